@@ -1,0 +1,44 @@
+"""Finding the lines that a theme wrote, where the markup does not say so."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from aggregator.text.document import Passage, Zone
+
+_CREDIT = re.compile(
+    r"©|[Cc]opyright|[Rr]ights [Rr]eserved|[Pp]owered [Bb]y|POWERED BY"
+    r"|(?:[Tt]heme|[Hh]osted) (?:by|on)"
+    r"|(?:Built|Made|Generated) (?:with|by)"
+    r"|ICP[备備证]|网安备|版[权權]所有|强力驱动|由 ?\w+ ?[驱驅][动動]"
+)
+_LONGEST_CREDIT = 160
+_TEMPLATE_REPEATS = 3
+_PROSE = (Zone.HEADING, Zone.BODY, Zone.CODE)
+
+
+def text_by_zone(passages: Sequence[Passage]) -> dict[Zone, str]:
+    """Each zone's text, with credits and repeated lines moved to the chrome."""
+    lines: dict[Zone, list[str]] = defaultdict(list)
+    for zone, text in passages:
+        lines[zone] += text.split("\n")
+    if _is_all_chrome(lines):
+        lines[Zone.BODY] += lines.pop(Zone.CHROME)
+    for zone in _PROSE:
+        repeats = Counter(lines.get(zone, ()))
+        lines[zone] = []
+        for line, times in repeats.items():
+            is_credit = len(line) <= _LONGEST_CREDIT and _CREDIT.search(line)
+            is_template = times >= _TEMPLATE_REPEATS and len(repeats) > 1
+            if not (is_credit or is_template):
+                lines[zone].append(line)
+                times -= 1
+            lines[Zone.CHROME] += [line] * times
+    return {zone: "\n".join(lines[zone]) for zone in Zone if lines.get(zone)}
+
+
+def _is_all_chrome(lines: dict[Zone, list[str]]) -> bool:
+    """Whether a misleading class name, or an unclosed <nav>, has swallowed the content."""
+    prose = sum(len(line) for zone in _PROSE for line in lines.get(zone, ()))
+    sentences = sum(len(line) for line in lines.get(Zone.CHROME, ()) if len(line) > 40)
+    return sentences > max(200, 5 * prose)

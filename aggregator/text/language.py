@@ -1,0 +1,88 @@
+"""Which language a text is in, and how common a word is in that language."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+
+HAN = "㐀-䶿一-鿿"
+KANA = "ぁ-ヿ"
+UNDETERMINED = "und"
+RAREST = 3.0
+"""The Zipf frequency given to a word that occurs less than once in a million."""
+
+_SAMPLE_CHARS = 4000
+_HAN = re.compile(f"[{HAN}]+")
+_HIRAGANA = re.compile("[ぁ-ゖ]+")
+_LATIN = "en de fr es pt it nl sv da nb fi pl cs ro hu tr id vi ca".split()
+# Each script with the letters that make up an average word, and the languages written in it.
+_SCRIPTS: list[tuple[re.Pattern[str], float, list[str]]] = [
+    (_HAN, 1.0, ["zh"]),  # counted high: Chinese pages are full of English terms and menus
+    (re.compile("[A-Za-zÀ-ɏḀ-ỿ]+"), 7.0, _LATIN),
+    (re.compile("[가-힣]+"), 1.5, ["ko"]),
+    (re.compile("[Ѐ-ӿ]+"), 4.0, ["ru", "uk", "bg"]),
+    (re.compile("[Ͱ-Ͽ]+"), 4.0, ["el"]),
+    (re.compile("[\u0600-\u06ff]+"), 3.0, ["ar", "fa", "ur"]),
+    (re.compile("[\u0590-\u05ff]+"), 3.0, ["he"]),
+    (re.compile("[\u0900-\u097f]+"), 3.0, ["hi"]),
+    (re.compile("[\u0e00-\u0e7f]+"), 3.0, ["th"]),
+]
+_FUNCTION_WORD_ZIPF = 5.5
+
+
+def is_japanese(text: str) -> bool:
+    sample = text[:_SAMPLE_CHARS]
+    hiragana = _letters(_HIRAGANA, sample)
+    return hiragana > 3 and hiragana * 3 > _letters(_HAN, sample)
+
+
+def detect_language(text: str) -> str:
+    """An ISO 639-1 code, from the text alone: themes declare a language and authors leave it."""
+    sample = text[:_SAMPLE_CHARS]
+    if is_japanese(sample):
+        return "ja"
+    if _letters(_HAN, sample) * 4 > len(sample):
+        return "zh"
+    script, _, languages = max(_SCRIPTS, key=lambda row: _letters(row[0], sample) / row[1])
+    words = Counter(script.findall(sample.casefold()))
+    if not words:
+        return UNDETERMINED
+    if len(languages) == 1 or _share(words, languages[0]) > 0.4:
+        return languages[0]
+    # The script's commonest language keeps a text too short to tell.
+    return max(languages, key=lambda code: _share(words, code) + 0.05 * (code == languages[0]))
+
+
+def zipf(word: str, language: str) -> float:
+    """log10 of a case-folded word's occurrences in a billion words of general text."""
+    frequency = _frequencies(language).get(word)
+    return math.log10(frequency) + 9 if frequency else RAREST
+
+
+def _letters(script: re.Pattern[str], text: str) -> int:
+    return sum(map(len, script.findall(text)))
+
+
+def _share(words: Counter[str], language: str) -> float:
+    return sum(words[word] for word in _function_words(language) & words.keys()) / words.total()
+
+
+@cache
+def _function_words(language: str) -> frozenset[str]:
+    bands = _bands(language)[: int((9 - _FUNCTION_WORD_ZIPF) * 100)]
+    return frozenset(word for band in bands for word in band if len(word) > 1)
+
+
+@cache
+def _frequencies(language: str) -> dict[str, float]:
+    bands: Iterable[tuple[int, list[str]]] = enumerate(_bands(language))
+    return {word: 10 ** (-centibels / 100) for centibels, band in bands for word in band}
+
+
+def _bands(language: str) -> list[list[str]]:
+    """wordfreq's words, grouped from the commonest down in steps of a centibel."""
+    import wordfreq  # slow to import, and not every command ranks
+
+    path = wordfreq.available_languages("small").get(language)
+    return wordfreq.read_cBpack(path) if path else []

@@ -1,0 +1,64 @@
+"""Word lists: which words are one topic, how each is spelt, and which are never topics."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import Any
+
+from opencc import OpenCC
+
+from aggregator.lists import packaged_list
+
+_WITHIN_A_TERM = re.compile(r"[\s_-]+")
+
+
+def simplified(text: str) -> str:
+    return text if text.isascii() else str(_converter().convert(text))
+
+
+def normal_form(text: str) -> str:
+    """Text in ordinary letters and Simplified characters."""
+    return simplified(unicodedata.normalize("NFKC", text))
+
+
+def topic_key(word: str) -> str:
+    """What all spellings of one topic share: Python, ｐｙｔｈｏｎ; 機器學習, 机器学习."""
+    # Through upper case, because file systems that ignore case compare that way.
+    folded = unicodedata.normalize("NFKC", normal_form(word).upper().casefold())
+    return _WITHIN_A_TERM.sub("", folded)
+
+
+class Lexicon:
+    """The packaged lists together with a user's. Every lookup is by topic key."""
+
+    def __init__(
+        self,
+        words: Iterable[str] = (),
+        stop_words: Iterable[str] = (),
+        synonyms: Mapping[str, str] | None = None,
+    ) -> None:
+        synonyms = synonyms or {}
+        own = {
+            topic_key(word): normal_form(word) for word in [*words, *synonyms, *synonyms.values()]
+        }
+        packaged = (term.replace("_", " ") for term in packaged_list("terms.txt"))
+        self.terms = {topic_key(term): term for term in packaged} | own
+        self.own_terms = frozenset(own)
+        self.synonyms = {topic_key(word): topic_key(name) for word, name in synonyms.items()}
+        unwanted = {topic_key(word): normal_form(word) for word in stop_words}
+        self.own_stop_words = frozenset(unwanted)
+        self.stop_words = {
+            key: word
+            for word in packaged_list("stopwords.txt")
+            if (key := topic_key(word)) not in own
+        } | unwanted
+
+    def key(self, word: str) -> str:
+        key = topic_key(word)
+        return self.synonyms.get(key, key)
+
+
+@cache
+def _converter() -> Any:
+    return OpenCC("t2s")

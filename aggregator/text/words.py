@@ -1,0 +1,137 @@
+"""Text to words. Only Chinese goes to jieba, so both engines agree on everything else."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from itertools import compress, count
+from typing import Self, TypeVar
+
+from aggregator import limits
+from aggregator.text.boilerplate import text_by_zone
+from aggregator.text.document import HEAD_ZONES, PageText, Zone
+from aggregator.text.engines import load_engine
+from aggregator.text.language import HAN, KANA, is_japanese
+from aggregator.text.lexicon import Lexicon, simplified, topic_key
+
+V = TypeVar("V")
+
+# Vowel signs and accents are not \w, and words must not break at them.
+_MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff\u0e31-\u0e4e"
+_LETTERS = f"[^\\W_{HAN}{KANA}]++(?:[{_MARKS}]++[^\\W_{HAN}{KANA}]*+)*+"
+_PIECE = re.compile(
+    rf"""[{HAN}]{{1,200}}
+       | (?:https?://|www\.|@)[!-~]++
+       | {_LETTERS}(?:[._-]{_LETTERS})*+
+         (?:\+\+(?:\d\d\b)?|(?<=\b[CFcf])\#|(?<=[{HAN}][CFcf])\#|@[!-~]++)?
+       | \.(?i:net)(?![a-zA-Z])
+       | [ァ-ヺー]++
+       | (?<=[{HAN}])[ ](?=[{HAN}])
+       | [^ ]""",
+    re.VERBOSE,
+)
+_CHINESE = re.compile(f"[{HAN}]+")
+_WORD = re.compile(r"(?!www\.)(?=.*[^\W\d_])[\w.][^@/]+")
+_LONGEST_TERM = 4  # in tokens
+
+
+class Memo(dict[str, V]):
+    """A cache that map() can read at the speed of C, and that empties itself when full."""
+
+    def __init__(self, compute: Callable[[str], V], size: int = 50_000) -> None:
+        self._compute = compute
+        self._size = size
+
+    def __missing__(self, key: str) -> V:
+        if len(self) >= self._size:
+            self.clear()
+        value = self[key] = self._compute(key)
+        return value
+
+
+class Words(list[str]):
+    """The words of a text, as a plain list that also remembers where each stood."""
+
+    tokens: dict[Zone, list[str]]
+    """Punctuation and single characters too, which show where a phrase ends."""
+
+    @classmethod
+    def of(cls, words: list[str], tokens: dict[Zone, list[str]]) -> Self:
+        made = cls(words)
+        made.tokens = tokens
+        return made
+
+
+def is_word(token: str) -> bool:
+    """Not punctuation, a bare number, a single character or an address."""
+    return len(token) <= limits.WORD_CHARS and bool(_WORD.fullmatch(token))
+
+
+def is_chinese(token: str) -> bool:
+    return bool(_CHINESE.fullmatch(token))
+
+
+def join(tokens: list[str] | tuple[str, ...]) -> str:
+    """Tokens back to a phrase, with spaces only where the script has them."""
+    phrase = tokens[0]
+    for token in tokens[1:]:
+        phrase += token if is_chinese(phrase[-1]) or is_chinese(token[0]) else f" {token}"
+    return phrase
+
+
+class Tokenizer:
+    def __init__(self, lexicon: Lexicon | None = None, engine: str = "rjieba") -> None:
+        self.lexicon = lexicon or Lexicon()
+        self.engine = load_engine(engine)
+        self._is_word = Memo(is_word)
+        self._keys = Memo(topic_key)
+        self._phrases: set[str] = set()
+        self._phrase_starts: set[str] = set()
+        self._starts_phrase = Memo(lambda token: self._keys[token] in self._phrase_starts)
+        whole = {**self.lexicon.stop_words, **self.lexicon.terms}
+        for term in filter(is_chinese, whole.values()):
+            if len(self.engine.cut(term)) > 1 or self.engine.part_of_speech(term) == "x":
+                self.engine.add_word(term)
+        for key, term in whole.items():
+            if len(parts := self._cut(term)) > 1:
+                self._phrases.add(key)
+                self._phrase_starts.add(topic_key(parts[0]))
+
+    def words(self, text: str) -> Words:
+        zones = text_by_zone(text.passages) if isinstance(text, PageText) else {Zone.BODY: text}
+        convert = not is_japanese(text)
+        tokens = {zone: self.tokens(part, simplify=convert) for zone, part in zones.items()}
+        words: list[str] = []
+        for zone, run in tokens.items():
+            if zone not in HEAD_ZONES:
+                words += filter(self._is_word.__getitem__, run)
+        return Words.of(words, tokens)
+
+    def tokens(self, text: str, *, simplify: bool = True) -> list[str]:
+        text = unicodedata.normalize("NFKC", text)
+        return self._join_phrases(self._cut(simplified(text) if simplify else text))
+
+    def _cut(self, text: str) -> list[str]:
+        tokens: list[str] = []
+        cut = self.engine.cut
+        for piece in _PIECE.findall(text):
+            if len(piece) > 1 and "㐀" <= piece[0] <= "鿿":
+                tokens += cut(piece)
+            else:
+                tokens.append(piece)
+        return tokens
+
+    def _join_phrases(self, tokens: list[str]) -> list[str]:
+        """Rejoin the listed terms that jieba can't hold: "machine learning", C语言."""
+        joined: list[str] = []
+        done = 0
+        for start in compress(count(), map(self._starts_phrase.__getitem__, tokens)):
+            if start < done:
+                continue
+            keys = [self._keys[token] or "-" for token in tokens[start : start + _LONGEST_TERM]]
+            for length in range(len(keys), 1, -1):
+                if "".join(keys[:length]) in self._phrases:
+                    joined += tokens[done:start]
+                    done = start + length
+                    joined.append(join(tokens[start:done]))
+                    break
+        return joined + tokens[done:]
