@@ -1,0 +1,79 @@
+"""A request, its answer, and the ways of getting none."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+
+from aggregator.errors import AggregatorError
+from aggregator.urls import Url
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    url: Url
+    method: str = "GET"
+    headers: Mapping[str, str] = field(default_factory=dict)
+    body: bytes = b""
+    max_bytes: int | None = None
+    """Where to cut the body short. None leaves it to the downloader."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    url: Url
+    status: int
+    headers: Mapping[str, str]
+    """By lower-case name. The values of a repeated header are on a line each."""
+    body: bytes
+    truncated: bool = False
+
+    @property
+    def ok(self) -> bool:
+        return 200 <= self.status < 300
+
+    @property
+    def content_type(self) -> str:
+        return self.headers.get("content-type", "")
+
+
+Download = Callable[[Query], Awaitable[Reply]]
+
+
+class FetchError(AggregatorError):
+    """A page can't be had for now. The message is the reason that the user sees."""
+
+
+class Unreachable(FetchError):
+    """No answer came, which may be the fault of our own network."""
+
+
+class UnknownHost(Unreachable):
+    pass
+
+
+class NotListening(Unreachable):
+    """The port is closed, or does not speak this scheme."""
+
+
+class TimedOut(Unreachable):
+    pass
+
+
+class FakeAddress(FetchError):
+    """The name resolved into the range that "fake IP" proxies hand out."""
+
+
+class Refused(FetchError):
+    """A rule says that we must not ask: robots.txt, or the address check."""
+
+
+class AskedToWait(FetchError):
+    def __init__(self, seconds: float) -> None:
+        super().__init__(f"asked us to come back in {seconds:.0f} seconds (Retry-After)")
+        self.seconds = seconds
+
+
+class Busy(FetchError):
+    """Too many of our own requests are waiting for the same server."""
+
+    def __init__(self) -> None:
+        super().__init__("too many requests are waiting for the same server")
