@@ -1,0 +1,1 @@
+"""The breadth-first walk from site to site. Free of Scrapy."""

@@ -1,0 +1,141 @@
+"""What a page links to: other sites, its own pages, and its friend-links page."""
+
+import base64
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from urllib.parse import unquote
+
+from aggregator.text.document import Document
+from aggregator.text.lexicon import simplified
+from aggregator.urls import Url, is_web_host, parse_url
+
+_ASSET = re.compile(
+    r"\.(?:m?js|css|png|jpe?g|gif|webp|avif|svg|ico|bmp|woff2?|ttf|mp[34]|webm)$", re.IGNORECASE
+)
+_DOWNLOAD = re.compile(
+    r"\.(?:pdf|zip|rar|7z|gz|xz|exe|dmg|apk|iso|docx?|xlsx?|pptx?|xml|rss|atom|json|txt)$",
+    re.IGNORECASE,
+)
+_MAY_LEAVE_THE_SITE = re.compile(r"[/\\]{2}|^\s*https?:|%2[fF]|aHR0c|\?.*=.*\.")
+_WRAPPED = re.compile(
+    r"[?&](?:(?:url|u|q|to|go|goto|golink|link|target|dest|jump|redirect(?:_?(?:url|to))?)=)?"
+    r"((?:https?(?::|%3A)|aHR0c)[^&]+)"
+    r"|/(?:go|goto|link|out|jump|redirect)/((?:https?(?::|%3A)|aHR0c).+)"
+    r"|[?&](?:url|goto|target)=((?:www\.)?[a-z0-9-]+(?:\.[a-z0-9-]+)+)(?:$|[&/%])",
+    re.IGNORECASE,
+)
+_WRITTEN_OUT = re.compile(
+    r"(?i:https?)://[\w.-]+(?::\d+)?(?:/[!#-&*-;=?-Z_a-z~]*)?"
+    # Without a scheme, only what can't be a file name or a piece of code.
+    r"|(?<![\w@./-])(?:www\.[\w.-]+|(?:[a-z0-9-]{1,63}\.){1,4}(?:com|org|cn|github\.io)(?![\w@(-]|\.\w))",
+    re.ASCII,
+)
+_HINT_OF_AN_ADDRESS = re.compile(r"://|www\.|\.(?:com|org|cn|github)")
+
+_FRIENDS_NAME = re.compile(
+    r"友链|友情[链连]接|友邻|^(?:我的)?(?:朋友|好友|友人|邻居|小?伙伴)(?:们|帐|录)?$|^[链连][接结]$"
+    r"|^(?:my |friend(?:ly)? ?)?(?:links?|friends?|blog ?roll)$",
+)
+_FRIENDS_PATH = re.compile(
+    r"/(?:f?links?|friends?|friend[_-]?links?|blogroll|youlian|友链|友情链接)"
+    r"(?:/index)?(?:\.\w+|/)?$",
+    re.IGNORECASE,
+)
+_NOT_A_NAME = re.compile(r"^[\W_]+|[\W_]+$")
+_LONGEST_NAME = 20
+
+
+class Page:
+    """A document at its address. One that says `nofollow` has no links."""
+
+    def __init__(self, url: Url, document: Document) -> None:
+        self.url = url
+        self.document = document
+        base = parse_url(document.base, str(url)) if document.base else None
+        self._base = str(base or url)
+        self._base_is_here = not base or base.site == url.site
+        rules = (rule for rule in document.robots.lower().split(",") if ":" not in rule)
+        wishes = set(re.findall(r"\w+", " ".join(rules)))
+        self.may_be_listed = wishes.isdisjoint({"noindex", "none"})
+        self._may_be_followed = wishes.isdisjoint({"nofollow", "none"})
+
+    def resolve(self, href: str) -> Url | None:
+        return parse_url(href, self._base)
+
+    def other_sites(self) -> Iterator[Url]:
+        if not self._may_be_followed:
+            return
+        # Most links are relative, and can be passed over without being parsed.
+        all_stay = self._base_is_here and "/" not in self.url.site
+        own = self.url.site
+        for href in dict.fromkeys([*self._hrefs, *self._written_out()]):
+            if all_stay and not _MAY_LEAVE_THE_SITE.search(href):
+                continue
+            url = self.resolve(href)
+            if url is None:
+                continue
+            if (target := _unwrapped(url)).site != own:
+                url = target
+            if url.site != own and is_web_host(url.host) and not _ASSET.search(url.path):
+                yield url
+
+    def own_pages(self) -> Iterator[Url]:
+        for href in self._hrefs if self._may_be_followed else ():
+            url = self.resolve(href)
+            if url and self._is_own_page(url):
+                yield url
+
+    def friends_pages(self) -> list[Url]:
+        """The pages that may hold this site's friend links, likeliest first."""
+        scores: dict[Url, int] = {}
+        for href, text in dict.fromkeys(self.document.anchors) if self._may_be_followed else ():
+            named = len(text) <= _LONGEST_NAME and _names_friends(text)
+            placed = bool(_FRIENDS_PATH.search("/" + unquote(href)))
+            if (named or placed) and (url := self.resolve(href)) and self._is_own_page(url):
+                is_label = re.search(r"/(?:tags?|categor(?:y|ies))/.", url.path)
+                if url != self.url and not url.is_home and not is_label:
+                    scores[url] = max(scores.get(url, 0), 2 * named + placed)
+        return sorted(scores, key=lambda url: -scores[url])
+
+    @cached_property
+    def _hrefs(self) -> list[str]:
+        return [anchor.href for anchor in self.document.anchors] + self.document.frames
+
+    def _is_own_page(self, url: Url) -> bool:
+        return (
+            url.site == self.url.site
+            and url.port == self.url.port
+            and not (_ASSET.search(url.path) or _DOWNLOAD.search(url.path))
+            and _unwrapped(url).site == url.site
+        )
+
+    def _written_out(self) -> Iterator[str]:
+        for line in self.document.text.split("\n"):
+            if _HINT_OF_AN_ADDRESS.search(line):
+                for address in _WRITTEN_OUT.findall(line):
+                    address = address.rstrip(".,;:!?")
+                    yield address if "://" in address else f"https://{address}"
+
+
+def _names_friends(text: str) -> bool:
+    return bool(_FRIENDS_NAME.search(_NOT_A_NAME.sub("", simplified(text).lower())))
+
+
+def _unwrapped(url: Url) -> Url:
+    """The real target of `/go?url=...` and its kin, or else `url` itself."""
+    for _ in range(3):
+        wrapped = _WRAPPED.search(url.location)
+        if not wrapped:
+            break
+        text = unquote(wrapped[1] or wrapped[2] or f"https://{wrapped[3]}")
+        if text.startswith("aHR0c"):  # "http" in base64
+            try:
+                text = base64.urlsafe_b64decode(text + "==").decode()
+            except ValueError:
+                break
+        target = parse_url(text)
+        if target is None or not is_web_host(target.host):
+            break
+        url = target
+    return url

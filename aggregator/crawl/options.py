@@ -1,0 +1,66 @@
+"""The `-a` arguments of the domains spider."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from aggregator import limits
+from aggregator.arguments import as_flag, as_integer, as_number, check_names
+from aggregator.errors import InputError
+from aggregator.lists import read_addresses
+from aggregator.urls import Url, parse_typed_url
+
+NAMES = ("seeds", "max_sites", "depth", "pages", "ignore", "refresh_days", "forever")
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """None stands for an argument that was not given."""
+
+    seeds: tuple[Url, ...] = ()
+    ignore: frozenset[str] = frozenset()
+    max_sites: int | None = None
+    depth: int | None = None
+    pages: int | None = None
+    refresh_days: float | None = None
+    forever: bool = False
+    command: str = ""
+    """A digest that tells the same command when it is run again. Empty for no arguments."""
+
+    @classmethod
+    def parse(cls, arguments: Mapping[str, str]) -> Self:
+        check_names(arguments, NAMES)
+        get = arguments.get
+        seeds = read_addresses(get("seeds", ""), "seeds", parse_typed_url)
+        if "seeds" in arguments and not seeds:
+            raise InputError(f"seeds: {arguments['seeds']!r} holds no addresses")
+        max_sites = as_integer("max_sites", get("max_sites"))
+        forever = as_flag("forever", get("forever", "false"))
+        if forever and max_sites:
+            raise InputError("forever=true never stops, so it can't be given a max_sites")
+        digest = hashlib.sha256(repr(sorted(arguments.items())).encode(errors="replace"))
+        for seed in seeds:  # a file may have been edited since
+            digest.update(str(seed).encode())
+        return cls(
+            seeds=tuple(seeds),
+            ignore=read_sites(get("ignore", ""), "ignore"),
+            max_sites=max_sites,
+            depth=as_integer("depth", get("depth")),
+            pages=as_integer("pages", get("pages"), least=1, most=limits.PAGES_PER_SITE),
+            refresh_days=as_number("refresh_days", get("refresh_days")),
+            forever=forever,
+            command=digest.hexdigest() if arguments else "",
+        )
+
+
+def read_sites(value: str, what: str) -> frozenset[str]:
+    """A list of sites, or a file of them. `*.a.com` means what `a.com` does."""
+
+    def site(entry: str) -> str | None:
+        url = parse_typed_url(
+            entry.removeprefix("*.") if entry.startswith("*") else entry.removeprefix(".")
+        )
+        return url.site if url else None
+
+    return frozenset(read_addresses(value, what, site))

@@ -1,0 +1,53 @@
+"""What the user is told as a crawl begins and ends."""
+
+from pathlib import Path
+
+from aggregator.export.listing_pages import plural
+from aggregator.lists import packaged_list
+from aggregator.store import runs, topics
+from aggregator.store.counts import Counts
+from aggregator.store.database import Database
+from aggregator.store.frontier import Beginning, Frontier
+
+_TOP_TOPICS = 8
+
+
+def announcement(db: Database, frontier: Frontier) -> str | None:
+    match frontier.beginning:
+        case Beginning.PACKAGED_SEEDS:
+            return (
+                "No seeds given and no crawl to continue, so starting from the packaged seeds: "
+                f"{', '.join(packaged_list('seeds.txt'))}. Name your own with -a seeds=my.blog"
+            )
+        case Beginning.UNFINISHED_RUN:
+            left = runs.remaining(db, frontier.run)
+            to_go = "" if left is None else f": {plural(left, 'site')} to go"
+            return f"Continuing the unfinished crawl{to_go}."
+        case Beginning.STORED_QUEUE:
+            return "Continuing the stored crawl."
+    return None
+
+
+def summary(
+    db: Database, frontier: Frontier, counts: Counts, folder: Path, again: str, *, completed: bool
+) -> list[str]:
+    ledger = frontier.ledger
+    revisits = f", {ledger.revisited:,} revisited" if ledger.revisited else ""
+    lines = [
+        f"{'Listed' if completed else 'Stopped after listing'} "
+        f"{plural(ledger.newly_listed, 'new site')}{revisits}. "
+        f"In all: {counts.listed:,} listed, {counts.queued:,} queued, {counts.skipped:,} skipped."
+    ]
+    if top := topics.largest(db, _TOP_TOPICS):
+        lines.append("Top topics: " + ", ".join(f"{topic.word} ({topic.sites:,})" for topic in top))
+    lines.append(f"Read {folder / 'index.md'}, beside keywords/, sites.jsonl and skipped.jsonl.")
+    if counts.queued:
+        lines.append(f"To continue: {again}")
+    elif counts.further_out and frontier.run.depth is not None:
+        lines.append(
+            f"To continue with {plural(counts.further_out, 'site')} further out: "
+            f"{again} -a depth={frontier.run.depth + 1}"
+        )
+    else:
+        lines.append(f"No site is left. To continue from another: {again} -a seeds=ADDRESS")
+    return lines

@@ -1,0 +1,196 @@
+"""One visit to one site."""
+
+from collections import deque
+from collections.abc import Callable
+
+from aggregator import limits
+from aggregator.crawl.attempts import Attempts
+from aggregator.crawl.links import Page
+from aggregator.crawl.outcomes import (
+    Claim,
+    InDoubt,
+    LeftOut,
+    Moved,
+    Outcome,
+    PutOff,
+    Read,
+    Unchanged,
+)
+from aggregator.crawl.reader import BadPage, Elsewhere, SiteReader
+from aggregator.crawl.verdict import objection
+from aggregator.net.fetcher import Fetcher
+from aggregator.net.messages import (
+    AskedToWait,
+    Busy,
+    FakeAddress,
+    FetchError,
+    Refused,
+    TimedOut,
+    Unreachable,
+)
+from aggregator.net.robots import ForbiddenByRobots
+from aggregator.text.document import HEAD_ZONES, Document, Passage
+from aggregator.urls import Url, parse_url
+
+_FRIENDS_PAGES_TRIED = 2
+_MOST_FAILURES_IN_A_ROW = 3
+_MOST_FEEDS = 3
+
+
+class Visit:
+    def __init__(self, claim: Claim, fetcher: Fetcher, on_stall: Callable[[], None]) -> None:
+        self._claim = claim
+        self._on_stall = on_stall
+        self._reader = SiteReader(fetcher, claim.domain)
+        self._links: dict[str, Url] = {}
+        self._passages: list[Passage] = []
+        self._room_for_text = limits.SITE_TEXT_CHARS
+        self._pages: list[tuple[str, str]] = []
+        self._failures_in_a_row = 0
+
+    async def run(self) -> Outcome:
+        try:
+            return await self._read_site()
+        except Elsewhere as move:
+            return Moved(move.url)
+        except Busy:
+            return PutOff()
+        except (Unreachable, FakeAddress) as error:
+            return InDoubt(str(error), fake_address=isinstance(error, FakeAddress))
+        except AskedToWait as error:
+            return LeftOut(str(error), retry_in=error.seconds)
+        except FetchError as error:
+            return LeftOut(str(error), final=isinstance(error, Refused))
+
+    async def _read_site(self) -> Outcome:
+        home = await self._front_page()
+        if home is None:
+            return Unchanged()
+        document = home.document
+        friends = home.friends_pages()
+        reason = objection(document)
+        unwanted = not home.may_be_listed
+        self._take(home, with_text=True)
+        if self._claim.pages > 1 and not (reason or unwanted):
+            await self._read_more_pages(home, [url.location for url in friends[:1]])
+        await self._read_for_links(friends)
+
+        links = list(self._links.values())
+        if unwanted:
+            return LeftOut("asks not to be listed (noindex)", links, final=True)
+        if reason:
+            return LeftOut(reason, links)
+        return Read(
+            url=home.url,
+            document=Document(document.title, document.description, self._passages),
+            links=links,
+            pages=self._pages,
+            feeds=[str(url) for url in map(home.resolve, document.feeds[:_MOST_FEEDS]) if url],
+            validators=self._reader.validators,
+        )
+
+    async def _front_page(self) -> Page | None:
+        """The home page, or the page we were sent to where a host has none. None if unchanged."""
+        if not self._claim.entries:
+            return await self._reach(self._claim.home)
+        try:
+            home = await self._reach(self._claim.home)
+        except (BadPage, Elsewhere, ForbiddenByRobots):
+            return await self._reach(self._claim.entries[0], revisit=False)
+        if home and not home.document.title:
+            self._take_links(home)
+            return await self._try(self._claim.entries[0]) or home
+        return home
+
+    async def _reach(self, url: Url, *, revisit: bool = True) -> Page | None:
+        attempts = Attempts(url)
+        while True:
+            try:
+                if revisit and not attempts.errors and await self._is_unchanged():
+                    return None
+                return await self._reader.read(attempts.url, may_detour=True)
+            except (BadPage, Unreachable) as error:
+                if isinstance(error, TimedOut):
+                    self._on_stall()
+                attempts.failed(error)
+
+    async def _is_unchanged(self) -> bool:
+        validators = self._claim.validators
+        for address, conditions in validators.items():
+            url = parse_url(address)
+            if not (url and conditions) or await self._reader.has_changed(url, conditions):
+                return False
+        return bool(validators)
+
+    async def _read_more_pages(self, home: Page, friends: list[str]) -> None:
+        waiting: deque[Url] = deque()
+        queued: set[str] = set()
+        page: Page | None = home
+        # Broken links cost requests too, so they can't be tried without end.
+        tries_left = 2 * self._claim.pages + 100
+        while len(self._pages) < self._claim.pages and tries_left:
+            for url in page.own_pages() if page else ():
+                if url.location not in queued and len(waiting) < tries_left:
+                    queued.add(url.location)
+                    waiting.append(url._replace(scheme=home.url.scheme, host=home.url.host))
+            if not waiting:
+                return
+            tries_left -= 1
+            url = waiting.popleft()
+            if page := await self._try(url):
+                if not page.may_be_listed:
+                    self._take_links(page)
+                else:
+                    self._take(page, with_text=url.location not in friends)
+
+    async def _read_for_links(self, friends: list[Url]) -> None:
+        for url in friends[:_FRIENDS_PAGES_TRIED]:
+            if self._reader.has_seen(url):
+                break
+            if page := await self._try(url):
+                self._take_links(page)
+                break
+        for url in self._claim.entries:
+            if page := await self._try(url):
+                self._take_links(page)
+                for friends_url in page.friends_pages()[:1]:
+                    if friends_page := await self._try(friends_url):
+                        self._take_links(friends_page)
+
+    async def _try(self, url: Url) -> Page | None:
+        """Read a page that the site can be listed without."""
+        if self._reader.has_seen(url) or self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:
+            return None
+        for _ in range(2):
+            try:
+                page = await self._reader.read(url)
+            except Unreachable:
+                self._failures_in_a_row += 1
+            except Elsewhere as move:
+                self._add_link(move.url)
+                return None
+            except FetchError:
+                return None
+            else:
+                self._failures_in_a_row = 0
+                return page
+        return None
+
+    def _take(self, page: Page, *, with_text: bool) -> None:
+        self._take_links(page)
+        is_home = not self._pages
+        self._pages.append((str(page.url), page.document.title[: limits.DESCRIPTION_CHARS]))
+        for zone, text in page.document.passages if with_text else ():
+            # The head of the home page speaks for the site. Other heads repeat their pages.
+            if self._room_for_text > 0 and (is_home or zone not in HEAD_ZONES):
+                self._passages.append((zone, text))
+                self._room_for_text -= len(text)
+
+    def _take_links(self, page: Page) -> None:
+        for url in page.other_sites():
+            if len(self._links) >= limits.LINKS_PER_SITE:
+                break
+            self._add_link(url)
+
+    def _add_link(self, url: Url) -> None:
+        self._links.setdefault(url.site, url.home)

@@ -1,0 +1,150 @@
+"""The crawl: keeps visits under way, and hands on the sites that they read."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
+from functools import partial
+
+from aggregator.crawl.doubts import Doubts
+from aggregator.crawl.outcomes import Claim, InDoubt, LeftOut, Outcome, Read
+from aggregator.crawl.visit import Visit
+from aggregator.errors import StorageError
+from aggregator.net.addresses import AddressGuard
+from aggregator.net.fetcher import Fetcher
+from aggregator.store.frontier import Frontier
+
+logger = logging.getLogger(__name__)
+
+# Only young visits count against this. An old one is waiting on a slow server and costs next
+# to nothing, so it holds up nobody.
+_YOUNG_VISITS = 100
+_YOUNG_SECONDS = 1.0
+# How long sites two hops further out wait for a slow visit, which may yet find nearer ones.
+_RIGHT_OF_WAY_SECONDS = 5.0
+_TICK_SECONDS = 0.2
+
+
+class Walk:
+    def __init__(
+        self,
+        frontier: Frontier,
+        fetcher: Fetcher,
+        guard: AddressGuard,
+        *,
+        most_visits: int,
+        is_congested: Callable[[], bool] = lambda: False,
+    ) -> None:
+        self._frontier = frontier
+        self._fetcher = fetcher
+        self._most_visits = most_visits
+        self._is_congested = is_congested
+        self._news = asyncio.Event()
+        self._doubts = Doubts(frontier, fetcher, guard, self._news.set)
+        self._visits: dict[asyncio.Task[Outcome], tuple[Claim, float]] = {}
+        self._ended: list[asyncio.Task[Outcome]] = []
+        self._handed_on: dict[str, Claim] = {}
+        self._woken_at = float("-inf")
+        self._stopped = False
+        self.completed = False
+
+    async def sites(self) -> AsyncIterator[tuple[Claim, Read]]:
+        """Each site to list. The caller must report back through `settled`."""
+        frontier = self._frontier
+        while not self._stopped:
+            self._news.clear()
+            ended, self._ended = self._ended, []
+            for task in ended:
+                if self._stopped:
+                    return
+                claim, _ = self._visits.pop(task)
+                outcome = task.result()
+                if isinstance(outcome, Read):
+                    self._handed_on[claim.domain] = claim
+                    yield claim, outcome
+                elif isinstance(outcome, InDoubt):
+                    self._doubts.hold(claim, outcome)
+                else:
+                    frontier.ledger.record(claim, outcome)
+            if self._stopped:
+                return
+            self._doubts.review(idle=False)
+            drained = self._start_visits()
+            if drained and not self._visits and not self._handed_on:
+                if self._doubts:
+                    self._doubts.review(idle=True)
+                elif frontier.is_full or not (frontier.run.forever or frontier.has_put_off()):
+                    break
+            elif self._has_filled_the_run():
+                break
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_TICK_SECONDS):
+                    await self._news.wait()
+        self.completed = not self._stopped
+
+    def settled(self, domain: str, problem: str | None = None) -> None:
+        """A site has been through the pipelines, or has been lost in them to `problem`."""
+        claim = self._handed_on.pop(domain, None)
+        if claim and problem:
+            self._frontier.ledger.record(claim, LeftOut(problem))
+        self._news.set()
+
+    def stop(self) -> None:
+        """Break off all visits and queue their sites again."""
+        self._stopped = True
+        visits, self._visits = self._visits, {}
+        for task in visits:
+            task.cancel()
+        self._frontier.release([claim for claim, _ in visits.values()] + self._doubts.abandon())
+
+    def _has_filled_the_run(self) -> bool:
+        """Whether all that is left are slow visits whose places others have taken."""
+        return (
+            not self._handed_on
+            and self._frontier.is_full
+            and not any(claim.is_revisit for claim, _ in self._visits.values())
+            and not self._doubts
+        )
+
+    def _start_visits(self) -> bool:
+        """Returns whether there was nothing to start."""
+        now = time.monotonic()
+        if self._doubts.should_pause:
+            return True
+        if self._is_congested():
+            return False
+        if now - self._woken_at > _TICK_SECONDS:
+            self._woken_at = now
+            self._frontier.wake()
+        young = len(self._handed_on)
+        turns = [claim.turn for claim in self._handed_on.values()]
+        for claim, started in reversed(self._visits.values()):
+            if now - started > _RIGHT_OF_WAY_SECONDS:
+                break
+            young += now - started < _YOUNG_SECONDS
+            turns.append(claim.turn)
+        room = min(_YOUNG_VISITS - young, self._most_visits - len(self._visits))
+        if room <= 0:
+            return False
+        claims = self._frontier.claim(room, turns)
+        for claim in claims:
+            task = asyncio.create_task(self._visit(claim))
+            task.add_done_callback(self._on_end)
+            self._visits[task] = (claim, now)
+        return not claims
+
+    def _on_end(self, task: asyncio.Task[Outcome]) -> None:
+        self._ended.append(task)
+        self._news.set()
+
+    async def _visit(self, claim: Claim) -> Outcome:
+        try:
+            return await Visit(
+                claim, self._fetcher, partial(self._frontier.give_up_place, claim)
+            ).run()
+        except StorageError:
+            raise
+        except Exception as error:  # a page that trips us up costs one site, not the crawl
+            logger.exception("Error while reading %s", claim.domain)
+            return LeftOut(f"internal error: {type(error).__name__}")

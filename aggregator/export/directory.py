@@ -1,0 +1,114 @@
+"""Bringing the directory's files up to date with the store."""
+
+import logging
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from filelock import FileLock
+
+from aggregator.errors import InputError
+from aggregator.export import listing_pages
+from aggregator.export.files import json_line, make_folder, storage_errors, write_whole
+from aggregator.export.markdown import is_someone_elses
+from aggregator.store import listings, topics
+from aggregator.store.counts import count_listed
+from aggregator.store.database import FILE_NAME, Database
+
+logger = logging.getLogger(__name__)
+
+_JSON_LINES = ("sites.jsonl", "skipped.jsonl", "pages.jsonl")
+_BATCH = 1000
+
+
+def prepare_output(folder: Path) -> None:
+    """Refuse a folder where we could not write, or only over someone's files."""
+    make_folder(folder)
+    index = folder / "index.md"
+    in_the_way = [index] if is_someone_elses(index) else []
+    if not index.exists() and not (folder / FILE_NAME).exists():
+        in_the_way += [path for name in _JSON_LINES if (path := folder / name).exists()]
+    if (folder / "keywords").is_file():
+        in_the_way.append(folder / "keywords")
+    if in_the_way:
+        raise InputError(
+            f"{in_the_way[0]} was not written by Aggregator and would be overwritten: "
+            "move it, or choose another folder with -s AGGREGATOR_OUTPUT=DIR"
+        )
+
+
+class Directory:
+    def __init__(self, db: Database, folder: Path) -> None:
+        self._db = db
+        self._folder = folder
+        self._keywords = folder / "keywords"
+        self._draft = folder / ".draft"
+
+    def refresh(self) -> None:
+        with storage_errors(self._folder), FileLock(self._folder / ".export.lock"):
+            self._write_markdown()
+            self._write_json_lines()
+
+    def _write_json_lines(self) -> None:
+        self._write_lines("sites.jsonl", listings.records(self._db))
+        self._write_lines("skipped.jsonl", listings.skipped(self._db))
+        self._write_lines("pages.jsonl", listings.pages(self._db))
+
+    def _write_lines(self, name: str, records: Iterable[Mapping[str, object]]) -> None:
+        write_whole(self._folder / name, map(json_line, records), self._draft)
+
+    def _write_markdown(self) -> None:
+        db = self._db
+        index = self._folder / "index.md"
+        if not (self._keywords.is_dir() and index.exists()):
+            self._keywords.mkdir(exist_ok=True)
+            topics.mark_all_stale(db)
+        # An export that was killed, or one from a deleted database, left pages unrecorded.
+        may_have_strays = db.fact("pages") != "recorded"
+        db.set_fact("pages", "being written")
+        self._write_stale_topics()
+        if may_have_strays:
+            self._remove_strays()
+        page = listing_pages.index_page(
+            topics.largest(db, listing_pages.INDEX_TOPICS),
+            topics.total(db),
+            listings.records(db, listing_pages.INDEX_SITES),
+            count_listed(db),
+        )
+        write_whole(index, page, self._draft)
+        db.set_fact("pages", "recorded")
+
+    def _write_stale_topics(self) -> None:
+        db = self._db
+        up_to = topics.last_change(db)
+        written: list[topics.Topic] = []
+        with db.another() as reader:  # its one long read must not be mixed with our writes
+            for key, old_word in topics.stale(reader, up_to):
+                topic = topics.count(reader, key)
+                if old_word and old_word != topic.word:
+                    _remove(self._keywords / listing_pages.topic_file(old_word))
+                if topic.sites:
+                    self._write_topic(topic, topics.entries(reader, key))
+                written.append(topic)
+                if len(written) >= _BATCH:
+                    topics.remember(db, written)
+                    written = []
+        topics.remember(db, written)
+        topics.mark_fresh(db, up_to)
+
+    def _write_topic(self, topic: topics.Topic, entries: Iterable[topics.Entry]) -> None:
+        path = self._keywords / listing_pages.topic_file(topic.word)
+        if is_someone_elses(path):
+            logger.warning("%s was not written by Aggregator, and is left as it is", path)
+        else:
+            write_whole(path, listing_pages.topic_page(topic, entries), self._draft)
+
+    def _remove_strays(self) -> None:
+        known = {listing_pages.topic_file(word) for word in topics.words(self._db)}
+        for path in self._keywords.glob("*.md"):
+            if path.name not in known:
+                _remove(path)
+
+
+def _remove(path: Path) -> None:
+    if not is_someone_elses(path):
+        path.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""The database: the queue and the results. All SQL is here."""

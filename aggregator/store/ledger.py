@@ -1,0 +1,128 @@
+"""Writing down what came of a visit."""
+
+import time
+
+from aggregator.crawl.outcomes import Claim, LeftOut, Moved, PutOff, Read, Unchanged
+from aggregator.store import listings, runs
+from aggregator.store.database import Database
+from aggregator.store.graph import Graph
+from aggregator.store.seeding import plant
+from aggregator.text.document import PageText
+
+DAY = 86400
+_LONGEST_REST_DAYS = 64
+_FAILURES_TO_UNLIST = 3
+_DAYS_FAILING_TO_UNLIST = 7
+_PUT_OFF_PER_SECOND = 100
+_LONGEST_CHAIN = 20
+
+
+def timestamp() -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+
+
+class Ledger:
+    def __init__(self, db: Database, graph: Graph, run: runs.Run) -> None:
+        self._db = db
+        self._graph = graph
+        self._run = run
+        self._put_off_until = 0.0
+        self.newly_listed = 0
+        self.revisited = 0
+        self.first_left_out = ""
+
+    def list_site(self, claim: Claim, read: Read, record: listings.Site, text: PageText) -> bool:
+        """False if faster sites have filled the run, in which case this one is queued again."""
+        db = self._db
+        with db.transaction():
+            is_new = not listings.is_listed(db, claim.id)
+            if is_new and not runs.take_place(db, self._run):
+                db.run("UPDATE sites SET state = 'queued' WHERE id = ?", claim.id)
+                return False
+            listings.save(db, claim.id, record, text, read)
+            self._graph.set_links(claim.id, read.links)
+            self._done(claim)
+        self.newly_listed += is_new
+        self.revisited += not is_new
+        return True
+
+    def record(self, claim: Claim, outcome: Unchanged | Moved | LeftOut | PutOff) -> None:
+        db = self._db
+        with db.transaction():
+            match outcome:
+                case Unchanged():
+                    db.run(
+                        "UPDATE listings SET fetched_at = ? WHERE site = ?", timestamp(), claim.id
+                    )
+                    self._done(claim)
+                    self.revisited += 1
+                case Moved():
+                    self._move(claim, outcome)
+                case LeftOut():
+                    self._leave_out(claim, outcome)
+                case PutOff():
+                    # Spread out, or a long line would come back all at once to be sent off again.
+                    self._put_off_until = max(self._put_off_until, time.time())
+                    self._put_off_until += 1 / _PUT_OFF_PER_SECOND
+                    self._rest(claim, "put_off", self._put_off_until)
+
+    def _done(self, claim: Claim, reason: str | None = None, moved_to: str | None = None) -> None:
+        self._db.run(
+            "UPDATE sites SET state = 'done', at = ?, pages = ?, reason = ?, moved_to = ?,"
+            " failures = 0, failing_since = NULL,"
+            " turn = CASE WHEN turn < 0 THEN depth ELSE turn END WHERE id = ?",
+            *(time.time(), claim.pages, reason, moved_to, claim.id),
+        )
+
+    def _rest(self, claim: Claim, state: str, until: float) -> None:
+        self._db.run("UPDATE sites SET state = ?, at = ? WHERE id = ?", state, until, claim.id)
+
+    def _leave_out(self, claim: Claim, outcome: LeftOut) -> None:
+        db, now = self._db, time.time()
+        self.first_left_out = self.first_left_out or f"{claim.domain}: {outcome.reason}"
+        if outcome.final:
+            listings.unlist(db, claim.id)
+            self._graph.set_links(claim.id, outcome.links)
+            self._done(claim, outcome.reason)
+            return
+        ((failures, since),) = db.rows(
+            "UPDATE sites SET reason = ?, moved_to = NULL, failures = failures + 1,"
+            " failing_since = coalesce(failing_since, ?) WHERE id = ?"
+            " RETURNING failures, failing_since",
+            *(outcome.reason, now, claim.id),
+        )
+        rest: float = min(2 ** min(failures - 1, 30), _LONGEST_REST_DAYS) * DAY
+        if outcome.retry_in is not None:  # taken at its word once, and then as any failure
+            rest = max(outcome.retry_in, rest if failures > 1 else 0)
+        self._rest(claim, "failed", now + rest)
+        if failures >= _FAILURES_TO_UNLIST and now - since >= _DAYS_FAILING_TO_UNLIST * DAY:
+            listings.unlist(db, claim.id)
+        if not listings.is_listed(db, claim.id):
+            self._graph.set_links(claim.id, outcome.links)
+
+    def _move(self, claim: Claim, outcome: Moved) -> None:
+        db, target = self._db, outcome.to
+        if self._leads_back(target.site, claim.domain):
+            self._leave_out(claim, LeftOut(f"redirect loop through {target.site}"))
+            return
+        listings.unlist(db, claim.id)
+        self._graph.set_links(claim.id, [])
+        self._done(claim, f"redirects to {target.site}", moved_to=target.site)
+        if claim.turn < 0:  # a seed: what was asked of it is asked of its new name
+            seeds = [target, *(target._replace(path=u.path, query=u.query) for u in claim.entries)]
+            plant(db, self._graph, self._run, seeds, named=False)
+            return
+        ((depth, found_on),) = db.rows("SELECT depth, found_on FROM sites WHERE id = ?", claim.id)
+        (moved,) = self._graph.discover([target], depth, found_on)
+        if not target.is_home:
+            db.run(
+                "UPDATE sites SET entries = ? WHERE id = ? AND state = 'queued' AND entries = ''",
+                *(str(target), moved),
+            )
+
+    def _leads_back(self, start: str | None, to: str) -> bool:
+        for _ in range(_LONGEST_CHAIN):
+            if start is None or start == to:
+                return start == to
+            start = self._db.value("SELECT moved_to FROM sites WHERE domain = ?", start)
+        return True

@@ -1,0 +1,88 @@
+"""Topics, and the sites under each."""
+
+import json
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from aggregator.store.database import Database, Row
+
+
+class Topic(NamedTuple):
+    key: str
+    word: str
+    sites: int
+
+
+class Entry(NamedTuple):
+    """A site as a list shows it."""
+
+    domain: str
+    url: str
+    title: str
+    description: str
+    keywords: str
+
+    @property
+    def words(self) -> list[str]:
+        return [keyword["word"] for keyword in json.loads(self.keywords)]
+
+
+def last_change(db: Database) -> int:
+    return int(db.value("SELECT max(id) FROM stale_topics") or 0)
+
+
+def stale(db: Database, up_to: int) -> Iterator[Row]:
+    """The key of each topic whose sites have changed, and the word that it was last filed as."""
+    return db.stream(
+        "SELECT topic, word FROM (SELECT DISTINCT topic FROM stale_topics WHERE id <= ?) AS changed"
+        " LEFT JOIN topics USING (topic)",
+        up_to,
+    )
+
+
+def mark_all_stale(db: Database) -> None:
+    db.run("INSERT INTO stale_topics (topic) SELECT topic FROM topics")
+
+
+def mark_fresh(db: Database, up_to: int) -> None:
+    db.run("DELETE FROM stale_topics WHERE id <= ?", up_to)
+
+
+def count(db: Database, key: str) -> Topic:
+    """A topic as it stands now, in the spelling that most of its sites use."""
+    spellings = db.rows("SELECT count(*), word FROM filings WHERE topic = ? GROUP BY word", key)
+    return Topic(key, max(spellings, default=(0, ""))[1], sum(sites for sites, _ in spellings))
+
+
+def remember(db: Database, topics: list[Topic]) -> None:
+    with db.transaction():
+        db.run_many("DELETE FROM topics WHERE topic = ?", [(topic.key,) for topic in topics])
+        db.run_many("INSERT INTO topics VALUES (?, ?, ?)", [t for t in topics if t.sites])
+
+
+def largest(db: Database, limit: int) -> list[Topic]:
+    rows = db.rows(
+        "SELECT topic, word, sites FROM topics ORDER BY sites DESC, topic LIMIT ?", limit
+    )
+    return [Topic(*row) for row in rows]
+
+
+def words(db: Database) -> Iterator[str]:
+    return (word for (word,) in db.stream("SELECT word FROM topics"))
+
+
+def total(db: Database) -> int:
+    return int(db.value("SELECT count(*) FROM topics"))
+
+
+def entries(db: Database, key: str) -> Iterator[Entry]:
+    """The sites under a topic, best first."""
+    return map(
+        Entry._make,
+        db.stream(
+            "SELECT domain, url, title, description, keywords FROM filings"
+            " JOIN listings USING (site) JOIN sites ON id = site"
+            " WHERE topic = ? ORDER BY score DESC, domain",
+            key,
+        ),
+    )
