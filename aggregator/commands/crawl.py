@@ -1,0 +1,84 @@
+"""Scrapy's `crawl`, made quiet, with errors as one line and an exit status that tells."""
+
+import argparse
+import asyncio
+import logging
+import sys
+
+from scrapy.commands import crawl
+from scrapy.crawler import Crawler
+from scrapy.exceptions import UsageError
+from scrapy.settings import SETTINGS_PRIORITIES
+
+from aggregator.errors import AggregatorError, InputError, suggest
+from aggregator.text.document import printable
+
+logger = logging.getLogger(__name__)
+
+_GOOD_ENDINGS = ("finished", "shutdown", "closespider_")
+
+
+class Command(crawl.Command):
+    def syntax(self) -> str:
+        return "[options] domains|plan"
+
+    def short_desc(self) -> str:
+        return "Crawl the sites around a blog (domains), or scrape one by a JSON plan (plan)"
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        super().process_options(args, opts)
+        assert self.settings is not None
+        if self.settings.getpriority("LOG_LEVEL") == SETTINGS_PRIORITIES["default"]:
+            level = "INFO" if self.settings["LOG_FILE"] else "WARNING"
+            self.settings.set("LOG_LEVEL", level, "command")
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        try:
+            self._crawl(self._spider_name(args), opts.spargs)
+        except AggregatorError as error:
+            if self.settings and self.settings["LOG_FILE"]:
+                logger.error("%s", error)
+            print(f"error: {printable(str(error))}", file=sys.stderr)
+            self.exitcode = error.exit_code
+
+    def _spider_name(self, args: list[str]) -> str:
+        assert self.crawler_process
+        names = self.crawler_process.spider_loader.list()
+        if not args:
+            raise UsageError
+        if args[0] not in names:
+            raise InputError(f"no spider {args[0]!r}; {suggest(args[0], names)}")
+        if args[1:]:
+            raise InputError(f"unexpected {args[1]!r}: arguments are given as -a NAME=VALUE")
+        return args[0]
+
+    def _crawl(self, name: str, arguments: dict[str, str]) -> None:
+        from aggregator.spiders.base import GuardedSpider
+
+        assert self.crawler_process
+        crawler = self._create_crawler(name)
+        task = self.crawler_process.crawl(crawler, **arguments)
+        self.crawler_process.start()
+        if isinstance(task, asyncio.Task) and task.done() and not task.cancelled():
+            task.result()
+        if self.crawler_process.bootstrap_failed or not _ended_well(crawler):
+            self.exitcode = 1
+        if isinstance(crawler.spider, GuardedSpider):
+            self._show(crawler, crawler.spider.summary())
+            if crawler.spider.failure:
+                raise crawler.spider.failure
+
+    def _show(self, crawler: Crawler, summary: list[str]) -> None:
+        feeds_on_stdout = any(
+            str(uri).startswith("stdout:") for uri in crawler.settings.getdict("FEEDS")
+        )
+        for line in summary:
+            if crawler.settings["LOG_FILE"]:
+                logger.info("%s", line)
+            print(printable(line), file=sys.stderr if feeds_on_stdout else sys.stdout)
+
+
+def _ended_well(crawler: Crawler) -> bool:
+    stats = crawler.stats.get_stats()
+    feeds_failed = any(name.startswith("feedexport/failed_count") for name in stats)
+    return str(stats.get("finish_reason")).startswith(_GOOD_ENDINGS) and not feeds_failed

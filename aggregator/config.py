@@ -1,0 +1,110 @@
+"""The AGGREGATOR_* settings, with their defaults, as values.
+
+The defaults are here and not in settings.py, so that the pipelines work in any project.
+"""
+
+import re
+import shlex
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+from scrapy.crawler import Crawler
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
+
+from aggregator.arguments import as_integer
+from aggregator.crawl.options import read_sites
+from aggregator.crawl.rules import Rules
+from aggregator.errors import InputError, suggest
+from aggregator.lists import packaged_list
+from aggregator.net.addresses import as_address
+from aggregator.text.analyzer import Analyzer
+from aggregator.text.lexicon import Lexicon
+from aggregator.text.words import Tokenizer
+from aggregator.urls import parse_url
+
+DEFAULTS: dict[str, str | None] = {
+    "AGGREGATOR_OUTPUT": "output",
+    "AGGREGATOR_ALLOW_NETWORKS": "",
+    "AGGREGATOR_DNS_SERVERS": "",
+    "AGGREGATOR_COMMON_HOSTS": None,
+    "AGGREGATOR_SITES_PER_DOMAIN": "50",
+    "AGGREGATOR_TOKENIZER": "rjieba",
+    "AGGREGATOR_RANKING": "topics",
+    "AGGREGATOR_MIN_COUNT": "1",
+    "AGGREGATOR_MAX_COUNT": "50",
+}
+
+
+def check_setting_names(settings: BaseSettings) -> None:
+    for name in map(str, settings):
+        if name.upper().startswith("AGGREGATOR_") and name not in DEFAULTS:
+            raise InputError(f"unknown setting {name!r}; {suggest(name, DEFAULTS)}")
+
+
+def text(settings: BaseSettings, name: str) -> str:
+    value = settings.get(name, DEFAULTS[name])
+    if isinstance(value, list | tuple | set):
+        return ",".join(map(str, value))
+    return "" if value is None else str(value)
+
+
+def integer(settings: BaseSettings, name: str, least: int = 0) -> int:
+    return as_integer(name, text(settings, name), least=least)
+
+
+def output_folder(settings: BaseSettings) -> Path:
+    if not (folder := text(settings, "AGGREGATOR_OUTPUT")).strip():
+        raise InputError("AGGREGATOR_OUTPUT is empty: give it the name of a folder")
+    return Path(folder).expanduser()
+
+
+def entries(settings: BaseSettings, name: str) -> list[str]:
+    return re.findall(r"[^\s,;，；]+", text(settings, name))
+
+
+def dns_servers(settings: BaseSettings) -> list[str]:
+    servers = entries(settings, "AGGREGATOR_DNS_SERVERS")
+    for server in servers:
+        with_port = parse_url(f"http://{server}")
+        if not as_address(with_port.host if with_port else server):
+            raise InputError(f"AGGREGATOR_DNS_SERVERS: {server!r} is not an IP address")
+    return servers
+
+
+def typed_settings(settings: BaseSettings) -> str:
+    """Our settings as they were given with -s, for a command that the user is to run next."""
+    return "".join(
+        f" -s {shlex.quote(f'{name}={settings[name]}')}"
+        for name in DEFAULTS
+        if settings.getpriority(name) == SETTINGS_PRIORITIES["cmdline"]
+    )
+
+
+def rules(settings: BaseSettings) -> Rules:
+    name = "AGGREGATOR_COMMON_HOSTS"
+    packaged = settings.get(name) is None
+    return Rules(
+        common_hosts=frozenset(packaged_list("common_hosts.txt"))
+        if packaged
+        else read_sites(text(settings, name), name),
+        sites_per_domain=integer(settings, "AGGREGATOR_SITES_PER_DOMAIN", least=1),
+    )
+
+
+def analyzer(settings: BaseSettings) -> Analyzer:
+    return Analyzer(
+        Tokenizer(Lexicon(), text(settings, "AGGREGATOR_TOKENIZER")),
+        text(settings, "AGGREGATOR_RANKING"),
+        integer(settings, "AGGREGATOR_MIN_COUNT"),
+        integer(settings, "AGGREGATOR_MAX_COUNT"),
+    )
+
+
+_analyzers: WeakKeyDictionary[Crawler, Analyzer] = WeakKeyDictionary()
+
+
+def shared_analyzer(crawler: Crawler) -> Analyzer:
+    """One for all of a crawler's pipelines, since its dictionary is large."""
+    if crawler not in _analyzers:
+        _analyzers[crawler] = analyzer(crawler.settings)
+    return _analyzers[crawler]

@@ -1,0 +1,1 @@
+"""A small web of made-up sites on loopback, to try everything without the internet."""

@@ -1,0 +1,36 @@
+"""What the spiders send through the pipelines."""
+
+from dataclasses import dataclass, field
+
+from aggregator.crawl.outcomes import Claim, Read
+from aggregator.store.ledger import Ledger
+from aggregator.text.document import Document
+from aggregator.text.keywords import Keyword
+
+
+@dataclass
+class SiteItem:
+    domain: str
+    url: str
+    html: Document
+    """Already parsed, because the spider needed its links. With the text of all pages read."""
+    links: list[str]
+    feeds: list[str]
+    depth: int
+    found_on: str | None
+    fetched_at: str
+    title: str = ""
+    description: str = ""
+    text: str | None = None
+    language: str = ""
+    words: list[str] | None = None
+    keywords: list[Keyword] = field(default_factory=list)
+    title_words: list[str] = field(default_factory=list)
+
+
+class VisitedSite(SiteItem):
+    """A site whose listing must be stored in one transaction with the end of its visit."""
+
+    ledger: Ledger
+    claim: Claim
+    read: Read

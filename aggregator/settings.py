@@ -1,0 +1,46 @@
+"""Scrapy settings. docs/settings.md describes the AGGREGATOR_* ones."""
+
+import sys
+
+from aggregator import __version__, limits
+
+BOT_NAME = "aggregator"
+SPIDER_MODULES = ["aggregator.spiders"]
+NEWSPIDER_MODULE = "aggregator.spiders"
+COMMANDS_MODULE = "aggregator.commands"
+
+ITEM_PIPELINES = {
+    "aggregator.pipelines.StripPipeline": 100,
+    "aggregator.pipelines.TokenizePipeline": 200,
+    "aggregator.pipelines.KeywordsPipeline": 300,
+    "aggregator.pipelines.ExportPipeline": 400,
+}
+EXTENSIONS = {"aggregator.extensions.progress.Progress": 0}
+FEED_EXPORT_ENCODING = "utf-8"
+
+USER_AGENT = f"Aggregator/{__version__} (a Scrapy crawler that files sites by topic)"
+ROBOTSTXT_OBEY = True
+ROBOTSTXT_USER_AGENT = "Aggregator"
+DEFAULT_REQUEST_HEADERS = {
+    "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
+    "Accept-Language": "zh-CN,zh;q=0.9,en;q=0.8,*;q=0.5",
+}
+
+# Both of these run any code that they are sent.
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+
+# Links come from strangers.
+DOWNLOAD_HANDLERS = {"data": None, "file": None, "ftp": None, "s3": None}
+DOWNLOAD_VERIFY_CERTIFICATES = True
+DOWNLOAD_MAXSIZE = limits.PAGE_BYTES
+DOWNLOAD_TIMEOUT = 20
+COOKIES_ENABLED = False  # its middleware downloads a list; plans keep their own cookies
+
+# Breadth first.
+DEPTH_PRIORITY = 1
+SCHEDULER_DISK_QUEUE = "scrapy.squeues.PickleFifoDiskQueue"
+SCHEDULER_MEMORY_QUEUE = "scrapy.squeues.FifoMemoryQueue"
+
+if sys.platform != "win32":
+    ASYNCIO_EVENT_LOOP = "uvloop.Loop"

@@ -1,0 +1,4 @@
+"""Our own Scrapy signals."""
+
+export_failed = object()
+"""The files or the database could not be written. Argument: `error`."""

@@ -1,0 +1,1 @@
+"""The spiders, which fit the crawl and the plan runner into Scrapy."""

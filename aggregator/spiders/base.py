@@ -1,0 +1,160 @@
+"""What both spiders share: guarded, polite downloads through Scrapy's engine."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from functools import cached_property
+from typing import Any, Self
+
+from scrapy import Request, Spider, signals
+from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings
+
+from aggregator import config
+from aggregator.errors import AggregatorError
+from aggregator.net.addresses import AddressGuard
+from aggregator.net.client import HttpClient
+from aggregator.net.fetcher import Fetcher
+from aggregator.net.messages import Query, Reply
+from aggregator.signals import export_failed
+from aggregator.urls import Url
+
+_HANDLER = "aggregator.handlers.GuardedDownloadHandler"
+# net/ does the work of these, and knows what they can't: which site a request is for, and
+# which address it goes to.
+_REPLACED = (
+    "downloadtimeout.DownloadTimeoutMiddleware",
+    "httpauth.HttpAuthMiddleware",
+    "httpcompression.HttpCompressionMiddleware",
+    "offsite.OffsiteMiddleware",
+    "redirect.MetaRefreshMiddleware",
+    "redirect.RedirectMiddleware",
+    "retry.RetryMiddleware",
+    "robotstxt.RobotsTxtMiddleware",
+)
+
+
+class GuardedSpider(Spider):
+    """Subclasses give `configure`, `names_server`, `items` and `progress`."""
+
+    guard: AddressGuard
+    _dns_servers: list[str]
+    failure: AggregatorError | None = None
+    """What stopped the crawl. The crawl command prints it and exits non-zero."""
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        # Arguments that start with "_" are scrapyd's.
+        passed = {name: kwargs.pop(name) for name in list(kwargs) if name.startswith("_")}
+        spider = super().from_crawler(crawler, *args, **passed)
+        spider._fit_downloader(crawler.settings)
+        config.check_setting_names(crawler.settings)
+        spider.guard = AddressGuard(
+            config.entries(crawler.settings, "AGGREGATOR_ALLOW_NETWORKS"), spider.names_server
+        )
+        spider._dns_servers = config.dns_servers(crawler.settings)
+        config.shared_analyzer(crawler)  # its settings are checked before anything is written
+        spider.configure(kwargs)
+        crawler.signals.connect(spider.fail, export_failed)
+        crawler.signals.connect(spider._close_client, signals.engine_stopped)
+        return spider
+
+    def _fit_downloader(self, settings: BaseSettings) -> None:
+        """Entry by entry, so that a user's own handlers and middlewares add to ours."""
+        additions: dict[str, dict[str, Any]] = {
+            "DOWNLOAD_HANDLERS": {"http": _HANDLER, "https": _HANDLER},
+            "DOWNLOADER_MIDDLEWARES": {
+                f"scrapy.downloadermiddlewares.{n}": None for n in _REPLACED
+            },
+            # One slot for all: Scrapy would keep one for every host, for minutes.
+            "DOWNLOAD_SLOTS": {self.name: {"concurrency": 2**31, "delay": 0}},
+        }
+        for name, ours in additions.items():
+            settings.set(name, ours | settings.getdict(name), settings.maxpriority())
+
+    def configure(self, arguments: dict[str, Any]) -> None:
+        """Read the `-a` arguments. Raises InputError."""
+        raise NotImplementedError
+
+    def names_server(self, url: Url) -> bool:
+        """Whether the user named this server, which may then have a private address."""
+        raise NotImplementedError
+
+    def items(self) -> AsyncIterator[Any]:
+        raise NotImplementedError
+
+    def stop(self) -> None:
+        """Break off whatever is under way. May be called more than once."""
+
+    def progress(self) -> tuple[int, str]:
+        """How many items this run has given, and a line of counts."""
+        raise NotImplementedError
+
+    def summary(self) -> list[str]:
+        return []
+
+    async def start(self) -> AsyncIterator[Any]:
+        # On Ctrl-C the engine waits for the downloads under way, and tells no one.
+        self._watcher = asyncio.create_task(self._stop_with_engine())
+        try:
+            async for item in self.items():
+                yield item
+        except AggregatorError as error:
+            self.fail(error)
+        finally:
+            self.stop()
+
+    def fail(self, error: AggregatorError) -> None:
+        self.failure = self.failure or error
+        self.stop()
+
+    @cached_property
+    def client(self) -> HttpClient:
+        return HttpClient(
+            self.guard,
+            timeout=self.settings.getfloat("DOWNLOAD_TIMEOUT"),
+            verify=self.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
+            dns_servers=self._dns_servers,
+        )
+
+    @cached_property
+    def fetcher(self) -> Fetcher:
+        obeys = self.settings.getbool("ROBOTSTXT_OBEY")
+        return Fetcher(
+            self._download,
+            agent=(self.settings["ROBOTSTXT_USER_AGENT"] or "Aggregator") if obeys else None,
+            delay=self.settings.getfloat("DOWNLOAD_DELAY"),
+        )
+
+    async def _download(self, query: Query) -> Reply:
+        request = Request(
+            str(query.url),
+            method=query.method,
+            headers=query.headers,
+            body=query.body,
+            meta={
+                "download_slot": self.name,
+                "download_maxsize": query.max_bytes or self._max_bytes,
+                "verbatim_url": True,
+            },
+        )
+        response = await self.crawler.engine.download_async(request)
+        headers = {
+            name.decode("latin-1").lower(): b"\n".join(values).decode("utf-8", "surrogateescape")
+            for name, values in response.headers.items()
+        }
+        return Reply(
+            query.url, response.status, headers, response.body, "truncated" in response.flags
+        )
+
+    @cached_property
+    def _max_bytes(self) -> int:
+        return self.settings.getint("DOWNLOAD_MAXSIZE") or 2**62
+
+    async def _stop_with_engine(self) -> None:
+        while self.crawler.engine.running:
+            await asyncio.sleep(0.1)
+        self.stop()
+
+    async def _close_client(self) -> None:
+        if "client" in vars(self):
+            await self.client.close()

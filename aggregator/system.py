@@ -1,0 +1,24 @@
+"""What the operating system allows."""
+
+import sys
+from contextlib import suppress
+
+_SPARE_FILES = 100
+
+
+def affordable_connections(wanted: int) -> int:
+    """As many of `wanted` (0 for any number) as can be open without running out of files."""
+    wanted = wanted or 10_000
+    if sys.platform == "win32":
+        return min(wanted, 200)  # select() takes 512 sockets
+    import resource
+
+    # An idle connection lingers for a moment beside each busy one.
+    needed = 3 * wanted + _SPARE_FILES
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < needed:
+        with suppress(ValueError, OSError):
+            raised = needed if hard < 0 else min(needed, hard)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (raised, hard))
+            soft = raised
+    return wanted if soft < 0 else max(1, min(wanted, (soft - _SPARE_FILES) // 3))
