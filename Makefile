@@ -1,0 +1,39 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+# Through the environment, so that no shell reads an address as a command.
+export CRAWL_SEEDS := $(value SEEDS)
+
+.PHONY: run demo-web test lint format
+
+run: $(VENV)/.installed
+ifeq ($(value SEEDS),)
+	@$(BIN)/python -m aggregator.demo
+else
+	@$(BIN)/scrapy crawl domains -a "seeds=$$CRAWL_SEEDS"
+endif
+
+demo-web: $(VENV)/.installed
+	@$(BIN)/python -m aggregator.demo --serve
+
+test: $(VENV)/.installed-dev
+	$(BIN)/python -m pytest -n 4 $(ARGS)
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+format: $(VENV)/.installed-dev
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+$(VENV)/.installed: requirements.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r requirements.txt
+	@touch $@
+
+$(VENV)/.installed-dev: $(VENV)/.installed requirements-dev.txt
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r requirements-dev.txt
+	@touch $@

@@ -1,0 +1,18 @@
+import subprocess
+import sys
+
+
+def test_the_demo_crawls_into_a_folder_of_its_own(project):
+    environment = project.environment | {
+        "AGGREGATOR_OUTPUT": "real",
+        "http_proxy": project.web.url("127.0.0.1"),
+    }
+    command = [sys.executable, "-m", "aggregator.demo"]
+    for _ in range(2):
+        result = subprocess.run(
+            command, cwd=project.folder, env=environment, capture_output=True, text=True
+        )
+        assert result.returncode == 0, result.stderr
+        assert "34 listed, 0 queued, 5 skipped" in result.stdout
+    assert [path.name for path in project.folder.iterdir()] == ["demo-output"]
+    assert not project.web.hits
