@@ -1,4 +1,4 @@
-"""The download handler of our spiders."""
+"""The download handlers of our spiders."""
 
 import time
 
@@ -9,6 +9,13 @@ from scrapy.http import HtmlResponse, Response
 from aggregator.net.messages import FetchError, Query
 from aggregator.spiders.base import GuardedSpider
 from aggregator.urls import parse_url
+
+
+class StartHandler(BaseDownloadHandler):
+    """Answers the one request that sets a spider going, without the network."""
+
+    async def download_request(self, request: Request) -> Response:
+        return Response(request.url)
 
 
 class GuardedDownloadHandler(BaseDownloadHandler):

@@ -95,3 +95,11 @@ def test_scrapy_defaults_that_are_wrong_for_this_job(project, tmp_path):
     (tmp_path / "secret").write_text("hunter2")
     with project.start("fetch", "--nolog", (tmp_path / "secret").as_uri()) as fetch:
         assert "hunter2" not in fetch.communicate()[0]
+
+
+def test_scrapy_can_close_the_spider(web, project):
+    web.site("a.test", "b.test", "c.test")
+    web.site("b.test")
+    web.add("c.test", {"/": web.stall})
+    project.settings["CLOSESPIDER_ITEMCOUNT"] = 2
+    assert "2 listed, 1 queued" in project.crawl("a.test").stdout

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import suppress
 from functools import partial
 
@@ -34,12 +34,10 @@ class Walk:
         guard: AddressGuard,
         *,
         most_visits: int,
-        is_congested: Callable[[], bool] = lambda: False,
     ) -> None:
         self._frontier = frontier
         self._fetcher = fetcher
         self._most_visits = most_visits
-        self._is_congested = is_congested
         self._news = asyncio.Event()
         self._doubts = Doubts(frontier, fetcher, guard, self._news.set)
         self._visits: dict[asyncio.Task[Outcome], tuple[Claim, float]] = {}
@@ -93,6 +91,7 @@ class Walk:
     def stop(self) -> None:
         """Break off all visits and queue their sites again."""
         self._stopped = True
+        self._news.set()
         visits, self._visits = self._visits, {}
         for task in visits:
             task.cancel()
@@ -112,8 +111,6 @@ class Walk:
         now = time.monotonic()
         if self._doubts.should_pause:
             return True
-        if self._is_congested():
-            return False
         if now - self._woken_at > _TICK_SECONDS:
             self._woken_at = now
             self._frontier.wake()

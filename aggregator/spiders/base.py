@@ -7,10 +7,11 @@ from typing import Any, Self
 
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
+from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
 from aggregator import config
-from aggregator.errors import AggregatorError
+from aggregator.errors import AggregatorError, CrawlError
 from aggregator.net.addresses import AddressGuard
 from aggregator.net.client import HttpClient
 from aggregator.net.fetcher import Fetcher
@@ -18,7 +19,12 @@ from aggregator.net.messages import Query, Reply
 from aggregator.signals import export_failed
 from aggregator.urls import Url
 
-_HANDLER = "aggregator.handlers.GuardedDownloadHandler"
+START_SCHEME = "aggregator"
+_HANDLERS = {
+    START_SCHEME: "aggregator.handlers.StartHandler",
+    "http": "aggregator.handlers.GuardedDownloadHandler",
+    "https": "aggregator.handlers.GuardedDownloadHandler",
+}
 # net/ does the work of these, and knows what they can't: which site a request is for, and
 # which address it goes to.
 _REPLACED = (
@@ -61,7 +67,7 @@ class GuardedSpider(Spider):
     def _fit_downloader(self, settings: BaseSettings) -> None:
         """Entry by entry, so that a user's own handlers and middlewares add to ours."""
         additions: dict[str, dict[str, Any]] = {
-            "DOWNLOAD_HANDLERS": {"http": _HANDLER, "https": _HANDLER},
+            "DOWNLOAD_HANDLERS": _HANDLERS,
             "DOWNLOADER_MIDDLEWARES": {
                 f"scrapy.downloadermiddlewares.{n}": None for n in _REPLACED
             },
@@ -93,14 +99,22 @@ class GuardedSpider(Spider):
         return []
 
     async def start(self) -> AsyncIterator[Any]:
-        # On Ctrl-C the engine waits for the downloads under way, and tells no one.
-        self._watcher = asyncio.create_task(self._stop_with_engine())
+        # Items come from a callback, because the engine never finishes closing if it is
+        # stopped while an item from start() is in the pipelines.
+        yield Request(f"{START_SCHEME}://{self.name}", self._run, dont_filter=True)
+
+    async def _run(self, _: Response) -> AsyncIterator[Any]:
+        watcher = asyncio.create_task(self._stop_with_engine())
         try:
             async for item in self.items():
                 yield item
         except AggregatorError as error:
             self.fail(error)
+        except Exception as error:
+            self.fail(CrawlError(f"internal error: {error!r}"))
+            raise
         finally:
+            watcher.cancel()
             self.stop()
 
     def fail(self, error: AggregatorError) -> None:
@@ -151,7 +165,9 @@ class GuardedSpider(Spider):
         return self.settings.getint("DOWNLOAD_MAXSIZE") or 2**62
 
     async def _stop_with_engine(self) -> None:
-        while self.crawler.engine.running:
+        """On Ctrl-C the engine waits for us, and sends no signal. It only takes no more work."""
+        engine = self.crawler.engine
+        while engine.running and (engine.downloader.needs_backout() or not engine.needs_backout()):
             await asyncio.sleep(0.1)
         self.stop()
 

@@ -65,7 +65,6 @@ class DomainsSpider(GuardedSpider):
             self.fetcher,
             self.guard,
             most_visits=system.affordable_connections(self.settings.getint("CONCURRENT_REQUESTS")),
-            is_congested=self.crawler.engine.needs_backout,
         )
         async for claim, read in self._walk.sites():
             item = VisitedSite(
