@@ -10,6 +10,10 @@ from aggregator.urls import Url
 Address = IPv4Address | IPv6Address
 
 FAKE_IP_RANGE = ip_network("198.18.0.0/15")
+FAKE_DNS_ADVICE = (
+    f"DNS answers every name from {FAKE_IP_RANGE}, as a proxy in fake-IP mode does. If that "
+    f"proxy is yours, run again with -s AGGREGATOR_ALLOW_NETWORKS={FAKE_IP_RANGE}"
+)
 _GLOBAL_UNICAST = ip_network("2000::/3")
 _NAT64 = ip_network("64:ff9b::/96")
 _PROTOCOL_ASSIGNMENTS = ip_network("192.0.0.0/24")  # global to Python before 3.11.10

@@ -15,11 +15,17 @@ class ForbiddenByRobots(Refused):
     pass
 
 
+class RobotsUnavailable(FetchError):
+    pass
+
+
 class Robots:
     def __init__(self, reply: Reply | None, agent: str) -> None:
         """`reply` is None when the file lies behind too many redirects, which counts as missing."""
         if reply and (reply.status >= 500 or reply.status == 429):
-            raise FetchError(f"robots.txt answered HTTP {reply.status}, which forbids crawling")
+            raise RobotsUnavailable(
+                f"robots.txt answered HTTP {reply.status}, which forbids crawling"
+            )
         body = reply.body if reply and reply.ok else b""
         if reply and reply.truncated:
             body = body.rpartition(b"\n")[0]  # half a rule could mean its opposite

@@ -1,0 +1,105 @@
+"""Fetching as one visitor: cookies and redirects, with secrets kept to the plan's own hosts."""
+
+import urllib.request
+from contextlib import suppress
+from dataclasses import replace
+from email.message import Message
+from http.cookiejar import CookieJar
+from types import SimpleNamespace
+from typing import Any
+
+from aggregator import limits
+from aggregator.errors import InputError
+from aggregator.net.fetcher import Fetcher, TooManyRedirects, redirect_target
+from aggregator.net.messages import FetchError, Query, Refused, Reply, Unreachable
+from aggregator.net.robots import ForbiddenByRobots, RobotsUnavailable
+from aggregator.seeker.model import Header
+from aggregator.seeker.variables import Variables
+from aggregator.urls import Url
+
+
+class HttpStatus(FetchError):
+    def __init__(self, status: int) -> None:
+        super().__init__(f"HTTP {status}")
+        self.status = status
+
+
+def is_as_safe_as(url: Url, named: Url) -> bool:
+    """Whether what may be sent to `named` may be sent to `url`: its server, and no less secure."""
+    return url.has_server_of(named) and url.scheme in (named.scheme, "https")
+
+
+def plan_headers(header: Header, variables: Variables) -> dict[str, str]:
+    headers = {name.title(): value for name, value in variables.fill(header.headers).items()}
+    cookies = [f"{name}={value}" for name, value in variables.fill(header.cookies).items()]
+    if cookies:
+        headers["Cookie"] = "; ".join(filter(None, [headers.get("Cookie"), *cookies]))
+    for name, value in headers.items():
+        if any(char < " " or char == "\x7f" for char in value.replace("\t", "")):
+            raise InputError(f"the {name} header would hold a line break or a control character")
+    # Copied from a browser, these would describe some other request.
+    return {
+        n: v for n, v in headers.items() if n not in ("Content-Length", "Accept-Encoding", "Host")
+    }
+
+
+class Session:
+    def __init__(
+        self, fetcher: Fetcher, headers: dict[str, str], variables: Variables, named: list[Url]
+    ) -> None:
+        """`headers` go to the first of the `named` servers alone."""
+        self._fetcher = fetcher
+        self._headers = headers
+        self._variables = variables
+        self._named = named
+        self._jar = CookieJar()
+
+    async def open(self, query: Query) -> Reply:
+        for _ in range(limits.REDIRECTS + 1):
+            reply = await self._send(query)
+            target = redirect_target(reply)
+            if target is None:
+                break
+            query = replace(query, url=target) if reply.status in (307, 308) else Query(target)
+        else:
+            raise TooManyRedirects
+        if not reply.ok:
+            raise HttpStatus(reply.status)
+        if reply.truncated:
+            raise FetchError("not a page, or larger than the DOWNLOAD_MAXSIZE setting allows")
+        return reply
+
+    async def _send(self, query: Query) -> Reply:
+        url = query.url
+        is_named = any(is_as_safe_as(url, named) for named in self._named)
+        if not is_named and self._variables and (query.body or self._variables.shows_in(str(url))):
+            raise Refused(f"this would send a secret to {url.origin}, which the plan does not name")
+        headers = {**query.headers, **(self._headers if is_as_safe_as(url, self._named[0]) else {})}
+        for_jar = urllib.request.Request(str(url))
+        self._jar.add_cookie_header(for_jar)
+        if earned := for_jar.get_header("Cookie"):
+            headers["Cookie"] = _merged_cookies(headers.get("Cookie", ""), earned)
+        try:
+            reply = await self._fetch(replace(query, headers=headers))
+        except (ForbiddenByRobots, RobotsUnavailable) as error:
+            hint = "If you may fetch it anyway, run with -s ROBOTSTXT_OBEY=False"
+            raise Refused(f"{error}. {hint}") from None
+        received = Message()
+        for cookie in reply.headers.get("set-cookie", "").splitlines():
+            received["Set-Cookie"] = cookie
+        response: Any = SimpleNamespace(info=lambda: received)
+        self._jar.extract_cookies(response, for_jar)
+        return reply
+
+    async def _fetch(self, query: Query) -> Reply:
+        """A GET gets a second try. A POST may have taken effect."""
+        if query.method == "GET":
+            with suppress(Unreachable):
+                if (reply := await self._fetcher.fetch(query)).status < 500:
+                    return reply
+        return await self._fetcher.fetch(query)
+
+
+def _merged_cookies(*headers: str) -> str:
+    pairs = (pair.strip() for header in headers for pair in header.split(";"))
+    return "; ".join({pair.partition("=")[0]: pair for pair in pairs if pair}.values())

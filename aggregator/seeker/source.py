@@ -1,0 +1,90 @@
+"""A fetched or saved page, ready to be searched."""
+
+import json
+import re
+import string
+from collections.abc import Callable, Mapping
+from typing import Any
+from urllib.parse import quote
+
+from aggregator.errors import InputError, suggest
+from aggregator.net.messages import FetchError
+from aggregator.seeker.model import Header
+from aggregator.seeker.searcher import PlanSearcher, Searcher, is_xml
+from aggregator.seeker.selectors import Selection
+from aggregator.urls import Url, parse_url
+
+SearcherClass = Callable[..., PlanSearcher]
+
+_JSON_START = re.compile(r"\s*[\[{]")
+_BASE = Selection("/html/head/base/@href", "xpath")
+
+
+def choose_searcher(header: Header, registered: Mapping[str, Any]) -> Any:
+    name = header.searcher_name
+    if name is None:
+        return Searcher
+    if name not in registered:
+        hint = suggest(name, registered) if registered else "none is registered"
+        raise InputError(f"no searcher {name!r} in the AGGREGATOR_SEARCHERS setting; {hint}")
+    return registered[name]
+
+
+def with_encoded_query(address: str, encoding: str) -> str:
+    """Browsers write a query in the page's encoding, and the rest of a URL in UTF-8."""
+    path, mark, query = address.partition("?")
+    return path + mark + quote(query, string.punctuation, encoding, "xmlcharrefreplace")
+
+
+class JsonSearcher:
+    """The current set of a JSON response, which only JMESPath can narrow."""
+
+    def __init__(self, data: Any) -> None:
+        self._data = data
+        self.results: list[Any] = [data]
+
+    def search(self, tag: str = "", name: str = "", value: str | None = None) -> None:
+        if tag.strip() or name.strip():
+            self.results = []
+
+    def select(self, selection: Selection) -> None:
+        self.results = [found for value in self.results for found in selection.apply(value)]
+
+    def reset(self) -> None:
+        self.results = [self._data]
+
+
+class Source:
+    searcher: PlanSearcher | JsonSearcher
+
+    def __init__(
+        self,
+        text: str,
+        url: Url,
+        *,
+        content_type: str = "",
+        kind: str | None = None,
+        encoding: str = "utf-8",
+        searcher: SearcherClass = Searcher,
+    ) -> None:
+        self.url = url
+        self._encoding = encoding
+        self.is_json = False
+        declared_json = kind == "json" or (not kind and "json" in content_type.partition(";")[0])
+        if declared_json or (not kind and _JSON_START.match(text)):
+            try:
+                self.searcher = JsonSearcher(json.loads(text, parse_constant=lambda _: None))
+                self.is_json = True
+            except (ValueError, RecursionError) as error:
+                if declared_json:
+                    raise FetchError(f"not valid JSON: {error}") from None
+        if not self.is_json:
+            self.searcher = searcher(
+                text, xml=kind == "xml" if kind else is_xml(text, content_type)
+            )
+        self.root: Any = self.searcher.results[0]
+        bases = (parse_url(href, str(url)) for href in _BASE.apply(self.root))
+        self._base = str(next(bases, None) or url)
+
+    def resolve(self, href: str) -> Url | None:
+        return parse_url(with_encoded_query(href.strip(), self._encoding), self._base)

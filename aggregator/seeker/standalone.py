@@ -1,0 +1,39 @@
+"""Running a plan from Python, with no crawl."""
+
+import asyncio
+from collections.abc import Iterable, Mapping
+
+from aggregator.net.addresses import AddressGuard
+from aggregator.net.standalone import standalone_fetcher
+from aggregator.seeker.harvest import Harvest
+from aggregator.seeker.model import Plan
+from aggregator.seeker.runner import PlanRun
+from aggregator.seeker.source import SearcherClass, choose_searcher
+
+
+def run_plan(
+    plan: Plan,
+    *,
+    url: str | None = None,
+    markup: str | None = None,
+    params: Mapping[str, str] | None = None,
+    variables: Mapping[str, str] | None = None,
+    searchers: Mapping[str, SearcherClass] | None = None,
+    allow_networks: Iterable[str] = (),
+) -> list[Harvest]:
+    """The plan's harvests from its own address, from `url` (an address or a file), or `markup`."""
+    run = PlanRun(
+        plan,
+        url=url,
+        markup=markup,
+        params=list((params or {}).items()),
+        variables=variables,
+        searcher=choose_searcher(plan.header, searchers or {}),
+    )
+
+    async def collect() -> list[Harvest]:
+        guard = AddressGuard(allow_networks, run.names_server)
+        async with standalone_fetcher(guard) as fetcher:
+            return [harvest async for harvest in run.harvests(fetcher)]
+
+    return asyncio.run(collect())
