@@ -28,6 +28,7 @@ DEFAULTS: dict[str, str | None] = {
     "AGGREGATOR_DNS_SERVERS": "",
     "AGGREGATOR_COMMON_HOSTS": None,
     "AGGREGATOR_SITES_PER_DOMAIN": "50",
+    "AGGREGATOR_SEARCHERS": None,
     "AGGREGATOR_TOKENIZER": "rjieba",
     "AGGREGATOR_RANKING": "topics",
     "AGGREGATOR_MIN_COUNT": "1",
@@ -78,6 +79,14 @@ def typed_settings(settings: BaseSettings) -> str:
         for name in DEFAULTS
         if settings.getpriority(name) == SETTINGS_PRIORITIES["cmdline"]
     )
+
+
+def searchers(settings: BaseSettings) -> dict[str, object]:
+    try:
+        return settings.getdict("AGGREGATOR_SEARCHERS")
+    except (TypeError, ValueError):
+        example = '{"mine": "my_module.MySearcher"}'
+        raise InputError(f"AGGREGATOR_SEARCHERS must map names to classes: {example}") from None
 
 
 def rules(settings: BaseSettings) -> Rules:

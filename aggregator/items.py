@@ -1,8 +1,10 @@
 """What the spiders send through the pipelines."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from aggregator.crawl.outcomes import Claim, Read
+from aggregator.export.harvests import HarvestFiles
 from aggregator.store.ledger import Ledger
 from aggregator.text.document import Document
 from aggregator.text.keywords import Keyword
@@ -34,3 +36,30 @@ class VisitedSite(SiteItem):
     ledger: Ledger
     claim: Claim
     read: Read
+
+
+@dataclass
+class HarvestItem:
+    plan: str
+    url: str
+    record: str
+    time: str
+    nodes: list[dict[str, Any]] | None
+    fields: dict[str, Any] | None
+    error: str | None
+    html: str
+    """The harvest's text, for the pipelines to find keywords in."""
+    text: str | None = None
+    words: list[str] | None = None
+    keywords: list[Keyword] = field(default_factory=list)
+
+    def as_record(self) -> dict[str, Any]:
+        """A line of the plan's .jsonl file."""
+        names = ("plan", "url", "record", "time", "nodes", "fields", "error", "keywords")
+        return {name: value for name in names if (value := getattr(self, name)) is not None}
+
+
+class HarvestedItem(HarvestItem):
+    """A harvest, with the files of its run."""
+
+    files: HarvestFiles

@@ -32,7 +32,8 @@ def read_file(path: str, what: str, max_bytes: int = limits.LIST_FILE_BYTES) -> 
     except OSError as error:
         raise InputError(f"{what}: can't read {path}: {error.strerror}") from None
     if len(content) > max_bytes:
-        raise InputError(f"{what}: {path} is larger than the limit of {max_bytes >> 20} MiB")
+        limit = f"{max_bytes >> 20} MiB" if max_bytes >> 20 else f"{max_bytes >> 10} KiB"
+        raise InputError(f"{what}: {path} is larger than the limit of {limit}")
     return content
 
 

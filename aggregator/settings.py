@@ -16,6 +16,7 @@ ITEM_PIPELINES = {
     "aggregator.pipelines.ExportPipeline": 400,
 }
 EXTENSIONS = {"aggregator.extensions.progress.Progress": 0}
+FEED_EXPORTERS = {"csv": "aggregator.exporters.SpreadsheetExporter"}
 FEED_EXPORT_ENCODING = "utf-8"
 
 USER_AGENT = f"Aggregator/{__version__} (a Scrapy crawler that files sites by topic)"

@@ -1,9 +1,14 @@
-"""What the operating system allows."""
+"""The clock, and what the operating system allows."""
 
 import sys
+import time
 from contextlib import suppress
 
 _SPARE_FILES = 100
+
+
+def timestamp() -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
 
 
 def affordable_connections(wanted: int) -> int:

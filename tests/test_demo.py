@@ -14,5 +14,6 @@ def test_the_demo_crawls_into_a_folder_of_its_own(project):
         )
         assert result.returncode == 0, result.stderr
         assert "34 listed, 0 queued, 5 skipped" in result.stdout
+        assert "12 harvests from 3 pages" in result.stdout
     assert [path.name for path in project.folder.iterdir()] == ["demo-output"]
     assert not project.web.hits

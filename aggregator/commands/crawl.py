@@ -4,13 +4,15 @@ import argparse
 import asyncio
 import logging
 import sys
+from collections.abc import Sequence
 
 from scrapy.commands import crawl
 from scrapy.crawler import Crawler
 from scrapy.exceptions import UsageError
 from scrapy.settings import SETTINGS_PRIORITIES
 
-from aggregator.errors import AggregatorError, InputError, suggest
+from aggregator.commands.base import ClearErrors
+from aggregator.errors import InputError, suggest
 from aggregator.text.document import printable
 
 logger = logging.getLogger(__name__)
@@ -18,7 +20,9 @@ logger = logging.getLogger(__name__)
 _GOOD_ENDINGS = ("finished", "shutdown", "closespider_")
 
 
-class Command(crawl.Command):
+class Command(ClearErrors, crawl.Command):
+    requires_crawler_process = True
+
     def syntax(self) -> str:
         return "[options] domains|plan"
 
@@ -32,14 +36,8 @@ class Command(crawl.Command):
             level = "INFO" if self.settings["LOG_FILE"] else "WARNING"
             self.settings.set("LOG_LEVEL", level, "command")
 
-    def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        try:
-            self._crawl(self._spider_name(args), opts.spargs)
-        except AggregatorError as error:
-            if self.settings and self.settings["LOG_FILE"]:
-                logger.error("%s", error)
-            print(f"error: {printable(str(error))}", file=sys.stderr)
-            self.exitcode = error.exit_code
+    def perform(self, args: list[str], opts: argparse.Namespace) -> None:
+        self._crawl(self._spider_name(args), opts.spargs)
 
     def _spider_name(self, args: list[str]) -> str:
         assert self.crawler_process
@@ -64,11 +62,11 @@ class Command(crawl.Command):
         if self.crawler_process.bootstrap_failed or not _ended_well(crawler):
             self.exitcode = 1
         if isinstance(crawler.spider, GuardedSpider):
-            self._show(crawler, crawler.spider.summary())
+            self._show(crawler, crawler.spider.summary)
             if crawler.spider.failure:
                 raise crawler.spider.failure
 
-    def _show(self, crawler: Crawler, summary: list[str]) -> None:
+    def _show(self, crawler: Crawler, summary: Sequence[str]) -> None:
         feeds_on_stdout = any(
             str(uri).startswith("stdout:") for uri in crawler.settings.getdict("FEEDS")
         )

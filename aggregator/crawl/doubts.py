@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from aggregator.crawl.outcomes import Claim, InDoubt, LeftOut
 from aggregator.errors import CrawlError
-from aggregator.net.addresses import FAKE_IP_RANGE, AddressGuard
+from aggregator.net.addresses import FAKE_DNS_ADVICE, AddressGuard
 from aggregator.net.fetcher import Fetcher
 from aggregator.store.frontier import Frontier
 from aggregator.urls import Url
@@ -16,11 +16,6 @@ _MOST_HELD = 50
 _WITNESSES = 3
 _SECONDS_BEFORE_ASKING = 2.0
 _SECONDS_OFFLINE_BEFORE_STOPPING = 20.0
-
-_FAKE_DNS = (
-    f"DNS answers every name from {FAKE_IP_RANGE}, as a proxy in fake-IP mode does. If that "
-    f"proxy is yours, run again with -s AGGREGATOR_ALLOW_NETWORKS={FAKE_IP_RANGE}"
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,7 +130,7 @@ class Doubts:
 
     def _why_stopped(self) -> CrawlError:
         if self._fake_dns():
-            return CrawlError(_FAKE_DNS)
+            return CrawlError(FAKE_DNS_ADVICE)
         first = self._held[0]
         what = (
             "no site answers any more" if self._fetcher.answered_by else "no site could be reached"

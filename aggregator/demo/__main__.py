@@ -13,7 +13,12 @@ OUTPUT = "demo-output"
 
 
 def crawl_demo(port: int) -> int:
-    return _scrapy("crawl", "domains", "-a", f"seeds=http://{SEED_HOST}:{port}/")
+    print("\nFrom one blog to the sites around it:", flush=True)
+    if failed := _scrapy("crawl", "domains", f"-aseeds=http://{SEED_HOST}:{port}/"):
+        return failed
+    print("\nA club's members, by the plan demo-members.json:", flush=True)
+    members = f"http://club.localhost:{port}/people"
+    return _scrapy("crawl", "plan", "-aplan=demo-members", f"-aurl={members}")
 
 
 def _scrapy(*arguments: str) -> int:

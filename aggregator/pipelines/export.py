@@ -8,13 +8,11 @@ from scrapy.exceptions import DropItem
 
 from aggregator import config, signals
 from aggregator.errors import StorageError
-from aggregator.export.directory import prepare_output
-from aggregator.export.refresher import Refresher
-from aggregator.items import VisitedSite
+from aggregator.export.live import LiveDirectory
+from aggregator.items import HarvestedItem, VisitedSite
 from aggregator.pipelines import fields
 from aggregator.store import listings
-from aggregator.store.database import FILE_NAME, Database
-from aggregator.store.ledger import timestamp
+from aggregator.system import timestamp
 from aggregator.text.document import PageText
 from aggregator.text.keywords import Keyword
 from aggregator.urls import parse_typed_url, without_www
@@ -27,29 +25,28 @@ class ExportPipeline:
 
     def __init__(self, crawler: Crawler) -> None:
         self.crawler = crawler
-        folder = config.output_folder(crawler.settings)
-        prepare_output(folder)
-        self._db = Database(folder / FILE_NAME)
-        self._refresher = Refresher(self._db, folder)
+        self._directory: LiveDirectory | None = None
+        if getattr(crawler.spider, "writes_directory", True):
+            self._directory = LiveDirectory(config.output_folder(crawler.settings))
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    def open_spider(self) -> None:
-        self._refresher.start()
-
     def close_spider(self) -> None:
         try:
-            with self._db:
-                self._refresher.finish()
+            if self._directory:
+                self._directory.close()
         except StorageError as error:
             self._report(error)
 
     def process_item(self, item: Any) -> Any:
+        """Our own items go on as their line of JSON, so that feeds get no working fields."""
         try:
-            self._refresher.check()
-            return self._store(item)
+            if isinstance(item, HarvestedItem):
+                item.files.add(record := item.as_record())
+                return record
+            return self._store_site(item)
         except StorageError as error:
             self._report(error)
             raise DropItem(str(error), log_level="DEBUG") from None
@@ -59,18 +56,20 @@ class ExportPipeline:
         if not self.crawler.signals.send_catch_log(signals.export_failed, error=error):
             raise error
 
-    def _store(self, item: Any) -> Any:
+    def _store_site(self, item: Any) -> Any:
+        assert self._directory
+        self._directory.check()
         adapter = ItemAdapter(item)
         record = _site_record(adapter)
         text = PageText.from_text(fields.text(adapter))
         if isinstance(item, VisitedSite):
             if not item.ledger.list_site(item.claim, item.read, record, text):
                 raise DropItem("max_sites has been reached", log_level="DEBUG")
-            return record  # feeds get the line of sites.jsonl, without the working fields
+            return record
         if not record["domain"]:
             logger.warning("Not exported: an item with neither `url` nor `domain`")
             return item
-        listings.save_unvisited(self._db, record, text)
+        listings.save_unvisited(self._directory.db, record, text)
         return item
 
 

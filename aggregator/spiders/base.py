@@ -1,7 +1,7 @@
 """What both spiders share: guarded, polite downloads through Scrapy's engine."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from functools import cached_property
 from typing import Any, Self
 
@@ -42,6 +42,9 @@ _REPLACED = (
 class GuardedSpider(Spider):
     """Subclasses give `configure`, `names_server`, `items` and `progress`."""
 
+    writes_directory = True
+    summary: Sequence[str] = ()
+    """What the crawl command prints at the end."""
     guard: AddressGuard
     _dns_servers: list[str]
     failure: AggregatorError | None = None
@@ -94,9 +97,6 @@ class GuardedSpider(Spider):
     def progress(self) -> tuple[int, str]:
         """How many items this run has given, and a line of counts."""
         raise NotImplementedError
-
-    def summary(self) -> list[str]:
-        return []
 
     async def start(self) -> AsyncIterator[Any]:
         # Items come from a callback, because the engine never finishes closing if it is

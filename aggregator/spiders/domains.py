@@ -21,7 +21,6 @@ from aggregator.spiders.base import GuardedSpider
 from aggregator.store.counts import count_sites
 from aggregator.store.database import FILE_NAME, Database
 from aggregator.store.frontier import Frontier, is_seed_server
-from aggregator.store.ledger import timestamp
 from aggregator.urls import Url
 
 
@@ -31,12 +30,10 @@ class DomainsSpider(GuardedSpider):
 
     frontier: Frontier | None = None
     _walk: Walk | None = None
-    _summary: list[str]
 
     def configure(self, arguments: dict[str, Any]) -> None:
         self._options = Options.parse({name: str(value) for name, value in arguments.items()})
         self._rules = config.rules(self.settings)
-        self._summary = []
         self.folder = config.output_folder(self.settings)
         prepare_output(self.folder)
         self._lock = FileLock(self.folder / ".crawl.lock", blocking=False)
@@ -75,7 +72,7 @@ class DomainsSpider(GuardedSpider):
                 feeds=read.feeds,
                 depth=claim.depth,
                 found_on=claim.found_on,
-                fetched_at=timestamp(),
+                fetched_at=system.timestamp(),
             )
             item.ledger, item.claim, item.read = frontier.ledger, claim, read
             yield item
@@ -92,9 +89,6 @@ class DomainsSpider(GuardedSpider):
             done,
             f"{counts.listed:,} listed · {counts.queued:,} queued · {counts.skipped:,} skipped",
         )
-
-    def summary(self) -> list[str]:
-        return self._summary
 
     def closed(self, reason: str) -> None:
         self.stop()
@@ -115,7 +109,7 @@ class DomainsSpider(GuardedSpider):
         for name, value in {**counts._asdict(), "new": ledger.newly_listed}.items():
             self.crawler.stats.set_value(f"aggregator/sites/{name}", value)
         again = f"scrapy crawl domains{config.typed_settings(self.settings)}"
-        self._summary = summary(self.db, frontier, counts, self.folder, again, completed=completed)
+        self.summary = summary(self.db, frontier, counts, self.folder, again, completed=completed)
         if completed and ledger.first_left_out and not counts.listed:
             self.failure = CrawlError(f"no site could be listed ({ledger.first_left_out})")
 

@@ -7,6 +7,7 @@ from aggregator.store import listings, runs
 from aggregator.store.database import Database
 from aggregator.store.graph import Graph
 from aggregator.store.seeding import plant
+from aggregator.system import timestamp
 from aggregator.text.document import PageText
 
 DAY = 86400
@@ -15,10 +16,6 @@ _FAILURES_TO_UNLIST = 3
 _DAYS_FAILING_TO_UNLIST = 7
 _PUT_OFF_PER_SECOND = 100
 _LONGEST_CHAIN = 20
-
-
-def timestamp() -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
 
 
 class Ledger:

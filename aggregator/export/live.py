@@ -1,27 +1,26 @@
-"""Refreshing the files in the background while a crawl runs."""
+"""A directory whose files are refreshed in the background while a crawl runs."""
 
 import threading
 import time
 from pathlib import Path
 
 from aggregator.errors import StorageError
-from aggregator.export.directory import Directory
+from aggregator.export.directory import Directory, prepare_output
 from aggregator.store import topics
-from aggregator.store.database import Database
+from aggregator.store.database import FILE_NAME, Database
 
 _LEAST_REST_SECONDS = 10.0
 _REST_PER_REFRESH = 10  # times as long as the last one took, so that a large store is no drag
 
 
-class Refresher:
-    def __init__(self, db: Database, folder: Path) -> None:
-        self._db = db
+class LiveDirectory:
+    def __init__(self, folder: Path) -> None:
+        prepare_output(folder)
+        self.db = Database(folder / FILE_NAME)
         self._folder = folder
         self._finishing = threading.Event()
         self._thread = threading.Thread(target=self._keep_fresh, daemon=True)
         self._error: StorageError | None = None
-
-    def start(self) -> None:
         self._thread.start()
 
     def check(self) -> None:
@@ -29,18 +28,18 @@ class Refresher:
         if self._error:
             raise self._error
 
-    def finish(self) -> None:
+    def close(self) -> None:
         self._finishing.set()
-        if self._thread.is_alive():
-            self._thread.join()
-        Directory(self._db, self._folder).refresh()
+        self._thread.join()
+        with self.db:
+            Directory(self.db, self._folder).refresh()
 
     def _keep_fresh(self) -> None:
         rest = _LEAST_REST_SECONDS
         try:
             while not self._finishing.wait(rest):
                 started = time.monotonic()
-                with self._db.another() as db:
+                with self.db.another() as db:
                     if topics.last_change(db):
                         Directory(db, self._folder).refresh()
                 rest = max(_LEAST_REST_SECONDS, _REST_PER_REFRESH * (time.monotonic() - started))

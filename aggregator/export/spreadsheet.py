@@ -1,0 +1,56 @@
+"""CSV that Excel opens with Chinese intact, and with no cell running as a formula."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from aggregator.text.document import printable
+
+BYTE_ORDER_MARK = "\ufeff"
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+# Where the list separator is a semicolon, Excel starts a new cell there, quotes or not.
+_FORMULA_AFTER_A_SEPARATOR = re.compile(r'(?<=;)(?="?[=@])')
+
+
+def flat_row(record: Mapping[str, Any]) -> dict[str, Any]:
+    """A record as one row, with a harvest's `fields` first and as columns of their own."""
+    fields = record.get("fields")
+    if not isinstance(fields, Mapping):
+        return dict(record)
+    rest = {
+        "_" * (name in fields) + name: value for name, value in record.items() if name != "fields"
+    }
+    return {**fields, **rest}
+
+
+def csv_lines(
+    columns: Sequence[str], rows: Iterable[Mapping[str, Any]], *, heading: bool = True
+) -> Iterator[str]:
+    if heading:
+        yield BYTE_ORDER_MARK + _line(columns)
+    for row in rows:
+        yield _line([row.get(column) for column in columns])
+
+
+def cell_text(value: Any) -> str:
+    if isinstance(value, Mapping) and "word" in value and "score" in value:
+        return str(value["word"])
+    if isinstance(value, list):
+        return " | ".join(map(cell_text, value))
+    if isinstance(value, Mapping | bool):
+        return json.dumps(value, ensure_ascii=False)
+    return "" if value is None else str(value)
+
+
+def _line(values: Sequence[Any]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(map(_safe, values))
+    return line.getvalue()
+
+
+def _safe(value: Any) -> str:
+    text = _FORMULA_AFTER_A_SEPARATOR.sub("'", printable(cell_text(value)))
+    return f"'{text}" if _FORMULA.match(text) and not isinstance(value, int | float) else text

@@ -1,0 +1,169 @@
+"""`scrapy crawl plan`: scrape a site by a JSON plan."""
+
+import asyncio
+import logging
+import os
+from collections.abc import AsyncIterator, Mapping
+from html import escape
+from typing import TYPE_CHECKING, Any
+from urllib.parse import parse_qsl
+
+from scrapy import signals
+from scrapy.utils.misc import load_object
+from twisted.python.failure import Failure
+
+from aggregator import config, limits
+from aggregator.arguments import check_names
+from aggregator.errors import CrawlError, InputError, StorageError
+from aggregator.export.harvests import HarvestFiles
+from aggregator.export.listing_pages import plural
+from aggregator.export.spreadsheet import cell_text
+from aggregator.items import HarvestedItem
+from aggregator.spiders.base import GuardedSpider
+from aggregator.urls import Url
+
+if TYPE_CHECKING:
+    from aggregator.seeker.harvest import Harvest
+    from aggregator.seeker.variables import Variables
+
+
+class PlanSpider(GuardedSpider):
+    name = "plan"
+    custom_settings = {  # noqa: RUF012
+        "CONCURRENT_ITEMS": 1,  # rows keep the site's order
+        "DOWNLOAD_MAXSIZE": limits.PLAN_PAGE_BYTES,
+    }
+    writes_directory = False
+
+    _harvests = _errors = 0
+    _completed = _stopped = False
+    _next: "asyncio.Future[Harvest | None] | None" = None
+
+    def configure(self, arguments: dict[str, Any]) -> None:
+        # Scrapy imports every spider for every crawl, and pydantic is slow to import.
+        from aggregator.seeker import Plan, load_plan
+        from aggregator.seeker.runner import PlanRun
+        from aggregator.seeker.source import choose_searcher
+        from aggregator.seeker.variables import ARGUMENT_PREFIX, ENVIRONMENT_PREFIX
+
+        own = [name for name in arguments if not name.startswith(ARGUMENT_PREFIX)]
+        if not arguments.get("plan"):
+            check_names(own, ("plan", "url", "params"))
+            raise InputError("which plan? Give -a plan=FILE, or the name of one in plans/")
+        given = arguments["plan"]
+        plan = given if isinstance(given, Plan) else load_plan(given)
+        wanted = [ARGUMENT_PREFIX + name for name in sorted(plan.variables)]
+        check_names(
+            (n if n in own else n.lower() for n in arguments), ("plan", "url", "params", *wanted)
+        )
+        searcher = choose_searcher(plan.header, config.searchers(self.settings))
+        try:
+            searcher = load_object(searcher)
+        except (ImportError, NameError, TypeError, ValueError) as error:
+            raise InputError(f"AGGREGATOR_SEARCHERS: can't load {searcher!r}: {error}") from None
+        self._plan_run = PlanRun(
+            plan,
+            url=arguments.get("url"),
+            params=_parse_params(arguments.get("params", ""), plan.header.encoding),
+            variables=_with_prefix(ENVIRONMENT_PREFIX, os.environ)
+            | _with_prefix(ARGUMENT_PREFIX, arguments),
+            searcher=searcher,
+        )
+        self._files = HarvestFiles(config.output_folder(self.settings), plan.name or "plan")
+        self.crawler.signals.connect(self._item_error, signals.item_error)
+
+    def names_server(self, url: Url) -> bool:
+        return self._plan_run.names_server(url)
+
+    async def items(self) -> AsyncIterator[HarvestedItem]:
+        for handler in logging.root.handlers:
+            handler.addFilter(_Mask(self._plan_run.variables))
+        harvests = self._plan_run.harvests(self.fetcher)
+        while not self._stopped:
+            self._next = asyncio.ensure_future(anext(harvests, None))
+            await asyncio.wait([self._next])
+            if self._next.cancelled():
+                return
+            if (harvest := self._next.result()) is None:
+                self._completed = True
+                return
+            self._harvests += 1
+            self._errors += bool(harvest.error)
+            yield self._item(harvest)
+
+    def stop(self) -> None:
+        self._stopped = True
+        if self._next:
+            self._next.cancel()
+
+    def progress(self) -> tuple[int, str]:
+        return (
+            self._harvests,
+            f"{plural(self._plan_run.pages, 'page')} · {plural(self._harvests, 'harvest')}",
+        )
+
+    def closed(self, reason: str) -> None:
+        if not self._completed and not reason.startswith("closespider"):
+            self.fail(CrawlError("stopped before the end. The last good files are as they were"))
+        succeeded = self._completed and not self.failure
+        try:
+            paths = ", ".join(map(str, self._files.finish(succeeded=succeeded)))
+        except StorageError as error:
+            self.fail(error)
+            return
+        done = f"{plural(self._harvests, 'harvest')} from {plural(self._plan_run.pages, 'page')}"
+        self.summary = list(self._plan_run.notes)
+        if self._errors:
+            self.summary.append(f"{plural(self._errors, 'row')} kept without details: see `error`.")
+        if paths:
+            self.summary.append(f"{done}{'' if succeeded else ' so far'}: {paths}")
+
+    def _item(self, harvest: "Harvest") -> HarvestedItem:
+        if harvest.fields is None:
+            parts = [escape(node["text"]) for node in harvest.nodes or ()]
+        else:
+            parts = [escape(cell_text(value)) for value in harvest.fields.values()]
+        item = HarvestedItem(
+            plan=self._files.name,
+            url=harvest.url,
+            record=harvest.record,
+            time=harvest.time,
+            nodes=harvest.nodes,
+            fields=harvest.fields,
+            error=harvest.error,
+            html="<p>".join(parts),
+        )
+        item.files = self._files
+        return item
+
+    def _item_error(self, failure: Failure) -> None:
+        self.fail(CrawlError(f"a harvest was lost to an error in a pipeline: {failure.type}"))
+
+
+class _Mask(logging.Filter):
+    """Keeps secrets out of the log, where Scrapy writes every URL."""
+
+    def __init__(self, variables: "Variables") -> None:
+        super().__init__()
+        self._variables = variables
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if self._variables:
+            text = logging.Formatter().format(record)
+            record.msg, record.args = self._variables.mask(text), None
+            record.exc_info = record.exc_text = None
+        return True
+
+
+def _with_prefix(prefix: str, values: Mapping[str, Any]) -> dict[str, str]:
+    return {
+        k.removeprefix(prefix).lower(): str(v) for k, v in values.items() if k.startswith(prefix)
+    }
+
+
+def _parse_params(text: str, encoding: str) -> list[tuple[str, str]]:
+    parts = [part for part in text.removeprefix("?").split("&") if part.strip()]
+    if broken := [part for part in parts if "=" not in part]:
+        raise InputError(f"params: {broken[0]!r} has no '='. Write them as 'page=2&kw=word'")
+    # A "+" typed here is a plus: kw=C++
+    return parse_qsl("&".join(parts).replace("+", "%2B"), keep_blank_values=True, encoding=encoding)

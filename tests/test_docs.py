@@ -1,0 +1,46 @@
+"""The examples in the docs do what the docs say."""
+
+import doctest
+import re
+import shlex
+
+from aggregator.demo.web import DEFAULT_PORT, serve
+from tests.project import ROOT
+
+DOCS = ROOT / "docs"
+
+
+def test_the_tutorial(project):
+    with serve(0) as port:
+        text = (DOCS / "tutorial.md").read_text().replace(str(DEFAULT_PORT), str(port))
+        for name, plan in re.findall(r"Save `(\S+)`:\n\n```json\n(.*?)```", text, re.S):
+            (project.folder / name).write_text(plan)
+        examples = re.findall(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", text, re.M)
+        assert len(examples) >= 7
+        for command, expected in examples:
+            program, *words = shlex.split(command)
+            if program == "cat":
+                shown = (project.folder / words[0]).read_text()
+            else:
+                with project.start(*words) as process:
+                    shown = "".join(process.communicate())
+                assert bool(process.returncode) == expected.startswith("error:"), shown
+            pattern = ".*".join(map(re.escape, re.split("…\n?", expected)))
+            assert re.match(pattern, shown, re.S), shown
+
+
+def test_the_python_api():
+    result = doctest.testfile(str(DOCS / "python-api.md"), module_relative=False, encoding="utf-8")
+    assert result.attempted
+    assert not result.failed
+
+
+def test_links_between_the_docs():
+    for page in [*ROOT.glob("*.md"), *DOCS.glob("*.md")]:
+        prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
+        for target, section in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
+            path = page.parent / (target or page.name)
+            assert path.exists(), f"{page.name}: {target}"
+            if section:
+                headings = re.findall(r"^#+ (.*)", path.read_text(), re.M)
+                assert section in [h.lower().replace(" ", "-") for h in headings], section
