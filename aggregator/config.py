@@ -3,18 +3,22 @@
 The defaults are here and not in settings.py, so that the pipelines work in any project.
 """
 
+import os
 import re
 import shlex
 from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 from weakref import WeakKeyDictionary
 
 from scrapy.crawler import Crawler
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
-from aggregator.arguments import as_integer
+from aggregator.arguments import as_integer, as_number
 from aggregator.crawl.options import read_sites
 from aggregator.crawl.rules import Rules
 from aggregator.errors import InputError, suggest
+from aggregator.export.files import make_folder
 from aggregator.lists import packaged_list
 from aggregator.net.addresses import as_address
 from aggregator.text.analyzer import Analyzer
@@ -36,7 +40,19 @@ DEFAULTS: dict[str, str | None] = {
 }
 
 
-def check_setting_names(settings: BaseSettings) -> None:
+def check_settings(settings: BaseSettings) -> None:
+    for name in ("CONCURRENT_REQUESTS", "DOWNLOAD_MAXSIZE"):
+        as_integer(name, str(settings[name]), most=2**62)
+    for name in ("DOWNLOAD_DELAY", "DOWNLOAD_TIMEOUT"):
+        as_number(name, str(settings[name]))
+    for feed in map(str, settings.getdict("FEEDS")):
+        path = Path(url2pathname(urlsplit(feed).path) if feed.startswith("file:") else feed)
+        if "%(" in feed or re.match(r"(?!file:)\w\w+:", feed):
+            continue
+        if not path.exists():
+            make_folder(path.parent)
+        elif path.is_dir() or not os.access(path, os.W_OK):
+            raise InputError(f"can't write the feed {path}")
     for name in map(str, settings):
         if name.upper().startswith("AGGREGATOR_") and name not in DEFAULTS:
             raise InputError(f"unknown setting {name!r}; {suggest(name, DEFAULTS)}")

@@ -34,7 +34,9 @@ class GuardedDownloadHandler(BaseDownloadHandler):
             for name, values in request.headers.items()
             if values
         }
-        query = Query(url, request.method, headers, request.body, request.meta["download_maxsize"])
+        query = Query(
+            url, request.method, headers, request.body, request.meta.get("download_maxsize")
+        )
         started = time.monotonic()
         reply = await spider.client.send(query, request.meta.get("proxy"))
         request.meta["download_latency"] = time.monotonic() - started

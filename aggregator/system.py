@@ -1,14 +1,28 @@
 """The clock, and what the operating system allows."""
 
+import shlex
+import shutil
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 _SPARE_FILES = 100
 
 
 def timestamp() -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+
+
+def program() -> str:
+    """How the user can run us again, even if the virtual environment is not active."""
+    started = Path(sys.argv[0])
+    if started.stem not in ("scrapy", "aggregator"):
+        started = Path(sys.executable).with_name("scrapy")
+    if shutil.which(started.stem):
+        return started.stem
+    here = Path.cwd()
+    return shlex.quote(str(started.relative_to(here) if started.is_relative_to(here) else started))
 
 
 def affordable_connections(wanted: int) -> int:

@@ -70,7 +70,7 @@ def parse_url(text: str, base: str | None = None) -> Url | None:
     except ValueError:
         return None
     parts = _PARTS.match(normal)
-    if not parts or len(parts[2]) > 253:
+    if not parts or len(parts[2]) > 253 or len(normal) > limits.URL_CHARS:
         return None
     return Url(parts[1], parts[2], int(parts[3]) if parts[3] else None, parts[4], parts[5] or "")
 

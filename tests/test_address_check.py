@@ -73,7 +73,8 @@ def test_a_proxy_is_exempt_and_its_targets_are_not(web, project):
 
 
 def test_fake_ip_dns_stops_the_crawl_and_names_the_setting(web, project):
-    web.site("a.test", "b.test", "c.test")
+    web.site("a.test", "b.test", "c.test", "localhost")
+    web.site("localhost")
     web.addresses |= {"b.test": "198.18.0.2", "c.test": "198.19.0.3"}
     result = project.crawl("a.test", status=1)
     assert "AGGREGATOR_ALLOW_NETWORKS=198.18.0.0/15" in result.stderr

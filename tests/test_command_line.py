@@ -22,6 +22,8 @@ from tests.web import Answer, page
         (["-s", "AGGREGATOR_OUTPUT=/dev/null/x"], "can't write to the output folder"),
         (["-s", "AGGREGATOR_TOKENIZER=jiba"], "did you mean 'jieba'"),
         (["-s", "AGGREGATOR_OUTPUTS=x"], "did you mean 'AGGREGATOR_OUTPUT'"),
+        (["-s", "DOWNLOAD_TIMEOUT=abc"], "DOWNLOAD_TIMEOUT must be"),
+        (["-O", "/dev/null/x.jsonl"], "can't write"),
         (["-s", "AGGREGATOR_MIN_COUNT=x"], "AGGREGATOR_MIN_COUNT must be"),
     ],
 )
@@ -41,6 +43,7 @@ def test_bad_input_gets_one_line_before_any_request(web, project, words, message
         {"seeds": "data/seeds.txt"},
         {"seeds": "ftp://a.com"},
         {"seeds": "42"},
+        {"seeds": "a.com/" + "文" * 1000},
         {"depth": "-1"},
         {"pages": "0"},
         {"refresh_days": "nan"},

@@ -1,10 +1,11 @@
 """Sites that don't answer, and networks that don't work."""
 
+import socket
 import ssl
 
 import trustme
 
-from tests.web import Answer, page
+from tests.web import Answer, page, redirect
 
 
 def tls(host, authority):
@@ -85,3 +86,67 @@ def test_continuing_without_a_network_marks_nothing(web, project):
 def test_a_seed_that_can_not_be_listed_is_an_error(web, project):
     web.add("a.test", {"/robots.txt": "User-agent: *\nDisallow: /"})
     assert "a.test: forbidden by robots.txt" in project.crawl("a.test", status=1).stderr
+
+
+def test_a_mistyped_seed_is_an_error_in_a_filled_directory_too(web, project):
+    web.site("a.test")
+    project.crawl("a.test")
+    assert "typo.test: DNS lookup failed" in project.crawl("typo.test", status=1).stderr
+
+
+def test_broken_pages_cost_only_themselves_and_are_tried_again(web, project):
+    links = "".join(f'<a href="/{n}">→</a>' for n in range(6)) + '<a href="/links">友链</a>'
+
+    def home(request):
+        unchanged = "If-None-Match" in request.headers
+        return Answer(status=304) if unchanged else Answer(page("a", links), headers={"ETag": "1"})
+
+    web.add("a.test", {f"/{n}": (lambda _: None) if n < 3 else page(n) for n in range(6)})
+    web.add("a.test", {"/": home, "/links": Answer(status=503)})
+    assert "4 of its pages failed" in project.crawl("a.test", pages=100).stderr
+    assert len(project.lines("pages.jsonl")) == 4
+    web.add("a.test", {"/links": Answer(web.anchors("b.test"), headers={"ETag": "1"})})
+    web.site("b.test")
+    project.let_days_pass(1.1)
+    project.crawl()
+    assert "b.test" in project.sites
+
+
+def test_robots_txt_closing_one_page_keeps_the_site(web, project):
+    def tagged(body):
+        def answer(request):
+            unchanged = "If-None-Match" in request.headers
+            return Answer(status=304) if unchanged else Answer(body, headers={"ETag": "1"})
+
+        return answer
+
+    web.add("a.test", {"/": tagged(page("a", '<a href="/links">友链</a>')), "/links": tagged("")})
+    project.crawl("a.test")
+    web.add("a.test", {"/robots.txt": "User-agent: *\nDisallow: /links"})
+    project.crawl(refresh_days=0)
+    assert list(project.sites) == ["a.test"]
+
+
+def test_redirects_from_host_to_host_come_to_an_end(web, project):
+    web.add("*", {"/": lambda request: redirect(web.url("x" + request.hit.host))})
+    assert "redirect loop" in project.crawl("a.test", status=1).stderr
+    assert len(web.asked(path="/")) == 11
+
+
+def test_a_link_to_a_closed_port_does_not_bury_a_site(web, project):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        web.site("a.test", text=f"http://b.test:{closed.getsockname()[1]}/")
+        web.site("b.test")
+        web.site("c.test", "b.test")
+        project.crawl("a.test")
+    project.crawl("c.test")
+    assert "b.test" in project.sites
+
+
+def test_a_redirect_does_not_lead_to_an_ignored_host(web, project):
+    web.site("a.test", "b.test")
+    web.add("b.test", {"/": redirect(web.url("bad.test", "/x"))})
+    web.site("bad.test")
+    project.crawl("a.test", ignore="bad.test")
+    assert not web.asked("bad.test")

@@ -2,7 +2,15 @@
 
 from aggregator.crawl.reader import BadPage
 from aggregator.net.addresses import as_address
-from aggregator.net.messages import FetchError, NotListening, TimedOut, UnknownHost
+from aggregator.net.messages import (
+    AskedToWait,
+    Busy,
+    FetchError,
+    NotListening,
+    TimedOut,
+    UnknownHost,
+    Unreachable,
+)
 from aggregator.urls import Url, registered_domain, without_www
 
 _PASSING_STATUSES = {408, 500, 502, 503, 504}
@@ -21,7 +29,7 @@ class Attempts:
     def failed(self, error: FetchError) -> None:
         """Move on to the next attempt, or raise the error that says the most."""
         if isinstance(error, BadPage):
-            if error.status not in _PASSING_STATUSES:
+            if not may_pass(error):
                 raise error
             self._untried = []
         elif isinstance(error, UnknownHost):
@@ -36,6 +44,12 @@ class Attempts:
             self.url, self._may_retry = url, False
         else:
             raise telling
+
+
+def may_pass(error: FetchError) -> bool:
+    if isinstance(error, BadPage):
+        return error.status in _PASSING_STATUSES
+    return isinstance(error, Unreachable | AskedToWait | Busy)
 
 
 def _how_telling(error: FetchError) -> int:

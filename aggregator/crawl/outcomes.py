@@ -35,6 +35,8 @@ class Read:
     """The URL and title of each."""
     feeds: list[str] = field(default_factory=list)
     validators: Validators = field(default_factory=dict)
+    missed_pages: int = 0
+    """Pages that failed for a reason that may pass."""
 
 
 @dataclass(slots=True)

@@ -5,6 +5,7 @@ import re
 from aggregator import limits
 from aggregator.crawl.links import Page
 from aggregator.crawl.outcomes import Validators
+from aggregator.crawl.rules import Rules
 from aggregator.net.fetcher import Fetcher, TooManyRedirects, redirect_target
 from aggregator.net.messages import FetchError, Query, Refused, Reply
 from aggregator.text.document import HEAD_ZONES, Anchor, Document, one_line
@@ -42,7 +43,8 @@ class AlreadyRead(FetchError):
 class SiteReader:
     """Reads the pages of one site, each URL once."""
 
-    def __init__(self, fetcher: Fetcher, site: str) -> None:
+    def __init__(self, fetcher: Fetcher, site: str, rules: Rules) -> None:
+        self._rules = rules
         self._fetcher = fetcher
         self._site = site
         self._seen: set[str] = set()
@@ -79,7 +81,9 @@ class SiteReader:
                 target = _forward(page)
                 if target is None:
                     return page
-            if target.site != self._site and (target.is_home or not may_detour):
+            if target.site != self._site and (
+                target.is_home or not may_detour or self._rules.exclusion(target.site)
+            ):
                 raise Elsewhere(target)
             if not may_detour and self.has_seen(target):
                 raise AlreadyRead

@@ -10,6 +10,7 @@ from aggregator.store.database import Database
 from aggregator.store.frontier import Beginning, Frontier
 
 _TOP_TOPICS = 8
+_SEEDS_SHOWN = 3
 
 
 def announcement(db: Database, frontier: Frontier) -> str | None:
@@ -38,6 +39,7 @@ def summary(
         f"{plural(ledger.newly_listed, 'new site')}{revisits}. "
         f"In all: {counts.listed:,} listed, {counts.queued:,} queued, {counts.skipped:,} skipped."
     ]
+    lines += [f"Seed left out: {seed}" for seed in ledger.seeds_left_out[:_SEEDS_SHOWN]]
     if top := topics.largest(db, _TOP_TOPICS):
         lines.append("Top topics: " + ", ".join(f"{topic.word} ({topic.sites:,})" for topic in top))
     lines.append(f"Read {folder / 'index.md'}, beside keywords/, sites.jsonl and skipped.jsonl.")

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable
 
 from aggregator import limits
-from aggregator.crawl.attempts import Attempts
+from aggregator.crawl.attempts import Attempts, may_pass
 from aggregator.crawl.links import Page
 from aggregator.crawl.outcomes import (
     Claim,
@@ -17,6 +17,7 @@ from aggregator.crawl.outcomes import (
     Unchanged,
 )
 from aggregator.crawl.reader import BadPage, Elsewhere, SiteReader
+from aggregator.crawl.rules import Rules
 from aggregator.crawl.verdict import objection
 from aggregator.net.fetcher import Fetcher
 from aggregator.net.messages import (
@@ -33,20 +34,22 @@ from aggregator.text.document import HEAD_ZONES, Document, Passage
 from aggregator.urls import Url, parse_url
 
 _FRIENDS_PAGES_TRIED = 2
-_MOST_FAILURES_IN_A_ROW = 3
+_MOST_FAILURES_IN_A_ROW = 10
 _MOST_FEEDS = 3
 
 
 class Visit:
-    def __init__(self, claim: Claim, fetcher: Fetcher, on_stall: Callable[[], None]) -> None:
+    def __init__(
+        self, claim: Claim, fetcher: Fetcher, rules: Rules, on_stall: Callable[[], None]
+    ) -> None:
         self._claim = claim
         self._on_stall = on_stall
-        self._reader = SiteReader(fetcher, claim.domain)
+        self._reader = SiteReader(fetcher, claim.domain, rules)
         self._links: dict[str, Url] = {}
         self._passages: list[Passage] = []
         self._room_for_text = limits.SITE_TEXT_CHARS
         self._pages: list[tuple[str, str]] = []
-        self._failures_in_a_row = 0
+        self._failures_in_a_row = self._missed_pages = 0
 
     async def run(self) -> Outcome:
         try:
@@ -72,7 +75,9 @@ class Visit:
         unwanted = not home.may_be_listed
         self._take(home, with_text=True)
         if self._claim.pages > 1 and not (reason or unwanted):
-            await self._read_more_pages(home, [url.location for url in friends[:1]])
+            await self._read_more_pages(
+                home, [url.location for url in friends[:_FRIENDS_PAGES_TRIED]]
+            )
         await self._read_for_links(friends)
 
         links = list(self._links.values())
@@ -86,7 +91,8 @@ class Visit:
             links=links,
             pages=self._pages,
             feeds=[str(url) for url in map(home.resolve, document.feeds[:_MOST_FEEDS]) if url],
-            validators=self._reader.validators,
+            validators={} if self._missed_pages else self._reader.validators,
+            missed_pages=self._missed_pages,
         )
 
     async def _front_page(self) -> Page | None:
@@ -116,9 +122,14 @@ class Visit:
 
     async def _is_unchanged(self) -> bool:
         validators = self._claim.validators
-        for address, conditions in validators.items():
+        for index, (address, conditions) in enumerate(validators.items()):
             url = parse_url(address)
-            if not (url and conditions) or await self._reader.has_changed(url, conditions):
+            try:
+                if not (url and conditions) or await self._reader.has_changed(url, conditions):
+                    return False
+            except FetchError:
+                if index == 0:  # only the home page can fail the site
+                    raise
                 return False
         return bool(validators)
 
@@ -141,7 +152,9 @@ class Visit:
                 if not page.may_be_listed:
                     self._take_links(page)
                 else:
-                    self._take(page, with_text=url.location not in friends)
+                    self._take(
+                        page, with_text={url.location, page.url.location}.isdisjoint(friends)
+                    )
 
     async def _read_for_links(self, friends: list[Url]) -> None:
         for url in friends[:_FRIENDS_PAGES_TRIED]:
@@ -164,16 +177,17 @@ class Visit:
         for _ in range(2):
             try:
                 page = await self._reader.read(url)
-            except Unreachable:
-                self._failures_in_a_row += 1
             except Elsewhere as move:
                 self._add_link(move.url)
                 return None
-            except FetchError:
-                return None
+            except FetchError as error:
+                if not may_pass(error):
+                    return None
             else:
                 self._failures_in_a_row = 0
                 return page
+        self._failures_in_a_row += 1
+        self._missed_pages += 1
         return None
 
     def _take(self, page: Page, *, with_text: bool) -> None:
@@ -193,4 +207,6 @@ class Visit:
             self._add_link(url)
 
     def _add_link(self, url: Url) -> None:
-        self._links.setdefault(url.site, url.home)
+        known = self._links.get(url.site)
+        if known is None or (known.port and not url.port):
+            self._links[url.site] = url.home

@@ -138,7 +138,10 @@ class Walk:
     async def _visit(self, claim: Claim) -> Outcome:
         try:
             return await Visit(
-                claim, self._fetcher, partial(self._frontier.give_up_place, claim)
+                claim,
+                self._fetcher,
+                self._frontier.rules,
+                partial(self._frontier.give_up_place, claim),
             ).run()
         except StorageError:
             raise

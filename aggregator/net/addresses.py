@@ -28,6 +28,10 @@ def as_address(host: str) -> Address | None:
         return None
 
 
+def is_localhost(host: str) -> bool:
+    return host.rpartition(".")[2] == "localhost"  # RFC 6761
+
+
 def is_public(address: Address) -> bool:
     address = _carried(address)
     if isinstance(address, IPv6Address):
@@ -65,9 +69,9 @@ class AddressGuard:
         """Those of a host's addresses that we may connect to. Raises when there are none."""
         is_name = as_address(host) is None
         fake = is_name and any(address in FAKE_IP_RANGE for address in addresses)
-        if is_name and not fake and not self.dns_is_real:
-            self.dns_is_real = not self.is_named(host, port)
         if permitted := [address for address in addresses if self._allows(address)]:
+            if is_name and not fake and not self.dns_is_real:
+                self.dns_is_real = not (is_localhost(host) or self.is_named(host, port))
             return permitted
         if self.is_named(host, port):
             return addresses

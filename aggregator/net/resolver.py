@@ -8,7 +8,7 @@ from ipaddress import ip_address
 from aiohttp import AsyncResolver
 from aiohttp.abc import AbstractResolver, ResolveResult
 
-from aggregator.net.addresses import Address, AddressGuard, as_address
+from aggregator.net.addresses import Address, AddressGuard, as_address, is_localhost
 from aggregator.net.messages import UnknownHost
 
 _REMEMBER_SECONDS = 30
@@ -46,7 +46,7 @@ class GuardedResolver(AbstractResolver):
     async def _look_up(self, host: str) -> list[Address]:
         if literal := as_address(host):
             return [literal]
-        if host.rpartition(".")[2] == "localhost":  # RFC 6761
+        if is_localhost(host):
             return _LOOPBACK
         expires, addresses = self._recent.get(host, (0.0, []))
         if expires > time.monotonic():

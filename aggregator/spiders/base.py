@@ -56,7 +56,7 @@ class GuardedSpider(Spider):
         passed = {name: kwargs.pop(name) for name in list(kwargs) if name.startswith("_")}
         spider = super().from_crawler(crawler, *args, **passed)
         spider._fit_downloader(crawler.settings)
-        config.check_setting_names(crawler.settings)
+        config.check_settings(crawler.settings)
         spider.guard = AddressGuard(
             config.entries(crawler.settings, "AGGREGATOR_ALLOW_NETWORKS"), spider.names_server
         )

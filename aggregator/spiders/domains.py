@@ -33,6 +33,7 @@ class DomainsSpider(GuardedSpider):
 
     def configure(self, arguments: dict[str, Any]) -> None:
         self._options = Options.parse({name: str(value) for name, value in arguments.items()})
+        self._seed_count = len({seed.site for seed in self._options.seeds})
         self._rules = config.rules(self.settings)
         self.folder = config.output_folder(self.settings)
         prepare_output(self.folder)
@@ -108,10 +109,14 @@ class DomainsSpider(GuardedSpider):
         counts, ledger = count_sites(self.db), frontier.ledger
         for name, value in {**counts._asdict(), "new": ledger.newly_listed}.items():
             self.crawler.stats.set_value(f"aggregator/sites/{name}", value)
-        again = f"scrapy crawl domains{config.typed_settings(self.settings)}"
+        again = f"{system.program()} crawl domains{config.typed_settings(self.settings)}"
         self.summary = summary(self.db, frontier, counts, self.folder, again, completed=completed)
-        if completed and ledger.first_left_out and not counts.listed:
-            self.failure = CrawlError(f"no site could be listed ({ledger.first_left_out})")
+        failed = ledger.seeds_left_out
+        all_failed = len(failed) >= self._seed_count and not (
+            ledger.newly_listed or ledger.revisited
+        )
+        if completed and failed and (not counts.listed or (self._seed_count and all_failed)):
+            self.failure = CrawlError(f"no seed could be listed ({failed[0]})")
 
     def _item_scraped(self, item: Any) -> None:
         self._settle(item)

@@ -40,8 +40,8 @@ class Frontier:
             )
             previous = runs.last_run(db)
             resumed = previous if previous and runs.continues(previous, options) else None
-            self._rules = apply_rules(db, rules, () if resumed else options.ignore)
-            graph = Graph(db, self._rules)
+            self.rules = apply_rules(db, rules, () if resumed else options.ignore)
+            graph = Graph(db, self.rules)
             self.run = resumed or runs.start_run(db, options, previous)
             self.beginning = Beginning.UNFINISHED_RUN if resumed else self._seed(graph, options)
         self.ledger = Ledger(db, graph, self.run)
@@ -83,7 +83,7 @@ class Frontier:
         """The nearest sites. `under_way` has the turns of visits that may still find links."""
         db, run = self._db, self.run
         depth = _UNLIMITED if run.depth is None else run.depth
-        last_turn = min(turn(depth, self._rules.sites_per_domain), _UNLIMITED)
+        last_turn = min(turn(depth, self.rules.sites_per_domain), _UNLIMITED)
         nearest = min(under_way, default=_UNLIMITED)
         with db.transaction():
             room = self._room()

@@ -29,10 +29,12 @@ class Graph:
         """Queue the sites that are new, bring nearer those that are known, and give all ids."""
         by_domain = {home.site: home for home in homes}
         domains = list(by_domain)
-        query = f"SELECT id, domain, depth FROM sites WHERE domain IN ({marks(domains)})"
+        query = f"SELECT id, domain, depth, home FROM sites WHERE domain IN ({marks(domains)})"
         known = self._db.rows(query, *domains)
-        for site, domain, known_depth in known:
-            del by_domain[domain]
+        for site, domain, known_depth, known_home in known:
+            home = by_domain.pop(domain)
+            if known_home.count(":") > 1 and known_home != str(home.home):
+                self._offer_home(site, home.home)
             if known_depth > depth:
                 self.bring_nearer(site, depth, found_on)
         if by_domain:
@@ -57,6 +59,15 @@ class Graph:
                     shorter.appendleft((moved, depth, found_on))
                 targets = db.rows("SELECT target FROM links WHERE source = ?", site)
                 shorter.extend((target, depth + 1, domain) for (target,) in targets)
+
+    def _offer_home(self, site: int, home: Url) -> None:
+        """The first link to a site may have been to some service on an odd port."""
+        self._db.run(
+            "UPDATE sites SET home = ?, state = 'queued' WHERE id = ? AND named = 0"
+            " AND (state = 'failed' OR (state = 'queued' AND ? = 0)) AND home NOT LIKE ?"
+            " AND NOT EXISTS (SELECT 1 FROM listings WHERE site = sites.id)",
+            *(str(home), site, home.port or 0, f"%:{home.port}/%"),
+        )
 
     def _insert(self, homes: dict[str, Url], depth: int, found_on: str | None) -> None:
         sizes: dict[str, int] = {}

@@ -1,7 +1,9 @@
 """Writing down what came of a visit."""
 
+import logging
 import time
 
+from aggregator import limits
 from aggregator.crawl.outcomes import Claim, LeftOut, Moved, PutOff, Read, Unchanged
 from aggregator.store import listings, runs
 from aggregator.store.database import Database
@@ -10,12 +12,13 @@ from aggregator.store.seeding import plant
 from aggregator.system import timestamp
 from aggregator.text.document import PageText
 
+logger = logging.getLogger(__name__)
+
 DAY = 86400
 _LONGEST_REST_DAYS = 64
 _FAILURES_TO_UNLIST = 3
 _DAYS_FAILING_TO_UNLIST = 7
 _PUT_OFF_PER_SECOND = 100
-_LONGEST_CHAIN = 20
 
 
 class Ledger:
@@ -26,7 +29,7 @@ class Ledger:
         self._put_off_until = 0.0
         self.newly_listed = 0
         self.revisited = 0
-        self.first_left_out = ""
+        self.seeds_left_out: list[str] = []
 
     def list_site(self, claim: Claim, read: Read, record: listings.Site, text: PageText) -> bool:
         """False if faster sites have filled the run, in which case this one is queued again."""
@@ -39,6 +42,13 @@ class Ledger:
             listings.save(db, claim.id, record, text, read)
             self._graph.set_links(claim.id, read.links)
             self._done(claim)
+            if read.missed_pages:
+                logger.log(
+                    logging.WARNING if claim.turn < 0 else logging.INFO,
+                    "%s: %d of its pages failed, so it is read again after a day",
+                    *(claim.domain, read.missed_pages),
+                )
+                self._rest(claim, "failed", time.time() + DAY)
         self.newly_listed += is_new
         self.revisited += not is_new
         return True
@@ -76,7 +86,8 @@ class Ledger:
 
     def _leave_out(self, claim: Claim, outcome: LeftOut) -> None:
         db, now = self._db, time.time()
-        self.first_left_out = self.first_left_out or f"{claim.domain}: {outcome.reason}"
+        if claim.turn < 0:
+            self.seeds_left_out.append(f"{claim.domain}: {outcome.reason}")
         if outcome.final:
             listings.unlist(db, claim.id)
             self._graph.set_links(claim.id, outcome.links)
@@ -99,7 +110,8 @@ class Ledger:
 
     def _move(self, claim: Claim, outcome: Moved) -> None:
         db, target = self._db, outcome.to
-        if self._leads_back(target.site, claim.domain):
+        moves = 1 + db.value("SELECT moves_here FROM sites WHERE id = ?", claim.id)
+        if moves > limits.REDIRECTS or self._leads_back(target.site, claim.domain):
             self._leave_out(claim, LeftOut(f"redirect loop through {target.site}"))
             return
         listings.unlist(db, claim.id)
@@ -108,17 +120,26 @@ class Ledger:
         if claim.turn < 0:  # a seed: what was asked of it is asked of its new name
             seeds = [target, *(target._replace(path=u.path, query=u.query) for u in claim.entries)]
             plant(db, self._graph, self._run, seeds, named=False)
-            return
-        ((depth, found_on),) = db.rows("SELECT depth, found_on FROM sites WHERE id = ?", claim.id)
-        (moved,) = self._graph.discover([target], depth, found_on)
-        if not target.is_home:
-            db.run(
-                "UPDATE sites SET entries = ? WHERE id = ? AND state = 'queued' AND entries = ''",
-                *(str(target), moved),
+            if excluded := db.value(
+                "SELECT reason FROM sites WHERE domain = ? AND state = 'excluded'", target.site
+            ):
+                self.seeds_left_out.append(
+                    f"{claim.domain}: redirects to {target.site}: {excluded}"
+                )
+        else:
+            ((depth, found_on),) = db.rows(
+                "SELECT depth, found_on FROM sites WHERE id = ?", claim.id
             )
+            self._graph.discover([target], depth, found_on)
+        db.run(
+            "UPDATE sites SET moves_here = ?,"
+            " entries = CASE WHEN entries = '' THEN ? ELSE entries END"
+            " WHERE domain = ? AND state = 'queued'",
+            *(moves, "" if target.is_home else str(target), target.site),
+        )
 
     def _leads_back(self, start: str | None, to: str) -> bool:
-        for _ in range(_LONGEST_CHAIN):
+        for _ in range(limits.REDIRECTS + 1):
             if start is None or start == to:
                 return start == to
             start = self._db.value("SELECT moved_to FROM sites WHERE domain = ?", start)

@@ -27,6 +27,7 @@ MIGRATIONS = [
         pages INTEGER NOT NULL DEFAULT 1,
         reason TEXT,
         moved_to TEXT,
+        moves_here INTEGER NOT NULL DEFAULT 0,
         failures INTEGER NOT NULL DEFAULT 0,
         failing_since DOUBLE PRECISION
     );
