@@ -6,6 +6,7 @@ from aggregator import limits
 from aggregator.crawl.links import Page
 from aggregator.crawl.outcomes import Validators
 from aggregator.crawl.rules import Rules
+from aggregator.crawl.verdict import CHALLENGE, is_notice
 from aggregator.net.fetcher import Fetcher, TooManyRedirects, redirect_target
 from aggregator.net.messages import FetchError, Query, Refused, Reply
 from aggregator.text.document import HEAD_ZONES, Anchor, Document, one_line
@@ -17,6 +18,7 @@ _PAGE_TYPES = ("text/html", "application/xhtml", "text/plain", "application/octe
 _CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 _FORWARDING_PAGE_CHARS = 400  # with more text than this, a page is there to be read
 _MOST_FRAMES = 5
+_CHALLENGE_STATUSES = (403, 429, 503)
 _FOR_ANOTHER_ROBOT = re.compile(r"\s*(?!aggregator|max-|unavailable_after)[\w-]+\s*:")
 
 
@@ -91,6 +93,8 @@ class SiteReader:
         raise TooManyRedirects
 
     def _page(self, reply: Reply) -> Page:
+        if reply.status in _CHALLENGE_STATUSES and _is_challenge(reply):
+            raise BadPage(CHALLENGE.reason)
         if not reply.ok:
             raise BadPage(f"HTTP {reply.status}", reply.status)
         self.validators[str(reply.url)] = {
@@ -124,6 +128,11 @@ def to_page(reply: Reply) -> Page:
         if not _FOR_ANOTHER_ROBOT.match(line):
             document.robots += "," + line.replace("aggregator:", "")
     return Page(reply.url, document)
+
+
+def _is_challenge(reply: Reply) -> bool:
+    flagged = reply.headers.get("cf-mitigated") == "challenge"
+    return flagged or is_notice(parse_html(decode(reply.body, reply.content_type)), CHALLENGE)
 
 
 def _forward(page: Page) -> Url | None:

@@ -1,7 +1,45 @@
-"""Bytes to text."""
+"""Bytes to text. w3lib decodes and detects; we only say when not to believe a declaration."""
 
-from w3lib.encoding import html_to_unicode
+import re
+
+from w3lib.encoding import html_encoding, html_to_unicode, read_bom
+
+_NON_ASCII_TEXT = re.compile(rb'[\x80-\xff][^<>"\n]*')
+_ASCII = bytes(range(128))
+_NON_ASCII = bytes(range(128, 256))
+_SAMPLE_BYTES = 20_000
+_MOST_BROKEN = 0.15
+# The detector guesses wildly on a few characters, where a declaration is the better witness.
+_LEAST_EVIDENCE = 24
 
 
 def decode(body: bytes, content_type: str = "") -> str:
+    if not read_bom(body)[0] and (actual := _evident_encoding(body, content_type)):
+        content_type = f"text/html; charset={actual}"
     return html_to_unicode(content_type, body)[1]
+
+
+def _evident_encoding(body: bytes, content_type: str) -> str | None:
+    """UTF-8, GBK or Big5, if the bytes plainly are that, whatever is declared.
+
+    One broken byte makes the detector rule an encoding out, so it is asked about each
+    candidate with that candidate's broken bytes taken away.
+    """
+    start = _NON_ASCII_TEXT.search(body)
+    if not start or b"\0" in body[:100]:
+        return None
+    runs = _NON_ASCII_TEXT.findall(body, start.start(), start.start() + 10 * _SAMPLE_BYTES)
+    sample = b"\n".join(runs)[:_SAMPLE_BYTES]
+    evidence = len(sample.translate(None, _ASCII))
+    declared = html_encoding(content_type, body[:4096].translate(None, _NON_ASCII))
+    for candidate in ("utf-8", "gb18030", "big5hkscs"):
+        mended = sample.decode(candidate, "ignore").encode(candidate, "ignore")
+        if len(sample) - len(mended) > _MOST_BROKEN * evidence:
+            continue
+        if candidate == "utf-8":  # other text is almost never valid UTF-8 by chance
+            return candidate if evidence > 4 or declared != "gbk" else None
+        if evidence < _LEAST_EVIDENCE and declared != "utf-8":
+            return None
+        if html_encoding(None, mended)[:2] == candidate[:2]:
+            return "gbk" if candidate == "gb18030" else "big5"
+    return None
