@@ -1,10 +1,11 @@
+SHARED ?= ../shared
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 # Through the environment, so that no shell reads an address as a command.
 export CRAWL_SEEDS := $(value SEEDS)
 
-.PHONY: run demo-web test lint format
+.PHONY: run demo-web test lint format bench-topics
 
 run: $(VENV)/.installed
 ifeq ($(value SEEDS),)
@@ -27,6 +28,9 @@ lint: $(VENV)/.installed-dev
 format: $(VENV)/.installed-dev
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
+
+bench-topics: $(VENV)/.installed
+	$(BIN)/python -m benchmarks.topics $(SHARED)
 
 $(VENV)/.installed: requirements.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'

@@ -6,7 +6,9 @@ The defaults are here and not in settings.py, so that the pipelines work in any 
 import os
 import re
 import shlex
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 from weakref import WeakKeyDictionary
@@ -19,12 +21,18 @@ from aggregator.crawl.options import read_sites
 from aggregator.crawl.rules import Rules
 from aggregator.errors import InputError, suggest
 from aggregator.export.files import make_folder
-from aggregator.lists import packaged_list
+from aggregator.lists import is_file, packaged_list
 from aggregator.net.addresses import as_address
+from aggregator.net.standalone import Network
+from aggregator.store.database import FILE_NAME, Database
+from aggregator.system import program
 from aggregator.text.analyzer import Analyzer
 from aggregator.text.lexicon import Lexicon
+from aggregator.text.user_lists import read_synonyms, read_words
 from aggregator.text.words import Tokenizer
 from aggregator.urls import parse_url
+
+T = TypeVar("T")
 
 DEFAULTS: dict[str, str | None] = {
     "AGGREGATOR_OUTPUT": "output",
@@ -34,6 +42,9 @@ DEFAULTS: dict[str, str | None] = {
     "AGGREGATOR_SITES_PER_DOMAIN": "50",
     "AGGREGATOR_SEARCHERS": None,
     "AGGREGATOR_TOKENIZER": "rjieba",
+    "AGGREGATOR_WORDS": "",
+    "AGGREGATOR_STOP_WORDS": "",
+    "AGGREGATOR_SYNONYMS": "",
     "AGGREGATOR_RANKING": "topics",
     "AGGREGATOR_MIN_COUNT": "1",
     "AGGREGATOR_MAX_COUNT": "50",
@@ -75,11 +86,34 @@ def output_folder(settings: BaseSettings) -> Path:
     return Path(folder).expanduser()
 
 
+def existing_database(settings: BaseSettings) -> Database:
+    folder = output_folder(settings)
+    if not (folder / FILE_NAME).exists():
+        raise InputError(
+            f"there is no crawl in {folder} yet. First run: "
+            f"{program()} crawl domains -a seeds=my.blog{typed_settings(settings)}"
+        )
+    return Database(folder / FILE_NAME)
+
+
 def entries(settings: BaseSettings, name: str) -> list[str]:
     return re.findall(r"[^\s,;，；]+", text(settings, name))
 
 
-def dns_servers(settings: BaseSettings) -> list[str]:
+def network(settings: BaseSettings) -> Network:
+    obeys = settings.getbool("ROBOTSTXT_OBEY")
+    return Network(
+        allowed_networks=entries(settings, "AGGREGATOR_ALLOW_NETWORKS"),
+        dns_servers=_dns_servers(settings),
+        robots_agent=(settings["ROBOTSTXT_USER_AGENT"] or "Aggregator") if obeys else None,
+        user_agent=settings["USER_AGENT"],
+        timeout=settings.getfloat("DOWNLOAD_TIMEOUT"),
+        verify=settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
+        delay=settings.getfloat("DOWNLOAD_DELAY"),
+    )
+
+
+def _dns_servers(settings: BaseSettings) -> list[str]:
     servers = entries(settings, "AGGREGATOR_DNS_SERVERS")
     for server in servers:
         with_port = parse_url(f"http://{server}")
@@ -116,9 +150,22 @@ def rules(settings: BaseSettings) -> Rules:
     )
 
 
+def _lexicon(settings: BaseSettings) -> Lexicon:
+    def read(reader: Callable[[str, str], T], name: str, usual_file: str) -> T | None:
+        usual = output_folder(settings) / usual_file
+        path = text(settings, name) or (str(usual) if is_file(str(usual)) else "")
+        return reader(path, name) if path else None
+
+    return Lexicon(
+        read(read_words, "AGGREGATOR_WORDS", "words.txt") or (),
+        read(read_words, "AGGREGATOR_STOP_WORDS", "stopwords.txt") or (),
+        read(read_synonyms, "AGGREGATOR_SYNONYMS", "synonyms.txt"),
+    )
+
+
 def analyzer(settings: BaseSettings) -> Analyzer:
     return Analyzer(
-        Tokenizer(Lexicon(), text(settings, "AGGREGATOR_TOKENIZER")),
+        Tokenizer(_lexicon(settings), text(settings, "AGGREGATOR_TOKENIZER")),
         text(settings, "AGGREGATOR_RANKING"),
         integer(settings, "AGGREGATOR_MIN_COUNT"),
         integer(settings, "AGGREGATOR_MAX_COUNT"),

@@ -4,11 +4,13 @@ import argparse
 import logging
 import os
 import sys
+import unicodedata
+from collections.abc import Sequence
 
 from scrapy.settings import Settings
 
-from aggregator.errors import AggregatorError
-from aggregator.text.document import printable
+from aggregator.errors import AggregatorError, InputError
+from aggregator.text.document import one_line, printable
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +34,10 @@ class ClearErrors:
         raise NotImplementedError
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        from aggregator.config import check_settings
+
         try:
+            check_settings(self.config)
             self.perform(args, opts)
             sys.stdout.flush()
         except AggregatorError as error:
@@ -42,3 +47,21 @@ class ClearErrors:
             self.exitcode = error.exit_code
         except BrokenPipeError:  # piped into `head`; Python would complain again as it exits
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def refuse_arguments(args: list[str]) -> None:
+    if args:
+        raise InputError(f"unexpected {args[0]!r}")
+
+
+def show_table(rows: Sequence[Sequence[str]]) -> None:
+    """Print columns that line up, with Chinese taking two cells a character."""
+
+    def width(text: str) -> int:
+        return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
+
+    cells = [[one_line(cell) for cell in row] for row in rows]
+    widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        padded = (cell + " " * (most - width(cell)) for cell, most in zip(row, widths, strict=True))
+        print("  ".join(padded).rstrip())

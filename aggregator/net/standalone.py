@@ -1,8 +1,8 @@
 """Fetching outside a crawl, for commands and the Python API."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from urllib.request import getproxies, proxy_bypass
 
 from aggregator import limits, settings
@@ -10,23 +10,42 @@ from aggregator.net.addresses import AddressGuard
 from aggregator.net.client import HttpClient
 from aggregator.net.fetcher import Fetcher
 from aggregator.net.messages import Query, Reply
+from aggregator.urls import Url
 
-_HEADERS = {"User-Agent": settings.USER_AGENT, **settings.DEFAULT_REQUEST_HEADERS}
+
+@dataclass(frozen=True, slots=True)
+class Network:
+    """How to go online."""
+
+    allowed_networks: Sequence[str] = ()
+    dns_servers: Sequence[str] = ()
+    robots_agent: str | None = settings.ROBOTSTXT_USER_AGENT
+    user_agent: str = settings.USER_AGENT
+    timeout: float = settings.DOWNLOAD_TIMEOUT
+    verify: bool = True
+    delay: float = 0.0
+
+    def client(self, guard: AddressGuard) -> HttpClient:
+        return HttpClient(
+            guard, timeout=self.timeout, verify=self.verify, dns_servers=self.dns_servers
+        )
+
+    @asynccontextmanager
+    async def fetcher(self, is_named: Callable[[Url], bool]) -> AsyncIterator[Fetcher]:
+        client = self.client(AddressGuard(self.allowed_networks, is_named))
+        headers = {"User-Agent": self.user_agent, **settings.DEFAULT_REQUEST_HEADERS}
+
+        async def download(query: Query) -> Reply:
+            most = query.max_bytes or limits.PLAN_PAGE_BYTES
+            query = replace(query, headers={**headers, **query.headers}, max_bytes=most)
+            return await client.send(query, proxy_for(query.url))
+
+        try:
+            yield Fetcher(download, agent=self.robots_agent, delay=self.delay)
+        finally:
+            await client.close()
 
 
-@asynccontextmanager
-async def standalone_fetcher(
-    guard: AddressGuard, *, obey_robots: bool = True, dns_servers: Sequence[str] = ()
-) -> AsyncIterator[Fetcher]:
-    client = HttpClient(guard, timeout=settings.DOWNLOAD_TIMEOUT, dns_servers=dns_servers)
-
-    async def download(query: Query) -> Reply:
-        proxy = None if proxy_bypass(query.url.host) else getproxies().get(query.url.scheme)
-        most = query.max_bytes or limits.PLAN_PAGE_BYTES
-        query = replace(query, headers={**_HEADERS, **query.headers}, max_bytes=most)
-        return await client.send(query, proxy if not proxy or "://" in proxy else f"http://{proxy}")
-
-    try:
-        yield Fetcher(download, agent=settings.ROBOTSTXT_USER_AGENT if obey_robots else None)
-    finally:
-        await client.close()
+def proxy_for(url: Url) -> str | None:
+    proxy = None if proxy_bypass(url.host) else getproxies().get(url.scheme)
+    return proxy if not proxy or "://" in proxy else f"http://{proxy}"

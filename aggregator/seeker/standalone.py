@@ -3,8 +3,7 @@
 import asyncio
 from collections.abc import Iterable, Mapping
 
-from aggregator.net.addresses import AddressGuard
-from aggregator.net.standalone import standalone_fetcher
+from aggregator.net.standalone import Network
 from aggregator.seeker.harvest import Harvest
 from aggregator.seeker.model import Plan
 from aggregator.seeker.runner import PlanRun
@@ -32,8 +31,7 @@ def run_plan(
     )
 
     async def collect() -> list[Harvest]:
-        guard = AddressGuard(allow_networks, run.names_server)
-        async with standalone_fetcher(guard) as fetcher:
+        async with Network(list(allow_networks)).fetcher(run.names_server) as fetcher:
             return [harvest async for harvest in run.harvests(fetcher)]
 
     return asyncio.run(collect())

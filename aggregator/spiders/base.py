@@ -16,6 +16,7 @@ from aggregator.net.addresses import AddressGuard
 from aggregator.net.client import HttpClient
 from aggregator.net.fetcher import Fetcher
 from aggregator.net.messages import Query, Reply
+from aggregator.net.standalone import Network
 from aggregator.signals import export_failed
 from aggregator.urls import Url
 
@@ -46,7 +47,7 @@ class GuardedSpider(Spider):
     summary: Sequence[str] = ()
     """What the crawl command prints at the end."""
     guard: AddressGuard
-    _dns_servers: list[str]
+    network: Network
     failure: AggregatorError | None = None
     """What stopped the crawl. The crawl command prints it and exits non-zero."""
 
@@ -57,10 +58,8 @@ class GuardedSpider(Spider):
         spider = super().from_crawler(crawler, *args, **passed)
         spider._fit_downloader(crawler.settings)
         config.check_settings(crawler.settings)
-        spider.guard = AddressGuard(
-            config.entries(crawler.settings, "AGGREGATOR_ALLOW_NETWORKS"), spider.names_server
-        )
-        spider._dns_servers = config.dns_servers(crawler.settings)
+        spider.network = config.network(crawler.settings)
+        spider.guard = AddressGuard(spider.network.allowed_networks, spider.names_server)
         config.shared_analyzer(crawler)  # its settings are checked before anything is written
         spider.configure(kwargs)
         crawler.signals.connect(spider.fail, export_failed)
@@ -123,21 +122,11 @@ class GuardedSpider(Spider):
 
     @cached_property
     def client(self) -> HttpClient:
-        return HttpClient(
-            self.guard,
-            timeout=self.settings.getfloat("DOWNLOAD_TIMEOUT"),
-            verify=self.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
-            dns_servers=self._dns_servers,
-        )
+        return self.network.client(self.guard)
 
     @cached_property
     def fetcher(self) -> Fetcher:
-        obeys = self.settings.getbool("ROBOTSTXT_OBEY")
-        return Fetcher(
-            self._download,
-            agent=(self.settings["ROBOTSTXT_USER_AGENT"] or "Aggregator") if obeys else None,
-            delay=self.settings.getfloat("DOWNLOAD_DELAY"),
-        )
+        return Fetcher(self._download, agent=self.network.robots_agent, delay=self.network.delay)
 
     async def _download(self, query: Query) -> Reply:
         request = Request(

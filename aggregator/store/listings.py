@@ -7,6 +7,7 @@ from typing import Any, TypedDict
 
 from aggregator.crawl.outcomes import Read
 from aggregator.store.database import Database, Row
+from aggregator.text.analyzer import Analysis
 from aggregator.text.document import PageText, Zone
 from aggregator.text.keywords import Keyword
 from aggregator.text.lexicon import topic_key
@@ -77,6 +78,20 @@ def save_unvisited(db: Database, record: Site, text: PageText) -> None:
         save(db, site, record, text)
 
 
+def set_topics(db: Database, site: int, fetched_at: str, analysis: Analysis) -> bool:
+    """Returns whether they changed. A site that has been read again since is left alone."""
+    topics = (_to_json(analysis.keywords), _to_json(analysis.title_words), analysis.language)
+    changed = db.run(
+        "UPDATE listings SET keywords = ?, title_words = ?, language = ?"
+        " WHERE site = ? AND fetched_at = ? AND (keywords, title_words, language) <> (?, ?, ?)",
+        *(*topics, site, fetched_at, *topics),
+    )
+    if changed:
+        _unfile(db, site)
+        _file(db, site, analysis.keywords, analysis.title_words)
+    return bool(changed)
+
+
 def unlist(db: Database, site: int) -> None:
     if db.run("DELETE FROM listings WHERE site = ?", site):
         db.run("DELETE FROM readings WHERE site = ?", site)
@@ -131,7 +146,8 @@ def _record(row: Row) -> Site:
 
 def text_of(db: Database, site: int) -> PageText:
     packed = db.value("SELECT passages FROM readings WHERE site = ?", site)
-    return PageText.of((Zone(zone), text) for zone, text in json.loads(zlib.decompress(packed)))
+    passages = json.loads(zlib.decompress(packed)) if packed else ()
+    return PageText.of((Zone(zone), text) for zone, text in passages)
 
 
 def pages(db: Database) -> Iterator[Mapping[str, Any]]:

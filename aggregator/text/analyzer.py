@@ -55,7 +55,7 @@ class Analyzer:
         terms = self._topics.vocabulary.terms(language)
         found: dict[str, str] = {}
         for token in self.tokenizer.tokens(title, simplify=not is_japanese(title)):
-            key, worth = terms[token]
+            key, worth = terms[token][:2]
             if worth:
                 found.setdefault(key, self.tokenizer.lexicon.terms.get(key, token))
         return list(found.values())

@@ -1,7 +1,7 @@
 """Finding the lines that a theme wrote, where the markup does not say so."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 
 from aggregator.text.document import Passage, Zone
@@ -13,7 +13,7 @@ _CREDIT = re.compile(
     r"|ICP[备備证]|网安备|版[权權]所有|强力驱动|由 ?\w+ ?[驱驅][动動]"
 )
 _LONGEST_CREDIT = 160
-_TEMPLATE_REPEATS = 3
+_LONGEST_HEADING = 80
 _PROSE = (Zone.HEADING, Zone.BODY, Zone.CODE)
 
 
@@ -24,16 +24,19 @@ def text_by_zone(passages: Sequence[Passage]) -> dict[Zone, str]:
         lines[zone] += text.split("\n")
     if _is_all_chrome(lines):
         lines[Zone.BODY] += lines.pop(Zone.CHROME)
+    # A line counts once: themes repeat the site's name, each post's title, and its author.
+    seen = {*lines.get(Zone.TITLE, ()), *lines.get(Zone.DESCRIPTION, ())}
+    kept: dict[Zone, list[str]] = defaultdict(list)
     for zone in _PROSE:
-        repeats = Counter(lines.get(zone, ()))
-        lines[zone] = []
-        for line, times in repeats.items():
-            is_credit = len(line) <= _LONGEST_CREDIT and _CREDIT.search(line)
-            is_template = times >= _TEMPLATE_REPEATS and len(repeats) > 1
-            if not (is_credit or is_template):
-                lines[zone].append(line)
-                times -= 1
-            lines[Zone.CHROME] += [line] * times
+        for line in lines.pop(zone, ()):
+            if line in seen or (len(line) <= _LONGEST_CREDIT and _CREDIT.search(line)):
+                lines[Zone.CHROME].append(line)
+            else:
+                seen.add(line)
+                # A link around a whole card holds its excerpt as well as its title.
+                is_excerpt = zone is Zone.HEADING and len(line) > _LONGEST_HEADING
+                kept[Zone.BODY if is_excerpt else zone].append(line)
+    lines |= kept
     return {zone: "\n".join(lines[zone]) for zone in Zone if lines.get(zone)}
 
 

@@ -1,7 +1,7 @@
 """What a ranking gives, and the classic one: most frequent first."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple, TypedDict
 
 from aggregator.text.lexicon import Lexicon
@@ -25,7 +25,7 @@ class Ranked(NamedTuple):
         return Keyword(word=self.word, count=self.occurrences, score=round(self.score, 2))
 
 
-def usual_spelling(key: str, spellings: Counter[str], lexicon: Lexicon) -> str:
+def usual_spelling(key: str, spellings: Mapping[str, int], lexicon: Lexicon) -> str:
     return lexicon.terms.get(key) or max(spellings, key=lambda word: (spellings[word], word))
 
 

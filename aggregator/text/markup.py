@@ -123,6 +123,8 @@ class _Reader:
             return None
         if outer is Zone.LABEL or (tag == "a" and zones.is_label(attrs)):
             return Zone.LABEL
+        if tag == "a" and zones.is_post(attrs.get("href", "")):
+            return Zone.HEADING  # a post's title, even in a sidebar
         if tag == "main" or tag == "article":
             return Zone.BODY
         if outer is Zone.CHROME or tag in _CHROME:

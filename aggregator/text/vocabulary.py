@@ -5,35 +5,48 @@ from functools import cache
 from typing import NamedTuple
 
 from aggregator.lists import numbered_lines, packaged_text
-from aggregator.text.language import RAREST, zipf
+from aggregator.text.language import zipf
+from aggregator.text.lexicon import topic_key
 from aggregator.text.words import Memo, Tokenizer, is_chinese, is_word
 
-_FUNCTION_WORD_ZIPF = 5.7
+_FUNCTION_WORD_ZIPF = 5.9
+_COMMONEST_ZIPF = 7.0
+_RARE_ENOUGH_ZIPF = 4.0  # past this, rarer is no better: it is more often a name or a typo
 _CHINESE_NUMBER = re.compile(
-    "第?[零〇一二两三四五六七八九十百千万亿几多半]+[个次种年月日天号点期章节篇条件位份岁周些步]?"
+    "第?[零〇一二两三四五六七八九十百千万亿几多半]+[个次种年月日天号点期章节篇条件位份岁周些步]?[前后]?"
 )
-_CODE_OR_QUANTITY = re.compile(r"\d|v\d|.*\d{4}|.*_|[a-f\d]{7,}$(?<=\d)|.*\.(?!js$)[a-z\d]+$")
+_FUNCTION_CHARACTERS = frozenset(
+    "的了着过在是有和与及或也就都还又很不没我你他她它这那个把被给让到从对为之吗呢吧啊们暨"
+    "上下中里来去说要会能可年月日时篇次第"
+)
+_CODE_OR_QUANTITY = re.compile(
+    r"\d|[vx]\d|.*\d{4}|.*_|(?=.*\d)[a-f\d]{7,}$|.*\.(?!js$)[a-z\d]+$|(.)\1+$"
+)
 # By the first letter of jieba's tag: nouns name topics, verbs and adjectives seldom do.
 _BY_PART_OF_SPEECH = {
     "n": 1.0,
     "j": 1.0,
-    "x": 0.8,
     "l": 0.6,
     "v": 0.5,
-    "i": 0.4,
-    "b": 0.4,
-    "a": 0.3,
+    "i": 0.3,
+    "b": 0.3,
+    "a": 0.2,
     "s": 0.3,
 }
-_VERBAL_NOUN = 0.9
+_BY_FULL_TAG = {"vn": 0.9, "an": 0.9, "nr": 0.6, "nrfg": 0.6}  # verbal nouns; people's names
+_UNKNOWN_WORD = 0.6
 _LISTED_TERM = 1.6
 _OWN_TERM = 2.0
 
 
 class Term(NamedTuple):
     key: str
-    worth: float
+    worth: float = 0.0
     """Rarity, word class and commonness on the web in one factor. Zero if never a topic."""
+    is_chinese: bool = False
+    may_open: bool = False
+    """Whether a compound may go on after it."""
+    may_close: bool = False
 
 
 class Vocabulary:
@@ -51,44 +64,49 @@ class Vocabulary:
         return self._by_language[language]
 
     def _term(self, token: str, language: str) -> Term:
-        key = self._lexicon.key(token)
-        return Term(key, self._worth(token, key, language))
-
-    def _worth(self, token: str, key: str, language: str) -> float:
         lexicon = self._lexicon
-        if key in lexicon.stop_words:
-            return 0.0
+        key, chinese = lexicon.key(token), is_chinese(token)
+        if key in lexicon.stop_words or topic_key(token) in lexicon.own_stop_words:
+            return Term(key)
         if key in lexicon.own_terms:
-            return _OWN_TERM
+            return Term(key, _OWN_TERM)
+        if chinese and len(token) == 1:
+            fragment = (
+                token not in _FUNCTION_CHARACTERS
+                and self._engine.part_of_speech(token)[0] in "nabx"
+            )
+            return Term(key, 0.0, True, fragment, fragment)
         if not is_word(token):
-            return 0.0
+            return Term(key)
         on_the_web = _common_words().get(key, 1.0)
         if key in lexicon.terms:
-            return _LISTED_TERM * on_the_web
-        if is_chinese(token) and language != "ja":
-            frequency, word_class = zipf(token, "zh"), self._word_class(token)
+            return Term(key, _LISTED_TERM * on_the_web, chinese, chinese, chinese)
+        if chinese and language != "ja":
+            frequency, word_class = zipf(token, "zh"), self._chinese_class(token)
         else:
             folded = token.casefold()
             frequency = max(zipf(folded, language), zipf(folded, "en"))
-            word_class = 0.0 if _CODE_OR_QUANTITY.match(folded) else _alphabetic_class(folded)
-        if frequency >= _FUNCTION_WORD_ZIPF and not is_chinese(token):
-            return 0.0
-        rarity = min(1.0, (7.0 - frequency) / (7.0 - RAREST - 1))
-        return max(rarity, 0.0) * word_class * on_the_web
+            word_class = _alphabetic_class(folded) if frequency < _FUNCTION_WORD_ZIPF else 0.0
+        rarity = (_COMMONEST_ZIPF - frequency) / (_COMMONEST_ZIPF - _RARE_ENOUGH_ZIPF)
+        worth = min(max(rarity, 0.0), 1.0) * word_class * on_the_web
+        is_plain = word_class >= 0.5 and on_the_web >= 0.5
+        return Term(key, worth, chinese, is_plain and word_class > 0.5, is_plain)
 
-    def _word_class(self, word: str) -> float:
+    def _chinese_class(self, word: str) -> float:
         if _CHINESE_NUMBER.fullmatch(word) or len(set(word)) == 1 < len(word) - 1:
             return 0.0
         tag = self._engine.part_of_speech(word)
-        return _VERBAL_NOUN if tag in ("vn", "an") else _BY_PART_OF_SPEECH.get(tag[0], 0.0)
+        if tag == "x":  # jieba's guess, which often glues a word to its grammar
+            return _UNKNOWN_WORD if _FUNCTION_CHARACTERS.isdisjoint(word) else 0.0
+        return _BY_FULL_TAG.get(tag) or _BY_PART_OF_SPEECH.get(tag[0], 0.0)
 
 
 def _alphabetic_class(word: str) -> float:
+    if _CODE_OR_QUANTITY.match(word):
+        return 0.0
     if not word.isascii():
         return 0.8
-    if len(word) <= 2:
-        return 0.3
-    return 0.4 if word.endswith(("ly", "ed")) else 0.8
+    return 0.4 if len(word) <= 2 or word.endswith(("ly", "ed")) else 0.8
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import compress, count
 from typing import Self, TypeVar
 
@@ -10,6 +10,7 @@ from aggregator import limits
 from aggregator.text.boilerplate import text_by_zone
 from aggregator.text.document import HEAD_ZONES, PageText, Zone
 from aggregator.text.engines import load_engine
+from aggregator.text.labels import label_names
 from aggregator.text.language import HAN, KANA, is_japanese
 from aggregator.text.lexicon import Lexicon, simplified, topic_key
 
@@ -54,10 +55,15 @@ class Words(list[str]):
     tokens: dict[Zone, list[str]]
     """Punctuation and single characters too, which show where a phrase ends."""
 
+    labels: Sequence[str]
+    """Tag and category names, uncut."""
+
     @classmethod
-    def of(cls, words: list[str], tokens: dict[Zone, list[str]]) -> Self:
+    def of(
+        cls, words: list[str], tokens: dict[Zone, list[str]], labels: Sequence[str] = ()
+    ) -> Self:
         made = cls(words)
-        made.tokens = tokens
+        made.tokens, made.labels = tokens, labels
         return made
 
 
@@ -70,7 +76,7 @@ def is_chinese(token: str) -> bool:
     return bool(_CHINESE.fullmatch(token))
 
 
-def join(tokens: list[str] | tuple[str, ...]) -> str:
+def join(tokens: Sequence[str]) -> str:
     """Tokens back to a phrase, with spaces only where the script has them."""
     phrase = tokens[0]
     for token in tokens[1:]:
@@ -104,7 +110,8 @@ class Tokenizer:
         for zone, run in tokens.items():
             if zone not in HEAD_ZONES:
                 words += filter(self._is_word.__getitem__, run)
-        return Words.of(words, tokens)
+        labels = unicodedata.normalize("NFKC", zones.get(Zone.LABEL, ""))
+        return Words.of(words, tokens, list(label_names(simplified(labels) if convert else labels)))
 
     def tokens(self, text: str, *, simplify: bool = True) -> list[str]:
         text = unicodedata.normalize("NFKC", text)

@@ -17,6 +17,9 @@ _LABEL_PATH = re.compile(
     r"(?!index\.html?$|page/)[^/?#]|[?&](?:tags?|cat|category)=[^&]",
     re.IGNORECASE,
 )
+_POST_PATH = re.compile(
+    r"(?:^|/)(?:20\d\d/\d\d?/(?:\d\d?/)?[^/]{3}|(?:posts?|articles?|p)/[^/]|archives/\d+\.html)"
+)
 _HIDING_STYLE = re.compile(
     r"(?<![\w-])(?:display:none|visibility:hidden|(?:opacity|font-size):0[a-z%]*(?![.\d\w])"
     r"|font-size:1px|color:transparent(?!.*clip)|(?:text-indent|left|top):-\d{3})"
@@ -42,6 +45,11 @@ def is_label(link: Mapping[str, str]) -> bool:
     return bool(_LABEL_PATH.search(link.get("href", ""))) or (
         "rel" in link and not {"tag", "category"}.isdisjoint(link["rel"].lower().split())
     )
+
+
+def is_post(href: str) -> bool:
+    """Whether a link leads to a post, by the paths that blog engines give them."""
+    return "//" not in href and bool(_POST_PATH.search(href)) and "#" not in href
 
 
 def hides(style: str) -> bool:

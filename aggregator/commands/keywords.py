@@ -1,0 +1,30 @@
+import argparse
+
+from scrapy.commands import ScrapyCommand
+
+from aggregator.commands.base import ClearErrors, show_table
+from aggregator.errors import InputError
+
+
+class Command(ClearErrors, ScrapyCommand):
+    def syntax(self) -> str:
+        return "URL-or-file"
+
+    def short_desc(self) -> str:
+        return "Show one page's keywords, and why each ranked"
+
+    def perform(self, args: list[str], opts: argparse.Namespace) -> None:
+        from aggregator import config
+        from aggregator.crawl.one_page import read_one_page
+        from aggregator.crawl.verdict import objection
+
+        if len(args) != 1:
+            raise InputError(f"usage: scrapy keywords {self.syntax()}")
+        analyzer = config.analyzer(self.config)
+        document = read_one_page(args[0], config.network(self.config))
+        analysis = analyzer.analyze(document.title, document.text)
+        print(f"{document.title} [{analysis.language}]")
+        if reason := objection(document):
+            print(f"A crawl would leave it out: {reason}")
+        show_table([(word.word, f"{word.score:6.2f}", word.why) for word in analysis.ranked])
+        print(f"Title words: {', '.join(analysis.title_words) or 'none'}")

@@ -1,0 +1,22 @@
+import argparse
+
+from scrapy.commands import ScrapyCommand
+
+from aggregator.commands.base import ClearErrors, refuse_arguments
+
+
+class Command(ClearErrors, ScrapyCommand):
+    def short_desc(self) -> str:
+        return "Work out the stored sites' keywords again, with no new crawl"
+
+    def perform(self, args: list[str], opts: argparse.Namespace) -> None:
+        from aggregator import config
+        from aggregator.export.directory import Directory
+        from aggregator.store.rerank import rerank
+
+        refuse_arguments(args)
+        with config.existing_database(self.config) as db:
+            changed, total = rerank(db, config.analyzer(self.config))
+            folder = config.output_folder(self.config)
+            Directory(db, folder).refresh()
+        print(f"{changed:,} of {total:,} sites changed. Read {folder / 'index.md'}.")

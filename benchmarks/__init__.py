@@ -1,0 +1,1 @@
+"""Measurements that the docs quote. Each takes the path of the reference material."""
