@@ -1,6 +1,7 @@
 """What our commands share: errors as one line, and an exit status that tells."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -36,6 +37,8 @@ class ClearErrors:
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         from aggregator.config import check_settings
 
+        if isinstance(sys.stdout, io.TextIOWrapper):  # the locale may have no Chinese
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             check_settings(self.config)
             self.perform(args, opts)
