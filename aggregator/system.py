@@ -1,5 +1,7 @@
 """The clock, and what the operating system allows."""
 
+import gc
+import os
 import shlex
 import shutil
 import sys
@@ -23,6 +25,16 @@ def program() -> str:
         return started.stem
     here = Path.cwd()
     return shlex.quote(str(started.relative_to(here) if started.is_relative_to(here) else started))
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def calm_garbage_collector() -> None:
+    """Spare it the dictionaries, which live to the end, and most tokens, which die at once."""
+    gc.freeze()
+    gc.set_threshold(50_000, 5, 5)
 
 
 def affordable_connections(wanted: int) -> int:

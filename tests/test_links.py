@@ -33,7 +33,7 @@ def at(url, markup):
     ],
 )  # fmt: skip
 def test_links_to_other_sites(markup, sites):
-    assert [url.site for url in at("https://me.com/", markup).other_sites()] == sites
+    assert [url.site for url in at("https://me.com/", markup).other_sites] == sites
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_links_to_other_sites(markup, sites):
     ],
 )
 def test_friends_page(markup, path):
-    assert next((url.path for url in at("https://me.com/", markup).friends_pages()), None) == path
+    assert next((url.path for url in at("https://me.com/", markup).friends_pages), None) == path
 
 
 def test_domains_are_counted_by_the_public_suffix_list():

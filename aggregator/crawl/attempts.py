@@ -1,9 +1,9 @@
 """The ways to try a home page before giving it up."""
 
-from aggregator.crawl.reader import BadPage
 from aggregator.net.addresses import as_address
 from aggregator.net.messages import (
     AskedToWait,
+    BadPage,
     Busy,
     FetchError,
     NotListening,

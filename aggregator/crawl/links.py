@@ -3,9 +3,11 @@
 import base64
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import Self
 from urllib.parse import unquote
 
+from aggregator import limits
 from aggregator.text.document import Document
 from aggregator.text.lexicon import simplified
 from aggregator.urls import Url, is_web_host, parse_url
@@ -63,7 +65,18 @@ class Page:
     def resolve(self, href: str) -> Url | None:
         return parse_url(href, self._base)
 
-    def other_sites(self) -> Iterator[Url]:
+    def with_links_found(self) -> Self:
+        """Do now the work that would be done on demand."""
+        _ = self.other_sites, self.friends_pages
+        return self
+
+    @cached_property
+    def other_sites(self) -> list[Url]:
+        """The home page of each."""
+        homes = dict.fromkeys(url.home for url in self._links_out())
+        return list(homes)[: limits.LINKS_PER_SITE]
+
+    def _links_out(self) -> Iterator[Url]:
         if not self._may_be_followed:
             return
         # Most links are relative, and can be passed over without being parsed.
@@ -86,21 +99,24 @@ class Page:
             if url and self._is_own_page(url):
                 yield url
 
+    @cached_property
     def friends_pages(self) -> list[Url]:
         """The pages that may hold this site's friend links, likeliest first."""
         scores: dict[Url, int] = {}
         for href, text in dict.fromkeys(self.document.anchors) if self._may_be_followed else ():
             named = len(text) <= _LONGEST_NAME and _names_friends(text)
-            placed = bool(_FRIENDS_PATH.search("/" + unquote(href)))
+            placed = bool(
+                _FRIENDS_PATH.search("/" + (unquote(href) if "%E5%8F%8B" in href else href))
+            )
             if (named or placed) and (url := self.resolve(href)) and self._is_own_page(url):
                 is_label = re.search(r"/(?:tags?|categor(?:y|ies))/.", url.path)
                 if url != self.url and not url.is_home and not is_label:
                     scores[url] = max(scores.get(url, 0), 2 * named + placed)
         return sorted(scores, key=lambda url: -scores[url])
 
-    @cached_property
+    @property
     def _hrefs(self) -> list[str]:
-        return [anchor.href for anchor in self.document.anchors] + self.document.frames
+        return [href for href, _ in self.document.anchors] + self.document.frames
 
     def _is_own_page(self, url: Url) -> bool:
         return (
@@ -118,6 +134,7 @@ class Page:
                     yield address if "://" in address else f"https://{address}"
 
 
+@lru_cache(maxsize=1024)
 def _names_friends(text: str) -> bool:
     return bool(_FRIENDS_NAME.search(_NOT_A_NAME.sub("", simplified(text).lower())))
 

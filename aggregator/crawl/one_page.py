@@ -4,12 +4,11 @@ import asyncio
 
 from aggregator import limits
 from aggregator.crawl.attempts import Attempts
-from aggregator.crawl.reader import BadPage, Elsewhere, SiteReader
-from aggregator.crawl.rules import Rules
+from aggregator.crawl.reader import Elsewhere, Means, SiteReader
 from aggregator.errors import CrawlError, InputError
 from aggregator.lists import is_file, read_file
 from aggregator.net.fetcher import TooManyRedirects
-from aggregator.net.messages import FetchError, Unreachable
+from aggregator.net.messages import BadPage, FetchError, Unreachable
 from aggregator.net.standalone import Network
 from aggregator.text.document import Document
 from aggregator.text.encoding import decode
@@ -33,7 +32,7 @@ async def _fetch(url: Url, network: Network) -> Document:
     async with network.fetcher(url.has_server_of) as fetcher:
         attempts, moves = Attempts(url), 0
         while moves <= limits.REDIRECTS:
-            reader = SiteReader(fetcher, attempts.url.site, Rules())
+            reader = SiteReader(Means(fetcher), attempts.url.site)
             try:
                 return (await reader.read(attempts.url, may_detour=True)).document
             except Elsewhere as move:

@@ -1,33 +1,24 @@
 """Reading one page as a browser would show it: forwards followed and frames filled in."""
 
-import re
+from dataclasses import dataclass, field
 
 from aggregator import limits
 from aggregator.crawl.links import Page
 from aggregator.crawl.outcomes import Validators
+from aggregator.crawl.parsing import Parser
 from aggregator.crawl.rules import Rules
 from aggregator.crawl.verdict import CHALLENGE, is_notice
 from aggregator.net.fetcher import Fetcher, TooManyRedirects, redirect_target
-from aggregator.net.messages import FetchError, Query, Refused, Reply
-from aggregator.text.document import HEAD_ZONES, Anchor, Document, one_line
+from aggregator.net.messages import BadPage, FetchError, Query, Refused, Reply
+from aggregator.text.document import HEAD_ZONES, Document
 from aggregator.text.encoding import decode
 from aggregator.text.markup import parse_html
 from aggregator.urls import Url
 
-_PAGE_TYPES = ("text/html", "application/xhtml", "text/plain", "application/octet-stream")
 _CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 _FORWARDING_PAGE_CHARS = 400  # with more text than this, a page is there to be read
 _MOST_FRAMES = 5
 _CHALLENGE_STATUSES = (403, 429, 503)
-_FOR_ANOTHER_ROBOT = re.compile(r"\s*(?!aggregator|max-|unavailable_after)[\w-]+\s*:")
-
-
-class BadPage(FetchError):
-    """The server answered, but not with a page."""
-
-    def __init__(self, reason: str, status: int = 200) -> None:
-        super().__init__(reason)
-        self.status = status
 
 
 class Elsewhere(FetchError):
@@ -42,12 +33,20 @@ class AlreadyRead(FetchError):
     pass
 
 
+@dataclass(frozen=True, slots=True)
+class Means:
+    """What all the visits of a crawl share."""
+
+    fetcher: Fetcher
+    rules: Rules = field(default_factory=Rules)
+    parser: Parser = field(default_factory=Parser)
+
+
 class SiteReader:
     """Reads the pages of one site, each URL once."""
 
-    def __init__(self, fetcher: Fetcher, site: str, rules: Rules) -> None:
-        self._rules = rules
-        self._fetcher = fetcher
+    def __init__(self, means: Means, site: str) -> None:
+        self._fetcher, self._rules, self._parser = means.fetcher, means.rules, means.parser
         self._site = site
         self._seen: set[str] = set()
         self._fetched_early: dict[Url, Reply] = {}
@@ -66,9 +65,7 @@ class SiteReader:
     async def read(self, url: Url, *, may_detour: bool = False) -> Page:
         """With `may_detour`, redirects may pass through other sites, as logins and CDNs do."""
         page = await self._follow(url, may_detour)
-        if page.document.is_frameset:
-            await self._fill_frames(page)
-        return page
+        return await self._with_frames(page) if page.document.is_frameset else page
 
     async def _follow(self, url: Url, may_detour: bool) -> Page:
         trail = [url]
@@ -79,7 +76,7 @@ class SiteReader:
                 if url.site != self._site:
                     raise Elsewhere(url)
                 self._seen.update(step.location for step in trail)
-                page = self._page(reply)
+                page = await self._page(reply)
                 target = _forward(page)
                 if target is None:
                     return page
@@ -92,7 +89,7 @@ class SiteReader:
             trail.append(url := target)
         raise TooManyRedirects
 
-    def _page(self, reply: Reply) -> Page:
+    async def _page(self, reply: Reply) -> Page:
         if reply.status in _CHALLENGE_STATUSES and _is_challenge(reply):
             raise BadPage(CHALLENGE.reason)
         if not reply.ok:
@@ -102,9 +99,9 @@ class SiteReader:
             for header, condition in _CONDITIONS.items()
             if (value := reply.headers.get(header, "")).isprintable() and value
         }
-        return to_page(reply)
+        return await self._parser.parse(reply)
 
-    async def _fill_frames(self, page: Page) -> None:
+    async def _with_frames(self, page: Page) -> Page:
         outer = page.document
         for url in filter(None, map(page.resolve, outer.frames[:_MOST_FRAMES])):
             if url.site != self._site or self.has_seen(url):
@@ -114,20 +111,7 @@ class SiteReader:
             except (BadPage, Elsewhere, AlreadyRead, Refused, TooManyRedirects):
                 continue
             _merge(outer, frame)
-
-
-def to_page(reply: Reply) -> Page:
-    kind = reply.content_type.partition(";")[0].strip().lower()
-    if kind and not kind.startswith(_PAGE_TYPES):
-        raise BadPage(f"not a web page: {one_line(kind)[:60]}")
-    markup = decode(reply.body, reply.content_type)
-    if markup.count("\0", 0, 1000) > 10:
-        raise BadPage("not a web page: binary data")
-    document = parse_html(markup)
-    for line in reply.headers.get("x-robots-tag", "").lower().splitlines():
-        if not _FOR_ANOTHER_ROBOT.match(line):
-            document.robots += "," + line.replace("aggregator:", "")
-    return Page(reply.url, document)
+        return Page(page.url, outer)
 
 
 def _is_challenge(reply: Reply) -> bool:
@@ -155,5 +139,5 @@ def _merge(outer: Document, frame: Page) -> None:
     outer.robots += inner.robots
     outer.passages += [passage for passage in inner.passages if passage[0] not in has]
     outer.anchors += [
-        Anchor(str(url), text) for href, text in inner.anchors if (url := frame.resolve(href))
+        (str(url), text) for href, text in inner.anchors if (url := frame.resolve(href))
     ]

@@ -16,12 +16,11 @@ from aggregator.crawl.outcomes import (
     Read,
     Unchanged,
 )
-from aggregator.crawl.reader import BadPage, Elsewhere, SiteReader
-from aggregator.crawl.rules import Rules
+from aggregator.crawl.reader import Elsewhere, Means, SiteReader
 from aggregator.crawl.verdict import objection
-from aggregator.net.fetcher import Fetcher
 from aggregator.net.messages import (
     AskedToWait,
+    BadPage,
     Busy,
     FakeAddress,
     FetchError,
@@ -39,12 +38,10 @@ _MOST_FEEDS = 3
 
 
 class Visit:
-    def __init__(
-        self, claim: Claim, fetcher: Fetcher, rules: Rules, on_stall: Callable[[], None]
-    ) -> None:
+    def __init__(self, claim: Claim, means: Means, on_stall: Callable[[], None]) -> None:
         self._claim = claim
         self._on_stall = on_stall
-        self._reader = SiteReader(fetcher, claim.domain, rules)
+        self._reader = SiteReader(means, claim.domain)
         self._links: dict[str, Url] = {}
         self._passages: list[Passage] = []
         self._room_for_text = limits.SITE_TEXT_CHARS
@@ -70,7 +67,7 @@ class Visit:
         if home is None:
             return Unchanged()
         document = home.document
-        friends = home.friends_pages()
+        friends = home.friends_pages
         reason = objection(document)
         unwanted = not home.may_be_listed
         self._take(home, with_text=True)
@@ -166,7 +163,7 @@ class Visit:
         for url in self._claim.entries:
             if page := await self._try(url):
                 self._take_links(page)
-                for friends_url in page.friends_pages()[:1]:
+                for friends_url in page.friends_pages[:1]:
                     if friends_page := await self._try(friends_url):
                         self._take_links(friends_page)
 
@@ -201,7 +198,7 @@ class Visit:
                 self._room_for_text -= len(text)
 
     def _take_links(self, page: Page) -> None:
-        for url in page.other_sites():
+        for url in page.other_sites:
             if len(self._links) >= limits.LINKS_PER_SITE:
                 break
             self._add_link(url)

@@ -9,10 +9,10 @@ from functools import partial
 
 from aggregator.crawl.doubts import Doubts
 from aggregator.crawl.outcomes import Claim, InDoubt, LeftOut, Outcome, Read
+from aggregator.crawl.reader import Means
 from aggregator.crawl.visit import Visit
 from aggregator.errors import StorageError
 from aggregator.net.addresses import AddressGuard
-from aggregator.net.fetcher import Fetcher
 from aggregator.store.frontier import Frontier
 
 logger = logging.getLogger(__name__)
@@ -30,16 +30,16 @@ class Walk:
     def __init__(
         self,
         frontier: Frontier,
-        fetcher: Fetcher,
+        means: Means,
         guard: AddressGuard,
         *,
         most_visits: int,
     ) -> None:
         self._frontier = frontier
-        self._fetcher = fetcher
+        self._means = means
         self._most_visits = most_visits
         self._news = asyncio.Event()
-        self._doubts = Doubts(frontier, fetcher, guard, self._news.set)
+        self._doubts = Doubts(frontier, means.fetcher, guard, self._news.set)
         self._visits: dict[asyncio.Task[Outcome], tuple[Claim, float]] = {}
         self._ended: list[asyncio.Task[Outcome]] = []
         self._handed_on: dict[str, Claim] = {}
@@ -95,6 +95,7 @@ class Walk:
         visits, self._visits = self._visits, {}
         for task in visits:
             task.cancel()
+        self._means.parser.close()
         self._frontier.release([claim for claim, _ in visits.values()] + self._doubts.abandon())
 
     def _has_filled_the_run(self) -> bool:
@@ -137,12 +138,8 @@ class Walk:
 
     async def _visit(self, claim: Claim) -> Outcome:
         try:
-            return await Visit(
-                claim,
-                self._fetcher,
-                self._frontier.rules,
-                partial(self._frontier.give_up_place, claim),
-            ).run()
+            on_stall = partial(self._frontier.give_up_place, claim)
+            return await Visit(claim, self._means, on_stall).run()
         except StorageError:
             raise
         except Exception as error:  # a page that trips us up costs one site, not the crawl

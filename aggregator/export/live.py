@@ -9,8 +9,9 @@ from aggregator.export.directory import Directory, prepare_output
 from aggregator.store import topics
 from aggregator.store.database import FILE_NAME, Database
 
-_LEAST_REST_SECONDS = 10.0
-_REST_PER_REFRESH = 10  # times as long as the last one took, so that a large store is no drag
+_FIRST_REST_SECONDS = 3.0
+_LEAST_REST_SECONDS = 15.0
+_REST_PER_REFRESH = 20  # times as long as the last one took, so that a large store is no drag
 
 
 class LiveDirectory:
@@ -35,7 +36,7 @@ class LiveDirectory:
             Directory(self.db, self._folder).refresh()
 
     def _keep_fresh(self) -> None:
-        rest = _LEAST_REST_SECONDS
+        rest = _FIRST_REST_SECONDS
         try:
             while not self._finishing.wait(rest):
                 started = time.monotonic()

@@ -42,6 +42,14 @@ class FetchError(AggregatorError):
     """A page can't be had for now. The message is the reason that the user sees."""
 
 
+class BadPage(FetchError):
+    """The server answered, but not with a page."""
+
+    def __init__(self, reason: str, status: int = 200) -> None:
+        super().__init__(reason)
+        self.status = status
+
+
 class Unreachable(FetchError):
     """No answer came, which may be the fault of our own network."""
 

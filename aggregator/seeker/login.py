@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from aggregator.net.messages import FetchError, Query, Reply
+from aggregator.net.messages import BadPage, FetchError, Query, Reply
 from aggregator.seeker.element import Element
 from aggregator.seeker.fields import find
 from aggregator.seeker.model import Field, Login
 from aggregator.seeker.requests import FORM, Pairs, encode_form
-from aggregator.seeker.session import HttpStatus, Session
+from aggregator.seeker.session import Session
 from aggregator.seeker.source import Source
 from aggregator.text.encoding import decode
 from aggregator.urls import Url
@@ -23,7 +23,7 @@ _SUBMIT = Field(
 async def log_in(session: Session, login: Login, url: Url, values: Pairs, encoding: str) -> None:
     try:
         page = _source(await session.open(Query(url)), encoding)
-    except HttpStatus as error:
+    except BadPage as error:
         if error.status not in (404, 405):  # an address that takes only the POST
             raise
         page = Source("", url)

@@ -10,7 +10,7 @@ from aggregator.errors import CrawlError, InputError
 from aggregator.lists import is_file, read_file
 from aggregator.net.addresses import FAKE_DNS_ADVICE
 from aggregator.net.fetcher import Fetcher
-from aggregator.net.messages import FakeAddress, FetchError, Query
+from aggregator.net.messages import BadPage, FakeAddress, FetchError, Query
 from aggregator.seeker.explain import doubts, explain
 from aggregator.seeker.fields import read_fields, read_link
 from aggregator.seeker.harvest import Harvest, PageHarvest, harvest_page
@@ -18,7 +18,7 @@ from aggregator.seeker.login import log_in
 from aggregator.seeker.model import Follow, Plan
 from aggregator.seeker.requests import PageRequests, Pairs, plan_address
 from aggregator.seeker.searcher import Searcher
-from aggregator.seeker.session import HttpStatus, Session, is_as_safe_as, plan_headers
+from aggregator.seeker.session import Session, is_as_safe_as, plan_headers
 from aggregator.seeker.source import SearcherClass, Source, with_encoded_query
 from aggregator.seeker.variables import Variables
 from aggregator.text.encoding import decode
@@ -103,7 +103,7 @@ class PlanRun:
             try:
                 source = await self._open(session, query, self._plan.header.format)
             except FetchError as error:
-                if self.pages and isinstance(error, HttpStatus) and error.status in _PAST_THE_END:
+                if self.pages and isinstance(error, BadPage) and error.status in _PAST_THE_END:
                     return
                 raise _failure(query.url, error) from None
             page = self._harvest(source)

@@ -11,17 +11,11 @@ from typing import Any
 from aggregator import limits
 from aggregator.errors import InputError
 from aggregator.net.fetcher import Fetcher, TooManyRedirects, redirect_target
-from aggregator.net.messages import FetchError, Query, Refused, Reply, Unreachable
+from aggregator.net.messages import BadPage, FetchError, Query, Refused, Reply, Unreachable
 from aggregator.net.robots import ForbiddenByRobots, RobotsUnavailable
 from aggregator.seeker.model import Header
 from aggregator.seeker.variables import Variables
 from aggregator.urls import Url
-
-
-class HttpStatus(FetchError):
-    def __init__(self, status: int) -> None:
-        super().__init__(f"HTTP {status}")
-        self.status = status
 
 
 def is_as_safe_as(url: Url, named: Url) -> bool:
@@ -64,7 +58,7 @@ class Session:
         else:
             raise TooManyRedirects
         if not reply.ok:
-            raise HttpStatus(reply.status)
+            raise BadPage(f"HTTP {reply.status}", reply.status)
         if reply.truncated:
             raise FetchError("not a page, or larger than the DOWNLOAD_MAXSIZE setting allows")
         return reply

@@ -11,6 +11,8 @@ from twisted.python.failure import Failure
 
 from aggregator import config, system
 from aggregator.crawl.options import Options
+from aggregator.crawl.parsing import Parser
+from aggregator.crawl.reader import Means
 from aggregator.crawl.report import announcement, summary
 from aggregator.crawl.walk import Walk
 from aggregator.errors import CrawlError, InputError, StorageError
@@ -58,9 +60,10 @@ class DomainsSpider(GuardedSpider):
         frontier = self.frontier = Frontier(self.db, self._options, self._rules)
         del self._options  # a seeds file can be long
         say(self.crawler, announcement(self.db, frontier))
+        system.calm_garbage_collector()
         self._walk = Walk(
             frontier,
-            self.fetcher,
+            Means(self.fetcher, frontier.rules, Parser(with_helper=system.cores() > 1)),
             self.guard,
             most_visits=system.affordable_connections(self.settings.getint("CONCURRENT_REQUESTS")),
         )

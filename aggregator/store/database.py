@@ -101,6 +101,8 @@ class Database:
         self.run("PRAGMA journal_mode = WAL")
         # With WAL, a power cut can lose the last few sites but can't corrupt the file.
         self.run("PRAGMA synchronous = NORMAL")
+        # Each site touches the same index pages, so rarer checkpoints write far less.
+        self.run("PRAGMA wal_autocheckpoint = 8000")
         if version == len(MIGRATIONS):
             return
         with self.transaction():

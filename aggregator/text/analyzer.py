@@ -35,6 +35,7 @@ class Analyzer:
         if min_count >= max_count:
             raise InputError("AGGREGATOR_MIN_COUNT must be less than AGGREGATOR_MAX_COUNT")
         self.tokenizer = tokenizer
+        tokenizer.reads_everything = self._ranking == "frequency"
         self._topics = TopicRanking(tokenizer)
         self._counts = (min_count, max_count)
 

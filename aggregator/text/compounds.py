@@ -2,10 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from itertools import compress, count, pairwise
+from itertools import compress
+from operator import attrgetter
 
 from aggregator.text.vocabulary import Term
-from aggregator.text.words import is_chinese
+from aggregator.text.words import is_chinese, join
 
 Phrase = tuple[str, ...]
 
@@ -16,21 +17,36 @@ _LEAST_REPEATS_OF_A_FRAGMENT = 2  # a lone character is no word, so two sighting
 _LEAST_COHESION = 0.6
 
 
-def find_compounds(tokens: list[str], terms: Mapping[str, Term]) -> dict[Phrase, list[int]]:
+def join_compounds(tokens: list[str], terms: Mapping[str, Term]) -> set[str]:
+    """Put each compound in the place of its parts, longest first. Returns them as spelt."""
+    made: set[str] = set()
+    compounds = _find(tokens, terms)
+    for phrase in sorted(compounds, key=lambda phrase: (-len(phrase), -len(compounds[phrase]))):
+        for start in compounds[phrase]:
+            parts = tokens[start : start + len(phrase)]
+            if all(parts) and made.isdisjoint(parts) and terms[compound := join(parts)].worth:
+                made.add(compound)
+                tokens[start : start + len(phrase)] = [compound] + [""] * (len(phrase) - 1)
+    return made
+
+
+def _find(tokens: list[str], terms: Mapping[str, Term]) -> dict[Phrase, list[int]]:
     """Each compound, by the keys of its parts, with the positions at which it starts."""
     parts = list(map(terms.__getitem__, tokens))
-    keys = [part.key for part in parts]
-    pairs = Counter(compress(pairwise(keys), [part.may_open for part in parts]))
-    repeated = {pair for pair, times in pairs.items() if times >= _LEAST_REPEATS_OF_A_FRAGMENT}
-    if not repeated:
+    opens = compress(range(len(parts) - 1), map(attrgetter("may_open"), parts))
+    pairs = {i: (parts[i].key, parts[i + 1].key) for i in opens if parts[i + 1].may_close}
+    repeats = Counter(pairs.values())
+    starts = [i for i, pair in pairs.items() if repeats[pair] >= _LEAST_REPEATS_OF_A_FRAGMENT]
+    if not starts:
         return {}
+    keys = list(map(attrgetter("key"), parts))
     sightings: dict[Phrase, list[int]] = defaultdict(list)
-    for start in compress(count(), map(repeated.__contains__, pairwise(keys))):
+    for start in starts:
         for end in range(start + 2, min(start + _MOST_PARTS, len(keys)) + 1):
             if not _joins(parts[end - 2], parts[end - 1]):
                 break
             sightings[tuple(keys[start:end])].append(start)
-    totals = Counter(keys) if sightings else {}
+    totals = Counter(keys)
     return {
         phrase: starts
         for phrase, starts in sightings.items()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import NamedTuple, Self
+from typing import Self
 
 # Control characters and direction overrides: they would act on a terminal, not show on it.
 _UNPRINTABLE = re.compile(
@@ -51,17 +51,13 @@ class PageText(str):
         return text if isinstance(text, PageText) else cls.of([(Zone.BODY, text)])
 
 
-class Anchor(NamedTuple):
-    href: str
-    text: str
-
-
 @dataclass(slots=True)
 class Document:
     title: str = ""
     description: str = ""
     passages: list[Passage] = field(default_factory=list)
-    anchors: list[Anchor] = field(default_factory=list)
+    anchors: list[tuple[str, str]] = field(default_factory=list)
+    """The `href` and the text of each."""
     frames: list[str] = field(default_factory=list)
     feeds: list[str] = field(default_factory=list)
     base: str = ""

@@ -1,6 +1,7 @@
 """Bytes to text. w3lib decodes and detects; we only say when not to believe a declaration."""
 
 import re
+from contextlib import suppress
 
 from w3lib.encoding import html_encoding, html_to_unicode, read_bom
 
@@ -14,6 +15,9 @@ _LEAST_EVIDENCE = 24
 
 
 def decode(body: bytes, content_type: str = "") -> str:
+    with suppress(UnicodeDecodeError):  # most of the web, and the quick way
+        if "utf-8" in content_type or b"utf-8" in body[:1024].lower():
+            return body.decode("utf-8-sig")
     if not read_bom(body)[0] and (actual := _evident_encoding(body, content_type)):
         content_type = f"text/html; charset={actual}"
     return html_to_unicode(content_type, body)[1]

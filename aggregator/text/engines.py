@@ -3,13 +3,13 @@
 import logging
 import warnings
 from collections.abc import Callable
-from typing import Protocol
+from typing import Any, Protocol
 
 from aggregator.errors import InputError, suggest
 
 
 class Engine(Protocol):
-    def cut(self, chinese: str) -> list[str]: ...
+    cut: Callable[[str], list[str]]
 
     def add_word(self, word: str) -> None: ...
 
@@ -18,14 +18,12 @@ class Engine(Protocol):
 
 
 class RustJieba:
-    def __init__(self) -> None:
+    def __init__(self, private: bool) -> None:
         import rjieba
 
-        self._jieba = rjieba.Jieba()  # our own, since we add words to it
-
-    def cut(self, chinese: str) -> list[str]:
-        words: list[str] = self._jieba.cut(chinese)
-        return words
+        # Importing it builds one dictionary already, and another takes 35 MB.
+        self._jieba: Any = rjieba.Jieba() if private else rjieba
+        self.cut = self._jieba.cut
 
     def add_word(self, word: str) -> None:
         self._jieba.add_word(word, self._jieba.suggest_freq(word) + _HEAD_START, "n")
@@ -46,12 +44,9 @@ class PythonJieba:
         # initialize() would trust, and write, a cache in the shared temporary folder.
         self._jieba.FREQ, self._jieba.total = self._jieba.gen_pfdict(self._jieba.get_dict_file())
         self._jieba.initialized = True
+        self.cut = self._jieba.lcut
         with self._jieba.get_dict_file() as dictionary:
             self._tags = {row[0]: row[2] for row in (line.decode().split() for line in dictionary)}
-
-    def cut(self, chinese: str) -> list[str]:
-        words: list[str] = self._jieba.lcut(chinese)
-        return words
 
     def add_word(self, word: str) -> None:
         self._jieba.add_word(word, self._jieba.suggest_freq(word) + _HEAD_START, "n")
@@ -63,10 +58,13 @@ class PythonJieba:
 # The suggested frequency keeps a word whole on its own, but not always beside its neighbours.
 _HEAD_START = 200
 
-ENGINES: dict[str, Callable[[], Engine]] = {"rjieba": RustJieba, "jieba": PythonJieba}
 
-
-def load_engine(name: str) -> Engine:
-    if build := ENGINES.get(name.strip().lower()):
-        return build()
-    raise InputError(f"AGGREGATOR_TOKENIZER: no engine {name!r}; {suggest(name, ENGINES)}")
+def load_engine(name: str, *, private: bool) -> Engine:
+    """A `private` one keeps the words that are added to it from other users of the library."""
+    match name.strip().lower():
+        case "rjieba":
+            return RustJieba(private)
+        case "jieba":
+            return PythonJieba()
+    hint = suggest(name, ("rjieba", "jieba"))
+    raise InputError(f"AGGREGATOR_TOKENIZER: no engine {name!r}; {hint}")

@@ -12,7 +12,7 @@ UNDETERMINED = "und"
 RAREST = 3.0
 """The Zipf frequency given to a word that occurs less than once in a million."""
 
-_SAMPLE_CHARS = 4000
+_SAMPLE_CHARS = 2000
 _HAN = re.compile(f"[{HAN}]+")
 _HIRAGANA = re.compile("[ぁ-ゖ]+")
 _LATIN = "en de fr es pt it nl sv da nb fi pl cs ro hu tr id vi ca".split()

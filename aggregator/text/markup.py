@@ -11,7 +11,16 @@ from lxml import etree
 
 from aggregator import limits
 from aggregator.text import zones
-from aggregator.text.document import Anchor, Document, Passage, Zone, one_line, printable
+from aggregator.text.document import Document, Passage, Zone, one_line, printable
+
+# Looked up for every element, and an enum's members are slow to reach.
+_BODY, _CHROME, _CODE, _HEADING, _LABEL = (
+    Zone.BODY,
+    Zone.CHROME,
+    Zone.CODE,
+    Zone.HEADING,
+    Zone.LABEL,
+)
 
 _FEED_BYTES = 2**15
 _SOFT_GAP = "\x1f"  # a word boundary in alphabets, but none in Chinese
@@ -24,7 +33,7 @@ _GAPS = {
 _UNSEEN = frozenset(
     "script style title noscript noframes template svg math iframe select textarea rt rp".split()
 )
-_CHROME = frozenset(("nav", "footer", "aside", "button", "time", "label"))
+_CHROME_TAGS = frozenset(("nav", "footer", "aside", "button", "time", "label"))
 _HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 _HEAD_FACTS = frozenset(("meta", "base", "link", "frameset", "frame", "iframe"))
 _WITH_CONTENT = _HEADINGS | {"a", "area", "title", "script", "style"}
@@ -60,8 +69,8 @@ class _Reader:
         self._document = Document()
         self._chunks: list[str] = []
         self.data = self._chunks.append
-        self._zone: Zone | None = Zone.BODY
-        self._zone_starts: list[tuple[int, Zone | None]] = [(0, Zone.BODY)]
+        self._zone: Zone | None = _BODY
+        self._zone_starts: list[tuple[int, Zone | None]] = [(0, _BODY)]
         self._open: list[tuple[str, Mapping[str, str], Zone | None, int]] = []
         self._inert = 0  # how many <noscript>, <template> and the like are open
         self._elements = 0
@@ -83,7 +92,11 @@ class _Reader:
         if tag in _UNSEEN:
             self._inert += 1
             self._enter(None)
-        elif outer is not None and (zone := self._zone_of(tag, attrs, outer)) is not outer:
+        elif (
+            outer is not None
+            and outer is not _CODE
+            and (zone := self._zone_of(tag, attrs, outer)) is not outer
+        ):
             self._enter(zone)
         self._chunks.append(_GAPS.get(tag, _BLOCK_GAP))
 
@@ -119,24 +132,24 @@ class _Reader:
     def _zone_of(self, tag: str, attrs: Mapping[str, str], outer: Zone) -> Zone | None:
         if tag == "body" or tag == "html":  # hidden only until a script has run
             return outer
-        if attrs and self._is_hidden(attrs):
+        if (self._hidden or "style" in attrs or "hidden" in attrs) and self._is_hidden(attrs):
             return None
-        if outer is Zone.LABEL or (tag == "a" and zones.is_label(attrs)):
-            return Zone.LABEL
+        if outer is _LABEL or (tag == "a" and zones.is_label(attrs)):
+            return _LABEL
         if tag == "a" and zones.is_post(attrs.get("href", "")):
-            return Zone.HEADING  # a post's title, even in a sidebar
+            return _HEADING  # a post's title, even in a sidebar
         if tag == "main" or tag == "article":
-            return Zone.BODY
-        if outer is Zone.CHROME or tag in _CHROME:
-            return Zone.CHROME
+            return _BODY
+        if outer is _CHROME or tag in _CHROME_TAGS:
+            return _CHROME
         if tag in _HEADINGS:
-            return Zone.HEADING
+            return _HEADING
         if tag == "pre":
-            return Zone.CODE
-        if attrs and outer is Zone.BODY:
+            return _CODE
+        if attrs and outer is _BODY:
             for name in ("class", "id", "role"):
                 if name in attrs and zones.names_chrome(attrs[name]):
-                    return Zone.CHROME
+                    return _CHROME
         return outer
 
     def _is_hidden(self, attrs: Mapping[str, str]) -> bool:
@@ -178,7 +191,7 @@ class _Reader:
             if "href" in attrs:
                 # Only a short text can name a page, and nested anchors would repeat a long one.
                 text = " ".join("".join(self._chunks[start : start + 40])[:200].split())
-                self._document.anchors.append(Anchor(attrs["href"], text or attrs.get("title", "")))
+                self._document.anchors.append((attrs["href"], text or attrs.get("title", "")))
         elif tag == "title":
             self._title = self._title or self._line(start)
         elif tag == "script":
@@ -209,7 +222,7 @@ class _Reader:
             text = "".join(self._chunks[start:end]).strip()
             if not text:
                 continue
-            if zone is Zone.LABEL:  # its count often stands in a <span>
+            if zone is _LABEL:  # its count often stands in a <span>
                 text = text.replace(_SOFT_GAP, " ")
             blocks = _SOFT_GAP_IN_CHINESE.sub("", printable(text)).split(_BLOCK_GAP)
             text = "\n".join([" ".join(words) for block in blocks if (words := block.split())])

@@ -96,8 +96,9 @@ class Vocabulary:
         if _CHINESE_NUMBER.fullmatch(word) or len(set(word)) == 1 < len(word) - 1:
             return 0.0
         tag = self._engine.part_of_speech(word)
-        if tag == "x":  # jieba's guess, which often glues a word to its grammar
-            return _UNKNOWN_WORD if _FUNCTION_CHARACTERS.isdisjoint(word) else 0.0
+        if tag == "x":  # a short one is jieba's guess, which often glues a word to its grammar
+            is_sound = len(word) > 3 or _FUNCTION_CHARACTERS.isdisjoint(word)
+            return _UNKNOWN_WORD if is_sound else 0.0
         return _BY_FULL_TAG.get(tag) or _BY_PART_OF_SPEECH.get(tag[0], 0.0)
 
 

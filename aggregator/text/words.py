@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from itertools import compress, count
+from itertools import compress
 from typing import Self, TypeVar
 
 from aggregator import limits
@@ -30,8 +30,11 @@ _PIECE = re.compile(
        | [^ ]""",
     re.VERBOSE,
 )
+# Normalising is slow, and would mostly change punctuation, which ends a word in any form.
+_MAY_HAVE_A_PLAINER_FORM = re.compile(f"[^\x00-\x7f{HAN}，。、：；！？（）《》【】「」“”‘’…—·～]")
 _CHINESE = re.compile(f"[{HAN}]+")
 _WORD = re.compile(r"(?!www\.)(?=.*[^\W\d_])[\w.][^@/]+")
+_NEVER_TOPICS = (Zone.CHROME, Zone.CODE)
 _LONGEST_TERM = 4  # in tokens
 
 
@@ -85,14 +88,19 @@ def join(tokens: Sequence[str]) -> str:
 
 
 class Tokenizer:
+    reads_everything = True
+    """Turn it off to pass over navigation and code blocks."""
+
     def __init__(self, lexicon: Lexicon | None = None, engine: str = "rjieba") -> None:
         self.lexicon = lexicon or Lexicon()
-        self.engine = load_engine(engine)
+        self.engine = load_engine(
+            engine, private=bool(self.lexicon.own_terms or self.lexicon.own_stop_words)
+        )
         self._is_word = Memo(is_word)
         self._keys = Memo(topic_key)
         self._phrases: set[str] = set()
         self._phrase_starts: set[str] = set()
-        self._starts_phrase = Memo(lambda token: self._keys[token] in self._phrase_starts)
+        self._phrase_seconds: set[str] = set()
         whole = {**self.lexicon.stop_words, **self.lexicon.terms}
         for term in filter(is_chinese, whole.values()):
             if len(self.engine.cut(term)) > 1 or self.engine.part_of_speech(term) == "x":
@@ -100,12 +108,18 @@ class Tokenizer:
         for key, term in whole.items():
             if len(parts := self._cut(term)) > 1:
                 self._phrases.add(key)
-                self._phrase_starts.add(topic_key(parts[0]))
+                first = parts[0]
+                self._phrase_starts |= {first, first.lower(), first.title(), first.upper()}
+                self._phrase_seconds.add(topic_key(parts[1]))
 
     def words(self, text: str) -> Words:
         zones = text_by_zone(text.passages) if isinstance(text, PageText) else {Zone.BODY: text}
         convert = not is_japanese(text)
-        tokens = {zone: self.tokens(part, simplify=convert) for zone, part in zones.items()}
+        tokens = {
+            zone: self.tokens(part, simplify=convert)
+            for zone, part in zones.items()
+            if self.reads_everything or zone not in _NEVER_TOPICS
+        }
         words: list[str] = []
         for zone, run in tokens.items():
             if zone not in HEAD_ZONES:
@@ -114,7 +128,8 @@ class Tokenizer:
         return Words.of(words, tokens, list(label_names(simplified(labels) if convert else labels)))
 
     def tokens(self, text: str, *, simplify: bool = True) -> list[str]:
-        text = unicodedata.normalize("NFKC", text)
+        if _MAY_HAVE_A_PLAINER_FORM.search(text):
+            text = unicodedata.normalize("NFKC", text)
         return self._join_phrases(self._cut(simplified(text) if simplify else text))
 
     def _cut(self, text: str) -> list[str]:
@@ -131,8 +146,10 @@ class Tokenizer:
         """Rejoin the listed terms that jieba can't hold: "machine learning", C语言."""
         joined: list[str] = []
         done = 0
-        for start in compress(count(), map(self._starts_phrase.__getitem__, tokens)):
-            if start < done:
+        for start in compress(
+            range(len(tokens) - 1), map(self._phrase_starts.__contains__, tokens)
+        ):
+            if start < done or self._keys[tokens[start + 1]] not in self._phrase_seconds:
                 continue
             keys = [self._keys[token] or "-" for token in tokens[start : start + _LONGEST_TERM]]
             for length in range(len(keys), 1, -1):

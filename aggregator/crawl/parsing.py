@@ -1,0 +1,122 @@
+"""A reply to a page. In a large crawl that is a third of the work, so it gets its own core."""
+
+import asyncio
+import logging
+import os
+import pickle
+import re
+import sys
+from collections import deque
+from contextlib import suppress
+
+from aggregator.crawl.links import Page
+from aggregator.net.messages import BadPage, Reply
+from aggregator.text.document import one_line
+from aggregator.text.encoding import decode
+from aggregator.text.markup import parse_html
+
+logger = logging.getLogger(__name__)
+
+_PAGE_TYPES = ("text/html", "application/xhtml", "text/plain", "application/octet-stream")
+_FOR_ANOTHER_ROBOT = re.compile(r"\s*(?!aggregator|max-|unavailable_after)[\w-]+\s*:")
+_PAGES_BEFORE_HELP = 100  # a small crawl is over before a second process pays
+_LENGTH_BYTES = 8
+
+
+def to_page(reply: Reply) -> Page:
+    kind = reply.content_type.partition(";")[0].strip().lower()
+    if kind and not kind.startswith(_PAGE_TYPES):
+        raise BadPage(f"not a web page: {one_line(kind)[:60]}")
+    markup = decode(reply.body, reply.content_type)
+    if markup.count("\0", 0, 1000) > 10:
+        raise BadPage("not a web page: binary data")
+    document = parse_html(markup)
+    for line in reply.headers.get("x-robots-tag", "").lower().splitlines():
+        if not _FOR_ANOTHER_ROBOT.match(line):
+            document.robots += "," + line.replace("aggregator:", "")
+    return Page(reply.url, document)
+
+
+class Parser:
+    """`to_page`, in a helper process where there is one.
+
+    Not a ProcessPoolExecutor, whose workers import Scrapy again and outlive a killed parent.
+    This one ends when its input does.
+    """
+
+    def __init__(self, *, with_helper: bool = False) -> None:
+        self._until_help = _PAGES_BEFORE_HELP if with_helper else -1
+        self._helper: asyncio.Task[None] | None = None
+        self._input: asyncio.StreamWriter | None = None
+        self._waiting: deque[asyncio.Future[Page | None]] = deque()
+
+    async def parse(self, reply: Reply) -> Page:
+        self._until_help -= 1
+        if self._until_help == 0:
+            self._helper = asyncio.create_task(self._keep_helper())
+        if self._input and not self._input.is_closing():
+            answer: asyncio.Future[Page | None] = asyncio.Future()
+            self._waiting.append(answer)
+            self._input.write(_framed(reply))
+            if page := await answer:
+                return page
+        return to_page(reply)  # also where the helper met an error, so that it is raised here
+
+    def close(self) -> None:
+        if self._helper:
+            self._helper.cancel()
+
+    async def _keep_helper(self) -> None:
+        try:
+            process = await asyncio.create_subprocess_exec(
+                *(sys.executable, "-P", "-m", __name__),
+                stdin=asyncio.subprocess.PIPE,
+                stdout=asyncio.subprocess.PIPE,
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},  # we may be in an egg
+                start_new_session=True,  # out of the way of Ctrl-C
+            )
+        except (OSError, NotImplementedError) as error:
+            logger.info("Parsing without a helper process: %r", error)
+            return
+        assert process.stdin and process.stdout
+        try:
+            await process.stdout.readexactly(1)  # it has started
+            self._input = process.stdin
+            while True:
+                size = int.from_bytes(await process.stdout.readexactly(_LENGTH_BYTES))
+                self._answer(pickle.loads(await process.stdout.readexactly(size)))
+        except (asyncio.IncompleteReadError, OSError):
+            logger.warning("The parsing process has ended, so the crawl goes on without it")
+        finally:
+            self._input = None
+            process.stdin.close()
+            while self._waiting:
+                self._answer(None)
+
+    def _answer(self, page: Page | None) -> None:
+        if not (waiting := self._waiting.popleft()).cancelled():
+            waiting.set_result(page)
+
+
+def _framed(message: object) -> bytes:
+    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    return len(data).to_bytes(_LENGTH_BYTES) + data
+
+
+def _help() -> None:
+    requests, answers = sys.stdin.buffer, sys.stdout.buffer
+    answer = b"!"
+    with suppress(OSError, EOFError, pickle.UnpicklingError):  # the crawl has gone
+        while True:
+            answers.write(answer)
+            answers.flush()
+            reply = pickle.loads(requests.read(int.from_bytes(requests.read(_LENGTH_BYTES))))
+            try:
+                answer = _framed(to_page(reply).with_links_found())
+            except Exception:
+                answer = _framed(None)
+    os._exit(0)  # without a last flush, which would fail
+
+
+if __name__ == "__main__":
+    _help()
