@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 # Through the environment, so that no shell reads an address as a command.
 export CRAWL_SEEDS := $(value SEEDS)
 
-.PHONY: run demo-web test lint format bench-topics
+.PHONY: run demo-web test lint format bench bench-topics
 
 run: $(VENV)/.installed
 ifeq ($(value SEEDS),)
@@ -28,6 +28,14 @@ lint: $(VENV)/.installed-dev
 format: $(VENV)/.installed-dev
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
+
+bench: $(VENV)/.installed-dev $(VENV)-peers/.installed
+	$(BIN)/python -m benchmarks.speed $(SHARED) --peers-python $(VENV)-peers/bin/python $(ARGS)
+
+$(VENV)-peers/.installed:
+	$(PYTHON) -m venv $(VENV)-peers
+	$(VENV)-peers/bin/python -m pip install --quiet scrapy jieba 'crawlee[parsel]'
+	@touch $@
 
 bench-topics: $(VENV)/.installed
 	$(BIN)/python -m benchmarks.topics $(SHARED)

@@ -66,6 +66,7 @@ class _Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.hit = Hit(host, path, self.command, dict(self.headers), body, time.monotonic())
         if web.is_down:
+            web.refused.append(self.command)
             self.close_connection = True
             return
         web.hits.append(self.hit)
@@ -105,6 +106,7 @@ class Web:
         self.hits = []
         self.lookups = []
         self.is_down = False
+        self.refused = []
         self.closing = threading.Event()
         self._servers = []
         self.port = self.listen("127.0.0.1", 0)
@@ -124,6 +126,8 @@ class Web:
 
     def close(self):
         self.closing.set()
+        with suppress(OSError):  # wakes the thread that is waiting on it
+            self._dns.shutdown(socket.SHUT_RDWR)
         self._dns.close()
         for server in self._servers:
             server.shutdown()
@@ -151,6 +155,8 @@ class Web:
         with suppress(OSError):
             while True:
                 data, client = self._dns.recvfrom(512)
+                if not data:
+                    return
                 question = DNSRecord.parse(data)
                 name = str(question.q.qname).rstrip(".").lower()
                 self.lookups.append(name)

@@ -19,7 +19,7 @@ _DOWNLOAD = re.compile(
     r"\.(?:pdf|zip|rar|7z|gz|xz|exe|dmg|apk|iso|docx?|xlsx?|pptx?|xml|rss|atom|json|txt)$",
     re.IGNORECASE,
 )
-_MAY_LEAVE_THE_SITE = re.compile(r"[/\\]{2}|^\s*https?:|%2[fF]|aHR0c|\?.*=.*\.")
+_MAY_LEAVE_THE_SITE = re.compile(r"[/\\]{2}|^\s*https?:|%2[fF]|aHR0c|(?:url|goto|target)=")
 _WRAPPED = re.compile(
     r"[?&](?:(?:url|u|q|to|go|goto|golink|link|target|dest|jump|redirect(?:_?(?:url|to))?)=)?"
     r"((?:https?(?::|%3A)|aHR0c)[^&]+)"

@@ -1,4 +1,4 @@
-"""A reply to a page. In a large crawl that is a third of the work, so it gets its own core."""
+"""A reply to a page. In a large crawl that is half of the work, so it gets its own core."""
 
 import asyncio
 import logging
@@ -8,12 +8,15 @@ import re
 import sys
 from collections import deque
 from contextlib import suppress
+from typing import Any
 
 from aggregator.crawl.links import Page
 from aggregator.net.messages import BadPage, Reply
+from aggregator.system import calm_garbage_collector
 from aggregator.text.document import one_line
 from aggregator.text.encoding import decode
 from aggregator.text.markup import parse_html
+from aggregator.text.words import Tokenizer
 
 logger = logging.getLogger(__name__)
 
@@ -44,20 +47,22 @@ class Parser:
     This one ends when its input does.
     """
 
-    def __init__(self, *, with_helper: bool = False) -> None:
-        self._until_help = _PAGES_BEFORE_HELP if with_helper else -1
+    def __init__(self, tokenizer: Tokenizer | None = None) -> None:
+        """Without a `tokenizer` to give it, no helper is started."""
+        self._tokenizer = tokenizer
+        self._until_help = _PAGES_BEFORE_HELP if tokenizer else -1
         self._helper: asyncio.Task[None] | None = None
         self._input: asyncio.StreamWriter | None = None
         self._waiting: deque[asyncio.Future[Page | None]] = deque()
 
-    async def parse(self, reply: Reply) -> Page:
+    async def parse(self, reply: Reply, *, is_home: bool) -> Page:
         self._until_help -= 1
         if self._until_help == 0:
             self._helper = asyncio.create_task(self._keep_helper())
         if self._input and not self._input.is_closing():
             answer: asyncio.Future[Page | None] = asyncio.Future()
             self._waiting.append(answer)
-            self._input.write(_framed(reply))
+            self._input.write(_framed((reply, is_home)))
             if page := await answer:
                 return page
         return to_page(reply)  # also where the helper met an error, so that it is raised here
@@ -80,6 +85,7 @@ class Parser:
             return
         assert process.stdin and process.stdout
         try:
+            process.stdin.write(_framed(self._tokenizer))
             await process.stdout.readexactly(1)  # it has started
             self._input = process.stdin
             while True:
@@ -105,14 +111,22 @@ def _framed(message: object) -> bytes:
 
 def _help() -> None:
     requests, answers = sys.stdin.buffer, sys.stdout.buffer
-    answer = b"!"
+
+    def receive() -> Any:
+        return pickle.loads(requests.read(int.from_bytes(requests.read(_LENGTH_BYTES))))
+
     with suppress(OSError, EOFError, pickle.UnpicklingError):  # the crawl has gone
+        tokenizer, answer = receive(), b"!"
+        calm_garbage_collector()
         while True:
             answers.write(answer)
             answers.flush()
-            reply = pickle.loads(requests.read(int.from_bytes(requests.read(_LENGTH_BYTES))))
+            reply, is_home = receive()
             try:
-                answer = _framed(to_page(reply).with_links_found())
+                page = to_page(reply).with_links_found()
+                if is_home:
+                    page.document.words = tokenizer.words(page.document.text)
+                answer = _framed(page)
             except Exception:
                 answer = _framed(None)
     os._exit(0)  # without a last flush, which would fail

@@ -76,7 +76,7 @@ class SiteReader:
                 if url.site != self._site:
                     raise Elsewhere(url)
                 self._seen.update(step.location for step in trail)
-                page = await self._page(reply)
+                page = await self._page(reply, is_home=may_detour)
                 target = _forward(page)
                 if target is None:
                     return page
@@ -89,7 +89,7 @@ class SiteReader:
             trail.append(url := target)
         raise TooManyRedirects
 
-    async def _page(self, reply: Reply) -> Page:
+    async def _page(self, reply: Reply, *, is_home: bool) -> Page:
         if reply.status in _CHALLENGE_STATUSES and _is_challenge(reply):
             raise BadPage(CHALLENGE.reason)
         if not reply.ok:
@@ -99,7 +99,7 @@ class SiteReader:
             for header, condition in _CONDITIONS.items()
             if (value := reply.headers.get(header, "")).isprintable() and value
         }
-        return await self._parser.parse(reply)
+        return await self._parser.parse(reply, is_home=is_home)
 
     async def _with_frames(self, page: Page) -> Page:
         outer = page.document
@@ -136,6 +136,7 @@ def _merge(outer: Document, frame: Page) -> None:
     has = {zone for zone, _ in outer.passages if zone in HEAD_ZONES}
     outer.title = outer.title or inner.title
     outer.description = outer.description or inner.description
+    outer.words = None
     outer.robots += inner.robots
     outer.passages += [passage for passage in inner.passages if passage[0] not in has]
     outer.anchors += [

@@ -84,7 +84,12 @@ class Visit:
             return LeftOut(reason, links)
         return Read(
             url=home.url,
-            document=Document(document.title, document.description, self._passages),
+            document=Document(
+                document.title,
+                document.description,
+                self._passages,
+                words=document.words if len(self._pages) == 1 else None,
+            ),
             links=links,
             pages=self._pages,
             feeds=[str(url) for url in map(home.resolve, document.feeds[:_MOST_FEEDS]) if url],

@@ -28,7 +28,10 @@ from aggregator.urls import Url
 
 class DomainsSpider(GuardedSpider):
     name = "domains"
-    custom_settings = {"CONCURRENT_REQUESTS": 1000}  # noqa: RUF012
+    custom_settings = {  # noqa: RUF012
+        "CONCURRENT_REQUESTS": 1000,
+        "CONCURRENT_ITEMS": 2,  # longer bursts of pipeline work leave the parsing process idle
+    }
 
     frontier: Frontier | None = None
     _walk: Walk | None = None
@@ -60,10 +63,11 @@ class DomainsSpider(GuardedSpider):
         frontier = self.frontier = Frontier(self.db, self._options, self._rules)
         del self._options  # a seeds file can be long
         say(self.crawler, announcement(self.db, frontier))
+        tokenizer = config.shared_analyzer(self.crawler).tokenizer
         system.calm_garbage_collector()
         self._walk = Walk(
             frontier,
-            Means(self.fetcher, frontier.rules, Parser(with_helper=system.cores() > 1)),
+            Means(self.fetcher, frontier.rules, Parser(tokenizer if system.cores() > 1 else None)),
             self.guard,
             most_visits=system.affordable_connections(self.settings.getint("CONCURRENT_REQUESTS")),
         )

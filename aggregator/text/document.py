@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Self
+from typing import TYPE_CHECKING, Self
+
+if TYPE_CHECKING:
+    from aggregator.text.words import Words
 
 # Control characters and direction overrides: they would act on a terminal, not show on it.
 _UNPRINTABLE = re.compile(
@@ -38,6 +41,7 @@ class PageText(str):
     """
 
     passages: list[Passage]
+    words: "Words | None" = None
 
     @classmethod
     def of(cls, passages: Iterable[Passage]) -> Self:
@@ -67,10 +71,14 @@ class Document:
     """Where a meta refresh or a one-line script sends the reader."""
     is_frameset: bool = False
     has_scripts: bool = False
+    words: "Words | None" = None
+    """Its words, if another process has cut them already."""
 
     @property
     def text(self) -> PageText:
-        return PageText.of(self.passages)
+        text = PageText.of(self.passages)
+        text.words = self.words
+        return text
 
 
 def prose(text: str) -> str:

@@ -188,7 +188,7 @@ class _Reader:
 
     def _read(self, tag: str, attrs: Mapping[str, str], start: int) -> None:
         if tag == "a" or tag == "area":
-            if "href" in attrs:
+            if "href" in attrs and len(attrs["href"]) <= limits.URL_CHARS:
                 # Only a short text can name a page, and nested anchors would repeat a long one.
                 text = " ".join("".join(self._chunks[start : start + 40])[:200].split())
                 self._document.anchors.append((attrs["href"], text or attrs.get("title", "")))

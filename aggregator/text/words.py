@@ -96,6 +96,7 @@ class Tokenizer:
         self.engine = load_engine(
             engine, private=bool(self.lexicon.own_terms or self.lexicon.own_stop_words)
         )
+        self._engine_name = engine
         self._is_word = Memo(is_word)
         self._keys = Memo(topic_key)
         self._phrases: set[str] = set()
@@ -112,7 +113,14 @@ class Tokenizer:
                 self._phrase_starts |= {first, first.lower(), first.title(), first.upper()}
                 self._phrase_seconds.add(topic_key(parts[1]))
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process builds its own, since an engine can't be pickled."""
+        state = {"reads_everything": self.reads_everything}
+        return type(self), (self.lexicon, self._engine_name), state
+
     def words(self, text: str) -> Words:
+        if isinstance(text, PageText) and text.words is not None:
+            return text.words
         zones = text_by_zone(text.passages) if isinstance(text, PageText) else {Zone.BODY: text}
         convert = not is_japanese(text)
         tokens = {
