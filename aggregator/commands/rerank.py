@@ -13,10 +13,12 @@ class Command(ClearErrors, ScrapyCommand):
         from aggregator import config
         from aggregator.export.directory import Directory
         from aggregator.store.rerank import rerank
+        from aggregator.store.search_index import catch_up
 
         refuse_arguments(args)
         with config.existing_database(self.config) as db:
             changed, total = rerank(db, config.analyzer(self.config))
+            catch_up(db)
             folder = config.output_folder(self.config)
             Directory(db, folder).refresh()
         print(f"{changed:,} of {total:,} sites changed. Read {folder / 'index.md'}.")

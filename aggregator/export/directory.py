@@ -1,7 +1,8 @@
 """Bringing the directory's files up to date with the store."""
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock
@@ -11,7 +12,7 @@ from aggregator.export import listing_pages
 from aggregator.export.files import json_line, make_folder, storage_errors, write_whole
 from aggregator.export.markdown import is_someone_elses
 from aggregator.store import listings, topics
-from aggregator.store.counts import count_listed
+from aggregator.store.counts import count_shown
 from aggregator.store.database import FILE_NAME, Database
 
 logger = logging.getLogger(__name__)
@@ -44,9 +45,25 @@ class Directory:
         self._draft = folder / ".draft"
 
     def refresh(self) -> None:
-        with storage_errors(self._folder), FileLock(self._folder / ".export.lock"):
+        """Write what has changed."""
+        with self._alone():
             self._write_markdown()
             self._write_json_lines()
+
+    def rewrite_markdown(self) -> None:
+        with self._alone():
+            topics.mark_all_stale(self._db)
+            self._db.set_fact("pages", "being written")
+            self._write_markdown()
+
+    def rewrite_json_lines(self) -> None:
+        with self._alone():
+            self._write_json_lines()
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        with storage_errors(self._folder), FileLock(self._folder / ".export.lock"):
+            yield
 
     def _write_json_lines(self) -> None:
         self._write_lines("sites.jsonl", listings.records(self._db))
@@ -72,7 +89,7 @@ class Directory:
             topics.largest(db, listing_pages.INDEX_TOPICS),
             topics.total(db),
             listings.records(db, listing_pages.INDEX_SITES),
-            count_listed(db),
+            count_shown(db),
         )
         write_whole(index, page, self._draft)
         db.set_fact("pages", "recorded")

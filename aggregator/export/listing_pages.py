@@ -31,10 +31,13 @@ def topic_page(topic: Topic, entries: Iterable[Entry]) -> Iterator[str]:
 
 @lru_cache(maxsize=4096)  # a site stands on a dozen pages
 def _entry(entry: Entry) -> str:
-    lines = [f"- **{web_link(entry.title or entry.domain, entry.url)}** · {escape(entry.domain)}"]
+    said, link = entry.curation, web_link(entry.title or entry.domain, entry.url)
+    lines = [f"- {'★ ' * said.starred}**{link}** · {escape(entry.domain)}"]
     if description := entry.description:
         cut = len(description) > _DESCRIPTION_CHARS
         lines.append(escape(description[:_DESCRIPTION_CHARS]) + "…" * cut)
+    if said.note:
+        lines.append(f"Note: {escape(said.note)}")
     if words := entry.words:
         lines.append(f"Topics: {escape(' · '.join(words))}")
     return "  \n  ".join(lines) + "\n"
@@ -58,6 +61,7 @@ def index_page(
     for site in sites:
         about = escape(" · ".join(keyword["word"] for keyword in site["keywords"][:5]))
         link = web_link(site["title"] or site["domain"], site["url"])
+        link = "★ " * site["starred"] + link
         yield f"- {link} ({escape(site['domain'])}){': ' * bool(about)}{about}\n"
     if site_count > INDEX_SITES:
         yield f"\nThese are the first {INDEX_SITES}. All are in sites.jsonl.\n"

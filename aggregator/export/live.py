@@ -8,6 +8,7 @@ from aggregator.errors import StorageError
 from aggregator.export.directory import Directory, prepare_output
 from aggregator.store import topics
 from aggregator.store.database import FILE_NAME, Database
+from aggregator.store.search_index import catch_up
 
 _FIRST_REST_SECONDS = 3.0
 _LEAST_REST_SECONDS = 15.0
@@ -33,6 +34,7 @@ class LiveDirectory:
         self._finishing.set()
         self._thread.join()
         with self.db:
+            catch_up(self.db)
             Directory(self.db, self._folder).refresh()
 
     def _keep_fresh(self) -> None:
@@ -42,6 +44,7 @@ class LiveDirectory:
                 started = time.monotonic()
                 with self.db.another() as db:
                     if topics.last_change(db):
+                        catch_up(db)
                         Directory(db, self._folder).refresh()
                 rest = max(_LEAST_REST_SECONDS, _REST_PER_REFRESH * (time.monotonic() - started))
         except StorageError as error:

@@ -88,6 +88,8 @@ def _site_record(item: ItemAdapter) -> listings.Site:
         depth=item.get("depth") or 0,
         found_on=item.get("found_on"),
         fetched_at=fields.string(item, "fetched_at") or timestamp(),
+        starred=False,
+        note="",
     )
 
 

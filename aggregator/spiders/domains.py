@@ -111,8 +111,7 @@ class DomainsSpider(GuardedSpider):
 
     def _conclude(self, frontier: Frontier) -> None:
         completed = bool(self._walk and self._walk.completed and not self.failure)
-        if completed:
-            frontier.finish()
+        frontier.leave(completed=completed)
         counts, ledger = count_sites(self.db), frontier.ledger
         for name, value in {**counts._asdict(), "new": ledger.newly_listed}.items():
             self.crawler.stats.set_value(f"aggregator/sites/{name}", value)

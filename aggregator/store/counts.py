@@ -19,6 +19,11 @@ def count_listed(db: Database) -> int:
     return int(db.value("SELECT count(*) FROM listings"))
 
 
+def count_shown(db: Database) -> int:
+    hidden = db.value("SELECT count(*) FROM curation JOIN listings USING (site) WHERE hidden = 1")
+    return count_listed(db) - int(hidden)
+
+
 def count_sites(db: Database) -> Counts:
     run = last_run(db)
     waiting = db.value("SELECT count(*) FROM sites WHERE state = 'queued'")

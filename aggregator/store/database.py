@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from aggregator.errors import StorageError
+from aggregator.store.full_text import SqliteFullText
 from aggregator.store.schema import MIGRATIONS
 
 FILE_NAME = "aggregator.db"
@@ -22,6 +23,7 @@ class Database:
     def __init__(self, path: Path) -> None:
         self.name = str(path)
         self._path = path
+        self.full_text = SqliteFullText(self)
         with self._errors():
             # A connection may be handed to a thread, but is never used by two at once.
             self._connection = sqlite3.connect(
@@ -108,7 +110,11 @@ class Database:
         with self.transaction():
             for step in MIGRATIONS[self._version() :]:
                 sql = step.format(
-                    serial="INTEGER PRIMARY KEY", bytes="BLOB", clustered="WITHOUT ROWID"
+                    serial="INTEGER PRIMARY KEY",
+                    unique_serial="INTEGER PRIMARY KEY AUTOINCREMENT",
+                    full_text=SqliteFullText.SCHEMA,
+                    bytes="BLOB",
+                    clustered="WITHOUT ROWID",
                 )
                 for statement in sql.split(";"):
                     self.run(statement)

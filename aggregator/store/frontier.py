@@ -12,7 +12,7 @@ from aggregator.crawl.options import Options
 from aggregator.crawl.outcomes import Claim
 from aggregator.crawl.rules import Rules, turn
 from aggregator.lists import packaged_list
-from aggregator.store import runs
+from aggregator.store import runs, workers
 from aggregator.store.database import Database, Row, marks
 from aggregator.store.graph import Graph
 from aggregator.store.ledger import DAY, Ledger
@@ -38,6 +38,8 @@ class Frontier:
                 "UPDATE sites SET state = 'queued'"
                 " WHERE state <> 'queued' AND state IN ('claimed', 'late', 'put_off')"
             )
+            db.run("DELETE FROM workers")
+            self._worker, self._beaten_at = workers.join(db), time.time()
             previous = runs.last_run(db)
             resumed = previous if previous and runs.continues(previous, options) else None
             self.rules = apply_rules(db, rules, () if resumed else options.ignore)
@@ -78,6 +80,9 @@ class Frontier:
             self._db.run(update, "done", moment - self.run.refresh_days * DAY)
             self._db.run(update, "failed", now)
             self._db.run(update, "put_off", now)
+            if now - self._beaten_at > workers.HEARTBEAT_SECONDS:
+                self._beaten_at = now
+                workers.beat(self._db, self._worker)
 
     def claim(self, most: int, under_way: Iterable[int] = ()) -> list[Claim]:
         """The nearest sites. `under_way` has the turns of visits that may still find links."""
@@ -154,8 +159,10 @@ class Frontier:
         query = "SELECT url FROM listings ORDER BY site DESC LIMIT ?"
         return [url for (text,) in self._db.rows(query, most) if (url := parse_url(text))]
 
-    def finish(self) -> None:
-        runs.finish_run(self._db, self.run)
+    def leave(self, *, completed: bool) -> None:
+        workers.leave(self._db, self._worker)
+        if completed:
+            runs.finish_run(self._db, self.run)
 
 
 def is_seed_server(db: Database, url: Url) -> bool:

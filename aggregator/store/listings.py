@@ -6,7 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypedDict
 
 from aggregator.crawl.outcomes import Read
-from aggregator.store.database import Database, Row
+from aggregator.store import curation
+from aggregator.store.curation import Curation
+from aggregator.store.database import Database, Row, marks
 from aggregator.text.analyzer import Analysis
 from aggregator.text.document import PageText, Zone
 from aggregator.text.keywords import Keyword
@@ -28,12 +30,16 @@ class Site(TypedDict):
     depth: int
     found_on: str | None
     fetched_at: str
+    starred: bool
+    note: str
 
 
-_COLUMNS = (
-    "domain, url, title, description, language, keywords, title_words, listings.links, feeds,"
-    " depth, found_on, fetched_at"
+_RECORDS = (
+    "SELECT id, domain, url, title, description, language, keywords, title_words, listings.links,"
+    f" feeds, depth, found_on, fetched_at, {curation.COLUMNS} FROM listings"
+    " JOIN sites ON id = listings.site LEFT JOIN curation ON curation.site = id"
 )
+SHOWN = "coalesce(hidden, 0) = 0"
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
@@ -42,6 +48,7 @@ def is_listed(db: Database, site: int) -> bool:
 
 
 def save(db: Database, site: int, record: Site, text: PageText, read: Read | None = None) -> None:
+    """Store `record` as ranked, then change it to what its curator has made of it."""
     unlist(db, site)
     db.run(
         "INSERT INTO listings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -63,7 +70,8 @@ def save(db: Database, site: int, record: Site, text: PageText, read: Read | Non
         _to_json(read.pages if read else []),
         zlib.compress(_to_json(text.passages).encode(errors="replace"), 1),
     )
-    _file(db, site, record["keywords"], record["title_words"])
+    said = curation.load(db, site)
+    _file(db, site, _curate(record, said), said)
 
 
 def save_unvisited(db: Database, record: Site, text: PageText) -> None:
@@ -87,8 +95,7 @@ def set_topics(db: Database, site: int, fetched_at: str, analysis: Analysis) -> 
         *(*topics, site, fetched_at, *topics),
     )
     if changed:
-        _unfile(db, site)
-        _file(db, site, analysis.keywords, analysis.title_words)
+        refile(db, site)
     return bool(changed)
 
 
@@ -98,14 +105,25 @@ def unlist(db: Database, site: int) -> None:
         _unfile(db, site)
 
 
-def _file(db: Database, site: int, keywords: Sequence[Keyword], title_words: Sequence[str]) -> None:
-    filings = {topic_key(word): (word, 0.0) for word in title_words}
-    filings |= {topic_key(k["word"]): (k["word"], k["score"]) for k in reversed(keywords)}
-    filings.pop("", None)
-    db.run_many(
-        "INSERT INTO filings VALUES (?, ?, ?, ?)",
-        [(topic, site, word, score) for topic, (word, score) in filings.items()],
-    )
+def refile(db: Database, site: int) -> None:
+    _unfile(db, site)
+    _file(db, site, records_of(db, [site])[site], curation.load(db, site))
+
+
+def filings(record: Site) -> dict[str, tuple[str, float]]:
+    """The word and score under each of a site's topic keys, best first."""
+    scored = [(keyword["word"], keyword["score"]) for keyword in record["keywords"]]
+    found: dict[str, tuple[str, float]] = {}
+    for word, score in scored + [(word, 0.0) for word in record["title_words"]]:
+        if key := topic_key(word):
+            found.setdefault(key, (word, score))
+    return found
+
+
+def _file(db: Database, site: int, record: Site, said: Curation) -> None:
+    if not said.hidden:
+        rows = [(topic, site, *filing) for topic, filing in filings(record).items()]
+        db.run_many("INSERT INTO filings VALUES (?, ?, ?, ?)", rows)
     _mark_stale(db, site)
 
 
@@ -116,32 +134,46 @@ def _unfile(db: Database, site: int) -> None:
 
 def _mark_stale(db: Database, site: int) -> None:
     db.run("INSERT INTO stale_topics (topic) SELECT topic FROM filings WHERE site = ?", site)
+    db.run("INSERT INTO unindexed (site) VALUES (?)", site)
 
 
 def records(db: Database, limit: int | None = None) -> Iterator[Site]:
-    """In the order that they were found."""
-    rows = db.stream(
-        f"SELECT {_COLUMNS} FROM listings JOIN sites ON id = site ORDER BY site"
-        + (f" LIMIT {limit:d}" if limit else "")
-    )
-    return map(_record, rows)
+    """Those that are not hidden, in the order that they were found."""
+    most = f" LIMIT {limit:d}" if limit else ""
+    return map(_record, db.stream(f"{_RECORDS} WHERE {SHOWN} ORDER BY listings.site{most}"))
+
+
+def records_of(db: Database, sites: Sequence[int], *, with_hidden: bool = True) -> dict[int, Site]:
+    """By id. A site that is not listed is left out."""
+    condition = f"listings.site IN ({marks(sites)})" + f" AND {SHOWN}" * (not with_hidden)
+    return {row[0]: _record(row) for row in db.rows(f"{_RECORDS} WHERE {condition}", *sites)}
 
 
 def _record(row: Row) -> Site:
-    return Site(
-        domain=row[0],
-        url=row[1],
-        title=row[2],
-        description=row[3],
-        language=row[4],
-        keywords=json.loads(row[5]),
-        title_words=json.loads(row[6]),
-        links=json.loads(row[7]),
-        feeds=json.loads(row[8]),
-        depth=row[9],
-        found_on=row[10],
-        fetched_at=row[11],
+    record = Site(
+        domain=row[1],
+        url=row[2],
+        title=row[3],
+        description=row[4],
+        language=row[5],
+        keywords=json.loads(row[6]),
+        title_words=json.loads(row[7]),
+        links=json.loads(row[8]),
+        feeds=json.loads(row[9]),
+        depth=row[10],
+        found_on=row[11],
+        fetched_at=row[12],
+        starred=False,
+        note="",
     )
+    return _curate(record, Curation.from_row(row[13:]))
+
+
+def _curate(record: Site, said: Curation) -> Site:
+    record["keywords"] = said.keywords(record["keywords"])
+    record["title_words"] = said.title_words(record["title_words"])
+    record["starred"], record["note"] = said.starred, said.note
+    return record
 
 
 def text_of(db: Database, site: int) -> PageText:
@@ -152,7 +184,8 @@ def text_of(db: Database, site: int) -> PageText:
 
 def pages(db: Database) -> Iterator[Mapping[str, Any]]:
     for domain, read in db.stream(
-        "SELECT domain, readings.pages FROM readings JOIN sites ON id = site ORDER BY site"
+        "SELECT domain, readings.pages FROM readings JOIN sites ON id = readings.site"
+        f" LEFT JOIN curation ON curation.site = id WHERE {SHOWN} ORDER BY readings.site"
     ):
         for url, title in json.loads(read):
             yield {"domain": domain, "url": url, "title": title}

@@ -72,8 +72,29 @@ MIGRATIONS = [
     CREATE INDEX filings_by_site ON filings (site);
     CREATE TABLE topics (topic TEXT PRIMARY KEY, word TEXT NOT NULL, sites INTEGER NOT NULL);
     CREATE INDEX topics_by_size ON topics (sites DESC, topic);
-    CREATE TABLE stale_topics (id {serial}, topic TEXT NOT NULL);
+    CREATE TABLE stale_topics (id {unique_serial}, topic TEXT NOT NULL);
 
+    CREATE TABLE curation (
+        site BIGINT PRIMARY KEY,
+        starred INTEGER NOT NULL,
+        hidden INTEGER NOT NULL,
+        note TEXT NOT NULL,
+        added TEXT NOT NULL,
+        removed TEXT NOT NULL
+    );
+
+    CREATE TABLE unindexed (id {unique_serial}, site BIGINT NOT NULL);
+    CREATE TABLE searchable (
+        id {unique_serial},
+        site BIGINT NOT NULL UNIQUE,
+        starred INTEGER NOT NULL,
+        topics TEXT NOT NULL,
+        title TEXT NOT NULL,
+        about TEXT NOT NULL
+    );
+    {full_text};
+
+    CREATE TABLE workers (id {unique_serial}, seen_at DOUBLE PRECISION NOT NULL);
     CREATE TABLE ignored (name TEXT PRIMARY KEY);
     CREATE TABLE runs (
         id {serial},

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from aggregator.store.curation import COLUMNS, Curation
 from aggregator.store.database import Database, Row
 
 
@@ -21,10 +22,15 @@ class Entry(NamedTuple):
     title: str
     description: str
     keywords: str
+    said: Row
+
+    @property
+    def curation(self) -> Curation:
+        return Curation.from_row(self.said)
 
     @property
     def words(self) -> list[str]:
-        return [keyword["word"] for keyword in json.loads(self.keywords)]
+        return [keyword["word"] for keyword in self.curation.keywords(json.loads(self.keywords))]
 
 
 def last_change(db: Database) -> int:
@@ -76,13 +82,11 @@ def total(db: Database) -> int:
 
 
 def entries(db: Database, key: str) -> Iterator[Entry]:
-    """The sites under a topic, best first."""
-    return map(
-        Entry._make,
-        db.stream(
-            "SELECT domain, url, title, description, keywords FROM filings"
-            " JOIN listings USING (site) JOIN sites ON id = site"
-            " WHERE topic = ? ORDER BY score DESC, domain",
-            key,
-        ),
-    )
+    """The sites under a topic: starred ones, then the best."""
+    for row in db.stream(
+        f"SELECT domain, url, title, description, keywords, {COLUMNS} FROM filings"
+        " JOIN listings USING (site) JOIN sites ON id = site LEFT JOIN curation USING (site)"
+        " WHERE topic = ? ORDER BY coalesce(starred, 0) DESC, score DESC, domain",
+        key,
+    ):
+        yield Entry(row[0], row[1], row[2], row[3], row[4], row[5:])

@@ -1,0 +1,115 @@
+"""Search. The index finds candidates, and they are ranked by where the words stand.
+
+Ranking every match of a common word would take too long, so the candidates are bounded: the
+best sites filed under the word, then those with it in their head, then in their text.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from aggregator.store import listings
+from aggregator.store.database import Database, Row, marks
+from aggregator.store.search_index import catch_up
+from aggregator.text.document import one_line, prose
+from aggregator.text.lexicon import topic_key
+from aggregator.text.search_terms import Needle, fold, snippet
+
+MOST_RESULTS = 1000
+_MOST_WORDS = 12
+_LONGEST_QUERY = 200
+_HEAD_CANDIDATES = 1500
+_FILED_CANDIDATES = 300
+_SPARE_TEXT_CANDIDATES = 20
+_COLUMNS = "searchable.site, starred, topics, title, about"
+
+_IS_A_TOPIC, _IN_A_TOPIC, _IN_THE_TITLE, _IN_THE_DESCRIPTION, _STARRED = 10.0, 5.0, 6.0, 3.0, 2.0
+
+
+class Hit(NamedTuple):
+    site: listings.Site
+    score: float
+    snippet: list[tuple[str, bool]]
+    """Pieces of text, each with whether it matches the query."""
+
+
+def search(db: Database, query: str, limit: int = 20, offset: int = 0) -> list[Hit]:
+    """Sites that have every word of `query`, best first. No character has a special meaning."""
+    query = one_line(query[:_LONGEST_QUERY])
+    needles = [needle for word in query.split()[:_MOST_WORDS] if (needle := Needle(word))]
+    if not needles:
+        return []
+    catch_up(db)
+    wanted = min(offset + limit, MOST_RESULTS)
+    scores = dict(_scored(db, needles, fold(query), wanted))
+    best = sorted(scores, key=lambda site: (-scores[site], site))[offset:wanted]
+    records = listings.records_of(db, best, with_hidden=False)
+    return [
+        Hit(records[site], round(scores[site], 2), _snippet(db, site, records[site], needles))
+        for site in best
+        if site in records
+    ]
+
+
+def _scored(
+    db: Database, needles: list[Needle], phrase: str, wanted: int
+) -> Iterator[tuple[int, float]]:
+    terms = list({term for needle in needles for term in needle.terms})
+    prefixes = list({start for needle in needles for start in needle.prefixes})
+    filed: dict[int, float] = {}
+    for key in {topic_key(phrase), *(topic_key(needle.text) for needle in needles)}:
+        query = "SELECT site, score FROM filings WHERE topic = ? ORDER BY score DESC, site LIMIT ?"
+        for site, score in db.rows(query, key, _FILED_CANDIDATES):
+            filed[site] = filed.get(site, 0.0) + math.log1p(score) / 2
+    rows = db.rows(
+        f"SELECT {_COLUMNS} FROM searchable WHERE site IN ({marks(list(filed))})", *filed
+    )
+    where, value = db.full_text.matching("head", terms, prefixes)
+    rows += db.rows(f"SELECT {_COLUMNS} FROM {where} LIMIT {_HEAD_CANDIDATES}", value)
+    found = set()
+    for row in {row[0]: row for row in rows}.values():
+        weights = [_weight(needle, row) for needle in needles]
+        if all(weights):
+            found.add(row[0])
+            whole_topic = _IS_A_TOPIC * (len(needles) > 1 and f"\n{phrase}\n" in row[2])
+            yield row[0], sum(weights) + whole_topic + _STARRED * row[1] + filed.get(row[0], 0.0)
+    if len(found) >= wanted:
+        return
+    # Text must be unpacked to be counted, so only a few more than are wanted get that.
+    where, value = db.full_text.matching("whole", terms, prefixes)
+    enough = wanted + _SPARE_TEXT_CANDIDATES
+    for row in db.rows(f"SELECT {_COLUMNS} FROM {where} LIMIT {4 * enough}", value):
+        if row[0] not in found and len(found) < enough:
+            text = fold(listings.text_of(db, row[0]))
+            weights = [_weight(needle, row) or _weight_in_text(needle, text) for needle in needles]
+            if all(weights):
+                found.add(row[0])
+                # Below every site that has all the words in its head.
+                yield (
+                    row[0],
+                    sum(min(weight, _IN_THE_DESCRIPTION - 0.1) for weight in weights) + row[1] / 20,
+                )
+
+
+def _weight(needle: Needle, row: Row) -> float:
+    _, _, topics, title, about = row
+    find = needle.pattern.search
+    as_topic = _IS_A_TOPIC if f"\n{needle.text}\n" in topics else _IN_A_TOPIC * bool(find(topics))
+    return as_topic + _IN_THE_TITLE * bool(find(title)) + _IN_THE_DESCRIPTION * bool(find(about))
+
+
+def _weight_in_text(needle: Needle, text: str) -> float:
+    return math.log1p(len(needle.pattern.findall(text))) / 2
+
+
+def _snippet(
+    db: Database, site: int, record: listings.Site, needles: list[Needle]
+) -> list[tuple[str, bool]]:
+    def texts() -> Iterator[str]:
+        yield from (record["note"], record["description"])
+        yield prose(text := listings.text_of(db, site))
+        yield text
+
+    pieces = (snippet(text, needles) for text in texts())
+    with_a_match = (some for some in pieces if any(matches for _, matches in some))
+    return next(with_a_match, None) or snippet(record["description"], needles)

@@ -1,0 +1,60 @@
+"""The state of a crawl, as `scrapy status` and the web pages show it."""
+
+import re
+from collections import Counter
+from typing import TypedDict
+
+from aggregator.store import runs, topics, workers
+from aggregator.store.counts import count_sites
+from aggregator.store.database import Database
+from aggregator.store.listings import SKIPPED
+
+_DETAILS = re.compile(r" \(.*?\)|: .*|(?<=redirects to) .*|(?<=loop) through .*| in \d+ seconds")
+
+
+class Status(TypedDict):
+    listed: int
+    hidden: int
+    starred: int
+    queued: int
+    further_out: int
+    skipped: int
+    excluded: int
+    topics: int
+    skipped_for: dict[str, int]
+    """Reasons, commonest first, without their details."""
+    excluded_for: dict[str, int]
+    crawl: str
+    """running, stopped, finished, or none."""
+    remaining: int | None
+    """What is left of the last run's max_sites."""
+
+
+def status(db: Database) -> Status:
+    counts, run = count_sites(db), runs.last_run(db)
+    excluded = _reasons(db, "reason IS NOT NULL AND state = 'excluded'")
+    curated = "SELECT count(*) FROM curation JOIN listings USING (site) WHERE"
+    crawl = "none" if not run else "finished" if run.finished else "stopped"
+    return Status(
+        listed=counts.listed,
+        hidden=db.value(f"{curated} hidden = 1"),
+        starred=db.value(f"{curated} starred = 1"),
+        queued=counts.queued,
+        further_out=counts.further_out,
+        skipped=counts.skipped,
+        excluded=sum(excluded.values()),
+        topics=topics.total(db),
+        skipped_for=_reasons(db, SKIPPED),
+        excluded_for=excluded,
+        crawl="running" if workers.any_alive(db) else crawl,
+        remaining=runs.remaining(db, run) if run else None,
+    )
+
+
+def _reasons(db: Database, condition: str) -> dict[str, int]:
+    kinds: Counter[str] = Counter()
+    for reason, sites in db.rows(
+        f"SELECT reason, count(*) FROM sites WHERE {condition} GROUP BY reason"
+    ):
+        kinds[_DETAILS.sub("", reason).replace("redirects to", "redirects")] += sites
+    return dict(kinds.most_common())

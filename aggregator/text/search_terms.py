@@ -1,0 +1,75 @@
+"""Text as a full-text index takes it.
+
+Chinese is indexed by every pair of neighbouring characters, not by words, so that 学习 is found
+inside 机器学习 however either would be cut.
+"""
+
+import re
+import unicodedata
+from operator import add
+
+from aggregator.text.language import HAN, KANA
+from aggregator.text.lexicon import normal_form
+
+_UNSPACED = f"{HAN}{KANA}가-힣"
+_RUN = re.compile(f"[{_UNSPACED}]+")
+_WORD = re.compile(f"[^\\W_{_UNSPACED}]{{1,60}}(?:\\+\\+|(?<=[cf])#)?")
+_PAIR = re.compile(f"(?=([{_UNSPACED}]{{1,2}}))")
+_SNIPPET_CHARS = 120
+_BEFORE_THE_MATCH = 30
+
+
+def fold(text: str) -> str:
+    return normal_form(text).lower()
+
+
+def index_terms(folded: str) -> set[str]:
+    """The last character of a run stands alone, so every character starts some term."""
+    return {*_PAIR.findall(folded), *_WORD.findall(folded)}
+
+
+class Needle:
+    """One word of a query."""
+
+    def __init__(self, word: str) -> None:
+        self.text = fold(word)
+        runs = _RUN.findall(self.text)
+        words = _WORD.findall(self.text)
+        self.terms = [*words, *(pair for run in runs for pair in map(add, run, run[1:]))]
+        self.prefixes = [run for run in runs if len(run) == 1]
+        parts = re.findall(f"{_RUN.pattern}|{_WORD.pattern}", self.text)
+        letter = f"[^\\W_{_UNSPACED}]"
+        self.pattern = re.compile(
+            r"\W{0,3}".join(
+                re.escape(part)
+                if _RUN.match(part)
+                else f"{re.escape(part)}(?<!{letter}{re.escape(part)})"
+                + f"(?!{letter}|\\+\\+)" * part[-1].isalnum()
+                for part in parts
+            )
+        )
+
+    def __bool__(self) -> bool:
+        return bool(self.terms or self.prefixes)
+
+
+def snippet(text: str, needles: list[Needle]) -> list[tuple[str, bool]]:
+    """A stretch of `text` around the first match, in pieces, each with whether it matches."""
+    folded = fold(text)
+    shown = text if len(folded) == len(text) else _aligned(text, folded)
+    either = re.compile("|".join(needle.pattern.pattern for needle in needles))
+    first = either.search(folded)
+    start = max(first.start() - _BEFORE_THE_MATCH, 0) if first else 0
+    end = start + _SNIPPET_CHARS
+    pieces, done = [("…" * (start > 0), False)], start
+    for found in either.finditer(folded, start, end):
+        pieces += [(shown[done : found.start()], False), (shown[found.start() : found.end()], True)]
+        done = found.end()
+    pieces.append((shown[done:end] + "…" * (end < len(shown)), False))
+    return [(piece.replace("\n", " "), matches) for piece, matches in pieces if piece]
+
+
+def _aligned(text: str, folded: str) -> str:
+    """The text as near as can be, with each character where `folded` has it."""
+    plain = unicodedata.normalize("NFKC", text)
+    return plain if len(plain) == len(folded) else folded
