@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 # Through the environment, so that no shell reads an address as a command.
 export CRAWL_SEEDS := $(value SEEDS)
 
-.PHONY: run demo-web test lint format bench bench-topics
+.PHONY: run serve demo-web test-opensearch test lint format bench bench-topics
 
 run: $(VENV)/.installed
 ifeq ($(value SEEDS),)
@@ -14,11 +14,17 @@ else
 	@$(BIN)/scrapy crawl domains -a "seeds=$$CRAWL_SEEDS"
 endif
 
+serve: $(VENV)/.installed
+	@$(BIN)/scrapy serve --open -s AGGREGATOR_OUTPUT=demo-output
+
 demo-web: $(VENV)/.installed
 	@$(BIN)/python -m aggregator.demo --serve
 
 test: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -n 4 $(ARGS)
+
+test-opensearch: $(VENV)/.installed-dev
+	$(BIN)/python -m pytest tests/opensearch_server.py $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

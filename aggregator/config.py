@@ -3,12 +3,13 @@
 The defaults are here and not in settings.py, so that the pipelines work in any project.
 """
 
+import json
 import os
 import re
 import shlex
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 from weakref import WeakKeyDictionary
@@ -40,6 +41,10 @@ DEFAULTS: dict[str, str | None] = {
     "AGGREGATOR_DNS_SERVERS": "",
     "AGGREGATOR_COMMON_HOSTS": None,
     "AGGREGATOR_SITES_PER_DOMAIN": "50",
+    "AGGREGATOR_TOKEN": "",
+    "AGGREGATOR_OPENSEARCH_USER": "",
+    "AGGREGATOR_OPENSEARCH_PASSWORD": "",
+    "AGGREGATOR_OPENSEARCH_API_KEY": "",
     "AGGREGATOR_SEARCHERS": None,
     "AGGREGATOR_TOKENIZER": "rjieba",
     "AGGREGATOR_WORDS": "",
@@ -49,6 +54,7 @@ DEFAULTS: dict[str, str | None] = {
     "AGGREGATOR_MIN_COUNT": "1",
     "AGGREGATOR_MAX_COUNT": "50",
 }
+_SECRET = re.compile("(?:TOKEN|PASSWORD|KEY)$")
 
 
 def check_settings(settings: BaseSettings) -> None:
@@ -69,8 +75,15 @@ def check_settings(settings: BaseSettings) -> None:
             raise InputError(f"unknown setting {name!r}; {suggest(name, DEFAULTS)}")
 
 
+def _value(settings: BaseSettings, name: str) -> object:
+    """From -s, or else the environment, or else the project's settings."""
+    if name in os.environ and (settings.getpriority(name) or 0) < SETTINGS_PRIORITIES["cmdline"]:
+        return os.environ[name]
+    return settings.get(name, DEFAULTS[name])
+
+
 def text(settings: BaseSettings, name: str) -> str:
-    value = settings.get(name, DEFAULTS[name])
+    value = _value(settings, name)
     if isinstance(value, list | tuple | set):
         return ",".join(map(str, value))
     return "" if value is None else str(value)
@@ -127,13 +140,14 @@ def typed_settings(settings: BaseSettings) -> str:
     return "".join(
         f" -s {shlex.quote(f'{name}={settings[name]}')}"
         for name in DEFAULTS
-        if settings.getpriority(name) == SETTINGS_PRIORITIES["cmdline"]
+        if settings.getpriority(name) == SETTINGS_PRIORITIES["cmdline"] and not _SECRET.search(name)
     )
 
 
 def searchers(settings: BaseSettings) -> dict[str, object]:
     try:
-        return settings.getdict("AGGREGATOR_SEARCHERS")
+        given: Any = _value(settings, "AGGREGATOR_SEARCHERS") or {}
+        return dict(json.loads(given) if isinstance(given, str) else given)
     except (TypeError, ValueError):
         example = '{"mine": "my_module.MySearcher"}'
         raise InputError(f"AGGREGATOR_SEARCHERS must map names to classes: {example}") from None
@@ -141,7 +155,7 @@ def searchers(settings: BaseSettings) -> dict[str, object]:
 
 def rules(settings: BaseSettings) -> Rules:
     name = "AGGREGATOR_COMMON_HOSTS"
-    packaged = settings.get(name) is None
+    packaged = _value(settings, name) is None
     return Rules(
         common_hosts=frozenset(packaged_list("common_hosts.txt"))
         if packaged

@@ -2,12 +2,15 @@
 
 import json
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
 import time
 from contextlib import closing
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).parent.parent
 
@@ -18,6 +21,13 @@ def wait_until(condition, seconds=60):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.01)
     return result
+
+
+def find_program(name, *candidates):
+    """Without it the test is left out, and named at the end. In CI it fails."""
+    if found := next(filter(None, map(shutil.which, candidates)), None):
+        return found
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
 
 
 def clean_environment():

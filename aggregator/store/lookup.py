@@ -34,7 +34,7 @@ def _known(db: Database, name: str) -> tuple[int, str] | None:
 
 
 def listed_site(db: Database, name: str) -> tuple[int, str]:
-    """The id and domain of a listed site, hidden or not, by its name or one that redirects to it."""
+    """The id and domain of a listed site, hidden or not, by its name or a former one."""
     known = _known(db, name)
     if known and (moved_to := db.value("SELECT moved_to FROM sites WHERE id = ?", known[0])):
         known = _known(db, moved_to)
