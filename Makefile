@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 # Through the environment, so that no shell reads an address as a command.
 export CRAWL_SEEDS := $(value SEEDS)
 
-.PHONY: run serve demo-web test-opensearch test lint format bench bench-topics
+.PHONY: run serve demo-web test-opensearch test lint format bench bench-search bench-topics
 
 run: $(VENV)/.installed
 ifeq ($(value SEEDS),)
@@ -42,6 +42,9 @@ $(VENV)-peers/.installed:
 	$(PYTHON) -m venv $(VENV)-peers
 	$(VENV)-peers/bin/python -m pip install --quiet scrapy jieba 'crawlee[parsel]'
 	@touch $@
+
+bench-search: $(VENV)/.installed
+	$(BIN)/python -m benchmarks.search $(SHARED)
 
 bench-topics: $(VENV)/.installed
 	$(BIN)/python -m benchmarks.topics $(SHARED)

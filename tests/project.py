@@ -12,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+from aggregator.store.database import Database
+
 ROOT = Path(__file__).parent.parent
 
 
@@ -25,9 +27,10 @@ def wait_until(condition, seconds=60):
 
 def find_program(name, *candidates):
     """Without it the test is left out, and named at the end. In CI it fails."""
-    if found := next(filter(None, map(shutil.which, candidates)), None):
-        return found
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    found = next(filter(None, map(shutil.which, candidates)), None)
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    return found
 
 
 def clean_environment():
@@ -100,6 +103,9 @@ class Project:
 
     def words(self, domain):
         return [keyword["word"] for keyword in self.sites[domain]["keywords"]]
+
+    def database(self):
+        return Database(self.output / "aggregator.db")
 
     def sql(self, statement):
         with closing(sqlite3.connect(self.output / "aggregator.db")) as db, db:

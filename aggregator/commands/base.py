@@ -7,11 +7,16 @@ import os
 import sys
 import unicodedata
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from scrapy.settings import Settings
 
+from aggregator.arguments import as_integer
 from aggregator.errors import AggregatorError, InputError
 from aggregator.text.document import one_line, printable
+
+if TYPE_CHECKING:
+    from aggregator.store.listings import Site
 
 logger = logging.getLogger(__name__)
 
@@ -68,3 +73,19 @@ def show_table(rows: Sequence[Sequence[str]]) -> None:
     for row in cells:
         padded = (cell + " " * (most - width(cell)) for cell, most in zip(row, widths, strict=True))
         print("  ".join(padded).rstrip())
+
+
+def add_result_options(parser: argparse.ArgumentParser) -> None:
+    def limit(text: str) -> int:
+        try:
+            return as_integer("it", text, least=1, most=1000)
+        except InputError as error:
+            raise argparse.ArgumentTypeError(error) from None
+
+    parser.add_argument("--json", action="store_true", help="a site a line, as in sites.jsonl")
+    parser.add_argument("--limit", type=limit, default=20, metavar="N", help="default: 20")
+
+
+def site_heading(site: "Site") -> str:
+    note = f" ({site['note']})" if site["note"] else ""
+    return one_line(f"{'★ ' * site['starred']}{site['title']} · {site['url']}{note}")

@@ -1,6 +1,7 @@
 """Writing files so that a reader never meets half of one."""
 
 import json
+import re
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -8,6 +9,8 @@ from pathlib import Path
 
 from aggregator.errors import InputError, StorageError
 
+# Valid in JSON, but readers split lines at them, or terminals act on them.
+_RISKY = re.compile("[\x7f-\x9f\u2028\u2029]")
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -44,9 +47,4 @@ def write_whole(path: Path, parts: Iterable[str], draft: Path | None = None) -> 
 
 
 def json_line(record: Mapping[str, object]) -> str:
-    line = _encode(record)
-    # Valid in JSON, but many readers split lines at these.
-    for separator in "\x85\u2028\u2029":
-        if separator in line:
-            line = line.replace(separator, f"\\u{ord(separator):04x}")
-    return line + "\n"
+    return _RISKY.sub(lambda char: f"\\u{ord(char[0]):04x}", _encode(record)) + "\n"

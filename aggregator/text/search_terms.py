@@ -5,7 +5,6 @@ inside 机器学习 however either would be cut.
 """
 
 import re
-import unicodedata
 from operator import add
 
 from aggregator.text.language import HAN, KANA
@@ -15,6 +14,7 @@ _UNSPACED = f"{HAN}{KANA}가-힣"
 _RUN = re.compile(f"[{_UNSPACED}]+")
 _WORD = re.compile(f"[^\\W_{_UNSPACED}]{{1,60}}(?:\\+\\+|(?<=[cf])#)?")
 _PAIR = re.compile(f"(?=([{_UNSPACED}]{{1,2}}))")
+_UNUSUAL = re.compile(f"[^\x00-\x7f{_UNSPACED}，。、：；！？（）“”]")
 _SNIPPET_CHARS = 120
 _BEFORE_THE_MATCH = 30
 
@@ -55,21 +55,20 @@ class Needle:
 
 def snippet(text: str, needles: list[Needle]) -> list[tuple[str, bool]]:
     """A stretch of `text` around the first match, in pieces, each with whether it matches."""
-    folded = fold(text)
-    shown = text if len(folded) == len(text) else _aligned(text, folded)
+    folded = _fold_in_place(text)
     either = re.compile("|".join(needle.pattern.pattern for needle in needles))
     first = either.search(folded)
     start = max(first.start() - _BEFORE_THE_MATCH, 0) if first else 0
     end = start + _SNIPPET_CHARS
     pieces, done = [("…" * (start > 0), False)], start
     for found in either.finditer(folded, start, end):
-        pieces += [(shown[done : found.start()], False), (shown[found.start() : found.end()], True)]
+        pieces += [(text[done : found.start()], False), (text[found.start() : found.end()], True)]
         done = found.end()
-    pieces.append((shown[done:end] + "…" * (end < len(shown)), False))
+    pieces.append((text[done:end] + "…" * (end < len(text)), False))
     return [(piece.replace("\n", " "), matches) for piece, matches in pieces if piece]
 
 
-def _aligned(text: str, folded: str) -> str:
-    """The text as near as can be, with each character where `folded` has it."""
-    plain = unicodedata.normalize("NFKC", text)
-    return plain if len(plain) == len(folded) else folded
+def _fold_in_place(text: str) -> str:
+    """`fold`, with each character staying where it was."""
+    folded = fold(_UNUSUAL.sub(lambda char: char[0] if len(fold(char[0])) == 1 else " ", text))
+    return folded if len(folded) == len(text) else text

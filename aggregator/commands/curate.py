@@ -1,0 +1,34 @@
+import argparse
+
+from scrapy.commands import ScrapyCommand
+
+from aggregator.commands.base import ClearErrors
+from aggregator.errors import InputError, suggest
+
+_WITH_TEXT = ("note", "add-topic", "remove-topic")
+
+
+class Command(ClearErrors, ScrapyCommand):
+    def syntax(self) -> str:
+        return "star|unstar|hide|show DOMAIN... | note|add-topic|remove-topic DOMAIN TEXT"
+
+    def short_desc(self) -> str:
+        return "Star or hide a site, note it, or change its topics"
+
+    def perform(self, args: list[str], opts: argparse.Namespace) -> None:
+        from aggregator import config
+        from aggregator.export.directory import Directory
+        from aggregator.store.curate import ACTIONS, curate
+
+        if args and args[0] not in ACTIONS:
+            raise InputError(f"no action {args[0]!r}; {suggest(args[0], ACTIONS)}")
+        if len(args) < 2 or (args[0] in _WITH_TEXT and len(args) < 3):
+            raise InputError(f"usage: scrapy curate {self.syntax()}")
+        action, names, text = args[0], args[1:], ""
+        if action in _WITH_TEXT:
+            names, text = names[:1], " ".join(names[1:])
+        with config.existing_database(self.config) as db:
+            with db.transaction():
+                domains = [curate(db, name, action, text) for name in names]
+            Directory(db, config.output_folder(self.config)).refresh()
+        print(f"Done: {action} {', '.join(domains)}")

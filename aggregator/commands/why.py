@@ -1,0 +1,28 @@
+import argparse
+
+from scrapy.commands import ScrapyCommand
+
+from aggregator.commands.base import ClearErrors
+from aggregator.errors import InputError
+from aggregator.text.document import one_line
+
+
+class Command(ClearErrors, ScrapyCommand):
+    def syntax(self) -> str:
+        return "DOMAIN"
+
+    def short_desc(self) -> str:
+        return "Show the links from a seed to a site, or why it was left out"
+
+    def perform(self, args: list[str], opts: argparse.Namespace) -> None:
+        from aggregator import config
+        from aggregator.store.lookup import standing
+
+        if len(args) != 1:
+            raise InputError(f"usage: scrapy why {self.syntax()}")
+        with config.existing_database(self.config) as db:
+            site = standing(db, args[0])
+        failing = ", but its last visit failed" if site.status in ("listed", "hidden") else ""
+        reason = f"{failing}: {site.reason}" if site.reason else ""
+        print(one_line(f"{site.domain} is {site.status}{reason}"))
+        print(" → ".join(site.chain) if site.depth else "It is a seed.")

@@ -1,0 +1,116 @@
+"""Searching and curating, through the commands."""
+
+import json
+
+import pytest
+
+from aggregator.store.search import search
+from tests.project import wait_until
+from tests.web import Answer
+
+
+@pytest.fixture
+def crawled(web, project):
+    filler = "<nav>" + "".join(f"<p>第{n}页</p>" for n in range(40))
+    web.site(
+        "a.test",
+        "b.test",
+        "c.test",
+        "gone.test",
+        "github.com",
+        title="机器学习手记",
+        text="机器学习与 C++",
+    )
+    web.site("b.test", "c.test", "d.test", title="乙", text="機器學習，攝影，Node.js")
+    web.site(
+        "c.test",
+        "d.test",
+        title="丙\x1b[2J",
+        text=f"围棋，JavaScript，C#{filler}最近读了一点机器学习的书",
+    )
+    web.site("d.test", title="丁", text="熊猫，摄影，Java")
+    project.crawl("a.test")
+    return project
+
+
+def found(project, *words):
+    lines = project.run(*words, "--json").stdout.splitlines()
+    return [json.loads(line)["domain"] for line in lines]
+
+
+def test_search(crawled):
+    expected = {
+        "机器学习": "abc", "學習": "abc", "机器学习 摄影": "b", "猫": "d", "ｊａｖａ": "d", "c++": "a", "C#": "c",
+        "node.js": "b", "d.test": "d", "学机": "", '"': "", "a OR": "", "* NEAR( -x ^": "", "%' --": "", "\0\ud800": "",
+    }  # fmt: skip
+    with crawled.database() as db:
+        hits = {
+            query: "".join(hit.site["domain"][0] for hit in search(db, query)) for query in expected
+        }
+        assert search(db, "机器学习", limit=1, offset=1)[0].snippet[0] == ("機器學習", True)
+    assert hits == expected
+
+
+def test_the_search_command(crawled):
+    (line,) = crawled.run("search", "--json", "熊猫").stdout.splitlines()
+    assert json.loads(line) == crawled.sites["d.test"]
+    shown = crawled.run("search", "读了").stdout
+    assert "最近读了一点" in shown
+    assert "\x1b" not in shown
+
+
+def test_search_and_status_during_a_crawl(web, project):
+    web.site("a.test", "b.test", text="围棋")
+    web.add("b.test", {"/": web.stall})
+    with project.start(*project.crawl_command("a.test")) as crawl:
+        wait_until(lambda: web.asked("b.test", "/"))
+        assert found(project, "search", "围棋") == ["a.test"]
+        assert "running, with 999 sites to go" in project.run("status").stdout
+        crawl.terminate()
+        crawl.communicate()
+
+
+def test_a_changed_site_is_found_by_its_new_text_alone(web, crawled):
+    web.site("d.test", title="丁", text="陶瓷")
+    web.add("c.test", {"/": Answer("<title>x</title>", headers={"X-Robots-Tag": "noindex"})})
+    crawled.crawl(refresh_days=0)
+    with crawled.database() as db:
+        assert [len(search(db, word)) for word in ("陶瓷", "熊猫", "围棋")] == [1, 0, 0]
+
+
+def test_similar_status_and_why(crawled):
+    assert found(crawled, "similar", "https://www.b.test/") == ["a.test", "d.test", "c.test"]
+    status = crawled.run("status").stdout
+    assert "4 listed" in status
+    assert "1 DNS lookup failed" in status
+    assert "a.test → " in crawled.run("why", "d.test").stdout
+    assert "skipped: DNS" in crawled.run("why", "gone.test").stdout
+    assert "a common host" in crawled.run("why", "github.com").stdout
+    assert "no site read so far links" in crawled.run("why", "z.test", status=2).stderr
+
+
+def test_curation_shows_everywhere_and_outlives_crawls_and_reranks(crawled):
+    for words in ("hide a.test", "star d.test", "note d.test 常看 *", "add-topic d.test 動物", "remove-topic d.test java"):  # fmt: skip
+        crawled.run("curate", *words.split())
+    assert "is not listed" in crawled.run("curate", "hide", "b.test", "gone.test", status=2).stderr
+    crawled.crawl(refresh_days=0)
+    crawled.run("rerank", "-sAGGREGATOR_RANKING=frequency")
+    site = crawled.sites["d.test"]
+    assert (site["starred"], site["note"]) == (True, "常看 *")
+    assert crawled.words("d.test") == ["动物", "熊猫", "摄影"]
+    assert set(crawled.sites) == {"b.test", "c.test", "d.test"}
+    assert not {"Java", "C++"} & crawled.topics
+    page = (crawled.output / "keywords/摄影.md").read_text()
+    assert page.index("★ **[丁]") < page.index("Note: 常看 \\*") < page.index("[乙]")
+    assert found(crawled, "search", "常看", "动物") == ["d.test"]
+    assert found(crawled, "search", "c++") == []
+    crawled.run("curate", "show", "a.test")
+    assert found(crawled, "search", "c++") == ["a.test"]
+
+
+@pytest.mark.parametrize(
+    "command", ["search x", "similar a.test", "status", "why a.test", "curate star a.test"]
+)
+def test_with_no_crawl_each_says_what_to_run(project, command):
+    assert "crawl domains -a seeds=" in project.run(*command.split(), status=2).stderr
+    assert not project.output.exists()
