@@ -1,0 +1,121 @@
+import argparse
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from scrapy.commands import ScrapyCommand
+
+from aggregator.commands.base import ClearErrors, refuse_arguments
+from aggregator.errors import InputError, StorageError, suggest
+
+if TYPE_CHECKING:
+    from aggregator.store.database import Database
+
+_OPTIONS_OF_FORMAT = {
+    "markdown": (),
+    "jsonl": (),
+    "html": ("to",),
+    "csv": ("to",),
+    "bookmarks": ("to",),
+    "opml": ("to",),
+    "graphml": ("to",),
+    "opensearch": ("url", "index"),
+}
+_USUAL_INDEX = "aggregator"
+_REJECTIONS_SHOWN = 20
+
+
+class Command(ClearErrors, ScrapyCommand):
+    def syntax(self) -> str:
+        return f"{'|'.join(_OPTIONS_OF_FORMAT)} [options]"
+
+    def short_desc(self) -> str:
+        return "Write the directory as a website, as a file, or to OpenSearch"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--to", metavar="PATH", help="default: in the output folder")
+        parser.add_argument("--url", help="the OpenSearch or Elasticsearch server")
+        parser.add_argument("--index", metavar="NAME", help=f"default: {_USUAL_INDEX}")
+
+    def perform(self, args: list[str], opts: argparse.Namespace) -> None:
+        from filelock import FileLock
+
+        from aggregator import config
+        from aggregator.export.directory import Directory, prepare_output
+        from aggregator.export.files import storage_errors
+        from aggregator.store.exporting import snapshot
+
+        name = self._chosen_format(args, opts)
+        folder = config.output_folder(self.config)
+        with config.existing_database(self.config) as db:
+            if name == "markdown":
+                prepare_output(folder)
+                Directory(db, folder).rewrite_markdown()
+                print(f"Wrote {folder / 'index.md'} and {folder / 'keywords'}.")
+            elif name == "jsonl":
+                Directory(db, folder).rewrite_json_lines()
+                print(f"Wrote {folder / 'sites.jsonl'}, skipped.jsonl and pages.jsonl.")
+            else:
+                # Two exports of one format would each remove the other's work.
+                with storage_errors(folder):
+                    lock = FileLock(folder / f".{name}.lock").acquire()
+                with lock, snapshot(db):
+                    if name == "opensearch":
+                        self._fill_index(db, opts.url, opts.index or _USUAL_INDEX)
+                    else:
+                        print(f"Wrote {_write(db, name, folder, opts.to)}.")
+
+    def _chosen_format(self, args: list[str], opts: argparse.Namespace) -> str:
+        if not args:
+            raise InputError(f"usage: scrapy export {self.syntax()}")
+        name = args[0]
+        if name not in _OPTIONS_OF_FORMAT:
+            raise InputError(f"no format {name!r}; {suggest(name, _OPTIONS_OF_FORMAT)}")
+        if name == "opensearch" and (args[1:] or not opts.url):  # a stray URL may hold a password
+            raise InputError("usage: scrapy export opensearch --url URL [--index NAME]")
+        refuse_arguments(args[1:])
+        for option in ("to", "url", "index"):
+            value = getattr(opts, option)
+            if value is not None and option not in _OPTIONS_OF_FORMAT[name]:
+                raise InputError(f"{name} takes no --{option}")
+            if value == "":
+                raise InputError(f"--{option} is empty")
+        return name
+
+    def _fill_index(self, db: "Database", url: str, index: str) -> None:
+        import asyncio
+
+        from aggregator import config
+        from aggregator.export.listing_pages import plural
+        from aggregator.export.opensearch import fill_index
+        from aggregator.export.opensearch_client import Server
+
+        server = Server.at(
+            url,
+            config.text(self.config, "AGGREGATOR_OPENSEARCH_USER"),
+            config.text(self.config, "AGGREGATOR_OPENSEARCH_PASSWORD"),
+            config.text(self.config, "AGGREGATOR_OPENSEARCH_API_KEY"),
+        )
+        outcome = asyncio.run(fill_index(db, server, index))
+        indexed = plural(outcome.indexed, "site")
+        print(f"Indexed {indexed} in {server.url / index}, and removed {outcome.removed:,}.")
+        for domain, reason in list(outcome.rejected.items())[:_REJECTIONS_SHOWN]:
+            print(f"rejected {domain}: {reason}", file=sys.stderr)
+        if outcome.rejected:
+            raise StorageError(f"the server rejected {plural(len(outcome.rejected), 'site')}")
+
+
+def _write(db: "Database", name: str, output: Path, to: str | None) -> Path:
+    """Returns the file to open."""
+    from aggregator.export.single_files import SINGLE_FILES
+    from aggregator.export.website import Website
+
+    chosen = Path(to).expanduser() if to else None
+    if name == "html":
+        folder = chosen or output / "html"
+        Website(db, folder).write()
+        return folder / "index.html"
+    path = chosen or output / SINGLE_FILES[name].usual_name
+    SINGLE_FILES[name].write(db, path)
+    return path

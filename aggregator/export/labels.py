@@ -1,0 +1,19 @@
+"""What every format says about a site."""
+
+from aggregator.store.listings import Site, filings
+
+
+def starred_title(site: Site) -> str:
+    return "★ " * site["starred"] + (site["title"] or site["domain"])
+
+
+def topic_words(site: Site) -> list[str]:
+    """Its keywords, then its title words."""
+    return [word for word, _ in filings(site).values()]
+
+
+def summary(site: Site) -> str:
+    """For formats that have only one place for free text."""
+    note = site["note"] and f"Note: {site['note']}"
+    topics = ", ".join(topic_words(site))
+    return " · ".join(filter(None, [note, site["description"], topics and f"Topics: {topics}"]))

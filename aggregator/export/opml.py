@@ -1,0 +1,29 @@
+"""The feeds that sites announce, for a feed reader."""
+
+from collections.abc import Iterator
+
+from aggregator.export.labels import starred_title, summary, topic_words
+from aggregator.export.markup import attributes, web_address
+from aggregator.export.ownership import MARK
+from aggregator.store import listings
+from aggregator.store.database import Database
+
+
+def opml_lines(db: Database) -> Iterator[str]:
+    yield (
+        f'<?xml version="1.0" encoding="UTF-8"?>\n<!-- {MARK} -->\n'
+        '<opml version="2.0">\n  <head><title>Aggregator</title></head>\n  <body>\n'
+    )
+    for site in listings.records(db):
+        for feed in filter(web_address, site["feeds"]):
+            outline = attributes(
+                type="rss",
+                text=starred_title(site),
+                title=starred_title(site),
+                xmlUrl=feed,
+                htmlUrl=web_address(site["url"]),
+                description=summary(site),
+                category=",".join(word.replace(",", " ") for word in topic_words(site)),
+            )
+            yield f"    <outline{outline}/>\n"
+    yield "  </body>\n</opml>\n"

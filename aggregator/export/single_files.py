@@ -1,0 +1,41 @@
+"""The formats that are one file each."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from aggregator.export.bookmarks import bookmark_lines
+from aggregator.export.files import make_folder, storage_errors, write_whole
+from aggregator.export.graphml import graphml_lines
+from aggregator.export.opml import opml_lines
+from aggregator.export.ownership import MARK, refuse_someone_elses
+from aggregator.export.spreadsheet import csv_lines
+from aggregator.store import listings
+from aggregator.store.database import Database
+
+_COLUMNS = list(listings.Site.__annotations__)
+
+
+class SingleFile(NamedTuple):
+    usual_name: str
+    lines: Callable[[Database], Iterator[str]]
+    mark: str = MARK
+
+    def write(self, db: Database, path: Path) -> None:
+        make_folder(path.parent)
+        with storage_errors(path):
+            refuse_someone_elses(path, self.mark)
+        write_whole(path, self.lines(db))
+
+
+def _site_rows(db: Database) -> Iterator[str]:
+    return csv_lines(_COLUMNS, listings.records(db))
+
+
+SINGLE_FILES = {
+    # CSV has no comments, so ours is known by its heading.
+    "csv": SingleFile("sites.csv", _site_rows, ",".join(_COLUMNS[:7])),
+    "bookmarks": SingleFile("bookmarks.html", bookmark_lines),
+    "opml": SingleFile("feeds.opml", opml_lines),
+    "graphml": SingleFile("links.graphml", graphml_lines),
+}
