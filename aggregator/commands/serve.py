@@ -1,0 +1,41 @@
+import argparse
+
+from scrapy.commands import ScrapyCommand
+
+from aggregator.arguments import as_integer
+from aggregator.commands.base import ClearErrors, refuse_arguments
+
+
+class Command(ClearErrors, ScrapyCommand):
+    def syntax(self) -> str:
+        return "[--port N] [--host H] [--allow-host NAME] [--open]"
+
+    def short_desc(self) -> str:
+        return "Search, browse and curate the directory in a browser"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        add = parser.add_argument
+        add("--port", default="8080", metavar="N", help="default: 8080; 0 picks a free one")
+        add("--host", default="127.0.0.1", metavar="H", help="default: 127.0.0.1")
+        add(
+            "--allow-host",
+            action="append",
+            default=[],
+            metavar="NAME",
+            help="a name by which others reach the pages (may be repeated)",
+        )
+        add("--open", action="store_true", help="open the pages in a browser")
+
+    def perform(self, args: list[str], opts: argparse.Namespace) -> None:
+        from aggregator import config
+        from aggregator.web.access import Access
+        from aggregator.web.app import make_app
+        from aggregator.web.server import serve
+
+        refuse_arguments(args)
+        port = as_integer("--port", opts.port, most=65535)
+        access = Access(opts.host, opts.allow_host, config.text(self.config, "AGGREGATOR_TOKEN"))
+        with config.existing_database(self.config) as db:
+            app = make_app(db, config.output_folder(self.config), access)
+            serve(app, opts.host, port, open_browser=opts.open)

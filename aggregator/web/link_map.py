@@ -1,0 +1,77 @@
+"""The map's data: the sites around one, each under the topic that colours it."""
+
+from collections import Counter
+
+from aggregator.arguments import as_integer
+from aggregator.store import browse, listings
+from aggregator.store.database import Database
+from aggregator.store.listings import Site
+from aggregator.store.lookup import NotListed, listed_site
+from aggregator.store.neighbours import Neighbours
+from aggregator.store.similar import similar_sites
+from aggregator.web.rendering import COLOURS
+from aggregator.web.views import Asked, Data
+
+_USUAL_NODES, _MOST_NODES = 80, 300
+_SPARSE = 12  # fewer linked sites say little about where a site belongs
+
+
+def link_map(db: Database, asked: Asked) -> Data:
+    most = as_integer("nodes", asked.get("nodes", str(_USUAL_NODES)), least=2, most=_MOST_NODES)
+    centre, domain = listed_site(db, asked.get("domain") or _first_domain(db))
+    around = Neighbours(db).around(centre, most)
+    linked = listings.records_of(db, list(around.distances))
+    distances = {
+        linked[site]["domain"]: n for site, n in around.distances.items() if site in linked
+    }
+    similar: list[Site] = []
+    if (room := min(most, _SPARSE) - len(distances)) > 0:
+        found = (other.site for other in similar_sites(db, centre, _SPARSE))
+        similar = [site for site in found if site["domain"] not in distances][:room]
+    records = [linked[site] for site in around.distances if site in linked] + similar
+    legend, topic_of = _colouring(records)
+    return {
+        "centre": domain,
+        "most_nodes": most,
+        "is_cut": around.is_cut,
+        "legend": legend,
+        "nodes": [
+            {
+                "domain": site["domain"],
+                "title": site["title"],
+                "keywords": [keyword["word"] for keyword in site["keywords"]],
+                "starred": site["starred"],
+                "distance": distances.get(site["domain"]),
+                "topic": topic_of.get(site["domain"]),
+            }
+            for site in records
+        ],
+        "links": [
+            [linked[source]["domain"], linked[target]["domain"]]
+            for source, target in around.links
+            if source in linked and target in linked
+        ],
+        "similar": [site["domain"] for site in similar],
+    }
+
+
+def _first_domain(db: Database) -> str:
+    if first := browse.in_found_order(db, 1):
+        return first[0]["domain"]
+    raise NotListed("No site is listed yet.")
+
+
+def _colouring(records: list[Site]) -> tuple[list[Data], dict[str, str]]:
+    """Each colour goes to the topic that covers most of the sites still without one."""
+    left = {site["domain"]: listings.filings({**site, "title_words": []}) for site in records}
+    legend: list[Data] = []
+    topic_of: dict[str, str] = {}
+    while len(legend) < COLOURS and any(left.values()):
+        ((key, _),) = Counter(key for filed in left.values() for key in filed).most_common(1)
+        covered = [site for site, filed in left.items() if key in filed]
+        word = left[covered[0]][key][0]
+        legend.append({"word": word, "sites": len(covered)})
+        for site in covered:
+            topic_of[site] = word
+            del left[site]
+    return legend, topic_of
