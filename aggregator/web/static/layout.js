@@ -1,6 +1,8 @@
 // Sites repel each other and links pull them together. The same graph always looks the same.
 const STEPS = 260;
 const SPACING = 70;
+const CENTRE_ROOM = 4;
+const MOST_STRETCH = 2;
 const GOLDEN_ANGLE = 2.39996;
 
 export function layOut(nodes, edges, aspect) {
@@ -10,23 +12,38 @@ export function layOut(nodes, edges, aspect) {
   });
   for (let step = 0; step < STEPS; step++) {
     for (const node of nodes) {
-      node.dx = (-node.x * 0.5) / aspect;
-      node.dy = -node.y * 0.5 * aspect;
+      node.dx = (-node.x * 0.5) / Math.sqrt(aspect);
+      node.dy = -node.y * 0.5 * Math.sqrt(aspect);
     }
     for (let i = 0; i < nodes.length; i++) {
-      for (let j = 0; j < i; j++) pull(nodes[i], nodes[j], repulsion);
+      for (let j = 0; j < i; j++) pull(nodes[i], nodes[j], j ? repulsion : centreRepulsion);
     }
     for (const { from, to } of edges) pull(from, to, attraction);
     const stride = SPACING * (1 - step / STEPS) ** 2;
-    for (const node of nodes) {
+    for (const node of nodes.slice(1)) {  // the centre stays in the middle
       const share = Math.min(1, stride / (Math.hypot(node.dx, node.dy) || 1));
       node.x += node.dx * share;
       node.y += node.dy * share;
     }
   }
+  stretch(nodes, aspect);
+}
+
+// Towards the shape of the frame, which leaves more room for names.
+function stretch(nodes, aspect) {
+  const wanted = (aspect * extent(nodes, "y").size) / extent(nodes, "x").size;
+  const factor = Math.min(MOST_STRETCH, Math.max(1 / MOST_STRETCH, wanted));
+  for (const node of nodes) node.x *= factor;
+}
+
+export function extent(nodes, axis) {
+  const places = nodes.map((node) => node[axis]);
+  const [least, most] = [Math.min(...places), Math.max(...places)];
+  return { size: most - least || 1, middle: (least + most) / 2 };
 }
 
 const repulsion = (distance) => -(SPACING ** 2) / distance;
+const centreRepulsion = (distance) => CENTRE_ROOM * repulsion(distance);
 
 // Weaker between well-linked sites, or they would end in one lump.
 const attraction = (distance, a, b) =>

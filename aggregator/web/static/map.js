@@ -1,6 +1,6 @@
 // Draws the map. Zooming moves the sites apart, while dots and names keep their size.
 import { steer } from "./gestures.js";
-import { layOut } from "./layout.js";
+import { extent, layOut } from "./layout.js";
 
 const svg = document.getElementById("map");
 const details = document.getElementById("details");
@@ -38,6 +38,9 @@ for (const node of nodes) {
   node.element.addEventListener("pointerenter", () => highlight(node));
   node.element.addEventListener("pointerleave", () => highlight(null));
 }
+// Last, so that no dot covers it.
+const centreName = svg.appendChild(nodes[0].label);
+centreName.id = "centre-name";
 const byImportance = [nodes[0], ...nodes.slice(1).sort((a, b) => b.radius - a.radius)];
 
 function draw() {
@@ -50,13 +53,19 @@ function draw() {
     const ends = { x1: from.left, y1: from.top, x2: to.left, y2: to.top };
     for (const name in ends) element.setAttribute(name, ends[name]);
   }
+  centreName.setAttribute("transform", nodes[0].element.getAttribute("transform"));
   showNamesThatFit();
 }
 
 function showNamesThatFit() {
+  const frameWidth = svg.clientWidth;
   const taken = nodes.map(({ left, top, radius }) => ({ x: left, y: top, w: radius, h: radius }));
   for (const node of byImportance) {
-    const box = { x: node.left, y: node.top + node.radius + 11, w: node.labelWidth / 2 + 2, h: 8 };
+    const half = node.labelWidth / 2 + 4;
+    const inFrame = Math.min(frameWidth - half, Math.max(half, node.left));
+    const shift = Math.min(half, Math.max(-half, inFrame - node.left));
+    node.label.setAttribute("x", shift);
+    const box = { x: node.left + shift, y: node.top + node.radius + 11, w: half - 2, h: 8 };
     const overlaps = ({ x, y, w, h }) =>
       Math.abs(x - box.x) < w + box.w && Math.abs(y - box.y) < h + box.h;
     const fits = node === nodes[0] || !taken.some(overlaps);
@@ -94,16 +103,14 @@ function zoom(factor, x = svg.clientWidth / 2, y = svg.clientHeight / 2) {
   pan((view.x - x) * (change - 1), (view.y - y) * (change - 1));
 }
 
+const room = () => [svg.clientWidth * 0.78, svg.clientHeight - 90];
+
 function fit() {
-  const extent = (axis) => {
-    const places = nodes.map((node) => node[axis]);
-    const [least, most] = [Math.min(...places), Math.max(...places)];
-    return [most - least || 1, (least + most) / 2];
-  };
-  const [[width, x], [height, y]] = [extent("x"), extent("y")];
-  view.scale = Math.min(2.5, (svg.clientWidth * 0.8) / width, (svg.clientHeight - 90) / height);
-  view.x = svg.clientWidth / 2 - x * view.scale;
-  view.y = svg.clientHeight / 2 - y * view.scale - 6;
+  const [x, y] = [extent(nodes, "x"), extent(nodes, "y")];
+  const [width, height] = room();
+  view.scale = Math.min(2.5, width / x.size, height / y.size);
+  view.x = svg.clientWidth / 2 - x.middle * view.scale;
+  view.y = svg.clientHeight / 2 - y.middle * view.scale;
   draw();
 }
 
@@ -118,7 +125,7 @@ svg.parentElement.addEventListener("focusin", ({ target }) => {
 });
 svg.parentElement.addEventListener("focusout", () => highlight(null));
 
-layOut(nodes, edges, Math.sqrt(svg.clientWidth / svg.clientHeight));
+layOut(nodes, edges, room()[0] / room()[1]);
 steer(svg, { pan, zoom, fit });
 fit();
 new ResizeObserver(fit).observe(svg);
