@@ -37,6 +37,7 @@ T = TypeVar("T")
 
 DEFAULTS: dict[str, str | None] = {
     "AGGREGATOR_OUTPUT": "output",
+    "AGGREGATOR_DATABASE": "",
     "AGGREGATOR_ALLOW_NETWORKS": "",
     "AGGREGATOR_DNS_SERVERS": "",
     "AGGREGATOR_COMMON_HOSTS": None,
@@ -54,7 +55,7 @@ DEFAULTS: dict[str, str | None] = {
     "AGGREGATOR_MIN_COUNT": "1",
     "AGGREGATOR_MAX_COUNT": "50",
 }
-_SECRET = re.compile("(?:TOKEN|PASSWORD|KEY)$")
+_SECRET = re.compile("(?:DATABASE|TOKEN|PASSWORD|KEY)$")
 
 
 def check_settings(settings: BaseSettings) -> None:
@@ -99,14 +100,31 @@ def output_folder(settings: BaseSettings) -> Path:
     return Path(folder).expanduser()
 
 
-def existing_database(settings: BaseSettings) -> Database:
-    folder = output_folder(settings)
-    if not (folder / FILE_NAME).exists():
+def database_location(settings: BaseSettings) -> Path | str:
+    url = text(settings, "AGGREGATOR_DATABASE").strip()
+    if url and not url.startswith(("postgresql://", "postgres://")):
         raise InputError(
-            f"there is no crawl in {folder} yet. First run: "
-            f"{program()} crawl domains -a seeds=my.blog{typed_settings(settings)}"
+            "AGGREGATOR_DATABASE must start with postgresql://, or be empty for SQLite"
         )
-    return Database(folder / FILE_NAME)
+    return url or output_folder(settings) / FILE_NAME
+
+
+def existing_database(settings: BaseSettings) -> Database:
+    location = database_location(settings)
+    if isinstance(location, str):
+        db = Database(location)
+        if db.value("SELECT 1 FROM sites LIMIT 1"):
+            return db
+        db.close()
+        where = db.driver.name
+    elif location.exists():
+        return Database(location)
+    else:
+        where = str(location.parent)
+    raise InputError(
+        f"there is no crawl in {where} yet. First run: "
+        f"{program()} crawl domains -a seeds=my.blog{typed_settings(settings)}"
+    )
 
 
 def entries(settings: BaseSettings, name: str) -> list[str]:
@@ -138,9 +156,9 @@ def _dns_servers(settings: BaseSettings) -> list[str]:
 def typed_settings(settings: BaseSettings) -> str:
     """Our settings as they were given with -s, for a command that the user is to run next."""
     return "".join(
-        f" -s {shlex.quote(f'{name}={settings[name]}')}"
+        f" -s {name}=" + ("..." if _SECRET.search(name) else shlex.quote(text(settings, name)))
         for name in DEFAULTS
-        if settings.getpriority(name) == SETTINGS_PRIORITIES["cmdline"] and not _SECRET.search(name)
+        if settings.getpriority(name) == SETTINGS_PRIORITIES["cmdline"]
     )
 
 

@@ -1,5 +1,6 @@
 """The clock, and what the operating system allows."""
 
+import asyncio
 import gc
 import os
 import shlex
@@ -8,6 +9,7 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 _SPARE_FILES = 100
 
@@ -29,6 +31,18 @@ def program() -> str:
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+async def start_module(name: str, **options: Any) -> asyncio.subprocess.Process:
+    """Run a module of ours in a process of its own, with pipes to and from it."""
+    return await asyncio.create_subprocess_exec(
+        *(sys.executable, "-P", "-m", name),
+        stdin=asyncio.subprocess.PIPE,
+        stdout=asyncio.subprocess.PIPE,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},  # we may be in an egg
+        start_new_session=True,  # out of the way of Ctrl-C: it ends when its input does
+        **options,
+    )
 
 
 def calm_garbage_collector() -> None:

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
+from tests.postgres import Postgres
 from tests.project import Project, find_program
 from tests.web import Web
 
@@ -16,9 +17,26 @@ def web():
     web.close()
 
 
+def pytest_generate_tests(metafunc):
+    if "project" in metafunc.fixturenames and metafunc.definition.get_closest_marker(
+        "both_databases"
+    ):
+        metafunc.parametrize("project", ["sqlite", "postgresql"], indirect=True)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    server = Postgres()
+    yield server
+    server.remove()
+
+
 @pytest.fixture
-def project(tmp_path, web):
-    return Project(tmp_path, web)
+def project(request, tmp_path, web):
+    project = Project(tmp_path, web)
+    if getattr(request, "param", None) == "postgresql":
+        project.settings["AGGREGATOR_DATABASE"] = request.getfixturevalue("postgres").new_database()
+    return project
 
 
 @pytest.fixture(scope="session")

@@ -3,11 +3,9 @@
 import json
 import os
 import shutil
-import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -105,11 +103,11 @@ class Project:
         return [keyword["word"] for keyword in self.sites[domain]["keywords"]]
 
     def database(self):
-        return Database(self.output / "aggregator.db")
+        return Database(self.settings.get("AGGREGATOR_DATABASE") or self.output / "aggregator.db")
 
     def sql(self, statement):
-        with closing(sqlite3.connect(self.output / "aggregator.db")) as db, db:
-            return db.execute(statement).fetchall()
+        with self.database() as db:
+            return db.rows(statement) if statement.startswith("SELECT") else db.run(statement)
 
     def let_days_pass(self, days):
         seconds = days * 86400

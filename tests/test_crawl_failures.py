@@ -3,9 +3,12 @@
 import socket
 import ssl
 
+import pytest
 import trustme
 
 from tests.web import Answer, page, redirect
+
+pytestmark = pytest.mark.both_databases
 
 
 def tls(host, authority):

@@ -1,7 +1,11 @@
 """Which sites a crawl lists, in what order, and how it goes on."""
 
+import pytest
+
 from tests.project import wait_until
 from tests.web import Answer, page, redirect
+
+pytestmark = pytest.mark.both_databases
 
 
 def tree(web, count, fan_out=3):

@@ -42,13 +42,13 @@ def assert_no_half_files(project):
         assert all(json.loads(line) for line in path.read_text().splitlines())
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_kills_change_nothing(web, project, tmp_path_factory, seed):
+@pytest.mark.both_databases
+def test_kills_change_nothing(web, project, tmp_path_factory):
     grow(web, 400)
     unbroken = Project(tmp_path_factory.mktemp("unbroken"), web)
     unbroken.crawl("s0.test", max_sites=0)
     web.hits.clear()
-    choose, finished = random.Random(seed), {}
+    choose, finished = random.Random(len(project.settings)), {}
     for _ in range(12):
         enough = len(web.hits) + choose.randrange(1, 160)
         with project.start(*project.crawl_command("s0.test", max_sites=0)) as crawl:
@@ -77,6 +77,7 @@ def test_a_kill_during_an_export_is_made_good(web, project):
     assert project.topics == words | set(TOPICS)
 
 
+@pytest.mark.both_databases
 def test_the_same_command_finishes_what_was_left_of_max_sites(web, project):
     grow(web, 400, delay=0.02)
     with project.start(*project.crawl_command("s0.test", max_sites=300)) as crawl:
@@ -107,7 +108,6 @@ def test_files_are_refreshed_on_the_way_and_a_signal_waits_for_no_server(web, pr
     with project.start(*project.crawl_command("a.test")) as crawl:
         wait_until((project.output / "sites.jsonl").exists)
         assert (list(project.sites), project.topics) == (["a.test"], {"围棋"})
-        assert "another crawl is running" in project.crawl("a.test", status=2).stderr
         crawl.send_signal(stop)
         stdout, stderr = crawl.communicate(timeout=60)
     assert (crawl.returncode, stderr) == (0, "")

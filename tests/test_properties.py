@@ -4,6 +4,7 @@ import re
 import tempfile
 import unicodedata
 from collections import deque
+from contextlib import ExitStack
 from pathlib import Path
 
 from hypothesis import assume, example, given, settings
@@ -99,15 +100,20 @@ def test_the_queue_finds_every_site_at_its_shortest_depth(links, limit, choose):
                 depths[target] = depths[site] + 1
                 waiting.append(target)
     options = Options.parse({"seeds": "0.test", "depth": str(limit), "max_sites": "0"})
-    with tempfile.TemporaryDirectory() as folder, Database(Path(folder, "db")) as db:
-        frontier, under_way, settled, kills = Frontier(db, options, Rules()), [], [], 0
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as alive:
+
+        def restart():
+            alive.close()
+            return Frontier(alive.enter_context(Database(Path(folder, "db"))), options, Rules())
+
+        frontier, under_way, settled, kills = restart(), [], [], 0
         while under_way := under_way + frontier.claim(choose.randint(1, 4)):
             claim = under_way.pop(choose.randrange(len(under_way)))
             settled.append(site := int(claim.domain.partition(".")[0]))
             urls = [parse_url(f"http://{target}.test") for target in links[site]]
             frontier.ledger.record(claim, LeftOut("any", urls, final=True))
             if kills < 3 and choose.random() < 0.2:
-                frontier, under_way, kills = Frontier(db, options, Rules()), [], kills + 1
-        found = dict(db.rows("SELECT domain, depth FROM sites WHERE state = 'done'"))
+                frontier, under_way, kills = restart(), [], kills + 1
+        found = dict(frontier.db.rows("SELECT domain, depth FROM sites WHERE state = 'done'"))
     assert found == {f"{site}.test": depth for site, depth in depths.items() if depth <= limit}
     assert len(settled) == len(found)

@@ -8,6 +8,8 @@ from aggregator.store.search import search
 from tests.project import wait_until
 from tests.web import Answer
 
+pytestmark = pytest.mark.both_databases
+
 
 @pytest.fixture
 def crawled(web, project):

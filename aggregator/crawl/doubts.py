@@ -42,7 +42,6 @@ class Doubts:
         self._inquiry: asyncio.Task[bool] | None = None
         self._asked_at = 0.0
         self._offline_since: float | None = None
-        self._stored_witnesses = frontier.recently_listed(_WITNESSES)
 
     def __bool__(self) -> bool:
         return bool(self._held)
@@ -97,7 +96,7 @@ class Doubts:
 
     def _witnesses(self) -> list[Url]:
         recent = {url.origin: url for url in reversed(self._fetcher.answered_by)}
-        return [*recent.values(), *self._stored_witnesses][:_WITNESSES]
+        return list(recent.values())[:_WITNESSES] or self._frontier.recently_listed(_WITNESSES)
 
     def _ask(self, witnesses: list[Url]) -> None:
         async def any_answers() -> bool:
@@ -118,7 +117,7 @@ class Doubts:
                 self._frontier.release(self.abandon())
             return
         self._offline_since = self._offline_since or self._asked_at
-        patient = self._fetcher.answered_by and not self._fake_dns()
+        patient = (self._fetcher.answered_by or self._frontier.run.forever) and not self._fake_dns()
         waited = time.monotonic() - self._offline_since
         if self._held and not (
             patient and (self._frontier.run.forever or waited < _SECONDS_OFFLINE_BEFORE_STOPPING)

@@ -11,7 +11,7 @@ from aggregator.errors import InputError
 from aggregator.lists import read_addresses
 from aggregator.urls import Url, parse_typed_url
 
-NAMES = ("seeds", "max_sites", "depth", "pages", "ignore", "refresh_days", "forever")
+NAMES = ("seeds", "max_sites", "depth", "pages", "ignore", "refresh_days", "forever", "workers")
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +25,9 @@ class Options:
     pages: int | None = None
     refresh_days: float | None = None
     forever: bool = False
+    workers: int = 1
+    run: int | None = None
+    """The run that an extra worker is to join."""
     command: str = ""
     """A digest that tells the same command when it is run again. Empty for no arguments."""
 
@@ -39,7 +42,9 @@ class Options:
         forever = as_flag("forever", get("forever", "false"))
         if forever and max_sites:
             raise InputError("forever=true never stops, so it can't be given a max_sites")
-        digest = hashlib.sha256(repr(sorted(arguments.items())).encode(errors="replace"))
+        # How many workers do it does not change what is to be done.
+        task = sorted(pair for pair in arguments.items() if pair[0] != "workers")
+        digest = hashlib.sha256(repr(task).encode(errors="replace"))
         for seed in seeds:  # a file may have been edited since
             digest.update(str(seed).encode())
         return cls(
@@ -50,7 +55,8 @@ class Options:
             pages=as_integer("pages", get("pages"), least=1, most=limits.PAGES_PER_SITE),
             refresh_days=as_number("refresh_days", get("refresh_days")),
             forever=forever,
-            command=digest.hexdigest() if arguments else "",
+            workers=as_integer("workers", get("workers", "1"), least=1, most=limits.WORKERS),
+            command=digest.hexdigest() if task else "",
         )
 
 

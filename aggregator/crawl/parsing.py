@@ -12,7 +12,7 @@ from typing import Any
 
 from aggregator.crawl.links import Page
 from aggregator.net.messages import BadPage, Reply
-from aggregator.system import calm_garbage_collector
+from aggregator.system import calm_garbage_collector, start_module
 from aggregator.text.document import one_line
 from aggregator.text.encoding import decode
 from aggregator.text.markup import parse_html
@@ -73,13 +73,7 @@ class Parser:
 
     async def _keep_helper(self) -> None:
         try:
-            process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", __name__),
-                stdin=asyncio.subprocess.PIPE,
-                stdout=asyncio.subprocess.PIPE,
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},  # we may be in an egg
-                start_new_session=True,  # out of the way of Ctrl-C
-            )
+            process = await start_module(__name__)
         except (OSError, NotImplementedError) as error:
             logger.info("Parsing without a helper process: %r", error)
             return

@@ -32,14 +32,14 @@ def announcement(db: Database, frontier: Frontier) -> str | None:
 def summary(
     db: Database, frontier: Frontier, counts: Counts, folder: Path, again: str, *, completed: bool
 ) -> list[str]:
-    ledger = frontier.ledger
-    revisits = f", {ledger.revisited:,} revisited" if ledger.revisited else ""
+    tally = frontier.ledger.tally
+    revisits = f", {tally.revisited:,} revisited" if tally.revisited else ""
     lines = [
         f"{'Listed' if completed else 'Stopped after listing'} "
-        f"{plural(ledger.newly_listed, 'new site')}{revisits}. "
+        f"{plural(tally.newly_listed, 'new site')}{revisits}. "
         f"In all: {counts.listed:,} listed, {counts.queued:,} queued, {counts.skipped:,} skipped."
     ]
-    lines += [f"Seed left out: {seed}" for seed in ledger.seeds_left_out[:_SEEDS_SHOWN]]
+    lines += [f"Seed left out: {seed}" for seed in tally.seeds_left_out[:_SEEDS_SHOWN]]
     if top := topics.largest(db, _TOP_TOPICS):
         lines.append("Top topics: " + ", ".join(f"{topic.word} ({topic.sites:,})" for topic in top))
     lines.append(f"Read {folder / 'index.md'}, beside keywords/, sites.jsonl and skipped.jsonl.")

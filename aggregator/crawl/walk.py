@@ -3,9 +3,10 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from functools import partial
+from itertools import takewhile
 
 from aggregator.crawl.doubts import Doubts
 from aggregator.crawl.outcomes import Claim, InDoubt, LeftOut, Outcome, Read
@@ -21,8 +22,6 @@ logger = logging.getLogger(__name__)
 # to nothing, so it holds up nobody.
 _YOUNG_VISITS = 100
 _YOUNG_SECONDS = 1.0
-# How long sites two hops further out wait for a slow visit, which may yet find nearer ones.
-_RIGHT_OF_WAY_SECONDS = 5.0
 _TICK_SECONDS = 0.2
 
 
@@ -34,7 +33,10 @@ class Walk:
         guard: AddressGuard,
         *,
         most_visits: int,
+        on_workers: Callable[[int], None],
     ) -> None:
+        """`on_workers` is told from time to time how many processes share the crawl."""
+        self._on_workers = on_workers
         self._frontier = frontier
         self._means = means
         self._most_visits = most_visits
@@ -71,8 +73,8 @@ class Walk:
             drained = self._start_visits()
             if drained and not self._visits and not self._handed_on:
                 if self._doubts:
-                    self._doubts.review(idle=True)
-                elif frontier.is_full or not (frontier.run.forever or frontier.has_put_off()):
+                    self._doubts.review(idle=not frontier.others_are_reading())
+                elif frontier.is_full or (not frontier.run.forever and frontier.is_exhausted()):
                     break
             elif self._has_filled_the_run():
                 break
@@ -110,22 +112,20 @@ class Walk:
     def _start_visits(self) -> bool:
         """Returns whether there was nothing to start."""
         now = time.monotonic()
-        if self._doubts.should_pause:
-            return True
         if now - self._woken_at > _TICK_SECONDS:
             self._woken_at = now
             self._frontier.wake()
-        young = len(self._handed_on)
-        turns = [claim.turn for claim in self._handed_on.values()]
-        for claim, started in reversed(self._visits.values()):
-            if now - started > _RIGHT_OF_WAY_SECONDS:
-                break
-            young += now - started < _YOUNG_SECONDS
-            turns.append(claim.turn)
+            self._on_workers(self._frontier.worker_count)
+        if self._doubts.should_pause:
+            return True
+        starts = (started for _, started in reversed(self._visits.values()))
+        young = len(self._handed_on) + sum(
+            1 for _ in takewhile(lambda t: now - t < _YOUNG_SECONDS, starts)
+        )
         room = min(_YOUNG_VISITS - young, self._most_visits - len(self._visits))
         if room <= 0:
             return False
-        claims = self._frontier.claim(room, turns)
+        claims = self._frontier.claim(room)
         for claim in claims:
             task = asyncio.create_task(self._visit(claim))
             task.add_done_callback(self._on_end)

@@ -1,6 +1,7 @@
 """Bringing the directory's files up to date with the store."""
 
 import logging
+import socket
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,7 +27,7 @@ def prepare_output(folder: Path) -> None:
     make_folder(folder)
     index = folder / "index.md"
     in_the_way = [index] if is_someone_elses(index) else []
-    if not index.exists() and not (folder / FILE_NAME).exists():
+    if not any((folder / name).exists() for name in ("index.md", FILE_NAME, ".export.lock")):
         in_the_way += [path for name in _JSON_LINES if (path := folder / name).exists()]
     if (folder / "keywords").is_file():
         in_the_way.append(folder / "keywords")
@@ -62,7 +63,13 @@ class Directory:
 
     @contextmanager
     def _alone(self) -> Iterator[None]:
-        with storage_errors(self._folder), FileLock(self._folder / ".export.lock"):
+        prepare_output(self._folder)
+        with (
+            storage_errors(self._folder),
+            FileLock(self._folder / ".export.lock"),
+            self._db.errors(),
+            self._db.driver.exporting(),
+        ):
             yield
 
     def _write_json_lines(self) -> None:
@@ -76,12 +83,16 @@ class Directory:
     def _write_markdown(self) -> None:
         db = self._db
         index = self._folder / "index.md"
-        if not (self._keywords.is_dir() and index.exists()):
+        # Several folders can share one PostgreSQL, which keeps track for the last one alone.
+        here = f"{socket.gethostname()}:{self._folder.resolve()}"
+        is_known = db.fact("folder") == here
+        if not (is_known and self._keywords.is_dir() and index.exists()):
             self._keywords.mkdir(exist_ok=True)
             topics.mark_all_stale(db)
         # An export that was killed, or one from a deleted database, left pages unrecorded.
-        may_have_strays = db.fact("pages") != "recorded"
+        may_have_strays = db.fact("pages") != "recorded" or not is_known
         db.set_fact("pages", "being written")
+        db.set_fact("folder", here)
         self._write_stale_topics()
         if may_have_strays:
             self._remove_strays()
@@ -96,10 +107,10 @@ class Directory:
 
     def _write_stale_topics(self) -> None:
         db = self._db
-        up_to = topics.last_change(db)
+        topics.take_stale(db)
         written: list[topics.Topic] = []
         with db.another() as reader:  # its one long read must not be mixed with our writes
-            for key, old_word in topics.stale(reader, up_to):
+            for key, old_word in topics.taken(reader):
                 topic = topics.count(reader, key)
                 if old_word and old_word != topic.word:
                     _remove(self._keywords / listing_pages.topic_file(old_word))
@@ -110,7 +121,7 @@ class Directory:
                     topics.remember(db, written)
                     written = []
         topics.remember(db, written)
-        topics.mark_fresh(db, up_to)
+        topics.mark_fresh(db)
 
     def _write_topic(self, topic: topics.Topic, entries: Iterable[topics.Entry]) -> None:
         path = self._keywords / listing_pages.topic_file(topic.word)

@@ -2,12 +2,15 @@
 
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from aggregator.errors import StorageError
 from aggregator.export.directory import Directory, prepare_output
 from aggregator.store import topics
-from aggregator.store.database import FILE_NAME, Database
+from aggregator.store.counts import count_listed
+from aggregator.store.database import Database
+from aggregator.store.driver import Interrupted
 from aggregator.store.search_index import catch_up
 
 _FIRST_REST_SECONDS = 3.0
@@ -16,9 +19,9 @@ _REST_PER_REFRESH = 20  # times as long as the last one took, so that a large st
 
 
 class LiveDirectory:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, database: Path | str) -> None:
         prepare_output(folder)
-        self.db = Database(folder / FILE_NAME)
+        self.db = Database(database)
         self._folder = folder
         self._finishing = threading.Event()
         self._thread = threading.Thread(target=self._keep_fresh, daemon=True)
@@ -34,18 +37,21 @@ class LiveDirectory:
         self._finishing.set()
         self._thread.join()
         with self.db:
-            catch_up(self.db)
-            Directory(self.db, self._folder).refresh()
+            self.db.persist(lambda: self._refresh(self.db))
+
+    def _refresh(self, db: Database) -> None:
+        catch_up(db)
+        Directory(db, self._folder).refresh()
 
     def _keep_fresh(self) -> None:
-        rest = _FIRST_REST_SECONDS
+        rest, listed = _FIRST_REST_SECONDS, 0
         try:
             while not self._finishing.wait(rest):
                 started = time.monotonic()
-                with self.db.another() as db:
-                    if topics.last_change(db):
-                        catch_up(db)
-                        Directory(db, self._folder).refresh()
+                with suppress(Interrupted), self.db.another() as db:
+                    if topics.any_stale(db) or count_listed(db) != listed:
+                        listed = count_listed(db)
+                        self._refresh(db)
                 rest = max(_LEAST_REST_SECONDS, _REST_PER_REFRESH * (time.monotonic() - started))
         except StorageError as error:
             self._error = error

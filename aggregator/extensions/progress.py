@@ -40,7 +40,7 @@ class Progress:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        if not isinstance(crawler.spider, GuardedSpider):
+        if not (isinstance(crawler.spider, GuardedSpider) and crawler.spider.shows_progress):
             raise NotConfigured
         progress = cls(crawler, crawler.spider)
         crawler.signals.connect(progress.spider_opened, signals.spider_opened)

@@ -59,6 +59,10 @@ class HttpClient:
         except (aiohttp.ClientError, OSError) as error:
             raise _explain(error, proxied=bool(proxy)) from None
 
+    def share_limits(self, workers: int) -> None:
+        """Keep to this process's part of the load that an address may be given."""
+        self._turns.at_once = max(1, limits.REQUESTS_PER_ADDRESS // workers)
+
     async def close(self) -> None:
         await self._direct.close()
         await self._proxied.close()

@@ -27,7 +27,9 @@ class ExportPipeline:
         self.crawler = crawler
         self._directory: LiveDirectory | None = None
         if getattr(crawler.spider, "writes_directory", True):
-            self._directory = LiveDirectory(config.output_folder(crawler.settings))
+            self._directory = LiveDirectory(
+                config.output_folder(crawler.settings), config.database_location(crawler.settings)
+            )
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -57,15 +59,16 @@ class ExportPipeline:
             raise error
 
     def _store_site(self, item: Any) -> Any:
-        assert self._directory
-        self._directory.check()
+        if self._directory:
+            self._directory.check()
         adapter = ItemAdapter(item)
         record = _site_record(adapter)
         text = PageText.from_text(fields.text(adapter))
         if isinstance(item, VisitedSite):
             if not item.ledger.list_site(item.claim, item.read, record, text):
                 raise DropItem("max_sites has been reached", log_level="DEBUG")
-            return record
+            return listings.curated(item.ledger.db, item.claim.id, record)
+        assert self._directory
         if not record["domain"]:
             logger.warning("Not exported: an item with neither `url` nor `domain`")
             return item

@@ -43,7 +43,7 @@ _REPLACED = (
 class GuardedSpider(Spider):
     """Subclasses give `configure`, `names_server`, `items` and `progress`."""
 
-    writes_directory = True
+    writes_directory = shows_progress = True
     summary: Sequence[str] = ()
     """What the crawl command prints at the end."""
     guard: AddressGuard

@@ -4,25 +4,27 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from typing import Any
 
-from filelock import FileLock, Timeout
 from itemadapter import ItemAdapter
 from scrapy import signals
 from twisted.python.failure import Failure
 
 from aggregator import config, system
 from aggregator.crawl.options import Options
+from aggregator.crawl.outcomes import Claim, Read
 from aggregator.crawl.parsing import Parser
 from aggregator.crawl.reader import Means
 from aggregator.crawl.report import announcement, summary
 from aggregator.crawl.walk import Walk
-from aggregator.errors import CrawlError, InputError, StorageError
+from aggregator.crew import Crew
+from aggregator.errors import CrawlError, StorageError
 from aggregator.export.directory import prepare_output
 from aggregator.extensions.progress import say
 from aggregator.items import VisitedSite
 from aggregator.spiders.base import GuardedSpider
-from aggregator.store.counts import count_sites
-from aggregator.store.database import FILE_NAME, Database
+from aggregator.store.counts import count_listed, count_sites
+from aggregator.store.database import Database
 from aggregator.store.frontier import Frontier, is_seed_server
+from aggregator.store.ledger import Ledger
 from aggregator.urls import Url
 
 
@@ -35,22 +37,21 @@ class DomainsSpider(GuardedSpider):
 
     frontier: Frontier | None = None
     _walk: Walk | None = None
+    _crew: Crew | None = None
+    _member_of: tuple[int, int] | None = None
+    """In an extra worker, the run to join and how many workers it has."""
 
     def configure(self, arguments: dict[str, Any]) -> None:
         self._options = Options.parse({name: str(value) for name, value in arguments.items()})
+        if self._member_of:
+            self._options = Options(run=self._member_of[0], workers=self._member_of[1])
+            self.writes_directory = self.shows_progress = False
         self._seed_count = len({seed.site for seed in self._options.seeds})
         self._rules = config.rules(self.settings)
         self.folder = config.output_folder(self.settings)
+        location = config.database_location(self.settings)
         prepare_output(self.folder)
-        self._lock = FileLock(self.folder / ".crawl.lock", blocking=False)
-        try:
-            self._lock.acquire()
-        except Timeout:
-            raise InputError(
-                f"another crawl is running in {self.folder}: wait for it to end, "
-                "or choose another folder with -s AGGREGATOR_OUTPUT=DIR"
-            ) from None
-        self.db = Database(self.folder / FILE_NAME)
+        self.db = Database(location)
         connect = self.crawler.signals.connect
         connect(self._item_scraped, signals.item_scraped)
         connect(self._item_dropped, signals.item_dropped)
@@ -61,38 +62,44 @@ class DomainsSpider(GuardedSpider):
 
     async def items(self) -> AsyncIterator[VisitedSite]:
         frontier = self.frontier = Frontier(self.db, self._options, self._rules)
+        workers = self._options.workers
         del self._options  # a seeds file can be long
-        say(self.crawler, announcement(self.db, frontier))
-        tokenizer = config.shared_analyzer(self.crawler).tokenizer
+        self._listed_at_start = count_listed(self.db)
+        self._crew = Crew(self.crawler, frontier.ledger.tally)
+        try:
+            if not self._member_of:
+                say(self.crawler, announcement(self.db, frontier))
+                await self._crew.hire(workers, frontier.run.id)
+            self._walk = self._new_walk(frontier, workers)
+            async for claim, read in self._walk.sites():
+                yield _item(frontier.ledger, claim, read)
+        finally:
+            if not (self._walk and self._walk.completed):
+                self.stop()
+            await self._crew.wait()
+
+    def _new_walk(self, frontier: Frontier, workers: int) -> Walk:
+        has_spare_core = system.cores() >= 2 * workers
+        parser = Parser(config.shared_analyzer(self.crawler).tokenizer if has_spare_core else None)
         system.calm_garbage_collector()
-        self._walk = Walk(
+        return Walk(
             frontier,
-            Means(self.fetcher, frontier.rules, Parser(tokenizer if system.cores() > 1 else None)),
+            Means(self.fetcher, frontier.rules, parser),
             self.guard,
             most_visits=system.affordable_connections(self.settings.getint("CONCURRENT_REQUESTS")),
+            on_workers=lambda living: self.client.share_limits(max(living, workers)),
         )
-        async for claim, read in self._walk.sites():
-            item = VisitedSite(
-                domain=claim.domain,
-                url=str(read.url),
-                html=read.document,
-                links=[url.site for url in read.links],
-                feeds=read.feeds,
-                depth=claim.depth,
-                found_on=claim.found_on,
-                fetched_at=system.timestamp(),
-            )
-            item.ledger, item.claim, item.read = frontier.ledger, claim, read
-            yield item
 
     def stop(self) -> None:
         if self._walk:
             with suppress(StorageError):  # the next run frees the claims
                 self._walk.stop()
+        if self._crew:
+            self._crew.dismiss()
 
     def progress(self) -> tuple[int, str]:
         counts = count_sites(self.db)
-        done = self.frontier.ledger.newly_listed if self.frontier else 0
+        done = counts.listed - self._listed_at_start if self.frontier else 0
         return (
             done,
             f"{counts.listed:,} listed · {counts.queued:,} queued · {counts.skipped:,} skipped",
@@ -106,21 +113,19 @@ class DomainsSpider(GuardedSpider):
                     self._conclude(self.frontier)
         except StorageError as error:
             self.fail(error)
-        finally:
-            self._lock.release()
 
     def _conclude(self, frontier: Frontier) -> None:
         completed = bool(self._walk and self._walk.completed and not self.failure)
-        frontier.leave(completed=completed)
-        counts, ledger = count_sites(self.db), frontier.ledger
-        for name, value in {**counts._asdict(), "new": ledger.newly_listed}.items():
+        frontier.leave(completed=completed and not self._member_of)
+        if self._member_of:
+            return
+        counts, tally = count_sites(self.db), frontier.ledger.tally
+        for name, value in {**counts._asdict(), "new": tally.newly_listed}.items():
             self.crawler.stats.set_value(f"aggregator/sites/{name}", value)
         again = f"{system.program()} crawl domains{config.typed_settings(self.settings)}"
         self.summary = summary(self.db, frontier, counts, self.folder, again, completed=completed)
-        failed = ledger.seeds_left_out
-        all_failed = len(failed) >= self._seed_count and not (
-            ledger.newly_listed or ledger.revisited
-        )
+        failed = tally.seeds_left_out
+        all_failed = len(failed) >= self._seed_count and not (tally.newly_listed or tally.revisited)
         if completed and failed and (not counts.listed or (self._seed_count and all_failed)):
             self.failure = CrawlError(f"no seed could be listed ({failed[0]})")
 
@@ -140,3 +145,18 @@ class DomainsSpider(GuardedSpider):
                 self._walk.settled(ItemAdapter(item)["domain"], None if self.failure else problem)
             except StorageError as error:
                 self.fail(error)
+
+
+def _item(ledger: Ledger, claim: Claim, read: Read) -> VisitedSite:
+    item = VisitedSite(
+        domain=claim.domain,
+        url=str(read.url),
+        html=read.document,
+        links=[url.site for url in read.links],
+        feeds=read.feeds,
+        depth=claim.depth,
+        found_on=claim.found_on,
+        fetched_at=system.timestamp(),
+    )
+    item.ledger, item.claim, item.read = ledger, claim, read
+    return item

@@ -1,17 +1,34 @@
-"""A connection, with transactions, one kind of error and a format version."""
+"""A connection to either database, with transactions, one kind of error and a format version."""
 
-import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+import logging
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import wraps
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Concatenate, ParamSpec, Protocol, Self, TypeVar
 
-from aggregator.errors import StorageError
-from aggregator.store.full_text import SqliteFullText
+from aggregator.errors import InputError, StorageError
+from aggregator.store.driver import Driver, Interrupted, Row
 from aggregator.store.schema import MIGRATIONS
+from aggregator.store.sqlite import Sqlite
+
+__all__ = ["FILE_NAME", "Database", "Row", "marks", "persistent"]
+
+logger = logging.getLogger(__name__)
 
 FILE_NAME = "aggregator.db"
-Row = tuple[Any, ...]
+_PATIENCE_SECONDS = 90.0
+
+
+class _HasDatabase(Protocol):
+    @property
+    def db(self) -> "Database": ...
+
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Owner = TypeVar("Owner", bound=_HasDatabase)
 
 
 def marks(values: Sequence[object]) -> str:
@@ -19,25 +36,45 @@ def marks(values: Sequence[object]) -> str:
     return ",".join("?" * len(values)) or "NULL"
 
 
+def persistent(method: Callable[Concatenate[Owner, P], T]) -> Callable[Concatenate[Owner, P], T]:
+    """For a method that can safely run twice: run it again if the database server restarts."""
+
+    @wraps(method)
+    def persisting(owner: Owner, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return owner.db.persist(lambda: method(owner, *args, **kwargs))
+
+    return persisting
+
+
+def _driver(location: Path | str) -> Driver:
+    if isinstance(location, Path):
+        return Sqlite(location)
+    try:
+        from aggregator.store.postgres import Postgres
+    except ImportError:
+        raise InputError(
+            "PostgreSQL needs the extra `postgres`: pip install 'psycopg[binary]'"
+        ) from None
+    return Postgres(location)
+
+
 class Database:
-    def __init__(self, path: Path) -> None:
-        self.name = str(path)
-        self._path = path
-        self.full_text = SqliteFullText(self)
-        with self._errors():
-            # A connection may be handed to a thread, but is never used by two at once.
-            self._connection = sqlite3.connect(
-                path, timeout=60, isolation_level=None, check_same_thread=False
-            )
+    def __init__(self, location: Path | str) -> None:
+        """`location` is a SQLite file, or a PostgreSQL URL."""
+        self._location = location
+        self._in_transaction = self._persisting = False
+        self._down_since: float | None = None
+        self.driver = _driver(location)
         try:
-            self._migrate()
+            with self.errors():
+                self._migrate()
         except BaseException:
             self.close()
             raise
 
     def another(self) -> "Database":
         """A second connection, for another thread."""
-        return Database(self._path)
+        return Database(self._location)
 
     def __enter__(self) -> Self:
         return self
@@ -46,45 +83,68 @@ class Database:
         self.close()
 
     def close(self) -> None:
-        self._connection.close()
+        self.driver.close()
 
     def run(self, sql: str, *values: object) -> int:
         """Returns the number of rows changed."""
-        try:
-            return self._connection.execute(sql, values).rowcount
-        except sqlite3.Error as error:
-            raise self._failure(error) from None
-
-    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        with self._errors():
-            self._connection.executemany(sql, rows)
+        return self._attempt(lambda: self.driver.execute(sql, values).rowcount)
 
     def rows(self, sql: str, *values: object) -> list[Row]:
-        try:
-            return self._connection.execute(sql, values).fetchall()
-        except sqlite3.Error as error:
-            raise self._failure(error) from None
+        return self._attempt(lambda: self.driver.execute(sql, values).fetchall())
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        with self.errors():
+            self.driver.execute_many(sql, rows)
 
     def stream(self, sql: str, *values: object) -> Iterator[Row]:
-        with self._errors():
-            yield from self._connection.execute(sql, values)
+        with self.errors():
+            yield from self.driver.stream(sql, values)
 
     def value(self, sql: str, *values: object) -> Any:
         rows = self.rows(sql, *values)
         return rows[0][0] if rows else None
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
-        if self._connection.in_transaction:
+    def transaction(self, *, lock_later: bool = False) -> Iterator[None]:
+        """Transactions take turns. With `lock_later`, only from a call to `driver.lock`."""
+        if self._in_transaction:
             yield
             return
-        self.run("BEGIN IMMEDIATE")
+        self._attempt(self.driver.begin)
+        self._in_transaction = True
         try:
-            yield
-            self.run("COMMIT")
+            with self.errors():
+                if not lock_later:
+                    self.driver.lock()
+                yield
+                self.driver.execute("COMMIT")
         except BaseException:
-            self._connection.rollback()
+            self.driver.rollback()
             raise
+        finally:
+            self._in_transaction = False
+
+    def persist(self, work: Callable[[], T]) -> T:
+        """Run `work`, and again from its start for as long as a restart of the server may take."""
+        if self._in_transaction or self._persisting:
+            return work()
+        self._persisting = True
+        try:
+            while True:
+                try:
+                    result = work()
+                except Interrupted as error:
+                    if self._down_since is None:
+                        logger.warning("Waiting for the database: %s", error)
+                        self._down_since = time.monotonic()
+                    if time.monotonic() - self._down_since > _PATIENCE_SECONDS:
+                        raise
+                    time.sleep(0.5)
+                else:
+                    self._down_since = None
+                    return result
+        finally:
+            self._persisting = False
 
     def fact(self, name: str) -> str | None:
         value: str | None = self.value("SELECT value FROM facts WHERE name = ?", name)
@@ -94,47 +154,42 @@ class Database:
         self.run(
             "INSERT INTO facts VALUES (?, ?)"
             " ON CONFLICT (name) DO UPDATE SET value = excluded.value",
-            name,
-            value,
+            *(name, value),
         )
 
+    @contextmanager
+    def errors(self) -> Iterator[None]:
+        """Around direct use of the driver."""
+        try:
+            yield
+        except self.driver.errors as error:
+            raise self.driver.explain(error) from None
+
+    def _attempt(self, statement: Callable[[], T]) -> T:
+        def once() -> T:
+            try:
+                return statement()
+            except self.driver.errors as error:
+                raise self.driver.explain(error) from None
+
+        return once() if self._in_transaction else self.persist(once)
+
     def _migrate(self) -> None:
-        version = self._version()
-        self.run("PRAGMA journal_mode = WAL")
-        # With WAL, a power cut can lose the last few sites but can't corrupt the file.
-        self.run("PRAGMA synchronous = NORMAL")
-        # Each site touches the same index pages, so rarer checkpoints write far less.
-        self.run("PRAGMA wal_autocheckpoint = 8000")
-        if version == len(MIGRATIONS):
+        is_current = self._version() == len(MIGRATIONS)
+        self.driver.prepare()
+        if is_current:
             return
         with self.transaction():
             for step in MIGRATIONS[self._version() :]:
-                sql = step.format(
-                    serial="INTEGER PRIMARY KEY",
-                    unique_serial="INTEGER PRIMARY KEY AUTOINCREMENT",
-                    full_text=SqliteFullText.SCHEMA,
-                    bytes="BLOB",
-                    clustered="WITHOUT ROWID",
-                )
-                for statement in sql.split(";"):
+                for statement in step.format_map(self.driver.types).split(";"):
                     self.run(statement)
-            self.run(f"PRAGMA user_version = {len(MIGRATIONS)}")
+            self.driver.set_version(len(MIGRATIONS))
 
     def _version(self) -> int:
-        version: int = self.value("PRAGMA user_version")
+        version = self.driver.version()
         if version > len(MIGRATIONS):
             raise StorageError(
-                f"{self.name} has format {version}, from a newer release of Aggregator than "
-                f"this one, which reads up to format {len(MIGRATIONS)}: upgrade Aggregator"
+                f"{self.driver.name} has format {version}, from a newer release of Aggregator "
+                f"than this one, which reads up to format {len(MIGRATIONS)}: upgrade Aggregator"
             )
         return version
-
-    @contextmanager
-    def _errors(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.Error as error:
-            raise self._failure(error) from None
-
-    def _failure(self, error: Exception) -> StorageError:
-        return StorageError(f"the database {self.name} failed: {error}")

@@ -5,21 +5,25 @@ Conditions on `state` repeat those of the partial indexes, so that SQLite uses t
 
 import json
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 
 from aggregator.crawl.options import Options
-from aggregator.crawl.outcomes import Claim
+from aggregator.crawl.outcomes import Claim, PutOff
 from aggregator.crawl.rules import Rules, turn
 from aggregator.lists import packaged_list
 from aggregator.store import runs, workers
-from aggregator.store.database import Database, Row, marks
+from aggregator.store.database import Database, Row, marks, persistent
 from aggregator.store.graph import Graph
 from aggregator.store.ledger import DAY, Ledger
 from aggregator.store.seeding import apply_rules, plant
+from aggregator.store.workers import UNDER_WAY, Worker
 from aggregator.urls import Url, parse_typed_url, parse_url
 
 _UNLIMITED = 2**31 - 1
+# How long sites two hops further out wait for a slow visit, which may yet find nearer ones.
+_RIGHT_OF_WAY_SECONDS = 5.0
+_CLAIMED = "state <> 'queued' AND state = 'claimed'"
 
 
 class Beginning(Enum):
@@ -31,29 +35,23 @@ class Beginning(Enum):
 
 class Frontier:
     def __init__(self, db: Database, options: Options, rules: Rules) -> None:
-        """Begin a run, or go on with the one that was stopped. No other may be running."""
-        self._db = db
+        """Begin a run, or join one that is running or was stopped."""
+        self.db = db
         with db.transaction():
-            db.run(
-                "UPDATE sites SET state = 'queued'"
-                " WHERE state <> 'queued' AND state IN ('claimed', 'late', 'put_off')"
-            )
-            db.run("DELETE FROM workers")
-            self._worker, self._beaten_at = workers.join(db), time.time()
-            previous = runs.last_run(db)
-            resumed = previous if previous and runs.continues(previous, options) else None
-            self.rules = apply_rules(db, rules, () if resumed else options.ignore)
+            joined = runs.run_to_join(db, options, workers.living_runs(db))
+            self.rules = apply_rules(db, rules, () if joined else options.ignore)
             graph = Graph(db, self.rules)
-            self.run = resumed or runs.start_run(db, options, previous)
-            self.beginning = Beginning.UNFINISHED_RUN if resumed else self._seed(graph, options)
+            self.run = joined or runs.start_run(db, options)
+            self._worker = Worker(db, self.run.id)
+            self.beginning = Beginning.UNFINISHED_RUN if joined else self._seed(graph, options)
         self.ledger = Ledger(db, graph, self.run)
 
     def _seed(self, graph: Graph, options: Options) -> Beginning:
-        db = self._db
+        db = self.db
         if options.seeds:
             if not db.value("SELECT 1 FROM sites WHERE state <> 'queued' LIMIT 1"):
                 # Packaged seeds that were never reached don't belong in someone's own crawl.
-                db.run("DELETE FROM sites WHERE named = 0 AND depth = 0 AND at IS NULL")
+                db.run("DELETE FROM sites WHERE named = 0 AND depth = 0 AND reason IS NULL")
             seeds = [seed for seed in options.seeds if seed.site not in options.ignore]
             plant(db, graph, self.run, seeds, named=True)
             return Beginning.NAMED_SEEDS
@@ -66,8 +64,13 @@ class Frontier:
     @property
     def is_full(self) -> bool:
         """Whether the run has listed its `max_sites`."""
-        return self.run.limited and runs.remaining(self._db, self.run) == 0
+        return self.run.limited and runs.remaining(self.db, self.run) == 0
 
+    @property
+    def worker_count(self) -> int:
+        return len(self._worker.living)
+
+    @persistent
     def wake(self) -> None:
         """Queue what has come due: stale listings, failures and sites that were put off."""
         now = time.time()
@@ -76,50 +79,84 @@ class Frontier:
         update = (
             "UPDATE sites SET state = 'queued' WHERE state <> 'queued' AND state = ? AND at < ?"
         )
-        with self._db.transaction():
-            self._db.run(update, "done", moment - self.run.refresh_days * DAY)
-            self._db.run(update, "failed", now)
-            self._db.run(update, "put_off", now)
-            if now - self._beaten_at > workers.HEARTBEAT_SECONDS:
-                self._beaten_at = now
-                workers.beat(self._db, self._worker)
+        with self.db.transaction():
+            self.db.run(update, "done", moment - self.run.refresh_days * DAY)
+            self.db.run(update, "failed", now)
+            self.db.run(update, "put_off", now)
+            self._worker.keep_watch()
 
-    def claim(self, most: int, under_way: Iterable[int] = ()) -> list[Claim]:
-        """The nearest sites. `under_way` has the turns of visits that may still find links."""
-        db, run = self._db, self.run
-        depth = _UNLIMITED if run.depth is None else run.depth
-        last_turn = min(turn(depth, self.rules.sites_per_domain), _UNLIMITED)
-        nearest = min(under_way, default=_UNLIMITED)
+    def claim(self, most: int) -> list[Claim]:
+        """The nearest sites."""
+        return self._claim_at(time.time(), most)
+
+    @persistent
+    def _claim_at(self, now: float, most: int) -> list[Claim]:
+        db, run, me = self.db, self.run, self._worker.id
         with db.transaction():
+            # An earlier try may have been committed just as the connection broke.
+            db.run(
+                f"UPDATE sites SET state = 'queued' WHERE {_CLAIMED} AND at = ? AND worker = ?",
+                now,
+                me,
+            )
             room = self._room()
             if room <= 0 and self.is_full:
                 return []
+            since = now - _RIGHT_OF_WAY_SECONDS
+            nearest = db.value(f"SELECT min(turn) FROM sites WHERE {_CLAIMED} AND at > ?", since)
             claims = []
-            for row in db.rows(
-                "SELECT id, domain, home, depth, found_on, turn, sites.pages, entries, validators"
-                " FROM sites LEFT JOIN readings ON site = id WHERE state = 'queued'"
-                " AND turn <= ? AND depth <= ? ORDER BY turn, id LIMIT ?",
-                *(last_turn, depth, most),
-            ):
-                claim = self._claim(row)
-                nearest = min(nearest, claim.turn)
+            for claim in self._unshared(self._head_of_queue(most)):
+                nearest = claim.turn if nearest is None else min(nearest, claim.turn)
                 # Where places are few, those for the links of nearer sites are kept free.
                 too_far = run.limited and claim.turn > max(nearest, 0) + 1
                 if too_far or (room <= 0 and not claim.is_revisit):
                     break
                 room -= not claim.is_revisit
                 claims.append(claim)
-            self._set_state("claimed", claims)
+            ids = [claim.id for claim in claims]
+            db.run(
+                f"UPDATE sites SET state = 'claimed', worker = ?, at = ?"
+                f" WHERE id IN ({marks(ids)})",
+                *(me, now, *ids),
+            )
         return claims
+
+    def _head_of_queue(self, most: int) -> list[Claim]:
+        depth = _UNLIMITED if self.run.depth is None else self.run.depth
+        # A seed's turn names its run, and another run that is under way reads its own.
+        theirs = [_UNLIMITED, *(-run for run in self._worker.living.values() if run != self.run.id)]
+        rows = self.db.rows(
+            "SELECT id, domain, home, depth, found_on, turn, sites.pages, entries, validators"
+            " FROM sites LEFT JOIN readings ON site = id WHERE state = 'queued' AND turn <= ?"
+            f" AND depth <= ? AND turn NOT IN ({marks(theirs)}) ORDER BY turn, id LIMIT ?",
+            *(min(turn(depth, self.rules.sites_per_domain), _UNLIMITED), depth, *theirs, most),
+        )
+        return list(map(self._claim, rows))
+
+    def _unshared(self, claims: list[Claim]) -> Iterator[Claim]:
+        """A blog platform's host is for one worker at a time, which can then pace it."""
+        taken: set[str] = set()
+        if self.worker_count > 1 and any("/" in claim.domain for claim in claims):
+            rows = self.db.rows(
+                f"SELECT domain FROM sites WHERE {UNDER_WAY} AND worker <> ?", self._worker.id
+            )
+            taken = {domain.partition("/")[0] for (domain,) in rows}
+        for claim in claims:
+            if claim.domain.partition("/")[0] in taken:
+                self.ledger.record(claim, PutOff())
+            else:
+                yield claim
 
     def _room(self) -> int:
         if not self.run.limited:
             return _UNLIMITED
-        taken: int = self._db.value(
-            "SELECT count(*) FROM sites WHERE state <> 'queued' AND state = 'claimed'"
-            " AND NOT EXISTS (SELECT 1 FROM listings WHERE site = sites.id)"
+        taken: int = self.db.value(
+            f"SELECT count(*) FROM sites WHERE {_CLAIMED}"
+            " AND worker IN (SELECT id FROM workers WHERE run = ?)"
+            " AND NOT EXISTS (SELECT 1 FROM listings WHERE site = sites.id)",
+            self.run.id,
         )
-        return (runs.remaining(self._db, self.run) or 0) - taken
+        return (runs.remaining(self.db, self.run) or 0) - taken
 
     def _claim(self, row: Row) -> Claim:
         site, domain, home, depth, found_on, place, pages, entries, validators = row
@@ -145,24 +182,38 @@ class Frontier:
 
     def _set_state(self, state: str, claims: list[Claim]) -> None:
         if ids := [claim.id for claim in claims]:
-            self._db.run(
+            self.db.run(
                 f"UPDATE sites SET state = ? WHERE id IN ({marks(ids)})"
-                " AND state IN ('queued', 'claimed', 'late')",
-                *(state, *ids),
+                f" AND {UNDER_WAY} AND worker = ?",
+                *(state, *ids, self._worker.id),
             )
 
-    def has_put_off(self) -> bool:
-        query = "SELECT 1 FROM sites WHERE state <> 'queued' AND state = 'put_off' LIMIT 1"
-        return bool(self._db.value(query))
+    def others_are_reading(self) -> bool:
+        query = f"SELECT 1 FROM sites WHERE {_CLAIMED} AND worker <> ? LIMIT 1"
+        return bool(self.db.value(query, self._worker.id))
+
+    @persistent
+    def is_exhausted(self) -> bool:
+        """Whether nothing waits, and no other worker may yet find links for this run."""
+        with self.db.transaction():
+            return not self._head_of_queue(1) and not self.db.value(
+                "SELECT 1 FROM sites WHERE state <> 'queued'"
+                " AND state IN ('claimed', 'late', 'put_off')"
+                " AND (state = 'put_off' OR depth < ?"
+                " OR worker IN (SELECT id FROM workers WHERE run = ?)) LIMIT 1",
+                *(_UNLIMITED if self.run.depth is None else self.run.depth, self.run.id),
+            )
 
     def recently_listed(self, most: int) -> list[Url]:
         query = "SELECT url FROM listings ORDER BY site DESC LIMIT ?"
-        return [url for (text,) in self._db.rows(query, most) if (url := parse_url(text))]
+        return [url for (text,) in self.db.rows(query, most) if (url := parse_url(text))]
 
+    @persistent
     def leave(self, *, completed: bool) -> None:
-        workers.leave(self._db, self._worker)
-        if completed:
-            runs.finish_run(self._db, self.run)
+        with self.db.transaction():
+            self._worker.leave()
+            if completed and self.run.id not in workers.living_runs(self.db):
+                runs.finish_run(self.db, self.run)
 
 
 def is_seed_server(db: Database, url: Url) -> bool:

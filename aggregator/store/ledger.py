@@ -2,11 +2,12 @@
 
 import logging
 import time
+from dataclasses import dataclass, field
 
 from aggregator import limits
 from aggregator.crawl.outcomes import Claim, LeftOut, Moved, PutOff, Read, Unchanged
 from aggregator.store import listings, runs
-from aggregator.store.database import Database
+from aggregator.store.database import Database, persistent
 from aggregator.store.graph import Graph
 from aggregator.store.seeding import plant
 from aggregator.system import timestamp
@@ -21,40 +22,62 @@ _DAYS_FAILING_TO_UNLIST = 7
 _PUT_OFF_PER_SECOND = 100
 
 
+@dataclass(slots=True)
+class Tally:
+    """What a run has done, for its summary."""
+
+    newly_listed: int = 0
+    revisited: int = 0
+    seeds_left_out: list[str] = field(default_factory=list)
+
+    def add(self, other: "Tally") -> None:
+        self.newly_listed += other.newly_listed
+        self.revisited += other.revisited
+        self.seeds_left_out += other.seeds_left_out
+
+
+class _RunIsFull(Exception):
+    pass
+
+
 class Ledger:
     def __init__(self, db: Database, graph: Graph, run: runs.Run) -> None:
-        self._db = db
+        self.db = db
         self._graph = graph
         self._run = run
         self._put_off_until = 0.0
-        self.newly_listed = 0
-        self.revisited = 0
-        self.seeds_left_out: list[str] = []
+        self.tally = Tally()
 
+    @persistent
     def list_site(self, claim: Claim, read: Read, record: listings.Site, text: PageText) -> bool:
         """False if faster sites have filled the run, in which case this one is queued again."""
-        db = self._db
-        with db.transaction():
-            is_new = not listings.is_listed(db, claim.id)
-            if is_new and not runs.take_place(db, self._run):
-                db.run("UPDATE sites SET state = 'queued' WHERE id = ?", claim.id)
-                return False
-            listings.save(db, claim.id, record, text, read)
-            self._graph.set_links(claim.id, read.links)
-            self._done(claim)
-            if read.missed_pages:
-                logger.log(
-                    logging.WARNING if claim.turn < 0 else logging.INFO,
-                    "%s: %d of its pages failed, so it is read again after a day",
-                    *(claim.domain, read.missed_pages),
-                )
-                self._rest(claim, "failed", time.time() + DAY)
-        self.newly_listed += is_new
-        self.revisited += not is_new
+        db = self.db
+        try:
+            # A site's own rows need no lock, so workers write those side by side.
+            with db.transaction(lock_later=True):
+                is_new = not listings.save(db, claim.id, record, text, read)
+                db.driver.lock()
+                if is_new and not runs.take_place(db, self._run):
+                    raise _RunIsFull
+                self._graph.set_links(claim.id, read.links)
+                self._done(claim)
+                if read.missed_pages:
+                    self._rest(claim, "failed", time.time() + DAY)
+        except _RunIsFull:
+            db.run("UPDATE sites SET state = 'queued' WHERE id = ?", claim.id)
+            return False
+        if read.missed_pages:
+            logger.log(
+                logging.WARNING if claim.turn < 0 else logging.INFO,
+                "%s: %d of its pages failed, so it is read again after a day",
+                *(claim.domain, read.missed_pages),
+            )
+        self.tally.add(Tally(newly_listed=is_new, revisited=not is_new))
         return True
 
+    @persistent
     def record(self, claim: Claim, outcome: Unchanged | Moved | LeftOut | PutOff) -> None:
-        db = self._db
+        db = self.db
         with db.transaction():
             match outcome:
                 case Unchanged():
@@ -62,7 +85,7 @@ class Ledger:
                         "UPDATE listings SET fetched_at = ? WHERE site = ?", timestamp(), claim.id
                     )
                     self._done(claim)
-                    self.revisited += 1
+                    self.tally.revisited += 1
                 case Moved():
                     self._move(claim, outcome)
                 case LeftOut():
@@ -74,7 +97,7 @@ class Ledger:
                     self._rest(claim, "put_off", self._put_off_until)
 
     def _done(self, claim: Claim, reason: str | None = None, moved_to: str | None = None) -> None:
-        self._db.run(
+        self.db.run(
             "UPDATE sites SET state = 'done', at = ?, pages = ?, reason = ?, moved_to = ?,"
             " failures = 0, failing_since = NULL,"
             " turn = CASE WHEN turn < 0 THEN depth ELSE turn END WHERE id = ?",
@@ -82,12 +105,12 @@ class Ledger:
         )
 
     def _rest(self, claim: Claim, state: str, until: float) -> None:
-        self._db.run("UPDATE sites SET state = ?, at = ? WHERE id = ?", state, until, claim.id)
+        self.db.run("UPDATE sites SET state = ?, at = ? WHERE id = ?", state, until, claim.id)
 
     def _leave_out(self, claim: Claim, outcome: LeftOut) -> None:
-        db, now = self._db, time.time()
+        db, now = self.db, time.time()
         if claim.turn < 0:
-            self.seeds_left_out.append(f"{claim.domain}: {outcome.reason}")
+            self.tally.seeds_left_out.append(f"{claim.domain}: {outcome.reason}")
         if outcome.final:
             listings.unlist(db, claim.id)
             self._graph.set_links(claim.id, outcome.links)
@@ -109,7 +132,7 @@ class Ledger:
             self._graph.set_links(claim.id, outcome.links)
 
     def _move(self, claim: Claim, outcome: Moved) -> None:
-        db, target = self._db, outcome.to
+        db, target = self.db, outcome.to
         moves = 1 + db.value("SELECT moves_here FROM sites WHERE id = ?", claim.id)
         if moves > limits.REDIRECTS or self._leads_back(target.site, claim.domain):
             self._leave_out(claim, LeftOut(f"redirect loop through {target.site}"))
@@ -123,7 +146,7 @@ class Ledger:
             if excluded := db.value(
                 "SELECT reason FROM sites WHERE domain = ? AND state = 'excluded'", target.site
             ):
-                self.seeds_left_out.append(
+                self.tally.seeds_left_out.append(
                     f"{claim.domain}: redirects to {target.site}: {excluded}"
                 )
         else:
@@ -142,5 +165,5 @@ class Ledger:
         for _ in range(limits.REDIRECTS + 1):
             if start is None or start == to:
                 return start == to
-            start = self._db.value("SELECT moved_to FROM sites WHERE domain = ?", start)
+            start = self.db.value("SELECT moved_to FROM sites WHERE domain = ?", start)
         return True

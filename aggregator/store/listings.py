@@ -47,9 +47,9 @@ def is_listed(db: Database, site: int) -> bool:
     return bool(db.value("SELECT 1 FROM listings WHERE site = ?", site))
 
 
-def save(db: Database, site: int, record: Site, text: PageText, read: Read | None = None) -> None:
-    """Store `record` as ranked, then change it to what its curator has made of it."""
-    unlist(db, site)
+def save(db: Database, site: int, record: Site, text: PageText, read: Read | None = None) -> bool:
+    """Store `record` as ranked. Returns whether it replaced another."""
+    replaced = unlist(db, site)
     db.run(
         "INSERT INTO listings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         site,
@@ -71,7 +71,8 @@ def save(db: Database, site: int, record: Site, text: PageText, read: Read | Non
         zlib.compress(_to_json(text.passages).encode(errors="replace"), 1),
     )
     said = curation.load(db, site)
-    _file(db, site, _curate(record, said), said)
+    _file(db, site, _curate(record.copy(), said), said)
+    return replaced
 
 
 def save_unvisited(db: Database, record: Site, text: PageText) -> None:
@@ -99,10 +100,11 @@ def set_topics(db: Database, site: int, fetched_at: str, analysis: Analysis) -> 
     return bool(changed)
 
 
-def unlist(db: Database, site: int) -> None:
-    if db.run("DELETE FROM listings WHERE site = ?", site):
+def unlist(db: Database, site: int) -> bool:
+    if was_listed := db.run("DELETE FROM listings WHERE site = ?", site):
         db.run("DELETE FROM readings WHERE site = ?", site)
         _unfile(db, site)
+    return bool(was_listed)
 
 
 def refile(db: Database, site: int) -> None:
@@ -147,6 +149,10 @@ def records_of(db: Database, sites: Sequence[int], *, with_hidden: bool = True) 
     """By id. A site that is not listed is left out."""
     condition = f"listings.site IN ({marks(sites)})" + f" AND {SHOWN}" * (not with_hidden)
     return {row[0]: _record(row) for row in db.rows(f"{_RECORDS} WHERE {condition}", *sites)}
+
+
+def curated(db: Database, site: int, record: Site) -> Site:
+    return _curate(record, curation.load(db, site))
 
 
 def _record(row: Row) -> Site:

@@ -1,10 +1,11 @@
 """What a run was asked to do, kept so that it can be finished after a stop."""
 
 import time
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from aggregator.crawl.options import Options
-from aggregator.store.database import Database
+from aggregator.store.database import Database, marks
 
 DEFAULT_MAX_SITES = 1000
 DEFAULT_REFRESH_DAYS = 30.0
@@ -23,19 +24,29 @@ class Run:
     finished: bool
 
 
+_RUNS = (
+    "SELECT id, command, remaining IS NOT NULL, depth, pages, refresh_days, forever = 1,"
+    " started_at, finished = 1 FROM runs"
+)
+
+
 def last_run(db: Database) -> Run | None:
-    rows = db.rows(
-        "SELECT id, command, remaining IS NOT NULL, depth, pages, refresh_days, forever = 1,"
-        " started_at, finished = 1 FROM runs ORDER BY id DESC LIMIT 1"
-    )
+    rows = db.rows(f"{_RUNS} ORDER BY id DESC LIMIT 1")
     return Run(*rows[0]) if rows else None
 
 
-def continues(run: Run, options: Options) -> bool:
-    return not run.finished and options.command in ("", run.command)
+def run_to_join(db: Database, options: Options, running: Collection[int]) -> Run | None:
+    """The unfinished run of the same command, or of any if this one has no arguments."""
+    ids = [options.run] if options.run else [*running, db.value("SELECT max(id) FROM runs") or 0]
+    for row in db.rows(f"{_RUNS} WHERE id IN ({marks(ids)}) ORDER BY id DESC", *ids):
+        run = Run(*row)
+        if not run.finished and options.command in ("", run.command):
+            return run
+    return None
 
 
-def start_run(db: Database, options: Options, previous: Run | None) -> Run:
+def start_run(db: Database, options: Options) -> Run:
+    previous = last_run(db)
     depth, pages = options.depth, options.pages
     if previous and not options.seeds:  # more of the same crawl
         depth = previous.depth if depth is None else depth

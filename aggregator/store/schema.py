@@ -2,7 +2,7 @@
 
 # sites.state:
 #   queued    waiting for its turn
-#   claimed   being read, and holding one of the run's `remaining` places
+#   claimed   being read by `worker` since time `at`, in one of its run's `remaining` places
 #   late      being read, but so slowly that another site may take its place
 #   done      settled at time `at`, and revisited once that is older than refresh_days
 #   failed    to be tried again at time `at`
@@ -13,20 +13,21 @@ MIGRATIONS = [
     """
     CREATE TABLE sites (
         id {serial},
-        domain TEXT NOT NULL UNIQUE,
-        home TEXT NOT NULL,
-        state TEXT NOT NULL,
+        domain {text} NOT NULL UNIQUE,
+        home {text} NOT NULL,
+        state {text} NOT NULL,
         at DOUBLE PRECISION,
+        worker BIGINT,
         depth INTEGER NOT NULL,
-        found_on TEXT,
+        found_on {text},
         turn INTEGER NOT NULL,
-        family TEXT,
+        family {text},
         nth_in_family INTEGER NOT NULL DEFAULT 0,
         named INTEGER NOT NULL DEFAULT 0,
-        entries TEXT NOT NULL DEFAULT '',
+        entries {text} NOT NULL DEFAULT '',
         pages INTEGER NOT NULL DEFAULT 1,
-        reason TEXT,
-        moved_to TEXT,
+        reason {text},
+        moved_to {text},
         moves_here INTEGER NOT NULL DEFAULT 0,
         failures INTEGER NOT NULL DEFAULT 0,
         failing_since DOUBLE PRECISION
@@ -45,42 +46,46 @@ MIGRATIONS = [
 
     CREATE TABLE listings (
         site BIGINT PRIMARY KEY,
-        url TEXT NOT NULL,
-        title TEXT NOT NULL,
-        description TEXT NOT NULL,
-        language TEXT NOT NULL,
-        keywords TEXT NOT NULL,
-        title_words TEXT NOT NULL,
-        links TEXT NOT NULL,
-        feeds TEXT NOT NULL,
-        fetched_at TEXT NOT NULL
+        url {text} NOT NULL,
+        title {text} NOT NULL,
+        description {text} NOT NULL,
+        language {text} NOT NULL,
+        keywords {text} NOT NULL,
+        title_words {text} NOT NULL,
+        links {text} NOT NULL,
+        feeds {text} NOT NULL,
+        fetched_at {text} NOT NULL
     );
     CREATE TABLE readings (
         site BIGINT PRIMARY KEY,
-        validators TEXT NOT NULL,
-        pages TEXT NOT NULL,
+        validators {text} NOT NULL,
+        pages {text} NOT NULL,
         passages {bytes} NOT NULL
     );
 
     CREATE TABLE filings (
-        topic TEXT NOT NULL,
+        topic {text} NOT NULL,
         site BIGINT NOT NULL,
-        word TEXT NOT NULL,
+        word {text} NOT NULL,
         score DOUBLE PRECISION NOT NULL,
         PRIMARY KEY (topic, site)
     ) {clustered};
     CREATE INDEX filings_by_site ON filings (site);
-    CREATE TABLE topics (topic TEXT PRIMARY KEY, word TEXT NOT NULL, sites INTEGER NOT NULL);
+    CREATE TABLE topics (topic {text} PRIMARY KEY, word {text} NOT NULL, sites INTEGER NOT NULL);
     CREATE INDEX topics_by_size ON topics (sites DESC, topic);
-    CREATE TABLE stale_topics (id {unique_serial}, topic TEXT NOT NULL);
+    CREATE TABLE stale_topics (
+        id {unique_serial},
+        topic {text} NOT NULL,
+        taken INTEGER NOT NULL DEFAULT 0
+    );
 
     CREATE TABLE curation (
         site BIGINT PRIMARY KEY,
         starred INTEGER NOT NULL,
         hidden INTEGER NOT NULL,
-        note TEXT NOT NULL,
-        added TEXT NOT NULL,
-        removed TEXT NOT NULL
+        note {text} NOT NULL,
+        added {text} NOT NULL,
+        removed {text} NOT NULL
     );
 
     CREATE TABLE unindexed (id {unique_serial}, site BIGINT NOT NULL);
@@ -88,17 +93,21 @@ MIGRATIONS = [
         id {unique_serial},
         site BIGINT NOT NULL UNIQUE,
         starred INTEGER NOT NULL,
-        topics TEXT NOT NULL,
-        title TEXT NOT NULL,
-        about TEXT NOT NULL
+        topics {text} NOT NULL,
+        title {text} NOT NULL,
+        about {text} NOT NULL
     );
     {full_text};
 
-    CREATE TABLE workers (id {unique_serial}, seen_at DOUBLE PRECISION NOT NULL);
-    CREATE TABLE ignored (name TEXT PRIMARY KEY);
+    CREATE TABLE workers (
+        id {unique_serial},
+        run BIGINT NOT NULL,
+        seen_at DOUBLE PRECISION NOT NULL
+    );
+    CREATE TABLE ignored (name {text} PRIMARY KEY);
     CREATE TABLE runs (
         id {serial},
-        command TEXT NOT NULL,
+        command {text} NOT NULL,
         remaining BIGINT,
         depth INTEGER,
         pages INTEGER NOT NULL,
@@ -107,6 +116,6 @@ MIGRATIONS = [
         started_at DOUBLE PRECISION NOT NULL,
         finished INTEGER NOT NULL DEFAULT 0
     );
-    CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL)
+    CREATE TABLE facts (name {text} PRIMARY KEY, value {text} NOT NULL)
     """,
 ]

@@ -64,7 +64,7 @@ def _scored(
     rows = db.rows(
         f"SELECT {_COLUMNS} FROM searchable WHERE site IN ({marks(list(filed))})", *filed
     )
-    where, value = db.full_text.matching("head", terms, prefixes)
+    where, value = db.driver.matching("head", terms, prefixes)
     rows += db.rows(f"SELECT {_COLUMNS} FROM {where} LIMIT {_HEAD_CANDIDATES}", value)
     found = set()
     for row in {row[0]: row for row in rows}.values():
@@ -76,7 +76,7 @@ def _scored(
     if len(found) >= wanted:
         return
     # Text must be unpacked to be counted, so only a few more than are wanted get that.
-    where, value = db.full_text.matching("whole", terms, prefixes)
+    where, value = db.driver.matching("whole", terms, prefixes)
     enough = wanted + _SPARE_TEXT_CANDIDATES
     for row in db.rows(f"SELECT {_COLUMNS} FROM {where} LIMIT {4 * enough}", value):
         if row[0] not in found and len(found) < enough:

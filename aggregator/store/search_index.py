@@ -30,7 +30,7 @@ def catch_up(db: Database) -> None:
                     " VALUES (?, ?, ?, ?, ?) RETURNING id",
                     *row,
                 )
-                db.full_text.add(entry, head, whole)
+                db.driver.index(entry, head, whole)
 
 
 def _entry(

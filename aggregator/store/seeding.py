@@ -73,10 +73,11 @@ def plant(db: Database, graph: Graph, run: Run, seeds: Sequence[Url], *, named: 
                 db.run("UPDATE readings SET validators = '{}' WHERE site = ?", site)
             db.run(
                 "UPDATE sites SET home = ?, named = ?,"
-                " entries = ?, turn = ?, state = ?,"
+                " pages = ?, entries = ?, turn = ?, state = ?,"
                 " reason = CASE WHEN state = 'excluded' THEN NULL ELSE reason END WHERE id = ?",
                 str(urls[0].home),
                 int(named),
+                max(pages, run.pages),
                 all_entries,
                 -run.id,  # before every link, and before the seeds of earlier runs
                 "done" if listed and state == "done" and not wants_more else "queued",

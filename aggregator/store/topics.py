@@ -33,16 +33,20 @@ class Entry(NamedTuple):
         return [keyword["word"] for keyword in self.curation.keywords(json.loads(self.keywords))]
 
 
-def last_change(db: Database) -> int:
-    return int(db.value("SELECT max(id) FROM stale_topics") or 0)
+def any_stale(db: Database) -> bool:
+    return bool(db.value("SELECT 1 FROM stale_topics LIMIT 1"))
 
 
-def stale(db: Database, up_to: int) -> Iterator[Row]:
+def take_stale(db: Database) -> None:
+    """Set aside the changes so far. Later ones wait for the next export."""
+    db.run("UPDATE stale_topics SET taken = 1 WHERE taken = 0")
+
+
+def taken(db: Database) -> Iterator[Row]:
     """The key of each topic whose sites have changed, and the word that it was last filed as."""
     return db.stream(
-        "SELECT topic, word FROM (SELECT DISTINCT topic FROM stale_topics WHERE id <= ?) AS changed"
-        " LEFT JOIN topics USING (topic)",
-        up_to,
+        "SELECT topic, word FROM (SELECT DISTINCT topic FROM stale_topics WHERE taken = 1)"
+        " AS changed LEFT JOIN topics USING (topic)"
     )
 
 
@@ -50,8 +54,8 @@ def mark_all_stale(db: Database) -> None:
     db.run("INSERT INTO stale_topics (topic) SELECT topic FROM topics")
 
 
-def mark_fresh(db: Database, up_to: int) -> None:
-    db.run("DELETE FROM stale_topics WHERE id <= ?", up_to)
+def mark_fresh(db: Database) -> None:
+    db.run("DELETE FROM stale_topics WHERE taken = 1")
 
 
 def count(db: Database, key: str) -> Topic:

@@ -1,0 +1,34 @@
+import argparse
+
+from scrapy.commands import ScrapyCommand
+
+from aggregator.commands.base import ClearErrors
+from aggregator.errors import InputError
+
+
+class Command(ClearErrors, ScrapyCommand):
+    def syntax(self) -> str:
+        return "[postgresql://...]"
+
+    def short_desc(self) -> str:
+        return "Move the output folder's SQLite crawl into PostgreSQL"
+
+    def perform(self, args: list[str], opts: argparse.Namespace) -> None:
+        from aggregator import config
+        from aggregator.store.counts import count_sites
+        from aggregator.store.database import Database
+        from aggregator.store.transfer import transfer
+
+        if len(args) == 1:
+            self.config.set("AGGREGATOR_DATABASE", args[0], "cmdline")
+        location = config.database_location(self.config)
+        if len(args) > 1 or not isinstance(location, str):
+            raise InputError(
+                "give one postgresql:// URL, as the argument or as AGGREGATOR_DATABASE"
+            )
+        self.config.set("AGGREGATOR_DATABASE", "", "cmdline")
+        with config.existing_database(self.config) as source, Database(location) as target:
+            transfer(source, target)
+            counts = count_sites(target)
+        print(f"{counts.listed:,} listed, {counts.queued:,} queued: now in {target.driver.name}.")
+        print(f"Set AGGREGATOR_DATABASE to use it. {source.driver.name} is as it was.")

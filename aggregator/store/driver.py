@@ -1,0 +1,70 @@
+"""What differs between the two databases."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Literal, Protocol
+
+from aggregator.errors import StorageError
+
+Row = tuple[Any, ...]
+Scope = Literal["head", "whole"]
+"""A site's topics, title and description, or all of its text."""
+
+
+class Interrupted(StorageError):
+    """The connection broke, or the transaction was given up. It is worth trying again."""
+
+
+class Cursor(Protocol):
+    @property
+    def rowcount(self) -> int: ...
+
+    def fetchall(self) -> list[Row]: ...
+
+
+class Driver(Protocol):
+    name: str
+    """For messages, so without a password."""
+    types: Mapping[str, str]
+    """What stands for the placeholders of the schema."""
+    now: str
+    """SQL for the database's clock, in seconds since 1970."""
+    errors: type[Exception]
+
+    def explain(self, error: Exception) -> StorageError: ...
+
+    def execute(self, sql: str, values: Sequence[object] = ()) -> Cursor: ...
+
+    def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None: ...
+
+    def stream(self, sql: str, values: Sequence[object]) -> Iterator[Row]: ...
+
+    def begin(self) -> None: ...
+
+    def lock(self) -> None:
+        """Shut out every other transaction that locks, until this one ends."""
+
+    def rollback(self) -> None: ...
+
+    def close(self) -> None: ...
+
+    def version(self) -> int: ...
+
+    def prepare(self) -> None:
+        """Called once the format is known to be one that we may write."""
+
+    def set_version(self, version: int) -> None: ...
+
+    def exporting(self) -> AbstractContextManager[None]:
+        """Shut out the exports of other machines."""
+
+    def show_presence(self, worker: int) -> None:
+        """Take a lock that ends with this process."""
+
+    def has_died(self, worker: int, seen_at: float) -> bool: ...
+
+    def index(self, entry: int, head: Collection[str], whole: Collection[str]) -> None:
+        """Add a row of `searchable` to the full-text indexes, by terms that are already cut."""
+
+    def matching(self, scope: Scope, terms: list[str], prefixes: list[str]) -> tuple[str, str]:
+        """A FROM and WHERE for the rows of `searchable` that have them all, and its one value."""

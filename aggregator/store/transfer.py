@@ -1,0 +1,36 @@
+"""Copying a crawl from SQLite into PostgreSQL."""
+
+from itertools import islice
+
+from aggregator.errors import InputError
+from aggregator.store import workers
+from aggregator.store.database import Database, marks
+from aggregator.store.search_index import catch_up
+
+_WITH_SERIAL_ID = ("sites", "runs", "stale_topics")
+_TABLES = (
+    *_WITH_SERIAL_ID,
+    *"links listings readings filings topics curation ignored facts".split(),
+)
+_BATCH = 2000
+
+
+def transfer(source: Database, target: Database) -> None:
+    """All of it or none. The search index is built anew."""
+    with source.transaction(), target.transaction():
+        if workers.any_alive(source):
+            raise InputError(f"a crawl is running in {source.driver.name}: stop it first")
+        if target.value("SELECT 1 FROM sites LIMIT 1"):
+            raise InputError(f"{target.driver.name} already holds a crawl: give an empty database")
+        for table in _TABLES:
+            target.run(f"DELETE FROM {table}")
+            rows = source.stream(f"SELECT * FROM {table}")
+            while batch := list(islice(rows, _BATCH)):
+                target.run_many(f"INSERT INTO {table} VALUES ({marks(batch[0])})", batch)
+        for table in _WITH_SERIAL_ID:
+            target.rows(
+                f"SELECT setval(pg_get_serial_sequence('{table}', 'id'), max(id)) FROM {table}"
+            )
+        target.run("INSERT INTO unindexed (site) SELECT site FROM listings")
+    target.run("ANALYZE")
+    catch_up(target)

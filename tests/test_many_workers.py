@@ -1,0 +1,169 @@
+"""Several processes on one crawl."""
+
+import json
+import threading
+import time
+from collections import Counter
+from contextlib import ExitStack
+
+import psutil
+import pytest
+
+from tests.postgres import PASSWORD
+from tests.project import Project, wait_until
+from tests.test_nothing_lost import grow, results
+from tests.web import Answer, page
+
+on_postgres = pytest.mark.parametrize("project", ["postgresql"], indirect=True)
+
+
+def start_workers(stack, project, count, **arguments):
+    command = project.crawl_command("s0.test", **arguments)
+    workers = [stack.enter_context(project.start(*command)) for _ in range(count)]
+    for worker in workers:
+        stack.callback(worker.kill)
+    return workers
+
+
+def finish(workers):
+    for worker in workers:
+        stdout, stderr = worker.communicate(timeout=120)
+        assert worker.returncode == 0, stderr
+        assert PASSWORD not in stdout + stderr
+        yield stdout
+
+
+def hold_the_seed_until(web, project, workers):
+    home = web.routes["s0.test"]["/"]
+
+    def held(_):
+        wait_until(lambda: len(project.sql("SELECT id FROM workers")) == workers)
+        time.sleep(0.5)  # for each to hear of the others
+        return home
+
+    web.add("s0.test", {"/": held})
+
+
+@pytest.mark.both_databases
+def test_workers_share_the_sites_the_count_and_the_load(web, project):
+    lock, load = threading.Lock(), Counter()
+
+    def robots(_):
+        with lock:
+            load["now"] += 1
+            load["most"] = max(load.values())
+        time.sleep(0.03)
+        with lock:
+            load["now"] -= 1
+        return ""
+
+    grow(web, 400)
+    for routes in web.routes.values():
+        routes["/robots.txt"] = robots
+    hold_the_seed_until(web, project, 3)
+    with ExitStack() as stack:
+        summaries = list(finish(start_workers(stack, project, 3, max_sites=300)))
+    assert len(project.sites) == len(web.asked(path="/")) == 300
+    assert sum("Listed 0 new" not in summary for summary in summaries) > 1
+    assert load["most"] <= 8
+
+
+@pytest.mark.both_databases
+def test_a_killed_workers_sites_go_to_the_others(web, project, tmp_path_factory):
+    grow(web, 200, delay=0.03)
+    alone = Project(tmp_path_factory.mktemp("alone"), web)
+    alone.crawl("s0.test")
+    hold_the_seed_until(web, project, 2)
+    web.hits.clear()
+    with ExitStack() as stack:
+        first, second = start_workers(stack, project, 2)
+        wait_until(lambda: web.hits)
+        wait_until(
+            lambda: (
+                len(project.sql("SELECT DISTINCT worker FROM sites WHERE state = 'claimed'")) == 2
+            )
+        )
+        first.kill()
+        list(finish([second]))
+    assert results(project) == results(alone)
+
+
+@on_postgres
+def test_a_database_restart_is_survived(web, project, postgres):
+    grow(web, 300, delay=0.02)
+    hold_the_seed_until(web, project, 2)
+    with ExitStack() as stack:
+        workers = start_workers(stack, project, 2)
+        wait_until(lambda: len(web.hits) > 150)
+        postgres.stop()
+        time.sleep(2)
+        postgres.start()
+        list(finish(workers))
+    assert len(project.sites) == len(web.asked(path="/")) == 300
+
+
+@pytest.mark.parametrize("url", ["postgresql://me:{}@127.0.0.1:{}/none", "postgresql://me:{}%zz@[x:{}", "postgresql://127.0.0.1:{1}/x?password={0}", "mysql://me:{}@127.0.0.1:{}"])  # fmt: skip
+def test_the_password_reaches_no_log(project, postgres, url):
+    project.settings["AGGREGATOR_DATABASE"] = url.format(PASSWORD, postgres.port)
+    with project.start(*project.crawl_command("a.test"), "-LDEBUG") as crawl:
+        shown = "".join(crawl.communicate())
+    assert "error: " in shown
+    assert PASSWORD not in shown
+
+
+def test_two_different_jobs_do_not_harm_each_other(web, project):
+    web.add("a.test", {"/": Answer(page("a", '<a href="/1">1</a>'), delay=3), "/1": page("one")})
+    web.site("b.test")
+    with project.start(*project.crawl_command("a.test", pages=5, depth=0)) as slow:
+        wait_until(lambda: web.hits)
+        assert "Listed 1 new site" in project.crawl("b.test", depth=0).stdout
+        assert "Listed 1 new site" in slow.communicate()[0]
+    assert len(project.lines("pages.jsonl")) == len(web.hits) - 2 == 3
+
+
+def test_workers_of_one_command(web, project):
+    grow(web, 400, delay=0.01)
+    hold_the_seed_until(web, project, 3)
+    result = project.run(
+        *project.crawl_command("s0.test", workers=3, max_sites=350), "-O", "items.jsonl"
+    )
+    assert (result.stdout.count("Listed"), result.stderr) == (1, "")
+    assert "Listed 350 new sites" in result.stdout
+    fed = [
+        json.loads(line)["domain"]
+        for line in (project.folder / "items.jsonl").read_text().splitlines()
+    ]
+    assert sorted(fed) == sorted(project.sites)
+    assert len(web.asked(path="/")) == 350
+
+
+@pytest.mark.parametrize("stop", ["terminate", "kill"])
+def test_extra_workers_end_with_the_first(web, project, stop):
+    web.add("s0.test", {"/": web.stall})
+    with project.start(*project.crawl_command("s0.test", workers=2)) as crawl:
+        wait_until(lambda: web.hits and len(project.sql("SELECT id FROM workers")) == 2)
+        assert psutil.Process(crawl.pid).children()
+        getattr(crawl, stop)()
+        crawl.communicate(timeout=15)  # ends when the last process has closed its stderr
+    assert "running" not in project.run("status").stdout
+
+
+def test_a_sqlite_crawl_moves_into_postgresql_whole(web, project, postgres):
+    grow(web, 60)
+    project.crawl("s0.test", max_sites=30, ignore="s59.test")
+    project.run("curate", "star", "s1.test")
+    commands = [("status",), ("search", "围棋"), ("similar", "s2.test"), ("why", "s25.test")]
+    before = results(project), project.sites, [project.run(*words).stdout for words in commands]
+    url = postgres.new_database()
+    assert PASSWORD not in project.run("migrate", url).stdout
+    assert "already holds a crawl" in project.run("migrate", url, status=2).stderr
+    project.settings |= {"AGGREGATOR_DATABASE": url, "AGGREGATOR_OUTPUT": "elsewhere"}
+    project.output = project.folder / "elsewhere"
+    project.run("rerank")
+    assert (
+        results(project),
+        project.sites,
+        [project.run(*words).stdout for words in commands],
+    ) == before
+    project.crawl()
+    assert len(project.sites) == len(web.asked(path="/")) == 59
