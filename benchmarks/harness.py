@@ -5,6 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+from aggregator.store.listings import Site
+from aggregator.text.analyzer import Analyzer
+from aggregator.text.document import Document
+from aggregator.text.markup import parse_html
+from aggregator.text.words import Tokenizer
+
 ROOT = Path(__file__).parent.parent
 
 
@@ -28,3 +34,29 @@ def output_of(*command: object) -> str:
 
 def in_test_web(shared: Path, sites: Path, command: list[str]) -> str:
     return output_of(sys.executable, shared / "testweb/testweb", sites, "--", *command)
+
+
+def sample_sites(blogs: Path) -> list[tuple[Site, Document]]:
+    """A record and its page for each saved blog, to fill a store with."""
+    analyzer, samples = Analyzer(Tokenizer()), []
+    for path in sorted(blogs.glob("*/index.html")):
+        document = parse_html(path.read_text("utf-8"))
+        analysis = analyzer.analyze(document.title, document.text)
+        record = Site(
+            domain=path.parent.name,
+            url=f"http://{path.parent.name}/",
+            title=document.title,
+            description=document.description,
+            language=analysis.language,
+            keywords=analysis.keywords,
+            title_words=analysis.title_words,
+            links=[],
+            feeds=[],
+            depth=0,
+            found_on=None,
+            fetched_at="",
+            starred=False,
+            note="",
+        )
+        samples.append((record, document))
+    return samples

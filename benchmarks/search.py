@@ -10,11 +10,8 @@ from aggregator.store import listings
 from aggregator.store.database import Database
 from aggregator.store.search import search
 from aggregator.store.search_index import catch_up
-from aggregator.text.analyzer import Analyzer
 from aggregator.text.document import PageText, Zone, prose
-from aggregator.text.markup import parse_html
-from aggregator.text.words import Tokenizer
-from benchmarks.harness import parser
+from benchmarks.harness import parser, sample_sites
 
 QUERIES = "机器学习,學習,摄影,python,C++,python 爬虫,我们,博客,猫,的,量子 咖啡,没有这个词".split(
     ","
@@ -23,29 +20,13 @@ _LINES_PER_SITE = 30
 
 
 def fill(db: Database, blogs: Path, sites: int) -> None:
-    documents = [parse_html(path.read_text("utf-8")) for path in sorted(blogs.glob("*/index.html"))]
-    analyzer, choose = Analyzer(Tokenizer()), random.Random(0)
-    keywords = [k for d in documents for k in analyzer.analyze(d.title, d.text).keywords]
-    lines = [line for document in documents for line in prose(document.text).split("\n")]
+    samples, choose = sample_sites(blogs), random.Random(0)
+    keywords = [keyword for record, _ in samples for keyword in record["keywords"]]
+    lines = [line for _, document in samples for line in prose(document.text).split("\n")]
     with db.transaction():
         for number in range(sites):
-            like = choose.choice(documents)
-            record = listings.Site(
-                domain=f"s{number}.test",
-                url=f"http://s{number}.test/",
-                title=like.title,
-                description=like.description,
-                language="zh",
-                keywords=choose.sample(keywords, 10),
-                title_words=[],
-                links=[],
-                feeds=[],
-                depth=0,
-                found_on=None,
-                fetched_at="",
-                starred=False,
-                note="",
-            )
+            record = choose.choice(samples)[0].copy()
+            record["domain"], record["keywords"] = f"s{number}.test", choose.sample(keywords, 10)
             text = "\n".join(choose.sample(lines, _LINES_PER_SITE))
             listings.save_unvisited(db, record, PageText.of([(Zone.BODY, text)]))
     catch_up(db)
