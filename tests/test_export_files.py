@@ -24,7 +24,7 @@ def crawled(web, project):
     project.crawl("a.test")
     assert "new.test" in project.sites
     # Worse than a crawl would store: what XML forbids, and addresses that are scripts.
-    project.sql(f"UPDATE listings SET title = '{TITLE}' || char(1, 65535) WHERE title = 'a.test'")
+    project.sql(f"UPDATE listings SET title = '{TITLE}\x01\uffff' WHERE title = 'a.test'")
     project.sql("""UPDATE listings SET url = 'javascript:alert(1)', feeds = '["javascript:alert(1)"]' WHERE title = 'odd.test'""")  # fmt: skip
     project.run("curate", "hide", "hidden.test")
     project.run("curate", "star", "a.test")
@@ -33,6 +33,7 @@ def crawled(web, project):
     return project
 
 
+@pytest.mark.both_databases
 def test_each_format_keeps_text_and_shows_curation(web, crawled):
     for name in ("csv", "bookmarks", "opml", "graphml"):
         crawled.run("export", name)
@@ -68,6 +69,7 @@ def test_each_format_keeps_text_and_shows_curation(web, crawled):
     assert edges == [("a.test", "new.test"), ("a.test", "odd.test"), ("new.test", "a.test")]
 
 
+@pytest.mark.both_databases
 def test_markdown_and_jsonl_are_written_again(web, project):
     web.site("a.test", text="摄影，围棋")
     project.crawl("a.test")

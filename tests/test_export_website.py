@@ -99,6 +99,7 @@ def test_searching_and_browsing(web, website, browser, place):
     assert not problems
 
 
+@pytest.mark.both_databases
 def test_every_page_is_reached_and_none_is_left_over(project, website):
     def reached():
         seen, waiting = set(), [website / "index.html"]

@@ -102,6 +102,7 @@ def link(within, name):
     return within.get_by_role("link", name=name, exact=True)
 
 
+@pytest.mark.both_databases
 def test_wandering_through_a_crawl(project, web, browser):
     def about(words):
         return f'<meta name="keywords" content="{words}"><meta name="description" content="写{words}的博客">'
@@ -143,6 +144,7 @@ def test_wandering_through_a_crawl(project, web, browser):
         expect(page).to_have_url(re.compile(r"/site/[abc]\.test$"))
 
 
+@pytest.mark.both_databases
 def test_curation_reaches_search_and_the_files(project, browser):
     fill(project, {"domain": "a.test"}, {"domain": "blog.csdn.net/b"}, links=[(1, 2)])
     with serving(project) as address, visiting(browser, address) as page:
@@ -181,6 +183,7 @@ def test_curation_reaches_search_and_the_files(project, browser):
     assert project.words("a.test") == ["C/C++"]
 
 
+@pytest.mark.both_databases
 def test_the_map_and_the_pages_of_a_large_crawl(project, browser):
     count = 2000
     sites = [{"domain": f"s{n}.test", "words": [f"t{n % 12}"]} for n in range(1, count + 1)]
@@ -350,6 +353,7 @@ def test_the_token_allows_changes(project, browser):
         expect(button(page, "Star")).to_be_visible()
 
 
+@pytest.mark.both_databases
 def test_the_api_explains_bad_requests(project):
     fill(project, {"domain": "a.test"})
     bodies = ["{", [], {"domain": 1}, STAR | {"action": "stra"}, STAR | {"text": "\ud800"}]

@@ -13,10 +13,10 @@ from typing import Any
 from aggregator.crawl.links import Page
 from aggregator.net.messages import BadPage, Reply
 from aggregator.system import calm_garbage_collector, start_module
+from aggregator.text.analyzer import Analyzer
 from aggregator.text.document import one_line
 from aggregator.text.encoding import decode
 from aggregator.text.markup import parse_html
-from aggregator.text.words import Tokenizer
 
 logger = logging.getLogger(__name__)
 
@@ -47,10 +47,10 @@ class Parser:
     This one ends when its input does.
     """
 
-    def __init__(self, tokenizer: Tokenizer | None = None) -> None:
-        """Without a `tokenizer` to give it, no helper is started."""
-        self._tokenizer = tokenizer
-        self._until_help = _PAGES_BEFORE_HELP if tokenizer else -1
+    def __init__(self, analyzer: Analyzer | None = None) -> None:
+        """Without an `analyzer` to give it, no helper is started."""
+        self._analyzer = analyzer
+        self._until_help = _PAGES_BEFORE_HELP if analyzer else -1
         self._helper: asyncio.Task[None] | None = None
         self._input: asyncio.StreamWriter | None = None
         self._waiting: deque[asyncio.Future[Page | None]] = deque()
@@ -79,7 +79,7 @@ class Parser:
             return
         assert process.stdin and process.stdout
         try:
-            process.stdin.write(_framed(self._tokenizer))
+            process.stdin.write(_framed(self._analyzer))
             await process.stdout.readexactly(1)  # it has started
             self._input = process.stdin
             while True:
@@ -110,7 +110,7 @@ def _help() -> None:
         return pickle.loads(requests.read(int.from_bytes(requests.read(_LENGTH_BYTES))))
 
     with suppress(OSError, EOFError, pickle.UnpicklingError):  # the crawl has gone
-        tokenizer, answer = receive(), b"!"
+        analyzer, answer = receive(), b"!"
         calm_garbage_collector()
         while True:
             answers.write(answer)
@@ -119,7 +119,7 @@ def _help() -> None:
             try:
                 page = to_page(reply).with_links_found()
                 if is_home:
-                    page.document.words = tokenizer.words(page.document.text)
+                    analyzer.prepare(page.document)
                 answer = _framed(page)
             except Exception:
                 answer = _framed(None)

@@ -80,7 +80,7 @@ class DomainsSpider(GuardedSpider):
 
     def _new_walk(self, frontier: Frontier, workers: int) -> Walk:
         has_spare_core = system.cores() >= 2 * workers
-        parser = Parser(config.shared_analyzer(self.crawler).tokenizer if has_spare_core else None)
+        parser = Parser(config.shared_analyzer(self.crawler) if has_spare_core else None)
         system.calm_garbage_collector()
         return Walk(
             frontier,

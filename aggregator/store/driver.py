@@ -1,6 +1,6 @@
 """What differs between the two databases."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Literal, Protocol
 
@@ -63,7 +63,7 @@ class Driver(Protocol):
 
     def has_died(self, worker: int, seen_at: float) -> bool: ...
 
-    def index(self, entry: int, head: Collection[str], whole: Collection[str]) -> None:
+    def index(self, entry: int, head: str, whole: str) -> None:
         """Add a row of `searchable` to the full-text indexes, by terms that are already cut."""
 
     def matching(self, scope: Scope, terms: list[str], prefixes: list[str]) -> tuple[str, str]:

@@ -40,6 +40,7 @@ _RECORDS = (
     " JOIN sites ON id = listings.site LEFT JOIN curation ON curation.site = id"
 )
 SHOWN = "coalesce(hidden, 0) = 0"
+_ZONES = {zone.value: zone for zone in Zone}
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
@@ -185,7 +186,7 @@ def _curate(record: Site, said: Curation) -> Site:
 def text_of(db: Database, site: int) -> PageText:
     packed = db.value("SELECT passages FROM readings WHERE site = ?", site)
     passages = json.loads(zlib.decompress(packed)) if packed else ()
-    return PageText.of((Zone(zone), text) for zone, text in passages)
+    return PageText.of((_ZONES[zone], text) for zone, text in passages)
 
 
 def pages(db: Database) -> Iterator[Mapping[str, Any]]:

@@ -1,7 +1,7 @@
 """PostgreSQL, for a crawl that several machines share."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
 from urllib.parse import unquote
@@ -65,6 +65,8 @@ class Postgres:
         )
         # A machine that freezes must not keep the others locked out.
         connection.execute("SET idle_in_transaction_session_timeout = '30s'")
+        # A plan made while the tables were empty would go on scanning them as they grow.
+        connection.execute("SET enable_seqscan = off; SET jit = off")
         if self._worker is not None:
             connection.execute("SELECT pg_try_advisory_lock(%s, %s)", (_WORKERS, self._worker))
         return connection
@@ -76,17 +78,17 @@ class Postgres:
         return self._connection
 
     def execute(self, sql: str, values: Sequence[object] = ()) -> Cursor:
-        cursor = self._open.execute(sql.replace("?", "%s"), values or None)
+        cursor = self._open.execute(sql.replace("?", "%s"), _without_nul(values) or None)
         self._in_transaction &= sql != "COMMIT"
         return cursor
 
     def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        self._open.cursor().executemany(sql.replace("?", "%s"), rows)
+        self._open.cursor().executemany(sql.replace("?", "%s"), map(_without_nul, rows))
 
     def stream(self, sql: str, values: Sequence[object]) -> Iterator[Row]:
         with self._open.cursor(f"stream{next(self._cursors)}", withhold=True) as cursor:
             cursor.itersize = 1000
-            yield from cursor.execute(sql.replace("?", "%s"), values or None)
+            yield from cursor.execute(sql.replace("?", "%s"), _without_nul(values) or None)
 
     def begin(self) -> None:
         self.execute("BEGIN")
@@ -144,11 +146,11 @@ class Postgres:
         ).fetchall()
         return bool(died)
 
-    def index(self, entry: int, head: Collection[str], whole: Collection[str]) -> None:
+    def index(self, entry: int, head: str, whole: str) -> None:
         self.execute(
             "UPDATE searchable SET head = array_to_tsvector(string_to_array(?, ' ')),"
             " whole = array_to_tsvector(string_to_array(?, ' ')) WHERE id = ?",
-            (_joined(head), _joined(whole), entry),
+            (_fitted(head), _fitted(whole), entry),
         )
 
     def matching(self, scope: Scope, terms: list[str], prefixes: list[str]) -> tuple[str, str]:
@@ -156,5 +158,10 @@ class Postgres:
         return f"searchable WHERE {scope} @@ ?::tsquery", query
 
 
-def _joined(terms: Collection[str]) -> str:
-    return " ".join(terms).encode()[:_MOST_TERM_BYTES].decode(errors="ignore").strip()
+def _without_nul(values: Sequence[object]) -> list[object]:
+    """PostgreSQL's text can't hold one."""
+    return [value.replace("\0", "\ufffd") if isinstance(value, str) else value for value in values]
+
+
+def _fitted(terms: str) -> str:
+    return terms.encode()[:_MOST_TERM_BYTES].decode(errors="ignore").strip()

@@ -36,6 +36,7 @@ MIGRATIONS = [
     CREATE INDEX sites_by_state ON sites (state, at) WHERE state <> 'queued';
     CREATE INDEX sites_by_family ON sites (family, nth_in_family) WHERE family IS NOT NULL;
     CREATE INDEX sites_with_reason ON sites (id) WHERE reason IS NOT NULL;
+    CREATE INDEX sites_that_moved ON sites (moved_to) WHERE moved_to IS NOT NULL;
 
     CREATE TABLE links (
         source BIGINT NOT NULL,

@@ -8,7 +8,7 @@ from aggregator.store import listings
 from aggregator.store.database import Database, marks
 from aggregator.text.search_terms import fold, index_terms
 
-_BATCH = 200
+_BATCH = 500
 
 
 def catch_up(db: Database) -> None:
@@ -33,12 +33,10 @@ def catch_up(db: Database) -> None:
                 db.driver.index(entry, head, whole)
 
 
-def _entry(
-    db: Database, site: int, record: listings.Site
-) -> tuple[tuple[object, ...], set[str], set[str]]:
+def _entry(db: Database, site: int, record: listings.Site) -> tuple[tuple[object, ...], str, str]:
     topics = fold("".join(f"\n{keyword['word']}" for keyword in record["keywords"])) + "\n"
     title = fold(f"{record['title']}\n{record['domain']}")
     about = fold(f"{record['note']}\n{record['description']}")
     head = index_terms(f"{topics}{title}\n{about}")
-    whole = head | index_terms(fold(listings.text_of(db, site)))
+    whole = f"{head} {index_terms(fold(listings.text_of(db, site)))}"
     return (site, int(record["starred"]), topics, title, about), head, whole

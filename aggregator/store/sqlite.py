@@ -1,7 +1,7 @@
 """The default database: one file in the output folder."""
 
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 
@@ -107,11 +107,9 @@ class Sqlite:
     def _lock_of(self, worker: int) -> FileLock:
         return FileLock(self._folder / f".worker-{worker}.lock", blocking=False)
 
-    def index(self, entry: int, head: Collection[str], whole: Collection[str]) -> None:
+    def index(self, entry: int, head: str, whole: str) -> None:
         for scope, terms in (("head", head), ("whole", whole)):
-            self.execute(
-                f"INSERT INTO search_{scope} (rowid, terms) VALUES (?, ?)", (entry, " ".join(terms))
-            )
+            self.execute(f"INSERT INTO search_{scope} (rowid, terms) VALUES (?, ?)", (entry, terms))
 
     def matching(self, scope: Scope, terms: list[str], prefixes: list[str]) -> tuple[str, str]:
         query = " ".join([*(f'"{term}"' for term in terms), *(f'"{start}"*' for start in prefixes)])

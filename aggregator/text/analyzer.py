@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from aggregator.errors import InputError, suggest
-from aggregator.text.document import Zone, prose
+from aggregator.text.document import Document, Zone, prose
 from aggregator.text.keywords import Keyword, Ranked, rank_by_frequency
 from aggregator.text.language import detect_language, is_japanese
 from aggregator.text.ranking import TopicRanking
@@ -39,9 +39,20 @@ class Analyzer:
         self._topics = TopicRanking(tokenizer)
         self._counts = (min_count, max_count)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """For another process, which fills its own caches."""
+        return type(self), (self.tokenizer, self._ranking, *self._counts)
+
+    def prepare(self, document: Document) -> None:
+        """Do the pipelines' work on a page ahead of them."""
+        words = document.words = self.tokenizer.words(document.text)
+        words.analysis = (document.title, self.analyze(document.title, document.text, words))
+
     def analyze(self, title: str, text: str, words: Sequence[str] | None = None) -> Analysis:
         if words is None:
             words = self.tokenizer.words(text)
+        if isinstance(words, Words) and words.analysis and words.analysis[0] == title:
+            return words.analysis[1]
         language = detect_language(f"{title}\n{prose(text) or ' '.join(words)}")
         return Analysis(language, self._rank(words, language), self._title_words(title, language))
 

@@ -9,12 +9,22 @@ from typing import Any
 from opencc import OpenCC
 
 from aggregator.lists import packaged_list
+from aggregator.text.language import HAN
 
+_UNUSUAL = re.compile(
+    f"[^\x00-\x7f{HAN}，。、：；！？（）《》【】「」“”‘’…—·～©»«\U0001f300-\U0001faff]"
+)
 _WITHIN_A_TERM = re.compile(r"[\s_-]+")
 
 
 def simplified(text: str) -> str:
     return text if text.isascii() else str(_converter().convert(text))
+
+
+def plain_letters(text: str) -> str:
+    """Letters and digits in their ordinary form. Chinese punctuation may stay as it is."""
+    # Normalising is slow, and in most texts it would change nothing but that punctuation.
+    return unicodedata.normalize("NFKC", text) if _UNUSUAL.search(text) else text
 
 
 def normal_form(text: str) -> str:

@@ -8,7 +8,7 @@ import re
 from operator import add
 
 from aggregator.text.language import HAN, KANA
-from aggregator.text.lexicon import normal_form
+from aggregator.text.lexicon import plain_letters, simplified
 
 _UNSPACED = f"{HAN}{KANA}가-힣"
 _RUN = re.compile(f"[{_UNSPACED}]+")
@@ -20,12 +20,12 @@ _BEFORE_THE_MATCH = 30
 
 
 def fold(text: str) -> str:
-    return normal_form(text).lower()
+    return simplified(plain_letters(text)).lower()
 
 
-def index_terms(folded: str) -> set[str]:
-    """The last character of a run stands alone, so every character starts some term."""
-    return {*_PAIR.findall(folded), *_WORD.findall(folded)}
+def index_terms(folded: str) -> str:
+    """With spaces between. The last character of a run stands alone, so each starts a term."""
+    return " ".join({*_PAIR.findall(folded), *_WORD.findall(folded)})
 
 
 class Needle:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from itertools import compress
-from typing import Self, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from aggregator import limits
 from aggregator.text.boilerplate import text_by_zone
@@ -12,7 +12,10 @@ from aggregator.text.document import HEAD_ZONES, PageText, Zone
 from aggregator.text.engines import load_engine
 from aggregator.text.labels import label_names
 from aggregator.text.language import HAN, KANA, is_japanese
-from aggregator.text.lexicon import Lexicon, simplified, topic_key
+from aggregator.text.lexicon import Lexicon, plain_letters, simplified, topic_key
+
+if TYPE_CHECKING:
+    from aggregator.text.analyzer import Analysis
 
 V = TypeVar("V")
 
@@ -30,8 +33,6 @@ _PIECE = re.compile(
        | [^ ]""",
     re.VERBOSE,
 )
-# Normalising is slow, and would mostly change punctuation, which ends a word in any form.
-_MAY_HAVE_A_PLAINER_FORM = re.compile(f"[^\x00-\x7f{HAN}，。、：；！？（）《》【】「」“”‘’…—·～]")
 _CHINESE = re.compile(f"[{HAN}]+")
 _WORD = re.compile(r"(?!www\.)(?=.*[^\W\d_])[\w.][^@/]+")
 _NEVER_TOPICS = (Zone.CHROME, Zone.CODE)
@@ -60,6 +61,9 @@ class Words(list[str]):
 
     labels: Sequence[str]
     """Tag and category names, uncut."""
+
+    analysis: "tuple[str, Analysis] | None" = None
+    """A title and what was made of it and these words, if another process has done that."""
 
     @classmethod
     def of(
@@ -115,8 +119,7 @@ class Tokenizer:
 
     def __reduce__(self) -> tuple[object, ...]:
         """Another process builds its own, since an engine can't be pickled."""
-        state = {"reads_everything": self.reads_everything}
-        return type(self), (self.lexicon, self._engine_name), state
+        return type(self), (self.lexicon, self._engine_name)
 
     def words(self, text: str) -> Words:
         if isinstance(text, PageText) and text.words is not None:
@@ -136,8 +139,7 @@ class Tokenizer:
         return Words.of(words, tokens, list(label_names(simplified(labels) if convert else labels)))
 
     def tokens(self, text: str, *, simplify: bool = True) -> list[str]:
-        if _MAY_HAVE_A_PLAINER_FORM.search(text):
-            text = unicodedata.normalize("NFKC", text)
+        text = plain_letters(text)
         return self._join_phrases(self._cut(simplified(text) if simplify else text))
 
     def _cut(self, text: str) -> list[str]:
