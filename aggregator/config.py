@@ -42,6 +42,8 @@ DEFAULTS: dict[str, str | None] = {
     "AGGREGATOR_DNS_SERVERS": "",
     "AGGREGATOR_COMMON_HOSTS": None,
     "AGGREGATOR_SITES_PER_DOMAIN": "50",
+    "AGGREGATOR_RENDER": "auto",
+    "AGGREGATOR_CHROMIUM": "",
     "AGGREGATOR_TOKEN": "",
     "AGGREGATOR_OPENSEARCH_USER": "",
     "AGGREGATOR_OPENSEARCH_PASSWORD": "",
@@ -140,6 +142,7 @@ def network(settings: BaseSettings) -> Network:
         user_agent=settings["USER_AGENT"],
         timeout=settings.getfloat("DOWNLOAD_TIMEOUT"),
         verify=settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
+        chromium=text(settings, "AGGREGATOR_CHROMIUM"),
         delay=settings.getfloat("DOWNLOAD_DELAY"),
     )
 
@@ -160,6 +163,13 @@ def typed_settings(settings: BaseSettings) -> str:
         for name in DEFAULTS
         if settings.getpriority(name) == SETTINGS_PRIORITIES["cmdline"]
     )
+
+
+def render_mode(settings: BaseSettings) -> str:
+    mode, modes = text(settings, "AGGREGATOR_RENDER").strip().lower(), ("auto", "never", "always")
+    if mode not in modes:
+        raise InputError(f"AGGREGATOR_RENDER: no mode {mode!r}; {suggest(mode, modes)}")
+    return mode
 
 
 def searchers(settings: BaseSettings) -> dict[str, object]:

@@ -21,6 +21,7 @@ class SiteItem:
     depth: int
     found_on: str | None
     fetched_at: str
+    rendered: bool = False
     title: str = ""
     description: str = ""
     text: str | None = None

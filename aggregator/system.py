@@ -23,10 +23,16 @@ def program() -> str:
     started = Path(sys.argv[0])
     if started.stem not in ("scrapy", "aggregator"):
         started = Path(sys.executable).with_name("scrapy")
-    if shutil.which(started.stem):
-        return started.stem
+    return started.stem if shutil.which(started.stem) else _as_typed(started)
+
+
+def python() -> str:
+    return _as_typed(Path(sys.executable))
+
+
+def _as_typed(path: Path) -> str:
     here = Path.cwd()
-    return shlex.quote(str(started.relative_to(here) if started.is_relative_to(here) else started))
+    return shlex.quote(str(path.relative_to(here) if path.is_relative_to(here) else path))
 
 
 def cores() -> int:

@@ -55,6 +55,7 @@ def sample_sites(blogs: Path) -> list[tuple[Site, Document]]:
             depth=0,
             found_on=None,
             fetched_at="",
+            rendered=False,
             starred=False,
             note="",
         )

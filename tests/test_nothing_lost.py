@@ -6,7 +6,6 @@ import resource
 import signal
 import time
 from collections import Counter
-from contextlib import suppress
 
 import psutil
 import pytest
@@ -16,7 +15,7 @@ from aggregator.export.markdown import SIGNATURE
 from aggregator.store import database
 from aggregator.store.database import Database
 from aggregator.store.schema import MIGRATIONS
-from tests.project import Project, wait_until
+from tests.project import Project, is_alive, wait_until
 from tests.web import Answer, page
 
 TOPICS = "摄影 围棋 园艺 天文 咖啡 烘焙 骑行 陶瓷 Python Rust".split()
@@ -84,8 +83,7 @@ def test_the_same_command_finishes_what_was_left_of_max_sites(web, project):
         wait_until(lambda: web.hits)  # start-up runs short-lived programs too
         (helper,) = wait_until(psutil.Process(crawl.pid).children)
         crawl.kill()
-    with suppress(psutil.NoSuchProcess):
-        wait_until(lambda: helper.status() == psutil.STATUS_ZOMBIE)
+    wait_until(lambda: not is_alive(helper))
     assert "Continuing the unfinished crawl" in project.crawl("s0.test", max_sites=300).stderr
     assert len(project.sites) == 300
 

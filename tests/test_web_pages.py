@@ -88,6 +88,7 @@ def fill(project, *sites, links=()):
                 "depth": 0,
                 "found_on": None,
                 "fetched_at": "2025-01-01T00:00:00Z",
+                "rendered": False,
                 **site,
             }
             listings.save_unvisited(db, record, PageText.of([]))

@@ -35,6 +35,9 @@ class Read:
     """The URL and title of each."""
     feeds: list[str] = field(default_factory=list)
     validators: Validators = field(default_factory=dict)
+    rendered: bool = False
+    wants_browser: bool = False
+    """A page was a shell, and there was no browser."""
     missed_pages: int = 0
     """Pages that failed for a reason that may pass."""
 
@@ -56,6 +59,7 @@ class LeftOut:
     final: bool = False
     """The site's own wish, or our rule. Anything else may pass, so a listing outlives it."""
     retry_in: float | None = None
+    wants_browser: bool = False
 
 
 @dataclass(slots=True)

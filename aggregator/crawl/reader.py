@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field
 
 from aggregator import limits
+from aggregator.browser.renderer import Renderer
 from aggregator.crawl.links import Page
 from aggregator.crawl.outcomes import Validators
 from aggregator.crawl.parsing import Parser
 from aggregator.crawl.rules import Rules
+from aggregator.crawl.shells import is_shell, rendered
 from aggregator.crawl.verdict import CHALLENGE, is_notice
 from aggregator.net.fetcher import Fetcher, TooManyRedirects, redirect_target
 from aggregator.net.messages import BadPage, FetchError, Query, Refused, Reply
@@ -40,6 +42,8 @@ class Means:
     fetcher: Fetcher
     rules: Rules = field(default_factory=Rules)
     parser: Parser = field(default_factory=Parser)
+    renderer: Renderer | None = None
+    renders_everything: bool = False
 
 
 class SiteReader:
@@ -47,10 +51,12 @@ class SiteReader:
 
     def __init__(self, means: Means, site: str) -> None:
         self._fetcher, self._rules, self._parser = means.fetcher, means.rules, means.parser
+        self._renderer, self._renders_everything = means.renderer, means.renders_everything
         self._site = site
         self._seen: set[str] = set()
         self._fetched_early: dict[Url, Reply] = {}
         self.validators: Validators = {}
+        self.rendered = self.wants_browser = False
 
     def has_seen(self, url: Url) -> bool:
         return url.location in self._seen
@@ -62,12 +68,26 @@ class SiteReader:
         self._fetched_early[url] = reply
         return True
 
-    async def read(self, url: Url, *, may_detour: bool = False) -> Page:
-        """With `may_detour`, redirects may pass through other sites, as logins and CDNs do."""
-        page = await self._follow(url, may_detour)
+    async def read(self, url: Url, *, may_detour: bool = False, for_links: bool = False) -> Page:
+        """With `may_detour`, redirects may pass through other sites, as logins and CDNs do.
+
+        That is for a home page. It, and a page read `for_links`, is rendered if it is a shell.
+        """
+        reply, page = await self._follow(url, may_detour)
+        if self._renders_everything or ((may_detour or for_links) and is_shell(page.document)):
+            page = await self._render(reply) or page
         return await self._with_frames(page) if page.document.is_frameset else page
 
-    async def _follow(self, url: Url, may_detour: bool) -> Page:
+    async def _render(self, reply: Reply) -> Page | None:
+        if not (self._renderer and await self._renderer.is_available()):
+            self.wants_browser = True
+            return None
+        self.validators[str(reply.url)] = {}  # a shell stays the same while its content changes
+        filled = await rendered(self._renderer, reply, self._fetcher.fetch)
+        self.rendered |= bool(filled)
+        return await self._parser.parse(filled, is_home=False) if filled else None
+
+    async def _follow(self, url: Url, may_detour: bool) -> tuple[Reply, Page]:
         trail = [url]
         while len(trail) <= limits.REDIRECTS + 1:
             reply = self._fetched_early.pop(url, None) or await self._fetcher.fetch(Query(url))
@@ -79,7 +99,7 @@ class SiteReader:
                 page = await self._page(reply, is_home=may_detour)
                 target = _forward(page)
                 if target is None:
-                    return page
+                    return reply, page
             if target.site != self._site and (
                 target.is_home or not may_detour or self._rules.exclusion(target.site)
             ):
@@ -107,7 +127,7 @@ class SiteReader:
             if url.site != self._site or self.has_seen(url):
                 continue
             try:
-                frame = await self._follow(url, may_detour=False)
+                _, frame = await self._follow(url, may_detour=False)
             except (BadPage, Elsewhere, AlreadyRead, Refused, TooManyRedirects):
                 continue
             _merge(outer, frame)

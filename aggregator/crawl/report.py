@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
+from aggregator.browser.renderer import install_command
 from aggregator.export.listing_pages import plural
 from aggregator.lists import packaged_list
 from aggregator.store import runs, topics
-from aggregator.store.counts import Counts
+from aggregator.store.counts import Counts, count_shells
 from aggregator.store.database import Database
 from aggregator.store.frontier import Beginning, Frontier
 
@@ -40,6 +41,11 @@ def summary(
         f"In all: {counts.listed:,} listed, {counts.queued:,} queued, {counts.skipped:,} skipped."
     ]
     lines += [f"Seed left out: {seed}" for seed in tally.seeds_left_out[:_SEEDS_SHOWN]]
+    if shells := count_shells(db):
+        lines.append(
+            f"{plural(shells, 'site')} built by JavaScript had no browser. "
+            f"The next crawl reads them in full if it has one: {install_command()}"
+        )
     if top := topics.largest(db, _TOP_TOPICS):
         lines.append("Top topics: " + ", ".join(f"{topic.word} ({topic.sites:,})" for topic in top))
     lines.append(f"Read {folder / 'index.md'}, beside keywords/, sites.jsonl and skipped.jsonl.")

@@ -81,7 +81,7 @@ class Visit:
         if unwanted:
             return LeftOut("asks not to be listed (noindex)", links, final=True)
         if reason:
-            return LeftOut(reason, links)
+            return LeftOut(reason, links, wants_browser=self._reader.wants_browser)
         return Read(
             url=home.url,
             document=Document(
@@ -94,6 +94,8 @@ class Visit:
             pages=self._pages,
             feeds=[str(url) for url in map(home.resolve, document.feeds[:_MOST_FEEDS]) if url],
             validators={} if self._missed_pages else self._reader.validators,
+            rendered=self._reader.rendered,
+            wants_browser=self._reader.wants_browser,
             missed_pages=self._missed_pages,
         )
 
@@ -150,7 +152,7 @@ class Visit:
                 return
             tries_left -= 1
             url = waiting.popleft()
-            if page := await self._try(url):
+            if page := await self._try(url, for_links=url.location in friends):
                 if not page.may_be_listed:
                     self._take_links(page)
                 else:
@@ -172,13 +174,13 @@ class Visit:
                     if friends_page := await self._try(friends_url):
                         self._take_links(friends_page)
 
-    async def _try(self, url: Url) -> Page | None:
+    async def _try(self, url: Url, *, for_links: bool = True) -> Page | None:
         """Read a page that the site can be listed without."""
         if self._reader.has_seen(url) or self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:
             return None
         for _ in range(2):
             try:
-                page = await self._reader.read(url)
+                page = await self._reader.read(url, for_links=for_links)
             except Elsewhere as move:
                 self._add_link(move.url)
                 return None

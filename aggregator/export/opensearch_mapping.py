@@ -35,6 +35,7 @@ def index_definition() -> dict[str, Any]:
         "topics": {**_TEXT, "fields": {"keyword": _KEYWORD}},
         "keywords": {"properties": keyword},
         "depth": {"type": "integer"},
+        "rendered": {"type": "boolean"},
         "starred": {"type": "boolean"},
         "fetched_at": {"type": "date"},
     }

@@ -24,6 +24,8 @@ class Network:
     timeout: float = settings.DOWNLOAD_TIMEOUT
     verify: bool = True
     delay: float = 0.0
+    chromium: str = ""
+    """The browser to render with, if not one of the usual names."""
 
     def client(self, guard: AddressGuard) -> HttpClient:
         return HttpClient(

@@ -91,6 +91,7 @@ def _site_record(item: ItemAdapter) -> listings.Site:
         depth=item.get("depth") or 0,
         found_on=item.get("found_on"),
         fetched_at=fields.string(item, "fetched_at") or timestamp(),
+        rendered=bool(item.get("rendered")),
         starred=False,
         note="",
     )

@@ -62,7 +62,7 @@ def _near_misses(step: Step, source: Source) -> Iterator[str]:
         if step.searched != [source.root] and (elsewhere := _count_on_page(track, source)):
             yield f'{elsewhere} elsewhere on the page would match after a "reset"'
         elif len(source.root.text) < 200 and source.root.node.find(".//script") is not None:
-            yield "the page has scripts and almost no text, so JavaScript may build it"
+            yield 'the page has scripts and almost no text, so try "render": true'
 
 
 def _count_on_page(track: Track, source: Source) -> int:

@@ -67,6 +67,11 @@ def _pattern(pattern: str) -> str:
     return pattern
 
 
+def _css(selector: str) -> str:
+    Selection(selector, "css").check(in_json=False)
+    return selector
+
+
 def _header_name(name: str) -> str:
     if not _TOKEN.fullmatch(name):
         raise ValueError(f"{name!r} can't be the name of a header or a cookie")
@@ -80,6 +85,7 @@ Flag = Annotated[
         lambda value: _lower(value) or False, json_schema_input_type=bool | Literal["true", "false"]
     ),
 ]
+Css = Annotated[str, AfterValidator(_css)]
 Address = Annotated[str, AfterValidator(_web_address)]
 HeaderName = Annotated[str, AfterValidator(_header_name)]
 
@@ -184,6 +190,8 @@ class Follow(_Part):
     """The link within the row."""
     fields: dict[str, ShortField]
     """What to take from that page."""
+    wait_for: Css | None = None
+    """Render that page, and wait for this CSS selector."""
 
 
 class Track(_Selecting):
@@ -266,6 +274,10 @@ class Header(_Part):
     """The encoding of query and form values."""
     format: Annotated[Literal["html", "xml", "json"], BeforeValidator(_lower)] | None = None
     """What the pages are, where their Content-Type misleads."""
+    render: Flag = False
+    """Run the pages' scripts in a browser first."""
+    wait_for: Css | None = None
+    """With rendering, which this turns on: a CSS selector to wait for on each page of the list."""
     login: Login | None = None
     next: ShortField | None = None
     """The link to the next page."""

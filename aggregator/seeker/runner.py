@@ -2,15 +2,17 @@
 
 import asyncio
 import hashlib
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping
 from typing import Any
 
 from aggregator import limits
+from aggregator.browser.renderer import Renderer, install_command
 from aggregator.errors import CrawlError, InputError
 from aggregator.lists import is_file, read_file
 from aggregator.net.addresses import FAKE_DNS_ADVICE
 from aggregator.net.fetcher import Fetcher
 from aggregator.net.messages import BadPage, FakeAddress, FetchError, Query
+from aggregator.net.standalone import Network
 from aggregator.seeker.explain import doubts, explain
 from aggregator.seeker.fields import read_fields, read_link
 from aggregator.seeker.harvest import Harvest, PageHarvest, harvest_page
@@ -66,9 +68,12 @@ class PlanRun:
     def names_server(self, url: Url) -> bool:
         return any(map(url.has_server_of, self._named))
 
-    async def harvests(self, fetcher: Fetcher) -> AsyncIterator[Harvest]:
+    async def harvests(
+        self, fetcher: Fetcher, network: Network | None = None
+    ) -> AsyncGenerator[Harvest]:
         """In the site's order. Raises CrawlError if a page fails, or the first gives nothing."""
         session = Session(fetcher, self._headers, self.variables, self._named)
+        self._renderer = Renderer(network or Network(), self.names_server)
         try:
             async for page in self._pages(session):
                 if self._markup is None:
@@ -77,6 +82,8 @@ class PlanRun:
                     yield self._masked(harvest)
         except CrawlError as error:
             raise CrawlError(self.variables.mask(str(error))) from None
+        finally:
+            await self._renderer.close()
 
     def _other_address(self, address: str) -> Url:
         header = self._plan.header
@@ -94,6 +101,7 @@ class PlanRun:
             return
         await self._log_in(session)
         query: Query | None = self._requests.page(0)
+        header = self._plan.header
         seen: set[object] = set()
         while query and (query.url, query.body) not in seen:
             if self.pages >= self._plan.header.max_pages:
@@ -101,7 +109,7 @@ class PlanRun:
                 return
             seen.add((query.url, query.body))
             try:
-                source = await self._open(session, query, self._plan.header.format)
+                source = await self._open(session, query, header.format, header.wait_for)
             except FetchError as error:
                 if self.pages and isinstance(error, BadPage) and error.status in _PAST_THE_END:
                     return
@@ -167,14 +175,20 @@ class PlanRun:
 
     async def _read_details(self, session: Session, url: Url, follow: Follow) -> Details:
         try:
-            source = await self._open(session, Query(url), None)
+            source = await self._open(session, Query(url), None, follow.wait_for)
         except FetchError as error:
             return {}, str(_failure(url, error))
         return read_fields(follow.fields, source.root, source), None
 
-    async def _open(self, session: Session, query: Query, kind: str | None) -> Source:
+    async def _open(
+        self, session: Session, query: Query, kind: str | None, wait_for: str | None
+    ) -> Source:
         reply = await session.open(query)
         text = decode(reply.body, reply.content_type)
+        if wait_for or self._plan.header.render:
+            if not await self._renderer.is_available():
+                raise CrawlError(f"the plan needs a browser: {install_command()}")
+            text = await self._renderer.render(reply.url, text, session.send, wait_for)
         return self._source(text, reply.url, reply.content_type, kind)
 
     def _source(self, text: str, url: Url, content_type: str, kind: str | None) -> Source:

@@ -50,7 +50,7 @@ class Session:
 
     async def open(self, query: Query) -> Reply:
         for _ in range(limits.REDIRECTS + 1):
-            reply = await self._send(query)
+            reply = await self.send(query)
             target = redirect_target(reply)
             if target is None:
                 break
@@ -63,7 +63,8 @@ class Session:
             raise FetchError("not a page, or larger than the DOWNLOAD_MAXSIZE setting allows")
         return reply
 
-    async def _send(self, query: Query) -> Reply:
+    async def send(self, query: Query) -> Reply:
+        """One request, with no redirect followed."""
         url = query.url
         is_named = any(is_as_safe_as(url, named) for named in self._named)
         if not is_named and self._variables and (query.body or self._variables.shows_in(str(url))):

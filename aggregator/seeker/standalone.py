@@ -31,7 +31,8 @@ def run_plan(
     )
 
     async def collect() -> list[Harvest]:
-        async with Network(list(allow_networks)).fetcher(run.names_server) as fetcher:
-            return [harvest async for harvest in run.harvests(fetcher)]
+        network = Network(list(allow_networks))
+        async with network.fetcher(run.names_server) as fetcher:
+            return [harvest async for harvest in run.harvests(fetcher, network)]
 
     return asyncio.run(collect())

@@ -44,6 +44,7 @@ class GuardedSpider(Spider):
     """Subclasses give `configure`, `names_server`, `items` and `progress`."""
 
     writes_directory = shows_progress = True
+    is_stopped = False
     summary: Sequence[str] = ()
     """What the crawl command prints at the end."""
     guard: AddressGuard
@@ -92,6 +93,7 @@ class GuardedSpider(Spider):
 
     def stop(self) -> None:
         """Break off whatever is under way. May be called more than once."""
+        self.is_stopped = True
 
     def progress(self) -> tuple[int, str]:
         """How many items this run has given, and a line of counts."""

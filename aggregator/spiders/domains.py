@@ -9,6 +9,7 @@ from scrapy import signals
 from twisted.python.failure import Failure
 
 from aggregator import config, system
+from aggregator.browser.renderer import Renderer, install_command
 from aggregator.crawl.options import Options
 from aggregator.crawl.outcomes import Claim, Read
 from aggregator.crawl.parsing import Parser
@@ -16,12 +17,12 @@ from aggregator.crawl.reader import Means
 from aggregator.crawl.report import announcement, summary
 from aggregator.crawl.walk import Walk
 from aggregator.crew import Crew
-from aggregator.errors import CrawlError, StorageError
+from aggregator.errors import CrawlError, InputError, StorageError
 from aggregator.export.directory import prepare_output
 from aggregator.extensions.progress import say
 from aggregator.items import VisitedSite
 from aggregator.spiders.base import GuardedSpider
-from aggregator.store.counts import count_listed, count_sites
+from aggregator.store.counts import count_listed, count_shells, count_sites
 from aggregator.store.database import Database
 from aggregator.store.frontier import Frontier, is_seed_server
 from aggregator.store.ledger import Ledger
@@ -48,6 +49,7 @@ class DomainsSpider(GuardedSpider):
             self.writes_directory = self.shows_progress = False
         self._seed_count = len({seed.site for seed in self._options.seeds})
         self._rules = config.rules(self.settings)
+        self._render_mode = config.render_mode(self.settings)
         self.folder = config.output_folder(self.settings)
         location = config.database_location(self.settings)
         prepare_output(self.folder)
@@ -61,6 +63,16 @@ class DomainsSpider(GuardedSpider):
         return is_seed_server(self.db, url)
 
     async def items(self) -> AsyncIterator[VisitedSite]:
+        renderer = Renderer(self.network, self.names_server)
+        try:
+            if self._render_mode == "always" and not await renderer.is_available():
+                raise InputError(f"AGGREGATOR_RENDER=always needs a browser: {install_command()}")
+            async for item in self._sites(None if self._render_mode == "never" else renderer):
+                yield item
+        finally:
+            await renderer.close()
+
+    async def _sites(self, renderer: Renderer | None) -> AsyncIterator[VisitedSite]:
         frontier = self.frontier = Frontier(self.db, self._options, self._rules)
         workers = self._options.workers
         del self._options  # a seeds file can be long
@@ -69,8 +81,12 @@ class DomainsSpider(GuardedSpider):
         try:
             if not self._member_of:
                 say(self.crawler, announcement(self.db, frontier))
+                if renderer and count_shells(self.db) and await renderer.is_available():
+                    frontier.queue_shells()
                 await self._crew.hire(workers, frontier.run.id)
-            self._walk = self._new_walk(frontier, workers)
+            self._walk = self._new_walk(frontier, workers, renderer)
+            if self.is_stopped:  # while we were starting
+                return
             async for claim, read in self._walk.sites():
                 yield _item(frontier.ledger, claim, read)
         finally:
@@ -78,19 +94,20 @@ class DomainsSpider(GuardedSpider):
                 self.stop()
             await self._crew.wait()
 
-    def _new_walk(self, frontier: Frontier, workers: int) -> Walk:
+    def _new_walk(self, frontier: Frontier, workers: int, renderer: Renderer | None) -> Walk:
         has_spare_core = system.cores() >= 2 * workers
         parser = Parser(config.shared_analyzer(self.crawler) if has_spare_core else None)
         system.calm_garbage_collector()
         return Walk(
             frontier,
-            Means(self.fetcher, frontier.rules, parser),
+            Means(self.fetcher, frontier.rules, parser, renderer, self._render_mode == "always"),
             self.guard,
             most_visits=system.affordable_connections(self.settings.getint("CONCURRENT_REQUESTS")),
             on_workers=lambda living: self.client.share_limits(max(living, workers)),
         )
 
     def stop(self) -> None:
+        super().stop()
         if self._walk:
             with suppress(StorageError):  # the next run frees the claims
                 self._walk.stop()
@@ -154,6 +171,7 @@ def _item(ledger: Ledger, claim: Claim, read: Read) -> VisitedSite:
         html=read.document,
         links=[url.site for url in read.links],
         feeds=read.feeds,
+        rendered=read.rendered,
         depth=claim.depth,
         found_on=claim.found_on,
         fetched_at=system.timestamp(),

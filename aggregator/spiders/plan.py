@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 from collections.abc import AsyncIterator, Mapping
+from contextlib import aclosing
 from html import escape
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl
@@ -36,7 +37,7 @@ class PlanSpider(GuardedSpider):
     writes_directory = False
 
     _harvests = _errors = 0
-    _completed = _stopped = False
+    _completed = False
     _next: "asyncio.Future[Harvest | None] | None" = None
 
     def configure(self, arguments: dict[str, Any]) -> None:
@@ -78,8 +79,15 @@ class PlanSpider(GuardedSpider):
     async def items(self) -> AsyncIterator[HarvestedItem]:
         for handler in logging.root.handlers:
             handler.addFilter(_Mask(self._plan_run.variables))
-        harvests = self._plan_run.harvests(self.fetcher)
-        while not self._stopped:
+        harvests = self._plan_run.harvests(self.fetcher, self.network)
+        async with aclosing(harvests):
+            async for item in self._until_stopped(harvests):
+                yield item
+
+    async def _until_stopped(
+        self, harvests: AsyncIterator["Harvest"]
+    ) -> AsyncIterator[HarvestedItem]:
+        while not self.is_stopped:
             self._next = asyncio.ensure_future(anext(harvests, None))
             await asyncio.wait([self._next])
             if self._next.cancelled():
@@ -92,7 +100,7 @@ class PlanSpider(GuardedSpider):
             yield self._item(harvest)
 
     def stop(self) -> None:
-        self._stopped = True
+        super().stop()
         if self._next:
             self._next.cancel()
 

@@ -19,6 +19,12 @@ def count_listed(db: Database) -> int:
     return int(db.value("SELECT count(*) FROM listings"))
 
 
+def count_shells(db: Database) -> int:
+    """Sites that were read without the browser that they need."""
+    query = "SELECT count(*) FROM sites WHERE wants_browser = 1 AND state <> 'excluded'"
+    return int(db.value(query))
+
+
 def count_shown(db: Database) -> int:
     hidden = db.value("SELECT count(*) FROM curation JOIN listings USING (site) WHERE hidden = 1")
     return count_listed(db) - int(hidden)

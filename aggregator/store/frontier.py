@@ -85,6 +85,17 @@ class Frontier:
             self.db.run(update, "put_off", now)
             self._worker.keep_watch()
 
+    @persistent
+    def queue_shells(self) -> None:
+        """Now that there is a browser."""
+        shells = "wants_browser = 1 AND state IN ('done', 'failed')"
+        with self.db.transaction():
+            self.db.run(
+                "UPDATE readings SET validators = '{}'"
+                f" WHERE site IN (SELECT id FROM sites WHERE {shells})"
+            )
+            self.db.run(f"UPDATE sites SET state = 'queued' WHERE {shells}")
+
     def claim(self, most: int) -> list[Claim]:
         """The nearest sites."""
         return self._claim_at(time.time(), most)

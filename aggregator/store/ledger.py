@@ -60,7 +60,7 @@ class Ledger:
                 if is_new and not runs.take_place(db, self._run):
                     raise _RunIsFull
                 self._graph.set_links(claim.id, read.links)
-                self._done(claim)
+                self._done(claim, wants_browser=read.wants_browser)
                 if read.missed_pages:
                     self._rest(claim, "failed", time.time() + DAY)
         except _RunIsFull:
@@ -96,12 +96,19 @@ class Ledger:
                     self._put_off_until += 1 / _PUT_OFF_PER_SECOND
                     self._rest(claim, "put_off", self._put_off_until)
 
-    def _done(self, claim: Claim, reason: str | None = None, moved_to: str | None = None) -> None:
+    def _done(
+        self,
+        claim: Claim,
+        reason: str | None = None,
+        moved_to: str | None = None,
+        *,
+        wants_browser: bool = False,
+    ) -> None:
         self.db.run(
             "UPDATE sites SET state = 'done', at = ?, pages = ?, reason = ?, moved_to = ?,"
-            " failures = 0, failing_since = NULL,"
+            " wants_browser = ?, failures = 0, failing_since = NULL,"
             " turn = CASE WHEN turn < 0 THEN depth ELSE turn END WHERE id = ?",
-            *(time.time(), claim.pages, reason, moved_to, claim.id),
+            *(time.time(), claim.pages, reason, moved_to, int(wants_browser), claim.id),
         )
 
     def _rest(self, claim: Claim, state: str, until: float) -> None:
@@ -118,9 +125,9 @@ class Ledger:
             return
         ((failures, since),) = db.rows(
             "UPDATE sites SET reason = ?, moved_to = NULL, failures = failures + 1,"
-            " failing_since = coalesce(failing_since, ?) WHERE id = ?"
+            " wants_browser = ?, failing_since = coalesce(failing_since, ?) WHERE id = ?"
             " RETURNING failures, failing_since",
-            *(outcome.reason, now, claim.id),
+            *(outcome.reason, int(outcome.wants_browser), now, claim.id),
         )
         rest: float = min(2 ** min(failures - 1, 30), _LONGEST_REST_DAYS) * DAY
         if outcome.retry_in is not None:  # taken at its word once, and then as any failure

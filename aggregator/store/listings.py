@@ -30,13 +30,14 @@ class Site(TypedDict):
     depth: int
     found_on: str | None
     fetched_at: str
+    rendered: bool
     starred: bool
     note: str
 
 
 _RECORDS = (
     "SELECT id, domain, url, title, description, language, keywords, title_words, listings.links,"
-    f" feeds, depth, found_on, fetched_at, {curation.COLUMNS} FROM listings"
+    f" feeds, depth, found_on, fetched_at, rendered, {curation.COLUMNS} FROM listings"
     " JOIN sites ON id = listings.site LEFT JOIN curation ON curation.site = id"
 )
 SHOWN = "coalesce(hidden, 0) = 0"
@@ -52,7 +53,7 @@ def save(db: Database, site: int, record: Site, text: PageText, read: Read | Non
     """Store `record` as ranked. Returns whether it replaced another."""
     replaced = unlist(db, site)
     db.run(
-        "INSERT INTO listings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO listings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         site,
         record["url"],
         record["title"],
@@ -63,6 +64,7 @@ def save(db: Database, site: int, record: Site, text: PageText, read: Read | Non
         _to_json(record["links"]),
         _to_json(record["feeds"]),
         record["fetched_at"],
+        int(record["rendered"]),
     )
     db.run(
         "INSERT INTO readings VALUES (?, ?, ?, ?)",
@@ -170,10 +172,11 @@ def _record(row: Row) -> Site:
         depth=row[10],
         found_on=row[11],
         fetched_at=row[12],
+        rendered=bool(row[13]),
         starred=False,
         note="",
     )
-    return _curate(record, Curation.from_row(row[13:]))
+    return _curate(record, Curation.from_row(row[14:]))
 
 
 def _curate(record: Site, said: Curation) -> Site:

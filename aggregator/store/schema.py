@@ -29,6 +29,7 @@ MIGRATIONS = [
         reason {text},
         moved_to {text},
         moves_here INTEGER NOT NULL DEFAULT 0,
+        wants_browser INTEGER NOT NULL DEFAULT 0,
         failures INTEGER NOT NULL DEFAULT 0,
         failing_since DOUBLE PRECISION
     );
@@ -36,6 +37,7 @@ MIGRATIONS = [
     CREATE INDEX sites_by_state ON sites (state, at) WHERE state <> 'queued';
     CREATE INDEX sites_by_family ON sites (family, nth_in_family) WHERE family IS NOT NULL;
     CREATE INDEX sites_with_reason ON sites (id) WHERE reason IS NOT NULL;
+    CREATE INDEX sites_wanting_browser ON sites (id) WHERE wants_browser = 1;
     CREATE INDEX sites_that_moved ON sites (moved_to) WHERE moved_to IS NOT NULL;
 
     CREATE TABLE links (
@@ -55,7 +57,8 @@ MIGRATIONS = [
         title_words {text} NOT NULL,
         links {text} NOT NULL,
         feeds {text} NOT NULL,
-        fetched_at {text} NOT NULL
+        fetched_at {text} NOT NULL,
+        rendered INTEGER NOT NULL
     );
     CREATE TABLE readings (
         site BIGINT PRIMARY KEY,

@@ -71,6 +71,8 @@ class Document:
     """Where a meta refresh or a one-line script sends the reader."""
     is_frameset: bool = False
     has_scripts: bool = False
+    has_empty_mount: bool = False
+    """Whether it has the likes of `<div id="app">`, with next to nothing in it."""
     words: "Words | None" = None
     """Its words, if another process has cut them already."""
 

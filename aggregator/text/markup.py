@@ -37,6 +37,9 @@ _CHROME_TAGS = frozenset(("nav", "footer", "aside", "button", "time", "label"))
 _HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 _HEAD_FACTS = frozenset(("meta", "base", "link", "frameset", "frame", "iframe"))
 _WITH_CONTENT = _HEADINGS | {"a", "area", "title", "script", "style"}
+_MOUNTS = frozenset(("app", "root", "__next", "__nuxt", "___gatsby", "app-root", "q-app"))
+_DEEPEST_MOUNT = 4
+_PLACEHOLDER_CHARS = 30
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json")
 
 _LONGEST_FORWARD_SECONDS = 10
@@ -108,6 +111,8 @@ class _Reader:
             self._inert -= 1
         if tag in _WITH_CONTENT and not self._inert:
             self._read(tag, attrs, start)
+        elif len(self._open) <= _DEEPEST_MOUNT and (tag in _MOUNTS or attrs.get("id") in _MOUNTS):
+            self._document.has_empty_mount |= len(self._line(start)) < _PLACEHOLDER_CHARS
         self._chunks.append(_GAPS.get(tag, _BLOCK_GAP))
         if outer is not self._zone:
             self._enter(outer)
@@ -195,7 +200,8 @@ class _Reader:
         elif tag == "title":
             self._title = self._title or self._line(start)
         elif tag == "script":
-            self._read_script("".join(self._chunks[start:]))
+            if "json" not in attrs.get("type", ""):
+                self._read_script("".join(self._chunks[start:]))
         elif tag == "style":
             if attrs.get("media", "all") in ("all", "screen"):
                 self._hidden.update(zones.hidden_selectors("".join(self._chunks[start + 1 :])))

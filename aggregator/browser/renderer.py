@@ -1,0 +1,117 @@
+"""A page's markup, to what it is once its scripts have run."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from aggregator import system
+from aggregator.browser.gate import open_gate
+from aggregator.net.addresses import AddressGuard
+from aggregator.net.messages import BadPage, Download
+from aggregator.net.resolver import GuardedResolver
+from aggregator.net.standalone import Network, proxy_for
+from aggregator.urls import Url
+
+if TYPE_CHECKING:
+    from aggregator.browser.chromium import Chromium
+
+logger = logging.getLogger(__name__)
+
+_AT_ONCE = 3
+
+
+def install_command() -> str:
+    python = system.python()
+    return f"{python} -m pip install playwright && {python} -m playwright install chromium"
+
+
+class Renderer:
+    """Starts a browser only when it is first asked for one."""
+
+    def __init__(self, network: Network, is_named: Callable[[Url], bool]) -> None:
+        self._network = network
+        self._is_named = is_named
+        self._chromium: Chromium | None = None
+        self._found: asyncio.Task[bool] | None = None
+        self._tabs = asyncio.Semaphore(_AT_ONCE)
+        self._retrying = asyncio.Lock()
+
+    async def is_available(self) -> bool:
+        self._found = self._found or asyncio.create_task(self._find())
+        return await asyncio.shield(self._found)
+
+    async def render(
+        self, url: Url, markup: str, download: Download, wait_for: str | None = None
+    ) -> str:
+        """Only once `is_available` has said yes. Raises BadPage."""
+        from playwright.async_api import Error
+
+        assert self._chromium
+        async with self._tabs:
+            try:
+                browser = await self._chromium.running()
+                try:
+                    return await self._render(url, markup, download, wait_for)
+                except Error:
+                    if browser.is_connected():
+                        raise
+                async with self._retrying:  # it may have been another page that killed it
+                    return await self._render(url, markup, download, wait_for)
+            except TimeoutError:
+                raise BadPage("its scripts never came to an end") from None
+            except Error as error:
+                raise BadPage(f"the browser failed: {error.message.splitlines()[0]}") from None
+
+    async def close(self) -> None:
+        if self._found:
+            await asyncio.wait([self._found])
+        if self._chromium:
+            await self._chromium.close()
+
+    async def _find(self) -> bool:
+        if not find_spec("playwright"):
+            return False
+        from playwright.async_api import Error
+
+        from aggregator.browser.chromium import Chromium
+
+        self._chromium = Chromium(self._network.chromium)
+        try:
+            await self._chromium.running()
+        except Error as error:
+            missing = "doesn't exist" in error.message
+            logger.log(
+                logging.INFO if missing else logging.WARNING,
+                "No browser: %s",
+                error.message.splitlines()[0],
+            )
+            return False
+        return True
+
+    async def _render(self, url: Url, markup: str, download: Download, wait_for: str | None) -> str:
+        from aggregator.browser.tab import render_in
+        from aggregator.browser.traffic import Traffic
+
+        assert self._chromium
+        network = self._network
+        # A stranger's script must not reach a private server just because it is one of the seeds.
+        guard = AddressGuard(
+            network.allowed_networks, lambda to: to.has_server_of(url) and self._is_named(to)
+        )
+        resolver = GuardedResolver(guard, network.dns_servers)
+        try:
+            # Behind the user's proxy, a direct connection would give their address away.
+            async with open_gate(None if proxy_for(url) else resolver.addresses) as gate:
+                return await render_in(
+                    await self._chromium.running(),
+                    str(url),
+                    Traffic(url, markup, download, resolver.addresses),
+                    gate=gate,
+                    user_agent=network.user_agent,
+                    wait_for=wait_for,
+                    seconds=network.timeout,
+                )
+        finally:
+            await resolver.close()

@@ -1,0 +1,88 @@
+"""A page's requests, answered through our own downloader and so with all its rules."""
+
+import time
+from contextlib import suppress
+from dataclasses import replace
+
+from playwright.async_api import Error, Request, Route
+
+from aggregator import limits
+from aggregator.browser.gate import Check
+from aggregator.net.fetcher import TooManyRedirects, redirect_target
+from aggregator.net.messages import Download, FetchError, Query, Refused, Reply, UnknownHost
+from aggregator.urls import Url, parse_url
+
+_NEEDED = {"document", "script", "xhr", "fetch", "other"}
+_NOT_PASSED_ON = {"host", "accept-encoding", "content-length", "user-agent", "connection"}
+# The body is handed over whole and already decompressed.
+_NOT_PASSED_BACK = {
+    "content-encoding",
+    "content-length",
+    "transfer-encoding",
+    "content-disposition",
+}
+
+
+class Traffic:
+    def __init__(self, url: Url, markup: str, download: Download, check: Check) -> None:
+        """The page at `url` has been fetched already, and is `markup`."""
+        self._url = url
+        self._markup: str | None = markup
+        self._download = download
+        self._check = check
+        self._requests = self._bytes = self._open = 0
+        self._last_active = time.monotonic()
+
+    @property
+    def quiet_seconds(self) -> float:
+        return 0.0 if self._open else time.monotonic() - self._last_active
+
+    async def answer(self, route: Route) -> None:
+        self._open += 1
+        with suppress(Error):  # the page has closed meanwhile
+            try:
+                await self._answer(route, route.request)
+            except FetchError:
+                await route.abort("aborted")  # the one code that leaves a page where it is
+            finally:
+                self._open -= 1
+                self._last_active = time.monotonic()
+
+    async def _answer(self, route: Route, request: Request) -> None:
+        if self._markup is not None:
+            markup, self._markup = self._markup, None
+            return await route.fulfill(body=markup, content_type="text/html; charset=utf-8")
+        if request.resource_type == "stylesheet":  # an error here would stop some bundles
+            return await route.fulfill(body="", content_type="text/css")
+        url = parse_url(request.url)
+        if url is None or request.resource_type not in _NEEDED:
+            raise Refused
+        if request.resource_type == "document" and url.site != self._url.site:
+            raise Refused
+        headers = {k.title(): v for k, v in request.headers.items() if k not in _NOT_PASSED_ON}
+        reply = await self._follow(
+            Query(url, request.method, headers, request.post_data_buffer or b"")
+        )
+        fields = {
+            name: value.encode("ascii", "ignore").decode()
+            for name, value in reply.headers.items()
+            if name not in _NOT_PASSED_BACK
+        }
+        return await route.fulfill(status=reply.status, headers=fields, body=reply.body)
+
+    async def _follow(self, query: Query) -> Reply:
+        for _ in range(limits.REDIRECTS + 1):
+            self._requests += 1
+            if self._requests > limits.RENDER_REQUESTS or self._bytes > limits.RENDER_BYTES:
+                raise Refused
+            url = query.url
+            with suppress(UnknownHost):  # a proxy may know it; the downloader decides
+                await self._check(url.host, url.port or (443 if url.scheme == "https" else 80))
+            reply = await self._download(replace(query, max_bytes=limits.RENDER_BYTES // 4))
+            self._bytes += len(reply.body)
+            if reply.truncated:
+                raise Refused
+            if (target := redirect_target(reply)) is None:
+                return reply
+            query = Query(target)
+        raise TooManyRedirects
