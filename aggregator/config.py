@@ -8,6 +8,7 @@ import os
 import re
 import shlex
 from collections.abc import Callable
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -74,6 +75,22 @@ def check_settings(settings: BaseSettings) -> None:
     for name in map(str, settings):
         if name.upper().startswith("AGGREGATOR_") and name not in DEFAULTS:
             raise InputError(f"unknown setting {name!r}; {suggest(name, DEFAULTS)}")
+
+
+def check_environment() -> list[str]:
+    """Refuse a mistyped name. Return the other unknown ones, which may be another program's."""
+    ours = {name.removeprefix("AGGREGATOR_"): name for name in DEFAULTS}
+    unknown = [
+        name
+        for name in os.environ
+        if re.match("(?i:AGGREGATOR_)(?!VAR_)", name) and name not in DEFAULTS
+    ]
+    for name in unknown:
+        if near := get_close_matches(name.upper().removeprefix("AGGREGATOR_"), ours, 1, 0.75):
+            raise InputError(
+                f"unknown setting {name!r} in the environment; did you mean {ours[near[0]]!r}?"
+            )
+    return unknown
 
 
 def _value(settings: BaseSettings, name: str) -> object:
