@@ -21,6 +21,8 @@ def timestamp() -> str:
 def program() -> str:
     """How the user can run us again, even if the virtual environment is not active."""
     started = Path(sys.argv[0])
+    if started.match("aggregator/__main__.py"):
+        return f"{shlex.quote(sys.executable)} -m aggregator"
     if started.stem not in ("scrapy", "aggregator"):
         started = Path(sys.executable).with_name("scrapy")
     if shutil.which(started.stem):

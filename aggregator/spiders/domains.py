@@ -124,6 +124,8 @@ class DomainsSpider(GuardedSpider):
             self.crawler.stats.set_value(f"aggregator/sites/{name}", value)
         again = f"{system.program()} crawl domains{config.typed_settings(self.settings)}"
         self.summary = summary(self.db, frontier, counts, self.folder, again, completed=completed)
+        if hasattr(self, "_job"):  # the last line is a command to type, which scrapyd can't take
+            self.summary = self.summary[:-1]
         failed = tally.seeds_left_out
         all_failed = len(failed) >= self._seed_count and not (tally.newly_listed or tally.revisited)
         if completed and failed and (not counts.listed or (self._seed_count and all_failed)):
