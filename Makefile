@@ -1,11 +1,13 @@
 SHARED ?= ../shared
 PYTHON ?= python3
 VENV ?= .venv
+# Outside the checkout, whose code would be run in place of the deployed egg.
+SCRAPYD_HOME ?= $(HOME)/.local/state/aggregator-scrapyd
 BIN := $(VENV)/bin
 # Through the environment, so that no shell reads an address as a command.
 export CRAWL_SEEDS := $(value SEEDS)
 
-.PHONY: run serve demo-web test-opensearch test lint format bench bench-search bench-topics
+.PHONY: run serve demo-web scrapyd test-opensearch test lint format bench bench-search bench-topics
 
 run: $(VENV)/.installed
 ifeq ($(value SEEDS),)
@@ -19,6 +21,11 @@ serve: $(VENV)/.installed
 
 demo-web: $(VENV)/.installed
 	@$(BIN)/python -m aggregator.demo --serve
+
+scrapyd: $(VENV)/.installed-dev
+	@mkdir -p "$(SCRAPYD_HOME)"
+	@test -e "$(SCRAPYD_HOME)/scrapyd.conf" || cp scrapyd.conf "$(SCRAPYD_HOME)"
+	cd "$(SCRAPYD_HOME)" && exec "$(abspath $(BIN))/scrapyd" --pidfile=
 
 test: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -n 4 $(ARGS)

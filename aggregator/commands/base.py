@@ -13,6 +13,7 @@ from scrapy.settings import Settings
 
 from aggregator.arguments import as_integer
 from aggregator.errors import AggregatorError, InputError
+from aggregator.system import program
 from aggregator.text.document import one_line, printable
 
 if TYPE_CHECKING:
@@ -36,16 +37,23 @@ class ClearErrors:
         assert self.settings is not None
         return self.settings
 
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)  # type: ignore[misc]
+        parser.prog = program().replace("%", "%%")
+        parser.usage = str(parser.usage).replace("scrapy", parser.prog, 1)
+
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         raise NotImplementedError
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        from aggregator.config import check_settings
+        from aggregator.config import check_environment, check_settings
 
         if isinstance(sys.stdout, io.TextIOWrapper):  # the locale may have no Chinese
             sys.stdout.reconfigure(errors="backslashreplace")
         try:
             check_settings(self.config)
+            for name in check_environment():
+                print(f"warning: {printable(name)} is not a setting of ours", file=sys.stderr)
             self.perform(args, opts)
             sys.stdout.flush()
         except AggregatorError as error:

@@ -11,6 +11,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import UsageError
 from scrapy.settings import SETTINGS_PRIORITIES
 
+from aggregator import __version__
 from aggregator.commands.base import ClearErrors
 from aggregator.errors import InputError, suggest
 from aggregator.text.document import printable
@@ -18,6 +19,15 @@ from aggregator.text.document import printable
 logger = logging.getLogger(__name__)
 
 _GOOD_ENDINGS = ("finished", "shutdown", "closespider_")
+# At INFO these list versions, settings, components and counters.
+_WORDY_LOGGERS = (
+    "scrapy.addons",
+    "scrapy.crawler",
+    "scrapy.extensions.logstats",
+    "scrapy.middleware",
+    "scrapy.statscollectors",
+    "scrapy.utils.log",
+)
 
 
 class Command(ClearErrors, crawl.Command):
@@ -35,6 +45,8 @@ class Command(ClearErrors, crawl.Command):
         if self.settings.getpriority("LOG_LEVEL") == SETTINGS_PRIORITIES["default"]:
             level = "INFO" if self.settings["LOG_FILE"] else "WARNING"
             self.settings.set("LOG_LEVEL", level, "command")
+            for name in _WORDY_LOGGERS:  # a filter, since Scrapy resets their levels
+                logging.getLogger(name).addFilter(lambda record: record.levelno > logging.INFO)
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         self._crawl(self._spider_name(args), opts.spargs)
@@ -54,6 +66,8 @@ class Command(ClearErrors, crawl.Command):
         from aggregator.spiders.base import GuardedSpider
 
         assert self.crawler_process
+        if self.config["LOG_FILE"]:
+            logger.info("Aggregator %s starts the %s spider", __version__, name)
         crawler = self._create_crawler(name)
         task = self.crawler_process.crawl(crawler, **arguments)
         self.crawler_process.start()
