@@ -20,6 +20,7 @@ logger = logging.getLogger(__name__)
 
 _JSON_LINES = ("sites.jsonl", "skipped.jsonl", "pages.jsonl")
 _BATCH = 1000
+_MOST_RENDERED = 25_000
 
 
 def prepare_output(folder: Path) -> None:
@@ -109,13 +110,14 @@ class Directory:
         db = self._db
         topics.take_stale(db)
         written: list[topics.Topic] = []
+        rendered: dict[int, str] = {}
         with db.another() as reader:  # its one long read must not be mixed with our writes
             for key, old_word in topics.taken(reader):
                 topic = topics.count(reader, key)
                 if old_word and old_word != topic.word:
                     _remove(self._keywords / listing_pages.topic_file(old_word))
                 if topic.sites:
-                    self._write_topic(topic, topics.entries(reader, key))
+                    self._write_topic(topic, _entries(reader, key, rendered))
                 written.append(topic)
                 if len(written) >= _BATCH:
                     topics.remember(db, written)
@@ -123,7 +125,7 @@ class Directory:
         topics.remember(db, written)
         topics.mark_fresh(db)
 
-    def _write_topic(self, topic: topics.Topic, entries: Iterable[topics.Entry]) -> None:
+    def _write_topic(self, topic: topics.Topic, entries: Iterable[str]) -> None:
         path = self._keywords / listing_pages.topic_file(topic.word)
         if is_someone_elses(path):
             logger.warning("%s was not written by Aggregator, and is left as it is", path)
@@ -135,6 +137,19 @@ class Directory:
         for path in self._keywords.glob("*.md"):
             if path.name not in known:
                 _remove(path)
+
+
+def _entries(db: Database, key: str, rendered: dict[int, str]) -> Iterator[str]:
+    """A site stands on a dozen pages, so its entry is kept in `rendered` for the others."""
+    sites = [site for site, _ in topics.sites_under(db, key)]
+    for start in range(0, len(sites), _BATCH):
+        if len(rendered) > _MOST_RENDERED:
+            rendered.clear()
+        batch = sites[start : start + _BATCH]
+        if new := [site for site in batch if site not in rendered]:
+            records = listings.records_of(db, new)
+            rendered |= {site: listing_pages.site_entry(records[site]) for site in records}
+        yield from (rendered[site] for site in batch if site in rendered)
 
 
 def _remove(path: Path) -> None:

@@ -1,12 +1,12 @@
 """The Markdown of the directory: its index, and a page for each topic."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 
+from aggregator.export.labels import topic_words
 from aggregator.export.markdown import SIGNATURE, escape, file_link, web_link
 from aggregator.export.names import file_stem
 from aggregator.store.listings import Site
-from aggregator.store.topics import Entry, Topic
+from aggregator.store.topics import Topic
 
 INDEX_TOPICS = 2000
 INDEX_SITES = 500
@@ -22,24 +22,24 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def topic_page(topic: Topic, entries: Iterable[Entry]) -> Iterator[str]:
+def topic_page(topic: Topic, entries: Iterable[str]) -> Iterator[str]:
     yield f"# {escape(topic.word)}\n\n"
     yield f"{plural(topic.sites, 'site')}, best first · [All topics](../index.md)\n\n"
-    yield from map(_entry, entries)
+    yield from entries
     yield f"\n{SIGNATURE}"
 
 
-@lru_cache(maxsize=4096)  # a site stands on a dozen pages
-def _entry(entry: Entry) -> str:
-    said, link = entry.curation, web_link(entry.title or entry.domain, entry.url)
-    lines = [f"- {'★ ' * said.starred}**{link}** · {escape(entry.domain)}"]
-    if description := entry.description:
+def site_entry(site: Site) -> str:
+    """A site as a topic's page shows it."""
+    link = web_link(site["title"] or site["domain"], site["url"])
+    lines = [f"- {'★ ' * site['starred']}**{link}** · {escape(site['domain'])}"]
+    if description := site["description"]:
         cut = len(description) > _DESCRIPTION_CHARS
         lines.append(escape(description[:_DESCRIPTION_CHARS]) + "…" * cut)
-    if said.note:
-        lines.append(f"Note: {escape(said.note)}")
-    if words := entry.words:
-        lines.append(f"Topics: {escape(' · '.join(words))}")
+    if site["note"]:
+        lines.append(f"Note: {escape(site['note'])}")
+    if site["keywords"]:
+        lines.append(f"Topics: {escape(' · '.join(topic_words(site)))}")
     return "  \n  ".join(lines) + "\n"
 
 
@@ -59,7 +59,7 @@ def index_page(
     if site_count:
         yield "\n## Sites\n\n"
     for site in sites:
-        about = escape(" · ".join(keyword["word"] for keyword in site["keywords"][:5]))
+        about = escape(" · ".join(topic_words(site)[:5]))
         link = web_link(site["title"] or site["domain"], site["url"])
         link = "★ " * site["starred"] + link
         yield f"- {link} ({escape(site['domain'])}){': ' * bool(about)}{about}\n"

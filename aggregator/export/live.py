@@ -13,7 +13,7 @@ from aggregator.store.database import Database
 from aggregator.store.driver import Interrupted
 from aggregator.store.search_index import catch_up
 
-_FIRST_REST_SECONDS = 3.0
+_INDEX_SECONDS = 3.0
 _LEAST_REST_SECONDS = 15.0
 _REST_PER_REFRESH = 20  # times as long as the last one took, so that a large store is no drag
 
@@ -37,21 +37,23 @@ class LiveDirectory:
         self._finishing.set()
         self._thread.join()
         with self.db:
-            self.db.persist(lambda: self._refresh(self.db))
+            self.db.persist(self._refresh)
 
-    def _refresh(self, db: Database) -> None:
-        catch_up(db)
-        Directory(db, self._folder).refresh()
+    def _refresh(self) -> None:
+        catch_up(self.db)
+        Directory(self.db, self._folder).refresh()
 
     def _keep_fresh(self) -> None:
-        rest, listed = _FIRST_REST_SECONDS, 0
+        due, listed = 0.0, 0
         try:
-            while not self._finishing.wait(rest):
-                started = time.monotonic()
+            while not self._finishing.wait(_INDEX_SECONDS):
                 with suppress(Interrupted), self.db.another() as db:
-                    if topics.any_stale(db) or count_listed(db) != listed:
+                    catch_up(db)  # often, so that little is left to do at a stop
+                    started = time.monotonic()
+                    if started > due and (topics.any_stale(db) or count_listed(db) != listed):
                         listed = count_listed(db)
-                        self._refresh(db)
-                rest = max(_LEAST_REST_SECONDS, _REST_PER_REFRESH * (time.monotonic() - started))
+                        Directory(db, self._folder).refresh()
+                        took = time.monotonic() - started
+                        due = started + max(_LEAST_REST_SECONDS, _REST_PER_REFRESH * took)
         except StorageError as error:
             self._error = error

@@ -85,7 +85,7 @@ class Website:
             self._write(name, [f"/* {MARK} */\n", _packaged(name)])
         self._write_sites(by_domain)
         for topic in all_topics:
-            under = [by_domain[entry.domain] for entry in topics.entries(db, topic.key)]
+            under = [by_domain[domain] for _, domain in topics.sites_under(db, topic.key)]
             name = f"topics/{file_stem(topic.key)}"
             self._write_list(name, "sites.html", under, _SITES_A_PAGE, topic=topic.word)
         self._write_list("all/sites", "sites.html", cards, _SITES_A_PAGE, topic="")

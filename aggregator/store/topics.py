@@ -1,10 +1,8 @@
 """Topics, and the sites under each."""
 
-import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from aggregator.store.curation import COLUMNS, Curation
 from aggregator.store.database import Database, Row
 
 
@@ -12,25 +10,6 @@ class Topic(NamedTuple):
     key: str
     word: str
     sites: int
-
-
-class Entry(NamedTuple):
-    """A site as a list shows it."""
-
-    domain: str
-    url: str
-    title: str
-    description: str
-    keywords: str
-    said: Row
-
-    @property
-    def curation(self) -> Curation:
-        return Curation.from_row(self.said)
-
-    @property
-    def words(self) -> list[str]:
-        return [keyword["word"] for keyword in self.curation.keywords(json.loads(self.keywords))]
 
 
 def any_stale(db: Database) -> bool:
@@ -85,12 +64,10 @@ def total(db: Database) -> int:
     return int(db.value("SELECT count(*) FROM topics"))
 
 
-def entries(db: Database, key: str) -> Iterator[Entry]:
-    """The sites under a topic: starred ones, then the best."""
-    for row in db.stream(
-        f"SELECT domain, url, title, description, keywords, {COLUMNS} FROM filings"
-        " JOIN listings USING (site) JOIN sites ON id = site LEFT JOIN curation USING (site)"
+def sites_under(db: Database, key: str) -> list[Row]:
+    """The id and domain of each: starred ones, then the best."""
+    return db.rows(
+        "SELECT site, domain FROM filings JOIN sites ON id = site LEFT JOIN curation USING (site)"
         " WHERE topic = ? ORDER BY coalesce(starred, 0) DESC, score DESC, domain",
         key,
-    ):
-        yield Entry(row[0], row[1], row[2], row[3], row[4], row[5:])
+    )

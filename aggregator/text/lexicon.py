@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from opencc import OpenCC
@@ -32,6 +32,7 @@ def normal_form(text: str) -> str:
     return simplified(unicodedata.normalize("NFKC", text))
 
 
+@lru_cache(maxsize=20_000)
 def topic_key(word: str) -> str:
     """What all spellings of one topic share: Python, ｐｙｔｈｏｎ; 機器學習, 机器学习."""
     # Through upper case, because file systems that ignore case compare that way.

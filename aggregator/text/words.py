@@ -102,7 +102,6 @@ class Tokenizer:
         )
         self._engine_name = engine
         self._is_word = Memo(is_word)
-        self._keys = Memo(topic_key)
         self._phrases: set[str] = set()
         self._phrase_starts: set[str] = set()
         self._phrase_seconds: set[str] = set()
@@ -159,9 +158,9 @@ class Tokenizer:
         for start in compress(
             range(len(tokens) - 1), map(self._phrase_starts.__contains__, tokens)
         ):
-            if start < done or self._keys[tokens[start + 1]] not in self._phrase_seconds:
+            if start < done or topic_key(tokens[start + 1]) not in self._phrase_seconds:
                 continue
-            keys = [self._keys[token] or "-" for token in tokens[start : start + _LONGEST_TERM]]
+            keys = [topic_key(token) or "-" for token in tokens[start : start + _LONGEST_TERM]]
             for length in range(len(keys), 1, -1):
                 if "".join(keys[:length]) in self._phrases:
                     joined += tokens[done:start]
