@@ -29,7 +29,7 @@ def test_encodings(text, actual, declared, place, broken):
 
 @pytest.mark.parametrize(
     ("text", "encoding"),
-    [("Größe, café, naïve, Ærø " * 9, "cp1252"), ("Заметки о птицах " * 9, "cp1251"), ("海辺の鳥についてのメモ" * 5, "euc-jp"), ("바닷가의 새에 대한 기록" * 5, "euc-kr"), ("联通", "gbk"), ("摄影", "utf-16")],
+    [("Größe, café, naïve, Ærø " * 9, "cp1252"), ("Заметки о птицах " * 9, "cp1251"), ("海辺の鳥についてのメモ" * 5, "euc-jp"), ("바닷가의 새에 대한 기록" * 5, "euc-kr"), ("서울 등산 동호회. 매주 산에 갑니다", "euc-kr"), ("联通", "gbk"), ("摄影", "utf-16")],
     ids=lambda value: value[:6],
 )  # fmt: skip
 def test_true_declarations_are_believed(text, encoding):
@@ -76,6 +76,10 @@ def test_odd_home_pages_give_the_clean_record(web, project):
         ("恭喜，站点创建成功！", "这是默认index.html", "a default server page"),
         ("404 Not Found", "nginx", "an error page"),
         ("某站 - 页面不存在", "返回首页", "an error page"),
+        ("404: This page could not be found.", "", "an error page"),
+        ("頁面不存在_某某網", "", "an error page"),
+        ("WordPress › Error", "There has been a critical error on this website.", "an error page"),
+        ("500 - Fiat Club Berlin", "Treffen am Sonntag", None),
         ("Just a moment...", "Enable JavaScript and cookies to continue", "a bot challenge"),
         ("", "正在验证您的浏览器", "a bot challenge"),
         ("为什么我只看到 Welcome to nginx!", "successfully installed and working", None),
@@ -99,3 +103,19 @@ def test_they_are_skipped_with_that_reason(web, project):
         "parked.test": "a parked or for-sale domain",
         "guarded.test": "a bot challenge",
     }
+
+
+@pytest.mark.parametrize(
+    ("script", "forward"),
+    [
+        ("<!--\n top.location.replace( '//b.test/a' ); // moved\n-->", "//b.test/a"),
+        ('setTimeout(function () { location = "/a"; }, 3000);', "/a"),
+        ("""setTimeout("location.href='/a'", 10)""", "/a"),
+        ('$("#b").click(function(){location.href="/a"})', ""),
+        ('// location.href="/a"', ""),
+        ('geo.location="Berlin"', ""),
+        ('if (mobile) location.href="/m"', ""),
+    ],
+)
+def test_only_a_script_that_just_jumps_is_a_forward(script, forward):
+    assert parse_html(f"<script>{script}</script>").forward == forward

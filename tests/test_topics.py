@@ -33,6 +33,14 @@ def test_three_good_words_give_three_keywords(analyze):
     assert set(words(analyze(body))) == {"陶艺", "围棋", "天文"}
 
 
+@pytest.mark.parametrize("wrapper", ['class="content-sidebar-wrap"', 'class="right-sidebar"', 'style="opacity:0;transform:none"'])  # fmt: skip
+def test_a_wrapper_does_not_swallow_the_page(analyze, wrapper):
+    head = '<meta name="description" content="Just another WordPress site">'
+    assert words(analyze(f"<div {wrapper}><p>All about sourdough.</p></div>", head)) == [
+        "sourdough"
+    ]
+
+
 def test_where_a_word_stands(analyze):
     body = '<p>蜂蜜</p><h2>陶瓷</h2><aside><a href="/tags/x/">#城市漫步 (12)</a><a href="/tags/">象棋</a></aside>'
     assert words(analyze(body)) == ["城市漫步", "陶瓷", "蜂蜜"]
@@ -63,6 +71,7 @@ def test_stuffing_and_hiding_win_nothing(analyze, head, body):
         ("python, PYTHON, ｐｙｔｈｏｎ", "Python"),
         ("café, Größe, cafe\u0301", "café|Größe"),
         ("фотография и астрономия", "фотография|астрономия"),
+        ("등산을, 등산은, 더보기", "등산"),
         ("사진, 천문학, 사진", "사진|천문학"),
         ("试了向量检索。向量检索很快，我们都在用向量检索。", "向量检索"),
         ("I bake sourdough starter. A sourdough starter is alive, so my sourdough starter is here.", "sourdough starter|bake|alive"),

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from aggregator import limits
 from aggregator.text import zones
-from aggregator.text.document import Document, Zone, prose
+from aggregator.text.document import Document, prose
+from aggregator.text.lexicon import simplified
 
 # The marks of text decoded in the wrong encoding at some point: 锟斤拷, ä¸­æ–‡, ÖÐÎÄ, ????
 _GARBLED = re.compile(
@@ -13,8 +14,10 @@ _GARBLED = re.compile(
 )
 _HOST = r"[\w-]+(?:\.[\w-]+)+"
 _SAYS_NOTHING = re.compile(
-    rf"|{_HOST}|home|index|welcome|error|loading|首页|提示信息|温馨提示|错误"
+    rf"|{_HOST}|home|index|welcome|error|wordpress|loading|首页|提示信息|温馨提示|错误"
 )
+_BETWEEN_TITLE_PARTS = re.compile(r"\s[-–—·]\s|[|｜_›]|-(?=[一-鿿])|(?<=[一-鿿])-")
+_MAY_BE_A_NAME = re.compile(r"\d+|[a-z]+")
 _LONGEST_BARE_NOTICE = 400
 _LONGEST_NOTICE = 5000
 _LEAST_POSTS = 2
@@ -49,7 +52,9 @@ _NOTICES = (
     _notice(
         "a parked or for-sale domain",
         rf"(?:(?:this|the) )?(?:{_HOST}|(?:web ?site|domain)(?: name)?(?: {_HOST})?)"
-        r"(?: is| may be| has)? (?:for sale|parked|expired)|(?:buy|get) this domain|parked domain"
+        r"(?: is| may be| has)? (?:for sale|parked|expired)"
+        rf"|{_HOST} (?:steht zum verkauf|est à vendre|está en venta)"
+        r"|(?:buy|get) this domain|parked domain"
         rf"|domain parking|(?:{_HOST} ?)?[此该本]?(?:域名|网站)(?:正在|可以|已经?)?(?:出售"
         r"|转让|售卖|停放|过期|到期)中?",
         r"domain(?: name)?(?: \S+)? (?:is|may be|has) (?:for sale|parked|expired)|buy this domain"
@@ -71,13 +76,15 @@ _NOTICES = (
         "an error page",
         r"(?:(?:http )?error:? ?|错误 ?)?[45]\d\d(?: ?error| ?错误)?"
         r"|(?:(?:error:? )?[45]\d\d[:. ]*)?"
-        r"(?:(?:page |file |site )?not found|forbidden|access denied|bad gateway|gateway time-?out"
+        r"(?:this page could not be found"
+        r"|(?:page |file |site )?not found|forbidden|access denied|bad gateway|gateway time-?out"
         r"|internal server error|service (?:temporarily )?unavailable|database error"
         r"|account suspended"
         r"|页面(?:不存在|未找到|找不到)了?|(?:找不到|未找到)(?:该?页面|网页)|(?:服务器"
         r"|数据库|系统)(?:内部|发生)?错误"
         r"|(?:网站|站点)(?:已?暂停|已?关闭|暂时无法访问))",
-        r"error establishing a database connection|requested (?:url|page) \S* ?(?:was|could) not"
+        r"critical error on (?:this|your) website"
+        r"|error establishing a database connection|requested (?:url|page) \S* ?(?:was|could) not"
         r"|page (?:you\D{0,25})?(?:was |could |can ?)?not (?:be )?found"
         r"|\b40[34] (?:not found|forbidden)"
         r"|account has been suspended|页面不存在|建立数据库连接时出错|网站暂时无法访问|未完成备案",
@@ -101,19 +108,19 @@ def objection(document: Document) -> str | None:
 
 def is_notice(document: Document, notice: _Notice) -> bool:
     """A blog may write about such pages, or be named after one. It has posts, or more to say."""
-    title = document.title[: limits.DESCRIPTION_CHARS].lower()
-    parts = [part.strip(" !.…?！。") for part in re.split(r"\s[-–—·]\s|[|｜]", title)]
-    titled = any(map(notice.title.fullmatch, parts))
-    if not (titled or all(map(_SAYS_NOTHING.fullmatch, parts))) or _has_posts(document):
+    title = simplified(document.title[: limits.DESCRIPTION_CHARS].lower())
+    parts = [part.strip(" !.…?！。") for part in _BETWEEN_TITLE_PARTS.split(title)]
+    named = [part for part in parts if notice.title.fullmatch(part)]
+    if not (named or all(map(_SAYS_NOTHING.fullmatch, parts))) or _has_posts(document):
         return False
-    text = prose(document.text).lower()
-    if titled and len(text) <= _LONGEST_BARE_NOTICE:
+    text = simplified(prose(document.text).lower())
+    # "500 - Fiat Club" and "Forbidden - Cocktail Bar" are names.
+    is_plain = named == parts or not all(map(_MAY_BE_A_NAME.fullmatch, named))
+    if is_plain and len(text) <= _LONGEST_BARE_NOTICE:
         return True
-    longest = _LONGEST_NOTICE if titled else 2 * _LONGEST_BARE_NOTICE
+    longest = _LONGEST_NOTICE if named else 2 * _LONGEST_BARE_NOTICE
     return len(text) <= longest and bool(notice.text.search(text))
 
 
 def _has_posts(document: Document) -> bool:
-    posts = {href for href, _ in document.anchors if zones.is_post(href)}
-    labels = {text for zone, text in document.passages if zone is Zone.LABEL}
-    return len(posts) + len(labels) >= _LEAST_POSTS
+    return len({href for href, _ in document.anchors if zones.is_post(href)}) >= _LEAST_POSTS

@@ -12,6 +12,8 @@ _CREDIT = re.compile(
     r"|(?:Built|Made|Generated) (?:with|by)"
     r"|ICP[备備证]|网安备|版[权權]所有|强力驱动|由 ?\w+ ?[驱驅][动動]"
 )
+_STOCK_TAGLINE = re.compile(r"Just another WordPress|又一个 ?WordPress ?站点")
+_SENTENCE = re.compile(r"[。！？]|\w{3}[.!?](?: |$)")
 _LONGEST_CREDIT = 160
 _LONGEST_HEADING = 80
 _PROSE = (Zone.HEADING, Zone.BODY, Zone.CODE)
@@ -24,12 +26,17 @@ def text_by_zone(passages: Sequence[Passage]) -> dict[Zone, str]:
         lines[zone] += text.split("\n")
     if _is_all_chrome(lines):
         lines[Zone.BODY] += lines.pop(Zone.CHROME)
+    elif not any(lines.get(zone) for zone in _PROSE):
+        for line in lines.pop(Zone.CHROME, ()):
+            lines[Zone.BODY if _SENTENCE.search(line) else Zone.CHROME].append(line)
+    for zone in (Zone.TITLE, Zone.DESCRIPTION):
+        lines[zone] = [_STOCK_TAGLINE.sub("", line) for line in lines[zone]]
     # A line counts once: themes repeat the site's name, each post's title, and its author.
     seen = {*lines.get(Zone.TITLE, ()), *lines.get(Zone.DESCRIPTION, ())}
     kept: dict[Zone, list[str]] = defaultdict(list)
     for zone in _PROSE:
         for line in lines.pop(zone, ()):
-            if line in seen or (len(line) <= _LONGEST_CREDIT and _CREDIT.search(line)):
+            if line in seen or _is_credit(line):
                 lines[Zone.CHROME].append(line)
             else:
                 seen.add(line)
@@ -38,6 +45,12 @@ def text_by_zone(passages: Sequence[Passage]) -> dict[Zone, str]:
                 kept[Zone.BODY if is_excerpt else zone].append(line)
     lines |= kept
     return {zone: "\n".join(lines[zone]) for zone in Zone if lines.get(zone)}
+
+
+def _is_credit(line: str) -> bool:
+    return len(line) <= _LONGEST_CREDIT and bool(
+        _CREDIT.search(line) or ("WordPress" in line and _STOCK_TAGLINE.search(line))
+    )
 
 
 def _is_all_chrome(lines: dict[Zone, list[str]]) -> bool:

@@ -12,6 +12,8 @@ _SAMPLE_BYTES = 20_000
 _MOST_BROKEN = 0.15
 # The detector guesses wildly on a few characters, where a declaration is the better witness.
 _LEAST_EVIDENCE = 24
+# No server declares these by default, and the detector takes short texts in them for Chinese.
+_NEIGHBOURS = ("cp949", "euc_kr", "cp932", "euc_jp")
 
 
 def decode(body: bytes, content_type: str = "") -> str:
@@ -43,6 +45,8 @@ def _evident_encoding(body: bytes, content_type: str) -> str | None:
         if candidate == "utf-8":  # other text is almost never valid UTF-8 by chance
             return candidate if evidence > 4 or declared != "gbk" else None
         if evidence < _LEAST_EVIDENCE and declared != "utf-8":
+            return None
+        if declared in _NEIGHBOURS and "\ufffd" not in sample.decode(declared, "replace")[:-1]:
             return None
         if html_encoding(None, mended)[:2] == candidate[:2]:
             return "gbk" if candidate == "gb18030" else "big5"

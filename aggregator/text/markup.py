@@ -12,6 +12,7 @@ from lxml import etree
 from aggregator import limits
 from aggregator.text import zones
 from aggregator.text.document import Document, Passage, Zone, one_line, printable
+from aggregator.text.forwards import by_refresh, by_script
 
 # Looked up for every element, and an enum's members are slow to reach.
 _BODY, _CHROME, _CODE, _HEADING, _LABEL = (
@@ -35,22 +36,12 @@ _UNSEEN = frozenset(
 )
 _CHROME_TAGS = frozenset(("nav", "footer", "aside", "button", "time", "label"))
 _HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
-_HEAD_FACTS = frozenset(("meta", "base", "link", "frameset", "frame", "iframe"))
+_HEAD_FACTS = frozenset(("meta", "body", "base", "link", "frameset", "frame", "iframe"))
 _WITH_CONTENT = _HEADINGS | {"a", "area", "title", "script", "style"}
 _MOUNTS = frozenset(("app", "root", "__next", "__nuxt", "___gatsby", "app-root", "q-app"))
 _DEEPEST_MOUNT = 4
 _PLACEHOLDER_CHARS = 30
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json")
-
-_LONGEST_FORWARD_SECONDS = 10
-_LONGEST_FORWARD_SCRIPT = 300
-_REFRESH = re.compile(
-    r"\s*(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE
-)
-_SCRIPT_FORWARD = re.compile(
-    r"""(?<![\w$])location(?:(?:\.href)?\s*=|\.(?:replace|assign)\s*\()\s*(['"])([^'"]+)\1(?!\s*\+)"""
-)
-_CONDITIONAL_SCRIPT = re.compile(r"\bif\b|&&|onclick|addEventListener|^\s*function\b")
 
 
 def parse_html(markup: str) -> Document:
@@ -174,6 +165,8 @@ class _Reader:
                 document.feeds.append(attrs["href"])
         elif tag == "base":
             document.base = document.base or attrs.get("href", "")
+        elif tag == "body":
+            document.forward = document.forward or by_script(attrs.get("onload", ""))
         elif tag == "frameset":
             document.is_frameset = True
         elif attrs.get("src"):
@@ -187,9 +180,7 @@ class _Reader:
         elif name.endswith(("title", "description", "keywords")):
             self._meta[name] = self._meta.get(name) or one_line(content)
         elif attrs.get("http-equiv", "").lower() == "refresh":
-            refresh = _REFRESH.match(one_line(content))
-            if refresh and int(refresh[1]) <= _LONGEST_FORWARD_SECONDS:
-                self._document.forward = refresh[2].strip()
+            self._document.forward = by_refresh(one_line(content)) or self._document.forward
 
     def _read(self, tag: str, attrs: Mapping[str, str], start: int) -> None:
         if tag == "a" or tag == "area":
@@ -210,10 +201,7 @@ class _Reader:
 
     def _read_script(self, script: str) -> None:
         self._document.has_scripts = True
-        if len(script) <= _LONGEST_FORWARD_SCRIPT and not self._document.forward:
-            forward = _SCRIPT_FORWARD.search(script)
-            if forward and not _CONDITIONAL_SCRIPT.search(script):
-                self._document.forward = forward[2].replace("\\/", "/")
+        self._document.forward = self._document.forward or by_script(script)
 
     def _line(self, start: int) -> str:
         return one_line(_SOFT_GAP_IN_CHINESE.sub("", "".join(self._chunks[start : start + 1000])))

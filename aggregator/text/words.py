@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import compress
 from typing import TYPE_CHECKING, Self, TypeVar
@@ -33,6 +34,8 @@ _PIECE = re.compile(
        | [^ ]""",
     re.VERBOSE,
 )
+_HANGUL = re.compile("[가-힣]")
+_WITH_A_PARTICLE = re.compile("([가-힣]{2,}?)(?:에서는?|으로|에게|[은는이가을를의에와과도로])")
 _CHINESE = re.compile(f"[{HAN}]+")
 _WORD = re.compile(r"(?!www\.)(?=.*[^\W\d_])[\w.][^@/]+")
 _NEVER_TOPICS = (Zone.CHROME, Zone.CODE)
@@ -91,6 +94,15 @@ def join(tokens: Sequence[str]) -> str:
     return phrase
 
 
+def _without_particles(tokens: dict[Zone, list[str]]) -> dict[Zone, list[str]]:
+    """Korean joins them to its nouns. A stem is believed if the text has it in two forms."""
+    distinct = {token for run in tokens.values() for token in run}
+    stems = {token: found[1] for token in distinct if (found := _WITH_A_PARTICLE.fullmatch(token))}
+    forms = Counter(stems.values())
+    stems = {token: stem for token, stem in stems.items() if stem in distinct or forms[stem] > 1}
+    return {zone: [stems.get(token, token) for token in run] for zone, run in tokens.items()}
+
+
 class Tokenizer:
     reads_everything = True
     """Turn it off to pass over navigation and code blocks."""
@@ -130,6 +142,8 @@ class Tokenizer:
             for zone, part in zones.items()
             if self.reads_everything or zone not in _NEVER_TOPICS
         }
+        if _HANGUL.search(text, 0, 2000):
+            tokens = _without_particles(tokens)
         words: list[str] = []
         for zone, run in tokens.items():
             if zone not in HEAD_ZONES:

@@ -11,7 +11,9 @@ _CHROME_NAME = re.compile(
     re.IGNORECASE,
 )
 # "has-sidebar" wraps the whole page.
-_LAYOUT_NAME = re.compile(r"(?:^|[\s_-])(?:has|with|no|hide|is|main|layout|page|body)[_-]\S*")
+_LAYOUT_NAME = re.compile(
+    r"(?:^|[\s_-])(?:has|with|no|hide|is|main|layout|page|body)[_-]\S*|content[_-]sidebar|(?:content|wrapper)\s.*sidebar"
+)
 _LABEL_PATH = re.compile(
     r"(?:^|/)(?:tags?|tagged|categor(?:y|ies)|cat|topics?|labels?)(?:\.html)?(?:/#?|#)"
     r"(?!index\.html?$|page/)[^/?#]|[?&](?:tags?|cat|category)=[^&]",
@@ -21,10 +23,13 @@ _POST_PATH = re.compile(
     r"(?:^|/)(?:20\d\d/\d\d?/(?:\d\d?/)?[^/]{3}|(?:posts?|articles?|p)/[^/]|archives/\d+\.html)"
 )
 _HIDING_STYLE = re.compile(
-    r"(?<![\w-])(?:display:none|visibility:hidden|(?:opacity|font-size):0[a-z%]*(?![.\d\w])"
+    r"(?<![\w-])(?:display:none|visibility:hidden|font-size:0[a-z%]*(?![.\d\w])"
+    r"|^(?!.*(?:trans|animation|will-change)).*?(?<![\w-])opacity:0(?![.\d])"
     r"|font-size:1px|color:transparent(?!.*clip)|(?:text-indent|left|top):-\d{3})"
     r"|(?<![\w-])(?:height|width):[01](?:px)?(?:;|$)(?=.*overflow:hidden)"
 )
+# In a style sheet these start a fade-in, or close the gaps between inline blocks.
+_OFTEN_LAYOUT = re.compile("opacity|font-size")
 _COLOURS = re.compile(r"(?<![\w-])(color|background(?:-color)?):([^;]+)")
 _SIMPLE_SELECTOR = re.compile(r"[.#][\w-]+")
 _LONGEST_MARKUP = 300
@@ -68,7 +73,7 @@ def hidden_selectors(stylesheet: str) -> Iterator[str]:
         depth += rule.count("{")
         if depth == 1:
             selectors, _, style = rule.partition("{")
-            if style and hides(style) and "opacity" not in style:  # opacity 0 starts a fade-in
+            if style and hides(style) and not _OFTEN_LAYOUT.search(style):
                 names = (name.strip() for name in selectors.split(","))
                 yield from filter(_SIMPLE_SELECTOR.fullmatch, names)
         depth = max(depth - 1, 0)
