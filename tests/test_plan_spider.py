@@ -132,6 +132,11 @@ def test_a_failed_run_leaves_the_last_good_files(web, project, run):
     for routes, message in [
         ({"/list": Answer("<li>bad", 500)}, "HTTP 500"),
         ({"/list": "<p>"}, "nothing harvested"),
+        ({"/list": "<div>" * 3000 + "<li>deep"}, "the rest was lost"),
+        (
+            {"/list": "<li>new</li><a href=2>", "/2": "<title>Just a moment...</title>"},
+            "a bot challenge",
+        ),
         ({"/list": "<li>new</li><a href=2>", "/2": Answer(status=403)}, "HTTP 403"),
         ({"/robots.txt": "User-agent: *\nDisallow: /"}, "ROBOTSTXT_OBEY"),
     ]:
@@ -217,3 +222,20 @@ def test_searchers_are_registered_by_name(web, project, run):
     assert "AGGREGATOR_SEARCHERS" in run(searcher="mine.Odd", tracks=tracks, status=2).stderr
     run('-sAGGREGATOR_SEARCHERS={"odd": "mine.Odd"}', searcher="odd", tracks=tracks)
     assert column(project) == ["1", "3"]
+
+
+def test_a_secret_is_masked_as_a_json_number_too():
+    plan = Plan(
+        header={"uri": "a.test", "params": {"k": "${k}"}}, tracks=[{"fields": {"all": "@"}}]
+    )
+    (row,) = run_plan(plan, markup='{"pin": 12345678, "12345678": 1}', variables={"k": "12345678"})
+    assert row.fields == {"all": {"pin": "***", "***": 1}}
+
+
+def test_selectors_that_find_nothing_are_pointed_out(web, run):
+    web.add("a.test", {"/list": "<li><a href=1>1</a>", "/1": "<p>"})
+    shown = run(
+        next=".nxt", tracks=[{**ROWS[0], "follow": {"link": "a", "fields": {"bio": ".bio"}}}]
+    ).stdout
+    assert "`next` found no link" in shown
+    assert "'bio' is empty in every row" in shown

@@ -89,7 +89,19 @@ def test_xml_entities_stay_inside(tmp_path, web):
     xml = f"""<!DOCTYPE r SYSTEM "{web.url("127.0.0.1")}" [<!ENTITY e0 "ha">{laughs}
       <!ENTITY file SYSTEM "{(tmp_path / "secret").as_uri()}">]><r><a>x&file;</a><b c="&e9;">&e9;</b></r>"""
     shown = str([element.as_dict() for element in Searcher(xml, xml=True).find()])
-    assert "'text': 'x'" in shown
+    assert "'text': 'x&file;'" in shown
     assert "hunter2" not in shown
     assert len(shown) < 10_000
     assert not web.hits
+
+
+def test_a_feed_with_loose_ampersands():
+    feed = Searcher(
+        "<r><a>AT&T&nbsp;?a=1&b=2</a><a>Q &amp; A &lt;3 <![CDATA[&amp;]]></a></r>", xml=True
+    )
+    assert [a.text for a in feed.find("a")] == ["AT&T\xa0?a=1&b=2", "Q & A <3 &amp;"]
+
+
+def test_empty_harvests_can_be_had():
+    plan = Plan(header={"uri": "http://a.test"}, tracks=[take("table")])
+    assert [h.nodes for h in run_plan(plan, markup=PAGE, allow_empty=True)] == [[]]

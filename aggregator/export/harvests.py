@@ -26,14 +26,18 @@ class HarvestFiles:
         if is_someone_elses(self._path("md")):
             raise InputError(f"{self._path('md')} was not written by Aggregator: move it first")
         self._spool = Spool(self._folder)
+        self._has_content = False
 
     def add(self, record: Mapping[str, Any]) -> None:
         with storage_errors(self._folder):
             self._spool.add(record)
+        self._has_content |= bool(record.get("nodes") or record.get("fields"))
 
     def finish(self, *, succeeded: bool) -> list[Path]:
         """Returns the files written. What a failed run had gathered goes to one of its own."""
         spool, partial = self._spool, self._path("partial.jsonl")
+        if not self._has_content and not self._path("jsonl").exists():
+            succeeded = True  # empty harvests are a result too, where there is no better one
         contents: dict[Path, Iterator[str]] = {partial: spool.lines()}
         if succeeded:
             contents = {self._path("jsonl"): spool.lines(), self._path("md"): self._markdown()}
@@ -42,7 +46,7 @@ class HarvestFiles:
                 rows = (flat_row(record) for record in spool.records() if "fields" in record)
                 contents[self._path("csv")] = csv_lines(columns, rows)
         with storage_errors(self._folder), closing(spool), FileLock(self._output / ".plans.lock"):
-            if not spool.count:
+            if not (spool.count and (succeeded or self._has_content)):
                 return []
             had_rows = self._last_run_had_rows()
             for path, content in contents.items():

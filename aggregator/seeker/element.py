@@ -32,9 +32,7 @@ class Element:
         for event, node in etree.iterwalk(self.node, ("start", "end", "comment", "pi")):
             if event != "start":
                 parts.append(node.tail if node is not self.node else "")
-            elif node is self.node or not (
-                node.tag is etree.Entity or (self.is_html and node.tag in _CODE)
-            ):
+            elif node is self.node or not (self.is_html and node.tag in _CODE):
                 parts.append(node.text)
         return "".join(filter(None, parts)).strip()
 

@@ -42,6 +42,18 @@ def doubts(page: PageHarvest, source: Source) -> Iterator[str]:
             yield f"{step.path}: follow.link found no link in any row of the first page."
 
 
+def empty_details(page: PageHarvest) -> Iterator[str]:
+    for step in page.steps:
+        read = [
+            row
+            for row, _, follow in page.to_follow
+            if follow is step.track.follow and not row.error
+        ]
+        for name in step.track.follow.fields if step.track.follow and read else ():
+            if all(row.fields and row.fields[name] in (None, []) for row in read):
+                yield f"{step.path}: {name!r} is empty in every row of the first page."
+
+
 def _describe(track: Track) -> str:
     if track.selection:
         return f"`{track.selection.text}`"
@@ -94,6 +106,10 @@ def _tag_misses(step: Step) -> Iterator[str]:
 
 
 def _selector_misses(step: Step, selection: Selection) -> Iterator[str]:
+    if "tbody" in selection.text and not any(
+        e.tag == "tbody" for e in with_descendants(step.searched)
+    ):
+        yield "the page has no tbody, which only browsers add"
     if selection.language != "css":
         return
     for cut in reversed(list(re.finditer(r"(?<=[\w\])*])(?=[\s>+~.#\[:])", selection.text))):

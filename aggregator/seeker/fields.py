@@ -2,31 +2,16 @@
 
 import json
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping
-from decimal import Decimal
 from typing import Any
 
 from aggregator.seeker.element import Element
 from aggregator.seeker.model import Field
+from aggregator.seeker.numbers import first_number
 from aggregator.seeker.selectors import Selection
 from aggregator.seeker.source import Source
 from aggregator.urls import Url
 
-_NUMBER = re.compile(
-    r"(?:(?<!\w)([-−])[$€£¥]?)?(\d{1,3}(?:,\d{3})+(?![,\d])|\d{1,100}|(?<![\w.])(?=\.\d))(\.\d{1,100})?"
-    r"(?![.,]?\d)\s?([万萬亿億千]|[kK](?![a-zA-Z]))?"
-)
-_DIGIT = re.compile(r"\d")
-_MULTIPLES = {
-    "千": 10**3,
-    "k": 10**3,
-    "K": 10**3,
-    "万": 10**4,
-    "萬": 10**4,
-    "亿": 10**8,
-    "億": 10**8,
-}
 _LINK_INSIDE = Selection(".//a/@href", "xpath")
 
 
@@ -49,7 +34,7 @@ def read_link(field: Field, scope: Any, source: Source) -> Url | None:
 
 def find(field: Field, scope: Any, *, spread: bool = True) -> list[Any]:
     selection = field.selection
-    return selection.apply(scope, spread=spread) if selection else [scope]
+    return selection.apply(scope, spread=spread, inside_first=True) if selection else [scope]
 
 
 def _values(field: Field, match: Any, source: Source) -> Iterator[Any]:
@@ -63,7 +48,7 @@ def _values(field: Field, match: Any, source: Source) -> Iterator[Any]:
                 yield str(url) + "".join(text.partition("#")[1:])
         elif field.type != "number":
             yield text
-        elif (number := _number(text)) is not None:
+        elif (number := first_number(text)) is not None:
             yield number
 
 
@@ -81,15 +66,3 @@ def _texts(field: Field, match: Any, kind: str) -> list[str]:
         found = re.finditer(field.regex, text.strip())
         texts = [one[1 if one.re.groups else 0] or "" for one in found]
     return [text.strip() for text in texts if text.strip()]
-
-
-def _number(text: str) -> int | float | None:
-    """The first number in `text`. None for the likes of 1.234,5, which could be misread."""
-    text = unicodedata.normalize("NFKC", text.replace("，", " "))
-    digit, found = _DIGIT.search(text), _NUMBER.search(text)
-    if not (digit and found) or found.start() > digit.start():
-        return None
-    sign, whole, fraction, multiple = found.groups("")
-    number = Decimal(whole.replace(",", "") + fraction) * _MULTIPLES.get(multiple, 1)
-    number = -number if sign else number
-    return float(number) if (fraction and not multiple) or number != int(number) else int(number)

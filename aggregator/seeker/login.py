@@ -27,7 +27,7 @@ async def log_in(session: Session, login: Login, url: Url, values: Pairs, encodi
         if error.status not in (404, 405):  # an address that takes only the POST
             raise
         page = Source("", url)
-    form = _form(login, page)
+    form = login_form(login, page)
     if form is not None:
         values = [pair for pair in _defaults(form) if pair[0] not in dict(values)] + list(values)
         url = page.resolve(form.attrs.get("action", "")) or page.url
@@ -37,7 +37,7 @@ async def log_in(session: Session, login: Login, url: Url, values: Pairs, encodi
     result = _source(await session.open(Query(url, "POST", FORM, body)), encoding)
     if login.success and not any(found is not False for found in find(login.success, result.root)):
         raise FetchError("the answer does not show login.success")
-    if not login.success and _form(login, result) is not None:
+    if not login.success and login_form(login, result) is not None:
         raise FetchError("the answer is the login form again. Check the name and the password")
 
 
@@ -46,7 +46,7 @@ def _source(reply: Reply, encoding: str) -> Source:
     return Source(text, reply.url, content_type=reply.content_type, encoding=encoding)
 
 
-def _form(login: Login, page: Source) -> Element | None:
+def login_form(login: Login, page: Source) -> Element | None:
     found = find(login.form or _PASSWORD_FORM, page.root)
     return next(
         (f for f in found if isinstance(f, Element) and f.is_html and f.tag == "form"), None

@@ -7,16 +7,17 @@ from typing import Any
 
 from aggregator import limits
 from aggregator.browser.renderer import Renderer, install_command
+from aggregator.crawl.verdict import CHALLENGE, is_notice
 from aggregator.errors import CrawlError, InputError
 from aggregator.lists import is_file, read_file
 from aggregator.net.addresses import FAKE_DNS_ADVICE
 from aggregator.net.fetcher import Fetcher
 from aggregator.net.messages import BadPage, FakeAddress, FetchError, Query
 from aggregator.net.standalone import Network
-from aggregator.seeker.explain import doubts, explain
+from aggregator.seeker.explain import doubts, empty_details, explain
 from aggregator.seeker.fields import read_fields, read_link
 from aggregator.seeker.harvest import Harvest, PageHarvest, harvest_page
-from aggregator.seeker.login import log_in
+from aggregator.seeker.login import log_in, login_form
 from aggregator.seeker.model import Follow, Plan
 from aggregator.seeker.requests import PageRequests, Pairs, plan_address
 from aggregator.seeker.searcher import Searcher
@@ -24,12 +25,18 @@ from aggregator.seeker.session import Session, is_as_safe_as, plan_headers
 from aggregator.seeker.source import SearcherClass, Source, with_encoded_query
 from aggregator.seeker.variables import Variables
 from aggregator.text.encoding import decode
+from aggregator.text.markup import parse_html
 from aggregator.urls import Url, parse_typed_url
 
 _DETAILS_AT_ONCE = 8
+_MASKED = "Some values held a variable, which is a secret and was written as ***."
 _PAST_THE_END = (404, 410)
 
 Details = tuple[dict[str, Any], str | None]
+
+
+class NothingHarvested(CrawlError):
+    """Raised after the first page's empty harvests have been given."""
 
 
 class PlanRun:
@@ -62,6 +69,7 @@ class PlanRun:
         if header.login:
             self._named.append(plan_address(header.login.uri, self.variables, header.encoding))
         self._details: dict[tuple[Url, int], Details] = {}
+        self._emptiness = ""
         self.pages = 0
         self.notes: list[str] = []
 
@@ -80,8 +88,10 @@ class PlanRun:
                     await self._follow(page, session)
                 for harvest in page.harvests:
                     yield self._masked(harvest)
+                if self._emptiness:
+                    raise NothingHarvested(self._emptiness)
         except CrawlError as error:
-            raise CrawlError(self.variables.mask(str(error))) from None
+            raise type(error)(self.variables.mask(str(error))) from None
         finally:
             await self._renderer.close()
 
@@ -116,12 +126,27 @@ class PlanRun:
                 raise _failure(query.url, error) from None
             page = self._harvest(source)
             content = hashlib.sha256(repr(page.substance).encode(errors="replace")).digest()
-            if self.pages and (content in seen or not page.substance):
+            if self.pages and not page.substance:
+                self._check_the_end(source)
+                return
+            if self.pages and content in seen:
                 return
             seen.add(content)
             self.pages += 1
             yield page
             query = self._next(source)
+
+    def _check_the_end(self, source: Source) -> None:
+        """An empty page ends the list, unless it is there to keep us from the rest."""
+        header = self._plan.header
+        if is_notice(parse_html(source.text), CHALLENGE):
+            raise CrawlError(f"{source.url}: {CHALLENGE.reason}")
+        if header.login and login_form(header.login, source):
+            raise CrawlError(f"{source.url}: the site asks us to log in again")
+        if header.next:
+            self.notes.append(
+                self.variables.mask(f"The next link led to an empty page: {source.url}")
+            )
 
     def _saved_page(self, markup: str) -> PageHarvest:
         header, name = self._plan.header, self._saved_as or ""
@@ -140,7 +165,8 @@ class PlanRun:
         if not self.pages:
             if page.is_empty:
                 where = f"nothing harvested from {self._saved_as or source.url}"
-                raise CrawlError("\n".join([where, *explain(page, source)]))
+                self._emptiness = "\n".join([where, *explain(page, source)])
+                return page
             self.notes += self.variables.mask(list(doubts(page, source)))
         return page
 
@@ -149,6 +175,8 @@ class PlanRun:
         if header.page_param:
             return self._requests.page(self.pages)
         link = read_link(header.next, source.root, source) if header.next else None
+        if header.next and not link and self.pages == 1:
+            self.notes.append("`next` found no link to follow on the first page.")
         return Query(link) if link else None
 
     async def _log_in(self, session: Session) -> None:
@@ -172,6 +200,8 @@ class PlanRun:
         for row, url, follow in page.to_follow:
             fields, row.error = self._details[url, id(follow)]
             row.fields = (row.fields or {}) | fields
+        if self.pages == 1:
+            self.notes += empty_details(page)
 
     async def _read_details(self, session: Session, url: Url, follow: Follow) -> Details:
         try:
@@ -203,6 +233,8 @@ class PlanRun:
 
     def _masked(self, harvest: Harvest) -> Harvest:
         mask = self.variables.mask
+        if mask(found := [harvest.nodes, harvest.fields]) != found and _MASKED not in self.notes:
+            self.notes.append(_MASKED)
         return Harvest(
             url=self._saved_as or mask(harvest.url),
             record=harvest.record,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from html.entities import html5
 from os import PathLike
 from pathlib import Path
 from typing import Any, Protocol, Self
@@ -15,6 +16,13 @@ from aggregator.seeker.selectors import Selection
 from aggregator.text.encoding import decode
 
 _XML_START = re.compile(r"\s*<(?:\?xml|rss\b|feed\b)")
+# Browsers read on past these. Within a script they are only text.
+_EARLY_END = re.compile(
+    r"(<script\b.*?(?:</script|\Z))|</(?:body|html)\s*>", re.IGNORECASE | re.DOTALL
+)
+_AMPERSAND = re.compile(
+    r"<!\[CDATA\[.*?(?:]]>|\Z)|&(?!(?:#\d+|#x[\da-fA-F]+);)(\w{1,40};)?", re.DOTALL
+)
 _HTML_START = re.compile(r"<!doctype html|<html", re.IGNORECASE)
 
 
@@ -45,6 +53,7 @@ class Searcher:
     def __init__(self, markup: str | bytes, *, xml: bool | None = None) -> None:
         text = decode(markup) if isinstance(markup, bytes) else markup.removeprefix("\ufeff")
         self._xml = is_xml(text) if xml is None else xml
+        text = _with_sound_ampersands(text) if self._xml else _without_early_ends(text)
         # parsel's XML parser resolves no entities. An empty text would make it guess the type.
         root = Selector(text=text.strip() or "<html/>", type="xml" if self._xml else "html").root
         if self._xml:
@@ -152,6 +161,23 @@ def _outermost(elements: list[Element]) -> Iterator[Element]:
             yield element
             if len(uncovered) > 1:
                 uncovered.difference_update(element.node.iter())
+
+
+def _without_early_ends(html: str) -> str:
+    return _EARLY_END.sub(lambda found: found[0] if found[1] else "", html)
+
+
+def _with_sound_ampersands(xml: str) -> str:
+    """After one bare `&` or HTML entity, as feeds often have, libxml2 drops every entity."""
+
+    def mend(found: re.Match[str]) -> str:
+        if not found[0].startswith("&"):
+            return found[0]
+        if found[1] in html5:
+            return "".join(f"&#{ord(char)};" for char in html5[found[1]])
+        return f"&amp;{found[1] or ''}"  # an entity of its own stays as written, never expanded
+
+    return _AMPERSAND.sub(mend, xml)
 
 
 def _drop_default_namespaces(root: Any) -> None:

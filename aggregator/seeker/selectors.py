@@ -17,9 +17,13 @@ from aggregator.seeker.element import Element
 
 Language = Literal["css", "xpath", "jmespath"]
 
-_LOOKS_LIKE_XPATH = re.compile(r"\s*(?:\.{0,2}/|\.\.?\s*$|[(@]|[\w-]+\(|[\w-]+::(?!text|attr))")
+_LOOKS_LIKE_XPATH = re.compile(
+    r"\s*(?:\.{0,2}/|\.\.?\s*$|[(@]|[\w-]+\(|[\w-]+::(?!text|attr)"
+    r"|[\w*-]+(?:/|\[(?:@|\d+\]|\w+\()))"
+)
 _FROM_THE_ROOT = re.compile(r"""("[^"]*"|'[^']*')|((?:^|[(|,\[])\s*)//""")
 _TEXT = re.compile(r"\s*::text\s*(?=,|$)")
+_WITHIN, _WITHIN_OR_SELF = "descendant::", "descendant-or-self::"
 _NAMES = {"css": "CSS selector", "xpath": "XPath", "jmespath": "JMESPath"}
 
 
@@ -58,10 +62,11 @@ class Selection:
             raise BadSelector(self, language, error) from None
         return None
 
-    def apply(self, scope: Any, *, spread: bool = True) -> list[Any]:
+    def apply(self, scope: Any, *, spread: bool = True, inside_first: bool = False) -> list[Any]:
         """The elements, strings or JSON values that it finds in an Element or a JSON value.
 
-        With `spread`, a JSON array counts as its members.
+        With `spread`, a JSON array counts as its members. With `inside_first`, CSS
+        matches `scope` itself only if it matches nothing within.
         """
         in_json = not isinstance(scope, Element)
         language = self._language(in_json)
@@ -75,7 +80,11 @@ class Selection:
                     if found is None
                     else [found]
                 )
-            return [] if in_json else _find(scope, _xpath(self.text, language, scope.is_html))
+            if in_json:
+                return []
+            prefixes = [_WITHIN] * (inside_first and language == "css") + [_WITHIN_OR_SELF]
+            paths = (_xpath(self.text, language, scope.is_html, prefix) for prefix in prefixes)
+            return next(filter(None, (_find(scope, path) for path in paths)), [])
         except (SelectorError, JMESPathError, ValueError) as error:
             raise BadSelector(self, language, error) from None
 
@@ -104,12 +113,14 @@ def _find(scope: Element, xpath: str) -> list[Any]:
 
 
 @lru_cache(maxsize=1024)
-def _xpath(text: str, language: Language, is_html: bool) -> str:
+def _xpath(text: str, language: Language, is_html: bool, prefix: str = _WITHIN_OR_SELF) -> str:
     if language == "xpath":
         return text
     # The element stands for its whole text. Its first text node would end at a <b>.
-    css = _TEXT.sub("", text) or "*"
-    return (HTMLTranslator() if is_html else GenericTranslator()).css_to_xpath(css)
+    css = _TEXT.sub("", text).strip()
+    if not css or css.startswith("::"):  # the row itself
+        css, prefix = f"*{css}", _WITHIN_OR_SELF
+    return (HTMLTranslator() if is_html else GenericTranslator()).css_to_xpath(css, prefix)
 
 
 @lru_cache(maxsize=1024)

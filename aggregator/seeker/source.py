@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from aggregator.errors import InputError, suggest
 from aggregator.net.messages import FetchError
+from aggregator.seeker.element import Element
 from aggregator.seeker.model import Header
 from aggregator.seeker.searcher import PlanSearcher, Searcher, is_xml
 from aggregator.seeker.selectors import Selection
@@ -17,6 +18,7 @@ from aggregator.urls import Url, parse_url
 SearcherClass = Callable[..., PlanSearcher]
 
 _JSON_START = re.compile(r"\s*[\[{]")
+_PARSER_DEPTH = 2040  # libxml2 stops reading a little past this
 _BASE = Selection("/html/head/base/@href", "xpath")
 
 
@@ -34,6 +36,13 @@ def with_encoded_query(address: str, encoding: str) -> str:
     """Browsers write a query in the page's encoding, and the rest of a URL in UTF-8."""
     path, mark, query = address.partition("?")
     return path + mark + quote(query, string.punctuation, encoding, "xmlcharrefreplace")
+
+
+def _depth_at_the_end(root: Element) -> int:
+    node, depth = root.node, 0
+    while len(node):
+        node, depth = node[-1], depth + 1
+    return depth
 
 
 class JsonSearcher:
@@ -68,6 +77,7 @@ class Source:
         searcher: SearcherClass = Searcher,
     ) -> None:
         self.url = url
+        self.text = text
         self._encoding = encoding
         self.is_json = False
         declared_json = kind == "json" or (not kind and "json" in content_type.partition(";")[0])
@@ -83,6 +93,8 @@ class Source:
                 text, xml=kind == "xml" if kind else is_xml(text, content_type)
             )
         self.root: Any = self.searcher.results[0]
+        if not self.is_json and _depth_at_the_end(self.root) >= _PARSER_DEPTH:
+            raise FetchError(f"its elements nest over {_PARSER_DEPTH:,} deep, so the rest was lost")
         bases = (parse_url(href, str(url)) for href in _BASE.apply(self.root))
         self._base = str(next(bases, None) or url)
 

@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 
 from aggregator.net.standalone import Network
 from aggregator.seeker.harvest import Harvest
 from aggregator.seeker.model import Plan
-from aggregator.seeker.runner import PlanRun
+from aggregator.seeker.runner import NothingHarvested, PlanRun
 from aggregator.seeker.source import SearcherClass, choose_searcher
 
 
@@ -19,6 +20,7 @@ def run_plan(
     variables: Mapping[str, str] | None = None,
     searchers: Mapping[str, SearcherClass] | None = None,
     allow_networks: Iterable[str] = (),
+    allow_empty: bool = False,
 ) -> list[Harvest]:
     """The plan's harvests from its own address, from `url` (an address or a file), or `markup`."""
     run = PlanRun(
@@ -33,6 +35,10 @@ def run_plan(
     async def collect() -> list[Harvest]:
         network = Network(list(allow_networks))
         async with network.fetcher(run.names_server) as fetcher:
-            return [harvest async for harvest in run.harvests(fetcher, network)]
+            harvests = []
+            with suppress(*[NothingHarvested] * allow_empty):
+                async for harvest in run.harvests(fetcher, network):
+                    harvests.append(harvest)
+            return harvests
 
     return asyncio.run(collect())

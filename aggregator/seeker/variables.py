@@ -13,6 +13,7 @@ T = TypeVar("T")
 ENVIRONMENT_PREFIX = "AGGREGATOR_VAR_"
 ARGUMENT_PREFIX = "var_"
 MASK = "***"
+_OWN_KEYS = ("attrs", "text", "html", "href")
 _REFERENCE = re.compile(r"\$(\$?)\{([A-Za-z_]\w*)\}", re.ASCII)
 # Masking a shorter value everywhere would wreck the data, and hide nothing.
 _SHORTEST_MASKED_IN_TEXT = 4
@@ -61,7 +62,22 @@ class Variables:
     def mask(self, value: T) -> T:
         if not self._values:
             return value
-        return map_strings(value, lambda text: self._any_secret.sub(MASK, text))
+        return self._masked(value)  # type: ignore[no-any-return]
+
+    def _masked(self, value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(self._masked, value))
+        if isinstance(value, dict):
+            # A key is masked only if it is the secret, whole.
+            return {
+                MASK
+                if self._any_secret.fullmatch(key) and key not in _OWN_KEYS
+                else key: self._masked(item)
+                for key, item in value.items()
+            }
+        if isinstance(value, str | int | float) and self.shows_in(str(value)):
+            return self._any_secret.sub(MASK, str(value))
+        return value
 
     def shows_in(self, text: str) -> bool:
         return bool(self._any_secret.search(text))

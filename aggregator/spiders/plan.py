@@ -124,7 +124,7 @@ class PlanSpider(GuardedSpider):
         if self._errors:
             self.summary.append(f"{plural(self._errors, 'row')} kept without details: see `error`.")
         if paths:
-            self.summary.append(f"{done}{'' if succeeded else ' so far'}: {paths}")
+            self.summary.append(f"{done}{' so far' * ('.partial.' in paths)}: {paths}")
 
     def _item(self, harvest: "Harvest") -> HarvestedItem:
         if harvest.fields is None:
