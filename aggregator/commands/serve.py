@@ -1,17 +1,19 @@
 import argparse
+from contextlib import nullcontext
 
 from scrapy.commands import ScrapyCommand
 
 from aggregator.arguments import as_integer
 from aggregator.commands.base import ClearErrors, refuse_arguments
+from aggregator.errors import InputError
 
 
 class Command(ClearErrors, ScrapyCommand):
     def syntax(self) -> str:
-        return "[--port N] [--host H] [--allow-host NAME] [--open]"
+        return "[--port N] [--host H] [--allow-host NAME] [--open] [--builder]"
 
     def short_desc(self) -> str:
-        return "Search, browse and curate the directory in a browser"
+        return "Search, browse and curate the directory, or build plans, in a browser"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -26,6 +28,7 @@ class Command(ClearErrors, ScrapyCommand):
             help="a name by which others reach the pages (may be repeated)",
         )
         add("--open", action="store_true", help="open the pages in a browser")
+        add("--builder", action="store_true", help="only the plan builder, which needs no crawl")
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         from aggregator import config
@@ -36,6 +39,11 @@ class Command(ClearErrors, ScrapyCommand):
         refuse_arguments(args)
         port = as_integer("--port", opts.port, most=65535)
         access = Access(opts.host, opts.allow_host, config.text(self.config, "AGGREGATOR_TOKEN"))
-        with config.existing_database(self.config) as db:
-            app = make_app(db, config.output_folder(self.config), access)
+        if opts.builder and access.is_read_only:
+            raise InputError(
+                "the builder is off on a shared server, unless AGGREGATOR_TOKEN is set"
+            )
+        with nullcontext() if opts.builder else config.existing_database(self.config) as db:
+            folder, network = config.output_folder(self.config), config.network(self.config)
+            app = make_app(db, folder, access, network, opts.set)
             serve(app, opts.host, port, open_browser=opts.open)

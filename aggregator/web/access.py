@@ -14,7 +14,8 @@ PASS_COOKIE = "aggregator_pass"
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';"
-        " connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+        " connect-src 'self'; frame-src 'self'; form-action 'self'; base-uri 'none';"
+        " frame-ancestors 'none'"
     ),
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -57,6 +58,8 @@ class Access:
 
 
 ACCESS = web.AppKey("access", Access)
+OWN_HEADERS = web.ResponseKey("own headers", dict[str, str])
+"""Security headers that one response sets in place of the usual ones."""
 
 
 def may_write(request: web.Request) -> bool:
@@ -82,7 +85,7 @@ async def refuse_other_sites(request: web.Request, handler: Handler) -> web.Stre
 
 
 async def add_security_headers(_: web.Request, response: web.StreamResponse) -> None:
-    response.headers.update(_HEADERS)
+    response.headers.update(_HEADERS | response.get(OWN_HEADERS, {}))
 
 
 def _is_from_another_site(request: web.Request) -> bool:

@@ -13,6 +13,7 @@ from aggregator import limits
 from aggregator.urls import parse_url
 from aggregator.web.access import ACCESS, may_write
 from aggregator.web.language import language_of, translate
+from aggregator.web.storage import STORAGE
 
 COLOURS = 8  # .c0 to .c7 in style.css
 
@@ -58,6 +59,7 @@ def render(
         request=request,
         language=language,
         t=partial(translate, language),
+        has_directory=STORAGE in request.app,
         may_write=may_write(request),
         needs_token=request.app[ACCESS].needs_token,
     )

@@ -8,6 +8,7 @@ from aiohttp import web
 
 from aggregator.errors import InputError
 from aggregator.web.access import ACCESS
+from aggregator.web.storage import STORAGE
 
 _ANY_ADDRESS = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -25,7 +26,8 @@ def serve(app: web.Application, host: str, port: int, *, open_browser: bool) -> 
     address = f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}/"
 
     def announce(_: str) -> None:
-        print(f"The directory is at {address} (Ctrl-C stops it)", flush=True)
+        what = "directory" if STORAGE in app else "plan builder"
+        print(f"The {what} is at {address} (Ctrl-C stops it)", flush=True)
         if app[ACCESS].is_read_only:
             print("It is read-only. Set AGGREGATOR_TOKEN to allow changes.", flush=True)
         if open_browser:  # a browser in the terminal would block the server

@@ -12,6 +12,7 @@ from aggregator.web.rendering import as_json, render, site_path
 from aggregator.web.storage import STORAGE
 
 routes = web.RouteTableDef()
+unlocking = web.RouteTableDef()
 
 # The control to come back to, so that the keyboard keeps its place.
 _CONTROLS = {"unstar": "star", "show": "hide", "remove-topic": "add-topic"}
@@ -51,12 +52,12 @@ async def curate_by_api(request: web.Request) -> web.Response:
     return as_json(await request.app[STORAGE].run(lambda db: views.site(db, {"domain": domain})))
 
 
-@routes.get("/unlock")
+@unlocking.get("/unlock")
 async def ask_for_token(request: web.Request) -> web.Response:
     return render(request, "unlock.html", {"was_wrong": False})
 
 
-@routes.post("/unlock")
+@unlocking.post("/unlock")
 async def unlock(request: web.Request) -> web.Response:
     access = request.app[ACCESS]
     if not access.is_token(*await _texts(request.post(), "token")):

@@ -2,6 +2,6 @@
 addEventListener("keydown", (event) => {
   if (event.key === "/" && !event.target.closest("input, textarea, select")) {
     event.preventDefault();
-    document.querySelector("[type=search]").select();
+    document.querySelector("[type=search]")?.select();
   }
 });

@@ -1,0 +1,110 @@
+"""From the elements of one row to the JSON of a plan."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lxml.html import HtmlElement
+
+from aggregator.errors import InputError
+from aggregator.export.files import make_folder, storage_errors, write_whole
+from aggregator.learning.fellows import Rows, fellows, find_rows
+from aggregator.learning.paging import next_selector
+from aggregator.learning.selectors import field_selector, first_match, page_selector, row_selector
+from aggregator.learning.trimming import trimming_pattern
+from aggregator.seeker.element import Element
+from aggregator.urls import Url
+
+Draft = dict[str, Any]
+ADDRESS_ATTRIBUTES = ("href", "src", "data-src", "data-original")
+
+
+class PlanExists(InputError):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Pick:
+    node: HtmlElement
+    attribute: str = ""
+    """Empty for the element's text."""
+    part: str = ""
+    """The value, where it is only a part of the text."""
+
+
+@dataclass(frozen=True, slots=True)
+class Details:
+    link: HtmlElement
+    picks: Mapping[str, Pick]
+    """On the page that the link leads to."""
+
+
+def draft_plan(
+    url: Url,
+    picks: Mapping[str, Pick],
+    next_link: HtmlElement | None = None,
+    details: Details | None = None,
+) -> Draft:
+    nodes = [pick.node for pick in picks.values()] + ([details.link] if details else [])
+    rows = find_rows(nodes)
+    selectors = {name: field_selector(pick.node, rows) for name, pick in picks.items()}
+    rows = _with_odd_rows(rows, list(selectors.values()))
+    track: Draft = {
+        "css": row_selector(rows, nodes),
+        "fields": {name: _field(pick, selectors[name], rows.all) for name, pick in picks.items()},
+    }
+    if details:
+        track["follow"] = {
+            "link": field_selector(details.link, rows),
+            "fields": {
+                name: _field(pick, page_selector(pick.node), [])
+                for name, pick in details.picks.items()
+            },
+        }
+    paging = {} if next_link is None else {"next": next_selector(next_link)}
+    return {"header": {"uri": str(url), **paging}, "tracks": [track]}
+
+
+def _with_odd_rows(rows: Rows, selectors: list[str]) -> Rows:
+    """A pinned or illustrated row is built otherwise, yet has every field."""
+    if len(rows.all) < 2:
+        return rows
+    known = set(rows.all)
+    found = [
+        row
+        for row in fellows(rows.example)
+        if row in known or all(first_match(selector, row) is not None for selector in selectors)
+    ]
+    return Rows(rows.example, found)
+
+
+def _field(pick: Pick, selector: str, rows: list[HtmlElement]) -> str | dict[str, str]:
+    language = "xpath" if selector.startswith(".") else "css"
+    options = {"type": "url"} if pick.attribute in ADDRESS_ATTRIBUTES else {}
+    if pick.attribute not in ("", "href", "src"):
+        selector += f"/@{pick.attribute}" if language == "xpath" else f"::attr({pick.attribute})"
+    if pick.part:
+        found = (first_match(selector, row) for row in rows)
+        texts = [Element(node).text for node in found if node is not None]
+        if pattern := trimming_pattern(pick.part, Element(pick.node).text, texts):
+            options["regex"] = pattern
+    return {language: selector, **options} if options else selector
+
+
+def as_text(draft: Draft) -> str:
+    return json.dumps(draft, ensure_ascii=False, indent=2) + "\n"
+
+
+def save_plan(path: Path, text: str, *, replace: bool) -> None:
+    make_folder(path.parent)
+    if replace:
+        write_whole(path, [text])
+        return
+    with storage_errors(path):
+        try:
+            with path.open("x", encoding="utf-8") as file:
+                file.write(text)
+        except FileExistsError:
+            raise PlanExists(f"{path} exists") from None

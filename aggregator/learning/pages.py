@@ -1,0 +1,55 @@
+"""The page to learn from, read as the plan spider would read it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import cast
+
+from lxml.html import HtmlElement
+
+from aggregator import limits
+from aggregator.errors import CrawlError, InputError
+from aggregator.lists import read_file
+from aggregator.net.fetcher import Fetcher
+from aggregator.net.messages import FetchError, Query
+from aggregator.seeker.element import Element
+from aggregator.seeker.selectors import Selection
+from aggregator.seeker.session import Session
+from aggregator.seeker.source import Source
+from aggregator.seeker.variables import Variables
+from aggregator.text.encoding import decode
+from aggregator.urls import Url, parse_url
+
+UNKNOWN_ADDRESS = cast(Url, parse_url("https://example.invalid/"))
+_OWN_ADDRESS = Selection("//link[@rel='canonical']/@href | //meta[@property='og:url']/@content")
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    url: Url
+    markup: str
+    content_type: str = ""
+
+    def source(self) -> Source:
+        return Source(self.markup, self.url, content_type=self.content_type)
+
+
+def html_root(source: Source) -> HtmlElement:
+    if isinstance(source.root, Element) and isinstance(source.root.node, HtmlElement):
+        return source.root.node
+    raise InputError("this is JSON or XML. Plans are learned from HTML pages only")
+
+
+async def fetch_page(fetcher: Fetcher, query: Query, headers: dict[str, str] | None = None) -> Page:
+    session = Session(fetcher, headers or {}, Variables(set(), {}, "utf-8"), [query.url])
+    try:
+        reply = await session.open(query)
+    except FetchError as error:
+        raise CrawlError(f"{query.url}: {error}") from None
+    return Page(reply.url, decode(reply.body, reply.content_type), reply.content_type)
+
+
+def saved_page(path: str | Path, url: Url | None) -> Page:
+    """At `url`, or else at the address that the page gives as its own."""
+    markup = decode(read_file(str(path), "page", limits.PLAN_PAGE_BYTES))
+    claimed = map(parse_url, _OWN_ADDRESS.apply(Page(UNKNOWN_ADDRESS, markup).source().root))
+    return Page(url or next(filter(None, claimed), UNKNOWN_ADDRESS), markup)

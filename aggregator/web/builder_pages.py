@@ -1,0 +1,64 @@
+"""The pages that the builder has fetched, kept so that every click is judged on the same one."""
+
+import asyncio
+import secrets
+from dataclasses import dataclass, field
+
+from aggregator.errors import CrawlError, InputError
+from aggregator.learning.pages import Page, fetch_page
+from aggregator.net.messages import Query
+from aggregator.net.standalone import Network
+from aggregator.seeker.session import is_as_safe_as
+from aggregator.urls import Url
+from aggregator.web.builder_copy import fetch_styles
+
+_MOST_KEPT = 12
+_MOST_DETAILS = 20
+
+
+@dataclass(slots=True)
+class Shown:
+    page: Page
+    styles: str
+    named: Url
+    """The address that the user gave. Its server alone may be private."""
+    headers: dict[str, str]
+    details: dict[Url, Page | CrawlError] = field(default_factory=dict)
+
+
+class Shelf:
+    def __init__(self, network: Network) -> None:
+        self._network = network
+        self._shown: dict[str, Shown] = {}
+
+    def __getitem__(self, key: str) -> Shown:
+        if key not in self._shown:
+            raise InputError("This page is no longer kept. Open it again.")
+        self._shown[key] = self._shown.pop(key)
+        return self._shown[key]
+
+    async def open(self, query: Query, named: Url, headers: dict[str, str]) -> str:
+        async with self._network.fetcher(named.has_server_of) as fetcher:
+            page = await fetch_page(fetcher, query, headers)
+            styles = await fetch_styles(await asyncio.to_thread(page.source), fetcher)
+        key = secrets.token_hex(12)
+        self._shown[key] = Shown(page, styles, named, headers)
+        if len(self._shown) > _MOST_KEPT:
+            del self._shown[next(iter(self._shown))]
+        return key
+
+    async def details(self, shown: Shown, urls: list[Url]) -> dict[Url, Page | CrawlError]:
+        """The pages that rows lead to, each fetched once however often the plan changes."""
+        known = dict(shown.details)
+        async with self._network.fetcher(shown.named.has_server_of) as fetcher:
+
+            async def read(url: Url) -> None:
+                headers = shown.headers if is_as_safe_as(url, shown.named) else {}
+                try:
+                    known[url] = await fetch_page(fetcher, Query(url), headers)
+                except CrawlError as error:
+                    known[url] = error
+
+            await asyncio.gather(*map(read, set(urls) - known.keys()))
+        shown.details = dict(list(known.items())[-_MOST_DETAILS:])
+        return known
