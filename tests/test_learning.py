@@ -85,6 +85,11 @@ def test_values_may_be_typed_loosely(link):
         ('<a rel="next" href="2">2</a>', "a[rel=next]"),
         ('<a class="btn" href="2">下一页 »</a>', "//a[normalize-space()='下一页 »']"),
         ('<ul class="pager"><li class="next"><a href="2">→</a></li></ul>', "li.next > a"),
+        ('<a href="/page/2/"><i class="fa fa-angle-right"></i></a>', "a:has(.fa-angle-right)"),
+        (
+            '<p class="pages"><b class="current">1</b><a href="2">2</a><a href="9">»</a></p>',
+            ".current + a",
+        ),
         ('<a href="https://other.test/">Next</a><a href="#">Next</a>', None),
     ],
 )
@@ -95,7 +100,7 @@ def test_the_next_link(pager, selector):
 
 def test_a_value_that_is_not_there_names_the_nearest():
     with pytest.raises(
-        InputError, match="name: 'Li Bei' is not on the page. The nearest is 'Li Bai'"
+        InputError, match=r"name: 'Li Bei' is not on the page\. The nearest is 'Li Bai'"
     ):
         learned(listed("<h2>{name}</h2>"), name="Li Bei")
 

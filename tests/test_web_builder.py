@@ -53,6 +53,8 @@ def test_a_plan_built_by_clicking_harvests_what_the_preview_showed(project, web,
     with serving(project, "--builder") as address, visiting(browser, address) as page:
         shown = open_in_builder(page, web.url("club.test"))
         expect(shown.get_by_text("青山")).to_have_css("color", "rgb(1, 2, 3)")
+        page.get_by_label("Use the site's styles").uncheck()
+        expect(shown.get_by_text("青山")).not_to_have_css("color", "rgb(1, 2, 3)")
         shown.get_by_text("青山").click()
         expect(shown.locator("[data-mark]")).to_have_text(["青山", "白云", "绿水"])
         page.keyboard.type("name")

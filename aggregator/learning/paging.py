@@ -17,7 +17,10 @@ _WORDS = re.compile(
     re.IGNORECASE,
 )
 _NEXT = re.compile(r"(?<![a-z])(?:next|older)|Next")
-_PAGER = re.compile(r"pag(?:er|in|e-?nav|es\b)", re.IGNORECASE)
+_PAGER = re.compile(r"pag(?:er|in|e-?n|es\b)", re.IGNORECASE)
+_LATER_PAGE = re.compile(r"(?:\bpaged?|\bp|index)[/=_-]?\d+(?:/|\.html?)?(?:$|[&#])")
+_FORWARD_ICON = re.compile(r"(?:angle|arrow|chevron|caret)-?right")
+_CURRENT = re.compile(r"current|active|selected")
 _ARROWS = ("›", ">", "→", "»", ">>")
 _LABELS = ("aria-label", "title")
 
@@ -38,11 +41,20 @@ def _rank(link: HtmlElement) -> int:
     if any(map(_WORDS.fullmatch, [text, *(link.get(label, "") for label in _LABELS)])):
         return 8
     names = [node.get("class", "") + " " + node.get("id", "") for node in lineage(link)[-4:]]
-    if not any(map(_PAGER.search, names)):
+    if not (any(map(_PAGER.search, names)) or _LATER_PAGE.search(link.get("href", ""))):
         return 0
     if any(map(_NEXT.search, names[-2:])):
         return 6
-    return 5 - _ARROWS.index(text) if text in _ARROWS else 0
+    if not text and any(_FORWARD_ICON.search(icon.get("class", "")) for icon in link.iter("*")):
+        return 5
+    if text in _ARROWS:
+        return 5 if len(text) == 1 and text != "»" else 3  # a double arrow may mean the last page
+    return 4 if text.isdecimal() and _follows_current_number(link) else 0
+
+
+def _follows_current_number(link: HtmlElement) -> bool:
+    before = (next(node.itersiblings("*", preceding=True), None) for node in lineage(link)[-2:])
+    return any(node is not None and _CURRENT.search(node.get("class", "")) for node in before)
 
 
 def next_selector(link: HtmlElement) -> str:

@@ -6,7 +6,7 @@ does not matter that a browser would have parsed the page otherwise.
 
 import asyncio
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from html import escape
 
 from lxml import etree
@@ -42,6 +42,7 @@ _MOST_STYLESHEETS = 12
 _STYLESHEET_SECONDS = 8
 _OUR_STYLE = """
 img { background: #8883 }
+[data-icon]::after { content: "↗" }
 [data-n] { cursor: crosshair !important }
 [data-n]:hover:not(:has(:hover)) { outline: 2px dashed #b8432a !important }
 [data-row] { outline: 1px dashed #888 !important; outline-offset: -1px }
@@ -92,18 +93,20 @@ def _parts(root: HtmlElement, is_html: bool) -> Iterator[str]:
                 yield f"</{name}>"
             yield escape(node.tail or "")
         elif is_shown:
-            yield f'<{name} data-n="{numbers[node]}"{_attributes(name, dict(node.attrib))}>'
+            yield f'<{name} data-n="{numbers[node]}"{_attributes(name, node)}>'
             yield escape(node.text or "")
         else:
             walk.skip_subtree()
 
 
-def _attributes(tag: str, given: Mapping[str, str]) -> str:
-    kept = {name: value for name, value in given.items() if name in _KEPT_ATTRIBUTES}
+def _attributes(tag: str, node: HtmlElement) -> str:
+    kept = {name: value for name, value in node.items() if name in _KEPT_ATTRIBUTES}
     if "style" in kept:
         kept["style"] = _CSS_ADDRESS.sub("", kept["style"])
-    if tag == "a" and "href" in given:
+    if tag == "a" and "href" in node.attrib:
         kept["href"] = "#"
+        if not node.text_content().strip() and node.find(".//img") is None:
+            kept["data-icon"] = ""  # icons are not loaded, and the link must stay clickable
     if tag == "img":
         kept["src"] = _BLANK_IMAGE
     return "".join(f' {name}="{escape(value)}"' for name, value in kept.items())

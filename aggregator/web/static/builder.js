@@ -29,6 +29,14 @@ const attempt = (work) => async (event) => {
   }
 };
 
+// Some sites hide their content until a script shows it.
+function applyStyles() {
+  for (const frame of document.querySelectorAll("iframe")) {
+    const sheet = frame.contentDocument.querySelector("style");
+    if (sheet) sheet.disabled = !$("#styled").checked;
+  }
+}
+
 function load(frame, page, onClick) {
   return new Promise((resolve) => {
     frame.onload = () => {
@@ -36,6 +44,7 @@ function load(frame, page, onClick) {
         const node = target.closest("[data-n]:not(html, body)");
         return node && clicks && onClick(node);
       }));
+      applyStyles();
       resolve();
     };
     frame.contentWindow.location.replace(`/builder/pages/${page}`);
@@ -166,6 +175,7 @@ for (const part of ["next", "details"]) {
 $("#finish").onsubmit = attempt(() => save(false));
 $("#finish").oninput = () => ($("#exists").hidden = true); // the question was about another name
 $("#exists button").onclick = attempt(() => save(true));
+$("#styled").onchange = applyStyles;
 $("#stop").onclick = attempt(() => ask("stop"));
 $("#run").onclick = attempt(async () => {
   let printed = "";
