@@ -7,7 +7,7 @@ BIN := $(VENV)/bin
 # Through the environment, so that no shell reads an address as a command.
 export CRAWL_SEEDS := $(value SEEDS)
 
-.PHONY: run serve demo-web scrapyd test-opensearch test lint format bench bench-search bench-topics
+.PHONY: run serve demo-web scrapyd test-opensearch test lint format bench bench-learn bench-search bench-topics
 
 run: $(VENV)/.installed
 ifeq ($(value SEEDS),)
@@ -49,6 +49,9 @@ $(VENV)-peers/.installed:
 	$(PYTHON) -m venv $(VENV)-peers
 	$(VENV)-peers/bin/python -m pip install --quiet scrapy jieba 'crawlee[parsel]'
 	@touch $@
+
+bench-learn: $(VENV)/.installed
+	$(BIN)/python -m benchmarks.learning $(SHARED)
 
 bench-search: $(VENV)/.installed
 	$(BIN)/python -m benchmarks.search $(SHARED)

@@ -132,13 +132,18 @@ def crowd(bench: Bench) -> None:
         print(f"half share an IP {bench.ours(2000).against(healthy)}")
 
 
+def browser(bench: Bench) -> None:
+    never = bench.ours(2000, "-sAGGREGATOR_RENDER=never")
+    print(f"with a browser   {bench.healthy().against(never)} of rendering turned off")
+
+
 def workers(bench: Bench) -> None:
     ours, theirs = bench.ours(5000, "-aworkers=2"), bench.peer("plain_scrapy", 5000)
     print(f"two workers      {ours}\nplain_scrapy     {theirs.against(ours)}")
 
 
 PARTS: dict[str, Callable[[Bench], None]] = {
-    part.__name__: part for part in (peers, scale, queue, stalls, crowd, workers)
+    part.__name__: part for part in (peers, scale, queue, stalls, crowd, browser, workers)
 }
 
 

@@ -4,11 +4,13 @@ import json
 import threading
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import psutil
 import pytest
 
+from aggregator.store.search import search
 from tests.postgres import PASSWORD
 from tests.project import Project, wait_until
 from tests.test_nothing_lost import grow, results
@@ -167,3 +169,20 @@ def test_a_sqlite_crawl_moves_into_postgresql_whole(web, project, postgres):
     ) == before
     project.crawl()
     assert len(project.sites) == len(web.asked(path="/")) == 59
+
+
+@pytest.mark.both_databases
+def test_many_can_catch_the_index_up_at_once(web, project):
+    grow(web, 100)
+    project.crawl("s0.test")
+    project.sql(
+        "INSERT INTO unindexed (site) SELECT site FROM listings, (SELECT 1 FROM sites LIMIT 7) AS times"
+    )
+
+    def find(_):
+        with project.database() as db:
+            return [hit.site["domain"] for hit in search(db, "n77")]
+
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(find, range(3))) == [["s77.test"]] * 3
+    assert project.sql("SELECT count(*) FROM unindexed") == [(0,)]

@@ -48,7 +48,9 @@ class LiveDirectory:
         try:
             while not self._finishing.wait(_INDEX_SECONDS):
                 with suppress(Interrupted), self.db.another() as db:
-                    catch_up(db)  # often, so that little is left to do at a stop
+                    # Often, so that little is left to do at a stop, and by one machine at a time.
+                    with db.errors(), db.driver.exporting():
+                        catch_up(db)
                     started = time.monotonic()
                     if started > due and (topics.any_stale(db) or count_listed(db) != listed):
                         listed = count_listed(db)

@@ -4,6 +4,8 @@ A crawl only marks a site as unindexed: indexing many at once costs a fraction o
 each site's own transaction. Every search catches up first.
 """
 
+from contextlib import suppress
+
 from aggregator.store import listings
 from aggregator.store.database import Database, marks
 from aggregator.text.search_terms import fold, index_terms
@@ -11,26 +13,35 @@ from aggregator.text.search_terms import fold, index_terms
 _BATCH = 500
 
 
+class _Overtaken(Exception):
+    """Another process has indexed some of these, perhaps in a newer state."""
+
+
 def catch_up(db: Database) -> None:
-    while marked := db.rows("SELECT id, site FROM unindexed ORDER BY id LIMIT ?", _BATCH):
-        sites = list(dict.fromkeys(site for _, site in marked))
-        entries = [
-            _entry(db, *pair) for pair in listings.records_of(db, sites, with_hidden=False).items()
-        ]
-        ids = [mark for mark, _ in marked]
-        with db.transaction():
-            if db.run(f"DELETE FROM unindexed WHERE id IN ({marks(ids)})", *ids) < len(ids):
-                # Another process is at it too, and may have indexed something newer.
-                db.run_many("INSERT INTO unindexed (site) VALUES (?)", [(site,) for site in sites])
-                continue
-            db.run(f"DELETE FROM searchable WHERE site IN ({marks(sites)})", *sites)
-            for row, head, whole in entries:
-                entry = db.value(
-                    "INSERT INTO searchable (site, starred, topics, title, about)"
-                    " VALUES (?, ?, ?, ?, ?) RETURNING id",
-                    *row,
-                )
-                db.driver.index(entry, head, whole)
+    """Index what has been marked so far. Workers may be marking more all the while."""
+    last = db.value("SELECT max(id) FROM unindexed")
+    query = "SELECT id, site FROM unindexed WHERE id <= ? ORDER BY id LIMIT ?"
+    while last and (marked := db.rows(query, last, _BATCH)):
+        with suppress(_Overtaken):
+            _index(db, [mark for mark, _ in marked], list({site for _, site in marked}))
+
+
+def _index(db: Database, ids: list[int], sites: list[int]) -> None:
+    records = listings.records_of(db, sites, with_hidden=False)
+    entries = [_entry(db, site, records[site]) for site in sorted(records)]
+    with db.transaction(lock_later=True):  # no crawl touches these rows
+        if db.run(f"DELETE FROM unindexed WHERE id IN ({marks(ids)})", *ids) < len(ids):
+            raise _Overtaken
+        db.run(f"DELETE FROM searchable WHERE site IN ({marks(sites)})", *sites)
+        for row, head, whole in entries:
+            entry = db.value(
+                "INSERT INTO searchable (site, starred, topics, title, about)"
+                " VALUES (?, ?, ?, ?, ?) ON CONFLICT (site) DO NOTHING RETURNING id",
+                *row,
+            )
+            if entry is None:
+                raise _Overtaken
+            db.driver.index(entry, head, whole)
 
 
 def _entry(db: Database, site: int, record: listings.Site) -> tuple[tuple[object, ...], str, str]:
