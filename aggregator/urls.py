@@ -54,7 +54,7 @@ class Url(NamedTuple):
         return (without_www(self.host), self.port) == (without_www(other.host), other.port)
 
     def _user_path(self) -> str:
-        pattern = _platforms().get(without_www(self.host))
+        pattern = _platforms().get(self.host.removeprefix("www."))
         return found[0] if pattern and (found := pattern.match(self.path)) else ""
 
     def __str__(self) -> str:

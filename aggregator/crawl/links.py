@@ -44,6 +44,7 @@ _FRIENDS_PATH = re.compile(
     r"(?:/index)?(?:\.\w+|/)?$",
     re.IGNORECASE,
 )
+_HINT_OF_FRIENDS = re.compile("ink|riend|logroll|oulian|友|%E5%8F%8B|INK|RIEND")
 _NOT_A_NAME = re.compile(r"^[\W_]+|[\W_]+$")
 _LONGEST_NAME = 20
 
@@ -105,7 +106,7 @@ class Page:
         scores: dict[Url, int] = {}
         for href, text in dict.fromkeys(self.document.anchors) if self._may_be_followed else ():
             named = len(text) <= _LONGEST_NAME and _names_friends(text)
-            placed = bool(
+            placed = bool(_HINT_OF_FRIENDS.search(href)) and bool(
                 _FRIENDS_PATH.search("/" + (unquote(href) if "%E5%8F%8B" in href else href))
             )
             if (named or placed) and (url := self.resolve(href)) and self._is_own_page(url):

@@ -6,8 +6,10 @@ import os
 import pickle
 import re
 import sys
+import threading
 from collections import deque
 from contextlib import suppress
+from queue import SimpleQueue
 from typing import Any
 
 from aggregator.crawl.links import Page
@@ -23,6 +25,7 @@ logger = logging.getLogger(__name__)
 _PAGE_TYPES = ("text/html", "application/xhtml", "text/plain", "application/octet-stream")
 _FOR_ANOTHER_ROBOT = re.compile(r"\s*(?!aggregator|max-|unavailable_after)[\w-]+\s*:")
 _PAGES_BEFORE_HELP = 100  # a small crawl is over before a second process pays
+_MOST_WAITING = 70  # past this the helper is the slower of the two, and we take a share
 _LENGTH_BYTES = 8
 
 
@@ -59,7 +62,7 @@ class Parser:
         self._until_help -= 1
         if self._until_help == 0:
             self._helper = asyncio.create_task(self._keep_helper())
-        if self._input and not self._input.is_closing():
+        if self._input and not self._input.is_closing() and len(self._waiting) < _MOST_WAITING:
             answer: asyncio.Future[Page | None] = asyncio.Future()
             self._waiting.append(answer)
             self._input.write(_framed((reply, is_home)))
@@ -104,18 +107,17 @@ def _framed(message: object) -> bytes:
 
 
 def _help() -> None:
-    requests, answers = sys.stdin.buffer, sys.stdout.buffer
-
-    def receive() -> Any:
-        return pickle.loads(requests.read(int.from_bytes(requests.read(_LENGTH_BYTES))))
-
-    with suppress(OSError, EOFError, pickle.UnpicklingError):  # the crawl has gone
-        analyzer, answer = receive(), b"!"
-        calm_garbage_collector()
+    requests: SimpleQueue[Any] = SimpleQueue()
+    # Read ahead, or we would stand idle whenever the crawl is too busy to fill the pipe.
+    threading.Thread(target=_receive, args=(requests,), daemon=True).start()
+    sys.setswitchinterval(0.001)
+    analyzer, answer = requests.get(), b"!"
+    calm_garbage_collector()
+    with suppress(OSError):
         while True:
-            answers.write(answer)
-            answers.flush()
-            reply, is_home = receive()
+            sys.stdout.buffer.write(answer)
+            sys.stdout.buffer.flush()
+            reply, is_home = requests.get()
             try:
                 page = to_page(reply).with_links_found()
                 if is_home:
@@ -124,6 +126,16 @@ def _help() -> None:
             except Exception:
                 answer = _framed(None)
     os._exit(0)  # without a last flush, which would fail
+
+
+def _receive(requests: "SimpleQueue[Any]") -> None:
+    read = sys.stdin.buffer.read
+    try:
+        with suppress(OSError, EOFError, pickle.UnpicklingError):  # the crawl has gone
+            while True:
+                requests.put(pickle.loads(read(int.from_bytes(read(_LENGTH_BYTES)))))
+    finally:
+        os._exit(0)
 
 
 if __name__ == "__main__":

@@ -211,6 +211,6 @@ class Visit:
             self._add_link(url)
 
     def _add_link(self, url: Url) -> None:
-        known = self._links.get(url.site)
+        known = self._links.get(site := url.site)
         if known is None or (known.port and not url.port):
-            self._links[url.site] = url.home
+            self._links[site] = url.home

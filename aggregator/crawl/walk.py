@@ -21,6 +21,7 @@ logger = logging.getLogger(__name__)
 # Only young visits count against this. An old one is waiting on a slow server and costs next
 # to nothing, so it holds up nobody.
 _YOUNG_VISITS = 100
+_LEAST_BATCH = 20  # each claim is a transaction
 _YOUNG_SECONDS = 1.0
 _TICK_SECONDS = 0.2
 
@@ -123,7 +124,7 @@ class Walk:
             1 for _ in takewhile(lambda t: now - t < _YOUNG_SECONDS, starts)
         )
         room = min(_YOUNG_VISITS - young, self._most_visits - len(self._visits))
-        if room <= 0:
+        if room < (1 if young < _YOUNG_VISITS / 2 else _LEAST_BATCH):
             return False
         claims = self._frontier.claim(room)
         for claim in claims:

@@ -10,7 +10,7 @@ from aggregator.store import curation
 from aggregator.store.curation import Curation
 from aggregator.store.database import Database, Row, marks
 from aggregator.text.analyzer import Analysis
-from aggregator.text.document import PageText, Zone
+from aggregator.text.document import HEAD_ZONES, PageText, Zone
 from aggregator.text.keywords import Keyword
 from aggregator.text.lexicon import topic_key
 
@@ -190,6 +190,17 @@ def text_of(db: Database, site: int) -> PageText:
     packed = db.value("SELECT passages FROM readings WHERE site = ?", site)
     passages = json.loads(zlib.decompress(packed)) if packed else ()
     return PageText.of((_ZONES[zone], text) for zone, text in passages)
+
+
+def plain_texts(db: Database, sites: Sequence[int]) -> dict[int, str]:
+    """Each site's visible text."""
+    rows = db.rows(f"SELECT site, passages FROM readings WHERE site IN ({marks(sites)})", *sites)
+    return {
+        site: "\n".join(
+            [text for zone, text in json.loads(zlib.decompress(packed)) if zone not in HEAD_ZONES]
+        )
+        for site, packed in rows
+    }
 
 
 def pages(db: Database) -> Iterator[Mapping[str, Any]]:

@@ -164,4 +164,4 @@ def _without_nul(values: Sequence[object]) -> list[object]:
 
 
 def _fitted(terms: str) -> str:
-    return terms.encode()[:_MOST_TERM_BYTES].decode(errors="ignore").strip()
+    return " ".join(set(terms.split())).encode()[:_MOST_TERM_BYTES].decode(errors="ignore").strip()

@@ -10,7 +10,7 @@ from aggregator.store import listings
 from aggregator.store.database import Database, marks
 from aggregator.text.search_terms import fold, index_terms
 
-_BATCH = 500
+_BATCH = 200
 
 
 class _Overtaken(Exception):
@@ -28,7 +28,8 @@ def catch_up(db: Database) -> None:
 
 def _index(db: Database, ids: list[int], sites: list[int]) -> None:
     records = listings.records_of(db, sites, with_hidden=False)
-    entries = [_entry(db, site, records[site]) for site in sorted(records)]
+    texts = listings.plain_texts(db, sites)
+    entries = [_entry(site, records[site], texts.get(site, "")) for site in sorted(records)]
     with db.transaction(lock_later=True):  # no crawl touches these rows
         if db.run(f"DELETE FROM unindexed WHERE id IN ({marks(ids)})", *ids) < len(ids):
             raise _Overtaken
@@ -44,10 +45,10 @@ def _index(db: Database, ids: list[int], sites: list[int]) -> None:
             db.driver.index(entry, head, whole)
 
 
-def _entry(db: Database, site: int, record: listings.Site) -> tuple[tuple[object, ...], str, str]:
+def _entry(site: int, record: listings.Site, text: str) -> tuple[tuple[object, ...], str, str]:
     topics = fold("".join(f"\n{keyword['word']}" for keyword in record["keywords"])) + "\n"
     title = fold(f"{record['title']}\n{record['domain']}")
     about = fold(f"{record['note']}\n{record['description']}")
     head = index_terms(f"{topics}{title}\n{about}")
-    whole = f"{head} {index_terms(fold(listings.text_of(db, site)))}"
+    whole = f"{head} {index_terms(fold(text))}"
     return (site, int(record["starred"]), topics, title, about), head, whole

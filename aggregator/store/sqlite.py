@@ -15,6 +15,8 @@ from aggregator.store.driver import Cursor, Row, Scope
 _FULL_TEXT = ";".join(
     f"CREATE VIRTUAL TABLE search_{scope} USING fts5(terms, content = '', detail = none,"
     """ columnsize = 0, tokenize = "ascii tokenchars '+#'")"""
+    # Merging less often halves the work of indexing, and searches hardly notice.
+    f"; INSERT INTO search_{scope} (search_{scope}, rank) VALUES ('automerge', 16)"
     for scope in ("head", "whole")
 )
 

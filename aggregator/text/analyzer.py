@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from aggregator.errors import InputError, suggest
-from aggregator.text.document import Document, Zone, prose
+from aggregator.text.document import Document, PageText, Zone, prose
 from aggregator.text.keywords import Keyword, Ranked, rank_by_frequency
 from aggregator.text.language import detect_language, is_japanese
 from aggregator.text.ranking import TopicRanking
@@ -51,8 +51,10 @@ class Analyzer:
     def analyze(self, title: str, text: str, words: Sequence[str] | None = None) -> Analysis:
         if words is None:
             words = self.tokenizer.words(text)
-        if isinstance(words, Words) and words.analysis and words.analysis[0] == title:
-            return words.analysis[1]
+        if isinstance(words, Words) and words.analysis:
+            if words.analysis[0] == title:
+                return words.analysis[1]
+            words = self.tokenizer.words(PageText.of(PageText.from_text(text).passages))
         language = detect_language(f"{title}\n{prose(text) or ' '.join(words)}")
         return Analysis(language, self._rank(words, language), self._title_words(title, language))
 

@@ -12,8 +12,9 @@ from aggregator.lists import packaged_list
 from aggregator.text.language import HAN
 
 _UNUSUAL = re.compile(
-    f"[^\x00-\x7f{HAN}，。、：；！？（）《》【】「」“”‘’…—·～©»«\U0001f300-\U0001faff]"
+    f"[^\x00-\x7f{HAN}，。、：；！？（）《》【】「」“”‘’…—·～©»«\U0001f300-\U0001faff]+"
 )
+_COMBINING = re.compile("[\u0300-\u036f]")  # the one kind that changes a plain letter before it
 _WITHIN_A_TERM = re.compile(r"[\s_-]+")
 
 
@@ -23,8 +24,10 @@ def simplified(text: str) -> str:
 
 def plain_letters(text: str) -> str:
     """Letters and digits in their ordinary form. Chinese punctuation may stay as it is."""
-    # Normalising is slow, and in most texts it would change nothing but that punctuation.
-    return unicodedata.normalize("NFKC", text) if _UNUSUAL.search(text) else text
+    # Normalising is slow, and most of any text would come out the same.
+    if _COMBINING.search(text):
+        return unicodedata.normalize("NFKC", text)
+    return _UNUSUAL.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
 
 
 def normal_form(text: str) -> str:

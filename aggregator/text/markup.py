@@ -26,6 +26,8 @@ _BODY, _CHROME, _CODE, _HEADING, _LABEL = (
 _FEED_BYTES = 2**15
 _SOFT_GAP = "\x1f"  # a word boundary in alphabets, but none in Chinese
 _SOFT_GAP_IN_CHINESE = re.compile(f"{_SOFT_GAP}(?<=[一-鿿]{_SOFT_GAP}){_SOFT_GAP}*(?=[一-鿿])")
+_CODE_BLOCK = re.compile(rb"<pre[ >][^<]*+(?:<(?!/?pre)[^<]*+)*+</pre>")
+_SPAN = re.compile(rb'</?span(?: class="[\w -]*")?>')
 _BLOCK_GAP = "\x1e"
 _GAPS = {
     **dict.fromkeys(("b", "big", "em", "font", "i", "mark", "s", "strong", "u", "wbr"), ""),
@@ -47,13 +49,18 @@ _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+
 def parse_html(markup: str) -> Document:
     reader = _Reader()
     parser = etree.HTMLParser(target=reader, encoding="utf-8", huge_tree=True)  # type: ignore[call-overload]
-    data = markup.encode("utf-8", "replace") or b" "
+    data = _CODE_BLOCK.sub(_unhighlighted, markup.encode("utf-8", "replace")) or b" "
     for start in range(0, len(data), _FEED_BYTES):
         parser.feed(data[start : start + _FEED_BYTES])
         if reader.has_had_enough:
             break
     document: Document = parser.close()
     return document
+
+
+def _unhighlighted(block: re.Match[bytes]) -> bytes:
+    """Syntax colours can be half of all the elements on a programmer's blog."""
+    return _SPAN.sub(b"", block[0])
 
 
 class _Reader:
@@ -211,15 +218,15 @@ class _Reader:
         room = limits.PAGE_TEXT_CHARS
         ends = [start for start, _ in self._zone_starts[1:]] + [len(self._chunks)]
         for (start, zone), end in zip(self._zone_starts, ends, strict=True):
-            if zone is None or room <= 0:
+            if zone is None or room <= 0 or not (text := "".join(self._chunks[start:end]).strip()):
                 continue
-            text = "".join(self._chunks[start:end]).strip()
-            if not text:
-                continue
-            if zone is _LABEL:  # its count often stands in a <span>
-                text = text.replace(_SOFT_GAP, " ")
-            blocks = _SOFT_GAP_IN_CHINESE.sub("", printable(text)).split(_BLOCK_GAP)
-            text = "\n".join([" ".join(words) for block in blocks if (words := block.split())])
+            if not text.isprintable():  # it has gaps, or worse
+                if zone is _LABEL:  # its count often stands in a <span>
+                    text = text.replace(_SOFT_GAP, " ")
+                blocks = _SOFT_GAP_IN_CHINESE.sub("", printable(text)).split(_BLOCK_GAP)
+                text = "\n".join([" ".join(words) for words in map(str.split, blocks) if words])
+            elif "  " in text:
+                text = " ".join(text.split())
             if text:
                 passages.append((zone, text[:room]))
                 room -= len(text)

@@ -5,6 +5,8 @@ inside 机器学习 however either would be cut.
 """
 
 import re
+import sys
+from array import array
 from operator import add
 
 from aggregator.text.language import HAN, KANA
@@ -13,7 +15,7 @@ from aggregator.text.lexicon import plain_letters, simplified
 _UNSPACED = f"{HAN}{KANA}가-힣"
 _RUN = re.compile(f"[{_UNSPACED}]+")
 _WORD = re.compile(f"[^\\W_{_UNSPACED}]{{1,60}}(?:\\+\\+|(?<=[cf])#)?")
-_PAIR = re.compile(f"(?=([{_UNSPACED}]{{1,2}}))")
+_NATIVE_UTF16 = f"utf-16-{sys.byteorder[0]}e"
 _UNUSUAL = re.compile(f"[^\x00-\x7f{_UNSPACED}，。、：；！？（）“”]")
 _SNIPPET_CHARS = 120
 _BEFORE_THE_MATCH = 30
@@ -24,8 +26,12 @@ def fold(text: str) -> str:
 
 
 def index_terms(folded: str) -> str:
-    """With spaces between. The last character of a run stands alone, so each starts a term."""
-    return " ".join({*_PAIR.findall(folded), *_WORD.findall(folded)})
+    """With spaces between, and not without repeats. Every Chinese character starts some term."""
+    # Laid out by slices, as a string for each pair would cost more than all the rest of indexing.
+    runs = array("H", " ".join([*_RUN.findall(folded), ""]).encode(_NATIVE_UTF16))
+    pairs = array("H", [ord(" ")]) * (3 * max(len(runs) - 1, 0))
+    pairs[0::3], pairs[1::3] = runs[:-1], runs[1:]
+    return " ".join([pairs.tobytes().decode(_NATIVE_UTF16), *set(_WORD.findall(folded))])
 
 
 class Needle:

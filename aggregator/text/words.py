@@ -76,6 +76,16 @@ class Words(list[str]):
         made.tokens, made.labels = tokens, labels
         return made
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Once analysed, the places are no longer needed, and one string is cheap to send."""
+        if self.analysis:
+            return _from_lines, ("\n".join(self),), {"analysis": self.analysis}
+        return Words.of, (list(self), self.tokens, self.labels)
+
+
+def _from_lines(lines: str) -> Words:
+    return Words.of(lines.split("\n") if lines else [], {})
+
 
 def is_word(token: str) -> bool:
     """Not punctuation, a bare number, a single character or an address."""
