@@ -8,7 +8,7 @@ from importlib.metadata import distributions
 import pytest
 
 from tests.checkout import copy_checkout, files_in, package_files, run, serve_csdn
-from tests.project import Project
+from tests.project import Project, find_program
 
 
 class Installed(Project):
@@ -39,7 +39,7 @@ def wheel(checkout):
 def git_url(checkout):
     author = ("-c", "user.name=Test", "-c", "user.email=test@a.test", "-c", "commit.gpgsign=false")
     for words in [("init",), ("add", "."), (*author, "commit", "-m", "All")]:
-        run("git", *words, cwd=checkout)
+        run(find_program("git", "git"), *words, cwd=checkout)
     return f"git+{checkout.as_uri()}"
 
 

@@ -173,3 +173,22 @@ def test_the_builder_is_off_without_the_right_to_write(project):
     with serving(project, "--builder") as address:
         assert statuses(address) == {403}
         assert ask(address, "/builder", Authorization="Bearer a-long-secret").status == 200
+
+
+def test_a_plan_that_renders_is_previewed_rendered(project, web, chromium):
+    web.add(
+        "a.test",
+        {
+            "/": "<ul></ul><script>document.querySelector('ul').innerHTML = '<li>' + '青' + '山'</script>"
+        },
+    )
+    plan = {
+        "header": {"uri": web.url("a.test"), "waitFor": "li"},
+        "tracks": [{"css": "li", "fields": {"n": "::text"}}],
+    }
+    (project.folder / "plans").mkdir()
+    (project.folder / "plans/p.json").write_text(json.dumps(plan))
+    with serving(project, "--builder") as address:
+        status, shown = call(address, "open-plan", name="p")
+    assert status == 200
+    assert "青山" in json.dumps(shown, ensure_ascii=False)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from aggregator import system
 from aggregator.browser.gate import open_gate
+from aggregator.errors import CrawlError
 from aggregator.net.addresses import AddressGuard
 from aggregator.net.messages import BadPage, Download
 from aggregator.net.resolver import GuardedResolver
@@ -45,7 +46,9 @@ class Renderer:
     async def render(
         self, url: Url, markup: str, download: Download, wait_for: str | None = None
     ) -> str:
-        """Only once `is_available` has said yes. Raises BadPage."""
+        """Raises BadPage if this page fails, and CrawlError if there is no browser."""
+        if not await self.is_available():
+            raise CrawlError(f"this needs a browser: {install_command()}")
         from playwright.async_api import Error
 
         assert self._chromium

@@ -7,6 +7,7 @@ from typing import cast
 from lxml.html import HtmlElement
 
 from aggregator import limits
+from aggregator.browser.renderer import Renderer
 from aggregator.errors import CrawlError, InputError
 from aggregator.lists import read_file
 from aggregator.net.fetcher import Fetcher
@@ -39,13 +40,22 @@ def html_root(source: Source) -> HtmlElement:
     raise InputError("this is JSON or XML. Plans are learned from HTML pages only")
 
 
-async def fetch_page(fetcher: Fetcher, query: Query, headers: dict[str, str] | None = None) -> Page:
+async def fetch_page(
+    fetcher: Fetcher,
+    query: Query,
+    headers: dict[str, str] | None = None,
+    renderer: Renderer | None = None,
+    wait_for: str | None = None,
+) -> Page:
     session = Session(fetcher, headers or {}, Variables(set(), {}, "utf-8"), [query.url])
     try:
         reply = await session.open(query)
+        markup = decode(reply.body, reply.content_type)
+        if renderer:
+            markup = await renderer.render(reply.url, markup, session.send, wait_for)
     except FetchError as error:
         raise CrawlError(f"{query.url}: {error}") from None
-    return Page(reply.url, decode(reply.body, reply.content_type), reply.content_type)
+    return Page(reply.url, markup, reply.content_type)
 
 
 def saved_page(path: str | Path, url: Url | None) -> Page:

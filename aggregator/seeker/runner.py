@@ -6,7 +6,7 @@ from collections.abc import AsyncGenerator, AsyncIterator, Mapping
 from typing import Any
 
 from aggregator import limits
-from aggregator.browser.renderer import Renderer, install_command
+from aggregator.browser.renderer import Renderer
 from aggregator.crawl.verdict import CHALLENGE, is_notice
 from aggregator.errors import CrawlError, InputError
 from aggregator.lists import is_file, read_file
@@ -216,8 +216,6 @@ class PlanRun:
         reply = await session.open(query)
         text = decode(reply.body, reply.content_type)
         if wait_for or self._plan.header.render:
-            if not await self._renderer.is_available():
-                raise CrawlError(f"the plan needs a browser: {install_command()}")
             text = await self._renderer.render(reply.url, text, session.send, wait_for)
         return self._source(text, reply.url, reply.content_type, kind)
 

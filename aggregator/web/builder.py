@@ -130,7 +130,7 @@ async def open_plan(request: web.Request) -> web.Response:
         raise InputError("A plan with secrets, a login or its own searcher can't be shown here.")
     variables = Variables((), {})
     query = PageRequests(plan.header, variables, None, ()).page(0)
-    key = await shelf.open(query, query.url, plan_headers(plan.header, variables))
+    key = await shelf.open(query, query.url, plan_headers(plan.header, variables), plan)
     found = await preview(plan, shelf[key], shelf)
     return as_json(found | {"page": key, "url": str(query.url), "name": name, "plan": text})
 
