@@ -1,9 +1,11 @@
 """The default ranking, and words that must come out whole."""
 
 import pytest
+import wordfreq
 
 from aggregator.errors import InputError
 from aggregator.text.analyzer import Analyzer
+from aggregator.text.language import zipf
 from aggregator.text.markup import parse_html
 from aggregator.text.user_lists import read_synonyms, read_words
 from aggregator.text.words import Tokenizer
@@ -96,6 +98,12 @@ def test_words_come_out_whole(analyze, text, expected):
 )
 def test_language(analyze, text, language):
     assert analyze(f"<p>{text}</p>").language == language
+
+
+@pytest.mark.parametrize(("word", "language"), [("the", "en"), ("garden", "en"), ("摄影", "zh")])
+def test_frequencies_are_wordfreqs(word, language):
+    frequency = wordfreq.get_frequency_dict(language, "small")[word]
+    assert zipf(word, language) == pytest.approx(wordfreq.freq_to_zipf(frequency))
 
 
 def test_spellings_share_a_topic_page(web, project):

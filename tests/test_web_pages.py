@@ -33,7 +33,7 @@ def serving(project, *options):
         finally:
             process.terminate()
             _, errors = process.communicate(timeout=60)
-    assert (process.returncode, errors) == (0, "")
+    assert (process.returncode, re.sub("Chromium's sandbox.*\n", "", errors)) == (0, "")
 
 
 @contextmanager

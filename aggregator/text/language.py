@@ -1,10 +1,15 @@
 """Which language a text is in, and how common a word is in that language."""
 
-import math
+import gzip
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterator
 from functools import cache
+from importlib.metadata import distribution
+from itertools import islice
+from pathlib import Path
+
+import msgpack
 
 HAN = "㐀-䶿一-鿿"
 KANA = "ぁ-ヿ"
@@ -56,8 +61,7 @@ def detect_language(text: str) -> str:
 
 def zipf(word: str, language: str) -> float:
     """log10 of a case-folded word's occurrences in a billion words of general text."""
-    frequency = _frequencies(language).get(word)
-    return math.log10(frequency) + 9 if frequency else RAREST
+    return _zipfs(language).get(word, RAREST)
 
 
 def _letters(script: re.Pattern[str], text: str) -> int:
@@ -70,19 +74,29 @@ def _share(words: Counter[str], language: str) -> float:
 
 @cache
 def _function_words(language: str) -> frozenset[str]:
-    bands = _bands(language)[: int((9 - _FUNCTION_WORD_ZIPF) * 100)]
+    bands = islice(_bands(language), int((9 - _FUNCTION_WORD_ZIPF) * 100))
     return frozenset(word for band in bands for word in band if len(word) > 1)
 
 
 @cache
-def _frequencies(language: str) -> dict[str, float]:
-    bands: Iterable[tuple[int, list[str]]] = enumerate(_bands(language))
-    return {word: 10 ** (-centibels / 100) for centibels, band in bands for word in band}
+def _zipfs(language: str) -> dict[str, float]:
+    zipfs: dict[str, float] = {}
+    for centibels, band in enumerate(_bands(language)):
+        zipfs |= dict.fromkeys(band, 9 - centibels / 100)
+    return zipfs
 
 
-def _bands(language: str) -> list[list[str]]:
-    """wordfreq's words, grouped from the commonest down in steps of a centibel."""
-    import wordfreq  # slow to import, and not every command ranks
+def _bands(language: str) -> Iterator[list[str]]:
+    """wordfreq's words, grouped from the commonest down in steps of a centibel.
 
-    path = wordfreq.available_languages("small").get(language)
-    return wordfreq.read_cBpack(path) if path else []
+    Read from its files, whose "cBpack" format it documents: importing it would cost every
+    process 7 MB and a tenth of a second.
+    """
+    path = Path(
+        str(distribution("wordfreq").locate_file(f"wordfreq/data/small_{language}.msgpack.gz"))
+    )
+    if path.exists():
+        with gzip.open(path) as file:
+            unpacker = msgpack.Unpacker(file, read_size=2**14)
+            length = unpacker.read_array_header()
+            yield from islice(unpacker, 1, length)  # after the header

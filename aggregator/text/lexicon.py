@@ -35,7 +35,7 @@ def normal_form(text: str) -> str:
     return simplified(unicodedata.normalize("NFKC", text))
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4096)
 def topic_key(word: str) -> str:
     """What all spellings of one topic share: Python, ｐｙｔｈｏｎ; 機器學習, 机器学习."""
     # Through upper case, because file systems that ignore case compare that way.

@@ -126,6 +126,7 @@ class _Reader:
             (Zone.META_KEYWORDS, meta.get("keywords", "")[: limits.DESCRIPTION_CHARS]),
         ]
         document.passages = [passage for passage in head if passage[1]] + self._passages()
+        self._chunks.clear()  # the parser and we are a cycle, which is freed only later
         return document
 
     def _enter(self, zone: Zone | None) -> None:
