@@ -3,9 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from aggregator.crawl.outcomes import Claim, Read
 from aggregator.export.harvests import HarvestFiles
-from aggregator.store.ledger import Ledger
 from aggregator.text.document import Document
 from aggregator.text.keywords import Keyword
 
@@ -29,14 +27,6 @@ class SiteItem:
     words: list[str] | None = None
     keywords: list[Keyword] = field(default_factory=list)
     title_words: list[str] = field(default_factory=list)
-
-
-class VisitedSite(SiteItem):
-    """A site whose listing must be stored in one transaction with the end of its visit."""
-
-    ledger: Ledger
-    claim: Claim
-    read: Read
 
 
 @dataclass

@@ -89,3 +89,32 @@ def test_in_another_project(project, pipelines, topics):
     assert set(project.sites) == {"a.com/1", "a.com/2"}
     assert project.topics == topics
     assert len(json.loads((project.folder / "items.json").read_text())) == 2
+
+
+OWN_PIPELINE = """
+from itemadapter import ItemAdapter
+from scrapy.exceptions import DropItem
+
+class Choosy:
+    def process_item(self, item):
+        if item.domain == "b.test":
+            raise DropItem("not for me")
+        return ItemAdapter(item).asdict() | {"title": "Mine"}
+"""
+
+
+@pytest.mark.parametrize("export", [400, None])
+def test_a_users_pipeline_may_drop_or_replace_items(web, project, export):
+    for here, there in ["ab", "bc", "cd", "da"]:
+        web.site(f"{here}.test", f"{there}.test")
+    (project.folder / "mine.py").write_text(OWN_PIPELINE)
+    pipelines = {"mine.Choosy": 1, "aggregator.pipelines.ExportPipeline": export}
+    project.run(
+        *project.crawl_command("a.test", max_sites=2), f"-sITEM_PIPELINES={json.dumps(pipelines)}"
+    )
+    project.run("export", "jsonl")
+    assert {domain: site["title"] for domain, site in project.sites.items()} == {
+        "a.test": "Mine",
+        "c.test": "Mine",
+    }
+    assert project.skipped == {"b.test": "dropped by a pipeline: not for me"}

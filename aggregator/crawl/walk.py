@@ -14,7 +14,9 @@ from aggregator.crawl.reader import Means
 from aggregator.crawl.visit import Visit
 from aggregator.errors import StorageError
 from aggregator.net.addresses import AddressGuard
+from aggregator.store import listings
 from aggregator.store.frontier import Frontier
+from aggregator.text.document import PageText
 
 logger = logging.getLogger(__name__)
 
@@ -45,13 +47,13 @@ class Walk:
         self._doubts = Doubts(frontier, means.fetcher, guard, self._news.set)
         self._visits: dict[asyncio.Task[Outcome], tuple[Claim, float]] = {}
         self._ended: list[asyncio.Task[Outcome]] = []
-        self._handed_on: dict[str, Claim] = {}
+        self._handed_on: dict[str, tuple[Claim, Read]] = {}
         self._woken_at = float("-inf")
         self._stopped = False
         self.completed = False
 
     async def sites(self) -> AsyncIterator[tuple[Claim, Read]]:
-        """Each site to list. The caller must report back through `settled`."""
+        """Each site to list. Each must come back to `list_site` or `leave_out`."""
         frontier = self._frontier
         while not self._stopped:
             self._news.clear()
@@ -62,7 +64,7 @@ class Walk:
                 claim, _ = self._visits.pop(task)
                 outcome = task.result()
                 if isinstance(outcome, Read):
-                    self._handed_on[claim.domain] = claim
+                    self._handed_on[claim.domain] = (claim, outcome)
                     yield claim, outcome
                 elif isinstance(outcome, InDoubt):
                     self._doubts.hold(claim, outcome)
@@ -84,12 +86,23 @@ class Walk:
                     await self._news.wait()
         self.completed = not self._stopped
 
-    def settled(self, domain: str, problem: str | None = None) -> None:
-        """A site has been through the pipelines, or has been lost in them to `problem`."""
-        claim = self._handed_on.pop(domain, None)
-        if claim and problem:
-            self._frontier.ledger.record(claim, LeftOut(problem))
+    def awaits(self, domain: str) -> bool:
+        return domain in self._handed_on
+
+    def list_site(self, record: listings.Site, text: PageText) -> listings.Site | None:
+        """The record as its curator has it, or None if faster sites have filled the run."""
+        claim, read = self._take_back(record["domain"])
+        if not self._frontier.ledger.list_site(claim, read, record, text):
+            return None
+        return listings.curated(self._frontier.db, claim.id, record)
+
+    def leave_out(self, domain: str, reason: str) -> None:
+        claim, read = self._take_back(domain)
+        self._frontier.ledger.record(claim, LeftOut(reason, read.links))
+
+    def _take_back(self, domain: str) -> tuple[Claim, Read]:
         self._news.set()
+        return self._handed_on.pop(domain)
 
     def stop(self) -> None:
         """Break off all visits and queue their sites again."""

@@ -1,5 +1,4 @@
 import logging
-from collections.abc import Mapping
 from typing import Any, Self
 
 from itemadapter import ItemAdapter
@@ -7,15 +6,14 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
 from aggregator import config, signals
+from aggregator.crawl.walk import Walk
 from aggregator.errors import StorageError
 from aggregator.export.live import LiveDirectory
-from aggregator.items import HarvestedItem, VisitedSite
+from aggregator.items import HarvestedItem
 from aggregator.pipelines import fields
+from aggregator.pipelines.records import site_record
 from aggregator.store import listings
-from aggregator.system import timestamp
 from aggregator.text.document import PageText
-from aggregator.text.keywords import Keyword
-from aggregator.urls import parse_typed_url, without_www
 
 logger = logging.getLogger(__name__)
 
@@ -62,50 +60,17 @@ class ExportPipeline:
         if self._directory:
             self._directory.check()
         adapter = ItemAdapter(item)
-        record = _site_record(adapter)
+        record = site_record(adapter)
         text = PageText.from_text(fields.text(adapter))
-        if isinstance(item, VisitedSite):
-            if not item.ledger.list_site(item.claim, item.read, record, text):
-                raise DropItem("max_sites has been reached", log_level="DEBUG")
-            return listings.curated(item.ledger.db, item.claim.id, record)
+        # Our crawl stores a listing in one transaction with the end of its visit.
+        walk = getattr(self.crawler.spider, "walk", None)
+        if isinstance(walk, Walk) and walk.awaits(record["domain"]):
+            if listed := walk.list_site(record, text):
+                return listed
+            raise DropItem("max_sites has been reached", log_level="DEBUG")
         assert self._directory
         if not record["domain"]:
             logger.warning("Not exported: an item with neither `url` nor `domain`")
             return item
         listings.save_unvisited(self._directory.db, record, text)
         return item
-
-
-def _site_record(item: ItemAdapter) -> listings.Site:
-    url = fields.string(item, "url")
-    return listings.Site(
-        domain=fields.string(item, "domain") or _name(url),
-        url=url,
-        title=fields.string(item, "title"),
-        description=fields.string(item, "description"),
-        language=fields.string(item, "language") or "und",
-        keywords=[_keyword(keyword) for keyword in item.get("keywords") or ()],
-        title_words=list(item.get("title_words") or ()),
-        links=list(item.get("links") or ()),
-        feeds=list(item.get("feeds") or ()),
-        depth=item.get("depth") or 0,
-        found_on=item.get("found_on"),
-        fetched_at=fields.string(item, "fetched_at") or timestamp(),
-        rendered=bool(item.get("rendered")),
-        starred=False,
-        note="",
-    )
-
-
-def _name(address: str) -> str:
-    """Another project's items may be many pages of one host, and each must be kept."""
-    url = parse_typed_url(address)
-    if url is None:
-        return address
-    return url.site if url.is_home else without_www(url.host) + url.location
-
-
-def _keyword(given: str | Mapping[str, Any]) -> Keyword:
-    if isinstance(given, str):
-        return Keyword(word=given, count=1, score=1)
-    return Keyword(word=given["word"], count=given.get("count", 1), score=given.get("score", 1))

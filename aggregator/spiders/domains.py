@@ -20,12 +20,14 @@ from aggregator.crew import Crew
 from aggregator.errors import CrawlError, InputError, StorageError
 from aggregator.export.directory import prepare_output
 from aggregator.extensions.progress import say
-from aggregator.items import VisitedSite
+from aggregator.items import SiteItem
+from aggregator.pipelines import fields
+from aggregator.pipelines.records import site_record
 from aggregator.spiders.base import GuardedSpider
 from aggregator.store.counts import count_listed, count_shells, count_sites
 from aggregator.store.database import Database
 from aggregator.store.frontier import Frontier, is_seed_server
-from aggregator.store.ledger import Ledger
+from aggregator.text.document import PageText
 from aggregator.urls import Url
 
 
@@ -37,7 +39,7 @@ class DomainsSpider(GuardedSpider):
     }
 
     frontier: Frontier | None = None
-    _walk: Walk | None = None
+    walk: Walk | None = None
     _crew: Crew | None = None
     _member_of: tuple[int, int] | None = None
     """In an extra worker, the run to join and how many workers it has."""
@@ -62,7 +64,7 @@ class DomainsSpider(GuardedSpider):
     def names_server(self, url: Url) -> bool:
         return is_seed_server(self.db, url)
 
-    async def items(self) -> AsyncIterator[VisitedSite]:
+    async def items(self) -> AsyncIterator[SiteItem]:
         renderer = Renderer(self.network, self.names_server)
         try:
             if self._render_mode == "always" and not await renderer.is_available():
@@ -72,7 +74,7 @@ class DomainsSpider(GuardedSpider):
         finally:
             await renderer.close()
 
-    async def _sites(self, renderer: Renderer | None) -> AsyncIterator[VisitedSite]:
+    async def _sites(self, renderer: Renderer | None) -> AsyncIterator[SiteItem]:
         frontier = self.frontier = Frontier(self.db, self._options, self._rules)
         workers = self._options.workers
         del self._options  # a seeds file can be long
@@ -84,13 +86,13 @@ class DomainsSpider(GuardedSpider):
                 if renderer and count_shells(self.db) and await renderer.is_available():
                     frontier.queue_shells()
                 await self._crew.hire(workers, frontier.run.id)
-            self._walk = self._new_walk(frontier, workers, renderer)
+            self.walk = self._new_walk(frontier, workers, renderer)
             if self.is_stopped:  # while we were starting
                 return
-            async for claim, read in self._walk.sites():
-                yield _item(frontier.ledger, claim, read)
+            async for claim, read in self.walk.sites():
+                yield _item(claim, read)
         finally:
-            if not (self._walk and self._walk.completed):
+            if not (self.walk and self.walk.completed):
                 self.stop()
             await self._crew.wait()
 
@@ -108,9 +110,9 @@ class DomainsSpider(GuardedSpider):
 
     def stop(self) -> None:
         super().stop()
-        if self._walk:
+        if self.walk:
             with suppress(StorageError):  # the next run frees the claims
-                self._walk.stop()
+                self.walk.stop()
         if self._crew:
             self._crew.dismiss()
 
@@ -132,7 +134,7 @@ class DomainsSpider(GuardedSpider):
             self.fail(error)
 
     def _conclude(self, frontier: Frontier) -> None:
-        completed = bool(self._walk and self._walk.completed and not self.failure)
+        completed = bool(self.walk and self.walk.completed and not self.failure)
         frontier.leave(completed=completed and not self._member_of)
         if self._member_of:
             return
@@ -152,22 +154,28 @@ class DomainsSpider(GuardedSpider):
         self._settle(item)
 
     def _item_dropped(self, item: Any, exception: Exception) -> None:
-        is_full = self.frontier and self.frontier.is_full
-        self._settle(item, None if is_full else f"dropped by a pipeline: {exception}")
+        self._settle(item, f"dropped by a pipeline: {exception}")
 
     def _item_error(self, item: Any, failure: Failure) -> None:
         self._settle(item, f"error in a pipeline: {type(failure.value).__name__}")
 
     def _settle(self, item: Any, problem: str | None = None) -> None:
-        if self._walk:
-            try:
-                self._walk.settled(ItemAdapter(item)["domain"], None if self.failure else problem)
-            except StorageError as error:
-                self.fail(error)
+        """End the visit of a site that the export pipeline never stored."""
+        adapter = ItemAdapter(item)
+        domain = fields.string(adapter, "domain")
+        if self.failure or not (self.walk and self.walk.awaits(domain)):
+            return
+        try:
+            if problem:
+                self.walk.leave_out(domain, problem)
+            else:  # that pipeline is turned off
+                self.walk.list_site(site_record(adapter), PageText.from_text(fields.text(adapter)))
+        except StorageError as error:
+            self.fail(error)
 
 
-def _item(ledger: Ledger, claim: Claim, read: Read) -> VisitedSite:
-    item = VisitedSite(
+def _item(claim: Claim, read: Read) -> SiteItem:
+    return SiteItem(
         domain=claim.domain,
         url=str(read.url),
         html=read.document,
@@ -178,5 +186,3 @@ def _item(ledger: Ledger, claim: Claim, read: Read) -> VisitedSite:
         found_on=claim.found_on,
         fetched_at=system.timestamp(),
     )
-    item.ledger, item.claim, item.read = ledger, claim, read
-    return item
