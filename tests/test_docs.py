@@ -24,7 +24,7 @@ def test_the_tutorial(project):
             else:
                 with project.start(*words) as process:
                     shown = "".join(process.communicate())
-                assert bool(process.returncode) == expected.startswith("error:"), shown
+                assert bool(process.returncode) == ("error:" in expected), shown
             pattern = ".*".join(map(re.escape, re.split("…\n?", expected)))
             assert re.match(pattern, shown, re.S), shown
 
