@@ -1,10 +1,8 @@
 """robots.txt, robots meta tags, delays and load."""
 
-import threading
-import time
 from itertools import pairwise
 
-from tests.web import Answer, page, redirect
+from tests.web import Answer, Gauge, page, redirect
 
 
 def test_robots_txt(web, project):
@@ -76,17 +74,7 @@ def test_retry_after(web, project):
 
 
 def test_a_shared_address_is_spared_and_none_of_its_sites_is_dropped(web, project):
-    lock, load = threading.Lock(), {"now": 0, "most": 0}
-
-    def home(_):
-        with lock:
-            load["now"] += 1
-            load["most"] = max(load.values())
-        time.sleep(0.15)
-        with lock:
-            load["now"] -= 1
-        return page("shared")
-
+    home = Gauge(page("shared"), 0.15)
     crowd = [f"s{n}.test" for n in range(250)]
     web.add("*", {"/": home})
     web.listen("127.0.0.2", web.port)
@@ -96,5 +84,5 @@ def test_a_shared_address_is_spared_and_none_of_its_sites_is_dropped(web, projec
     project.settings["AGGREGATOR_ALLOW_NETWORKS"] = "127.0.0.0/30"
     project.crawl("a.test")
     assert len(project.sites) == 252
-    assert 1 < load["most"] <= 8
+    assert 1 < home.most <= 8
     assert [hit.host for hit in web.asked(path="/")].index("apart.test") < 200

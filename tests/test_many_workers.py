@@ -1,9 +1,7 @@
 """Several processes on one crawl."""
 
 import json
-import threading
 import time
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -14,7 +12,7 @@ from aggregator.store.search import search
 from tests.postgres import PASSWORD
 from tests.project import Project, wait_until
 from tests.test_nothing_lost import grow, results
-from tests.web import Answer, page
+from tests.web import Answer, Gauge, page
 
 on_postgres = pytest.mark.parametrize("project", ["postgresql"], indirect=True)
 
@@ -48,17 +46,7 @@ def hold_the_seed_until(web, project, workers):
 
 @pytest.mark.both_databases
 def test_workers_share_the_sites_the_count_and_the_load(web, project):
-    lock, load = threading.Lock(), Counter()
-
-    def robots(_):
-        with lock:
-            load["now"] += 1
-            load["most"] = max(load.values())
-        time.sleep(0.03)
-        with lock:
-            load["now"] -= 1
-        return ""
-
+    robots = Gauge("", 0.03)
     grow(web, 400)
     for routes in web.routes.values():
         routes["/robots.txt"] = robots
@@ -67,7 +55,7 @@ def test_workers_share_the_sites_the_count_and_the_load(web, project):
         summaries = list(finish(start_workers(stack, project, 3, max_sites=300)))
     assert len(project.sites) == len(web.asked(path="/")) == 300
     assert sum("Listed 0 new" not in summary for summary in summaries) > 1
-    assert load["most"] <= 8
+    assert robots.most <= 8
 
 
 @pytest.mark.both_databases

@@ -29,6 +29,24 @@ class Hit:
     time: float
 
 
+class Gauge:
+    """A slow route that notes the most requests it has had at once."""
+
+    def __init__(self, body, seconds):
+        self._body, self._seconds = body, seconds
+        self._lock = threading.Lock()
+        self._now = self.most = 0
+
+    def __call__(self, _):
+        with self._lock:
+            self._now += 1
+            self.most = max(self.most, self._now)
+        time.sleep(self._seconds)
+        with self._lock:
+            self._now -= 1
+        return self._body
+
+
 def redirect(to, status=301):
     return Answer(status=status, headers={"Location": to})
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from os import PathLike, fspath
@@ -62,24 +61,25 @@ def parse_plan(text: str, source: str = "plan") -> Plan:
         raise InputError("\n".join(problems)) from None
 
 
-def plan_folders() -> Iterator[Traversable]:
-    yield Path("plans")
+def known_plans() -> dict[str, Traversable]:
+    """By file name. The working folder's come before the packaged ones."""
     # Inside the package once installed, and beside it in a checkout.
     installed = files("aggregator").joinpath("plans")
-    yield installed if installed.is_dir() else Path(__file__).parents[2] / "plans"
+    packaged = installed if installed.is_dir() else Path(__file__).parents[2] / "plans"
+    return {
+        entry.name: entry
+        for folder in (packaged, Path("plans"))
+        if folder.is_dir()
+        for entry in folder.iterdir()
+        if entry.name.endswith(".json") and entry.is_file()
+    }
 
 
 def _find(reference: str) -> tuple[str, bytes]:
     names = (reference, f"{reference}.json")
     for path in filter(is_file, names):
         return path, read_file(path, "plan", limits.PLAN_BYTES)
-    known = {
-        entry.name: entry
-        for folder in reversed(list(plan_folders()))
-        if folder.is_dir()
-        for entry in folder.iterdir()
-        if entry.name.endswith(".json")
-    }
+    known = known_plans()
     for name in names:
         if entry := known.get(name.removeprefix("plans/")):
             return str(entry), entry.read_bytes()

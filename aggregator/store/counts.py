@@ -1,6 +1,6 @@
 """How far a crawl has come."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from aggregator.store.database import Database
 from aggregator.store.listings import SKIPPED
@@ -25,9 +25,14 @@ def count_shells(db: Database) -> int:
     return int(db.value(query))
 
 
+def count_marked(db: Database, mark: Literal["hidden", "starred"]) -> int:
+    return int(
+        db.value(f"SELECT count(*) FROM curation JOIN listings USING (site) WHERE {mark} = 1")
+    )
+
+
 def count_shown(db: Database) -> int:
-    hidden = db.value("SELECT count(*) FROM curation JOIN listings USING (site) WHERE hidden = 1")
-    return count_listed(db) - int(hidden)
+    return count_listed(db) - count_marked(db, "hidden")
 
 
 def count_sites(db: Database) -> Counts:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from aggregator.errors import InputError
 from aggregator.store.database import Database
+from aggregator.store.listings import is_listed
 from aggregator.urls import parse_typed_url
 
 _LONGEST_CHAIN = 1000
@@ -38,7 +39,7 @@ def listed_site(db: Database, name: str) -> tuple[int, str]:
     known = _known(db, name)
     if known and (moved_to := db.value("SELECT moved_to FROM sites WHERE id = ?", known[0])):
         known = _known(db, moved_to)
-    if known and db.value("SELECT 1 FROM listings WHERE site = ?", known[0]):
+    if known and is_listed(db, known[0]):
         return known
     found = standing(db, name)
     raise NotListed(f"{found.domain} is not listed: {found.reason or 'it is still queued'}")

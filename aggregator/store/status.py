@@ -5,7 +5,7 @@ from collections import Counter
 from typing import TypedDict
 
 from aggregator.store import runs, topics, workers
-from aggregator.store.counts import count_sites
+from aggregator.store.counts import count_marked, count_sites
 from aggregator.store.database import Database
 from aggregator.store.listings import SKIPPED
 
@@ -33,12 +33,11 @@ class Status(TypedDict):
 def status(db: Database) -> Status:
     counts, run = count_sites(db), runs.last_run(db)
     excluded = _reasons(db, "reason IS NOT NULL AND state = 'excluded'")
-    curated = "SELECT count(*) FROM curation JOIN listings USING (site) WHERE"
     crawl = "none" if not run else "finished" if run.finished else "stopped"
     return Status(
         listed=counts.listed,
-        hidden=db.value(f"{curated} hidden = 1"),
-        starred=db.value(f"{curated} starred = 1"),
+        hidden=count_marked(db, "hidden"),
+        starred=count_marked(db, "starred"),
         queued=counts.queued,
         further_out=counts.further_out,
         skipped=counts.skipped,

@@ -14,7 +14,7 @@ from aggregator.learning.drafts import PlanExists, as_text, save_plan
 from aggregator.learning.pages import html_root
 from aggregator.net.messages import Query
 from aggregator.net.standalone import Network
-from aggregator.seeker.loader import parse_plan, plan_folders
+from aggregator.seeker.loader import known_plans, parse_plan
 from aggregator.seeker.requests import PageRequests
 from aggregator.seeker.session import plan_headers
 from aggregator.seeker.variables import Variables
@@ -73,20 +73,10 @@ async def _body(request: web.Request, model: type[Body]) -> Body:
         raise InputError(f"expected JSON with {', '.join(model.model_fields)}") from None
 
 
-def _known_plans() -> dict[str, str]:
-    """By name. The working folder's come before the packaged ones."""
-    return {
-        entry.name.removesuffix(".json"): decode(entry.read_bytes())
-        for folder in reversed(list(plan_folders()))
-        if folder.is_dir()
-        for entry in folder.iterdir()
-        if entry.name.endswith(".json") and entry.is_file()
-    }
-
-
 @_routes.get("/builder")
 async def builder(request: web.Request) -> web.Response:
-    return render(request, "builder.html", {"plans": sorted(_known_plans())})
+    names = sorted(name.removesuffix(".json") for name in known_plans())
+    return render(request, "builder.html", {"plans": names})
 
 
 @_routes.get("/builder/pages/{key}")
@@ -123,8 +113,9 @@ async def open_link(request: web.Request) -> web.Response:
 @_routes.post("/api/builder/open-plan")
 async def open_plan(request: web.Request) -> web.Response:
     name, shelf = (await _body(request, _Named)).name, request.app[_SHELF]
-    if (text := _known_plans().get(name)) is None:
+    if (entry := known_plans().get(f"{name}.json")) is None:
         raise InputError(f"there is no plan {name!r} in plans/")
+    text = decode(entry.read_bytes())
     plan = parse_plan(text, name)
     if plan.variables or plan.header.login or plan.header.searcher_name:
         raise InputError("A plan with secrets, a login or its own searcher can't be shown here.")
