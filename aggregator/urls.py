@@ -49,6 +49,11 @@ class Url(NamedTuple):
     def is_home(self) -> bool:
         return not self.query and self.path.rstrip("/") == self._user_path()
 
+    @property
+    def is_on_platform(self) -> bool:
+        """Whether its host has many sites, told apart by their paths."""
+        return self.host.removeprefix("www.") in _platforms()
+
     def has_server_of(self, other: "Url") -> bool:
         """The same host, `www.` aside, and port. Another port may be another service."""
         return (without_www(self.host), self.port) == (without_www(other.host), other.port)

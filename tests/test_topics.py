@@ -54,6 +54,7 @@ def test_where_a_word_stands(analyze):
         (f'<meta name="keywords" content="{"赌场," * 50}">', ""),
         ("", '<div style="DISPLAY: none"><h1>赌场</h1><a href="/tags/a">赌场</a></div>'),
         ("", '<p hidden>赌场</p><p style="font-size:0px">赌场</p><p style="left:-9999px">赌场</p>'),
+        ("", '<div style="font-size:0">赌场<p><a href="/tags/a">赌场</a></p><p class="a" hidden>赌场</p></div>'),
         ("", '<p style="color:#fff;background:#fff">赌场</p><noscript>赌场</noscript>'),
         ("<style>@media print{p{display:none}} .a, #b{visibility:hidden}</style>", '<p class="a">赌场</p><p id="b">赌场</p>'),
     ],
@@ -61,6 +62,12 @@ def test_where_a_word_stands(analyze):
 def test_stuffing_and_hiding_win_nothing(analyze, head, body):
     honest = '<p style="opacity:0.9;font-size:0.8em">园艺</p>'
     assert analyze(honest + body, head).keywords == analyze(honest).keywords != []
+
+
+@pytest.mark.parametrize("child", ['class="card"', 'style="font-size: 14px"'])
+def test_a_wrapper_without_a_font_size_only_closes_gaps(analyze, child):
+    wrapped = analyze(f'<ul style="font-size:0"><li {child}><b>园艺</b></li></ul>')
+    assert wrapped.keywords == analyze("<p>园艺</p>").keywords != []
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import base64
 import re
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Self
 from urllib.parse import unquote
 
@@ -19,7 +19,8 @@ _DOWNLOAD = re.compile(
     r"\.(?:pdf|zip|rar|7z|gz|xz|exe|dmg|apk|iso|docx?|xlsx?|pptx?|xml|rss|atom|json|txt)$",
     re.IGNORECASE,
 )
-_MAY_LEAVE_THE_SITE = re.compile(r"[/\\]{2}|^\s*https?:|%2[fF]|aHR0c|(?:url|goto|target)=")
+_MAY_LEAVE_THE_SITE = re.compile(r"//|\\|:|%2[fF]|aHR0c|url=|goto=|target=")
+_ORIGIN = re.compile(r"(?:https?:)?//[\w.:-]+/|")
 _WRAPPED = re.compile(
     r"[?&](?:(?:url|u|q|to|go|goto|golink|link|target|dest|jump|redirect(?:_?(?:url|to))?)=)?"
     r"((?:https?(?::|%3A)|aHR0c)[^&]+)"
@@ -44,6 +45,7 @@ _FRIENDS_PATH = re.compile(
     r"(?:/index)?(?:\.\w+|/)?$",
     re.IGNORECASE,
 )
+_HINT_OF_A_NAME = re.compile("友|链|鏈|鍊|连|連|邻|鄰|伴|ink|riend|log")
 _HINT_OF_FRIENDS = re.compile("ink|riend|logroll|oulian|友|%E5%8F%8B|INK|RIEND")
 _NOT_A_NAME = re.compile(r"^[\W_]+|[\W_]+$")
 _LONGEST_NAME = 20
@@ -80,19 +82,24 @@ class Page:
     def _links_out(self) -> Iterator[Url]:
         if not self._may_be_followed:
             return
-        # Most links are relative, and can be passed over without being parsed.
-        all_stay = self._base_is_here and "/" not in self.url.site
         own = self.url.site
+        # Most links are relative, or to a site that we have met, and need not be parsed.
+        met = {""} if self._base_is_here and not self.url.is_on_platform else set()
         for href in dict.fromkeys([*self._hrefs, *self._written_out()]):
-            if all_stay and not _MAY_LEAVE_THE_SITE.search(href):
+            origin = _ORIGIN.match(href)[0]  # type: ignore[index]
+            if origin in met and not _MAY_LEAVE_THE_SITE.search(href, len(origin)):
                 continue
-            url = self.resolve(href)
-            if url is None:
+            if (url := self.resolve(href)) is None:
                 continue
-            if (target := _unwrapped(url)).site != own:
-                url = target
-            if url.site != own and is_web_host(url.host) and not _ASSET.search(url.path):
-                yield url
+            target = _unwrapped(url)
+            if target.site == own:
+                target = url
+            if _ASSET.search(target.path):
+                continue
+            if origin and target is url and not url.is_on_platform:
+                met.add(origin)
+            if target.site != own and is_web_host(target.host):
+                yield target
 
     def own_pages(self) -> Iterator[Url]:
         for href in self._hrefs if self._may_be_followed else ():
@@ -135,9 +142,11 @@ class Page:
                     yield address if "://" in address else f"https://{address}"
 
 
-@lru_cache(maxsize=1024)
 def _names_friends(text: str) -> bool:
-    return bool(_FRIENDS_NAME.search(_NOT_A_NAME.sub("", simplified(text).lower())))
+    return bool(
+        _HINT_OF_A_NAME.search(text := text.lower())
+        and _FRIENDS_NAME.search(_NOT_A_NAME.sub("", simplified(text)))
+    )
 
 
 def _unwrapped(url: Url) -> Url:

@@ -6,11 +6,14 @@ from collections.abc import Sequence
 
 from aggregator.text.document import Passage, Zone
 
+# Every branch starts with a plain character, which lets `re` skip through the text.
 _CREDIT = re.compile(
-    r"©|[Cc]opyright|[Rr]ights [Rr]eserved|[Pp]owered [Bb]y|POWERED BY"
-    r"|(?:[Tt]heme|[Hh]osted) (?:by|on)"
-    r"|(?:Built|Made|Generated) (?:with|by)"
+    r"©|Copyright|copyright|Rights [Rr]eserved|rights [Rr]eserved"
+    r"|Powered [Bb]y|powered [Bb]y|POWERED BY"
+    r"|Theme (?:by|on)|theme (?:by|on)|Hosted (?:by|on)|hosted (?:by|on)"
+    r"|Built (?:with|by)|Made (?:with|by)|Generated (?:with|by)"
     r"|ICP[备備证]|网安备|版[权權]所有|强力驱动|由 ?\w+ ?[驱驅][动動]"
+    r"|Just another WordPress|又一个 ?WordPress ?站点"
 )
 _STOCK_TAGLINE = re.compile(r"Just another WordPress|又一个 ?WordPress ?站点")
 _SENTENCE = re.compile(r"[。！？]|\w{3}[.!?](?: |$)")
@@ -36,7 +39,7 @@ def text_by_zone(passages: Sequence[Passage]) -> dict[Zone, str]:
     kept: dict[Zone, list[str]] = defaultdict(list)
     for zone in _PROSE:
         for line in lines.pop(zone, ()):
-            if line in seen or _is_credit(line):
+            if line in seen or (len(line) <= _LONGEST_CREDIT and _CREDIT.search(line)):
                 lines[Zone.CHROME].append(line)
             else:
                 seen.add(line)
@@ -45,12 +48,6 @@ def text_by_zone(passages: Sequence[Passage]) -> dict[Zone, str]:
                 kept[Zone.BODY if is_excerpt else zone].append(line)
     lines |= kept
     return {zone: "\n".join(lines[zone]) for zone in Zone if lines.get(zone)}
-
-
-def _is_credit(line: str) -> bool:
-    return len(line) <= _LONGEST_CREDIT and bool(
-        _CREDIT.search(line) or ("WordPress" in line and _STOCK_TAGLINE.search(line))
-    )
 
 
 def _is_all_chrome(lines: dict[Zone, list[str]]) -> bool:

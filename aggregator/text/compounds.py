@@ -2,8 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from itertools import compress
-from operator import attrgetter
+from itertools import compress, repeat
 
 from aggregator.text.vocabulary import Term
 from aggregator.text.words import is_chinese, join
@@ -32,26 +31,35 @@ def join_compounds(tokens: list[str], terms: Mapping[str, Term]) -> set[str]:
 
 def _find(tokens: list[str], terms: Mapping[str, Term]) -> dict[Phrase, list[int]]:
     """Each compound, by the keys of its parts, with the positions at which it starts."""
-    parts = list(map(terms.__getitem__, tokens))
-    opens = compress(range(len(parts) - 1), map(attrgetter("may_open"), parts))
-    pairs = {i: (parts[i].key, parts[i + 1].key) for i in opens if parts[i + 1].may_close}
+    totals, keys = _repeated_parts(tokens, terms)
+    pairs = {i: (keys[i], keys[i + 1]) for i in compress(range(len(keys) - 1), keys) if keys[i + 1]}
     repeats = Counter(pairs.values())
-    starts = [i for i, pair in pairs.items() if repeats[pair] >= _LEAST_REPEATS_OF_A_FRAGMENT]
-    if not starts:
-        return {}
-    keys = list(map(attrgetter("key"), parts))
     sightings: dict[Phrase, list[int]] = defaultdict(list)
-    for start in starts:
+    for start in [i for i, pair in pairs.items() if repeats[pair] >= _LEAST_REPEATS_OF_A_FRAGMENT]:
         for end in range(start + 2, min(start + _MOST_PARTS, len(keys)) + 1):
-            if not _joins(parts[end - 2], parts[end - 1]):
+            if not (keys[end - 1] and _joins(terms[tokens[end - 2]], terms[tokens[end - 1]])):
                 break
             sightings[tuple(keys[start:end])].append(start)
-    totals = Counter(keys)
     return {
         phrase: starts
         for phrase, starts in sightings.items()
-        if _holds_together(phrase, len(starts), totals) and _stands_alone(phrase, starts, parts)
+        if _holds_together(phrase, len(starts), totals)
+        and _stands_alone(phrase, starts, tokens, terms)
     }
+
+
+def _repeated_parts(
+    tokens: list[str], terms: Mapping[str, Term]
+) -> tuple[dict[str, int], list[str]]:
+    """How often each possible part occurs, and each token's key if it is a repeated part."""
+    totals: dict[str, int] = {}
+    keys = {}
+    for token, times in Counter(tokens).items():
+        if (term := terms[token]).may_close:
+            key = keys[token] = term.key
+            totals[key] = totals.get(key, 0) + times
+    keys = {token: key for token, key in keys.items() if totals[key] > 1}
+    return totals, list(map(keys.get, tokens, repeat("")))
 
 
 def _joins(left: Term, right: Term) -> bool:
@@ -68,14 +76,15 @@ def _holds_together(phrase: Phrase, times: int, totals: Mapping[str, int]) -> bo
     )
 
 
-def _stands_alone(phrase: Phrase, starts: list[int], parts: list[Term]) -> bool:
+def _stands_alone(
+    phrase: Phrase, starts: list[int], tokens: list[str], terms: Mapping[str, Term]
+) -> bool:
     """Whether it is more than a piece of something longer that the page repeats."""
-    before: Counter[str] = Counter()
-    after: Counter[str] = Counter()
+    neighbours: dict[tuple[str, str], int] = defaultdict(int)
     for start in starts:
         end = start + len(phrase)
-        if start and _joins(parts[start - 1], parts[start]):
-            before[parts[start - 1].key] += 1
-        if end < len(parts) and _joins(parts[end - 1], parts[end]):
-            after[parts[end].key] += 1
-    return max([0, *before.values(), *after.values()]) <= len(starts) * _LEAST_COHESION
+        if start and _joins(left := terms[tokens[start - 1]], terms[tokens[start]]):
+            neighbours["before", left.key] += 1
+        if end < len(tokens) and _joins(terms[tokens[end - 1]], right := terms[tokens[end]]):
+            neighbours["after", right.key] += 1
+    return max(neighbours.values(), default=0) <= len(starts) * _LEAST_COHESION

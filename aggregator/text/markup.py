@@ -10,18 +10,10 @@ from collections.abc import Mapping
 from lxml import etree
 
 from aggregator import limits
-from aggregator.text import zones
+from aggregator.text import head, zones
 from aggregator.text.document import Document, Passage, Zone, one_line, printable
-from aggregator.text.forwards import by_refresh, by_script
-
-# Looked up for every element, and an enum's members are slow to reach.
-_BODY, _CHROME, _CODE, _HEADING, _LABEL = (
-    Zone.BODY,
-    Zone.CHROME,
-    Zone.CODE,
-    Zone.HEADING,
-    Zone.LABEL,
-)
+from aggregator.text.forwards import by_script
+from aggregator.text.zones import Place
 
 _FEED_BYTES = 2**15
 _SOFT_GAP = "\x1f"  # a word boundary in alphabets, but none in Chinese
@@ -36,14 +28,15 @@ _GAPS = {
 _UNSEEN = frozenset(
     "script style title noscript noframes template svg math iframe select textarea rt rp".split()
 )
-_CHROME_TAGS = frozenset(("nav", "footer", "aside", "button", "time", "label"))
-_HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
-_HEAD_FACTS = frozenset(("meta", "body", "base", "link", "frameset", "frame", "iframe"))
-_WITH_CONTENT = _HEADINGS | {"a", "area", "title", "script", "style"}
+# <html> and <body> among them, since those are hidden only until a script has run.
+_WITHOUT_A_ZONE = _UNSEEN | head.TAGS | {"html"}
+_WITH_CONTENT = zones.HEADINGS | {"a", "area", "title", "script", "style"}
+_ZONE_TAGS = zones.TAGS
+# lxml's own stand-in is slow to ask.
+_NO_ATTRIBUTES: Mapping[str, str] = {}
 _MOUNTS = frozenset(("app", "root", "__next", "__nuxt", "___gatsby", "app-root", "q-app"))
 _DEEPEST_MOUNT = 4
 _PLACEHOLDER_CHARS = 30
-_FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json")
 
 
 def parse_html(markup: str) -> Document:
@@ -55,6 +48,7 @@ def parse_html(markup: str) -> Document:
         if reader.has_had_enough:
             break
     document: Document = parser.close()
+    vars(reader).clear()  # the parser is in a cycle, and would keep all this until a collection
     return document
 
 
@@ -64,21 +58,19 @@ def _unhighlighted(block: re.Match[bytes]) -> bytes:
 
 
 class _Reader:
-    """An lxml parser target. A zone of None is text that no reader sees."""
+    """An lxml parser target."""
 
     def __init__(self) -> None:
         self._document = Document()
+        self._head = head.Head(self._document)
+        self._layout = zones.Layout()
         self._chunks: list[str] = []
         self.data = self._chunks.append
-        self._zone: Zone | None = _BODY
-        self._zone_starts: list[tuple[int, Zone | None]] = [(0, _BODY)]
-        self._open: list[tuple[str, Mapping[str, str], Zone | None, int]] = []
+        self._place: Place = Zone.BODY
+        self._place_starts: list[tuple[int, Place]] = [(0, Zone.BODY)]
+        self._open: list[tuple[str, Mapping[str, str], Place, int]] = []
         self._inert = 0  # how many <noscript>, <template> and the like are open
         self._elements = 0
-        self._hidden: set[str] = set()
-        self._meta: dict[str, str] = {}
-        self._title: str | None = None
-        self._first_heading = ""
 
     @property
     def has_had_enough(self) -> bool:
@@ -86,20 +78,21 @@ class _Reader:
 
     def start(self, tag: str, attrs: Mapping[str, str]) -> None:
         self._elements += 1
-        outer = self._zone
-        self._open.append((tag, attrs, outer, len(self._chunks)))
-        if tag in _HEAD_FACTS and not self._inert:
-            self._note(tag, attrs)
-        if tag in _UNSEEN:
-            self._inert += 1
-            self._enter(None)
-        elif (
-            outer is not None
-            and outer is not _CODE
-            and (zone := self._zone_of(tag, attrs, outer)) is not outer
-        ):
-            self._enter(zone)
-        self._chunks.append(_GAPS.get(tag, _BLOCK_GAP))
+        attrs, chunks = attrs or _NO_ATTRIBUTES, self._chunks
+        place = outer = self._place
+        self._open.append((tag, attrs, outer, len(chunks)))
+        if tag in _WITHOUT_A_ZONE:
+            if tag in head.TAGS and not self._inert:
+                self._head.note(tag, attrs)
+            if tag in _UNSEEN:
+                self._inert += 1
+                place = None
+        elif attrs or tag in _ZONE_TAGS:
+            place = self._layout.place_of(tag, attrs, outer)
+        if place is not outer:
+            self._place = place
+            self._place_starts.append((len(chunks), place))
+        chunks.append(_GAPS.get(tag, _BLOCK_GAP))
 
     def end(self, _: str) -> None:
         if not self._open:
@@ -112,83 +105,14 @@ class _Reader:
         elif len(self._open) <= _DEEPEST_MOUNT and (tag in _MOUNTS or attrs.get("id") in _MOUNTS):
             self._document.has_empty_mount |= len(self._line(start)) < _PLACEHOLDER_CHARS
         self._chunks.append(_GAPS.get(tag, _BLOCK_GAP))
-        if outer is not self._zone:
-            self._enter(outer)
+        if outer is not self._place:
+            self._place = outer
+            self._place_starts.append((len(self._chunks), outer))
 
     def close(self) -> Document:
-        document, meta = self._document, self._meta
-        document.title = self._title or meta.get("og:title") or self._first_heading
-        description = meta.get("description") or meta.get("og:description", "")
-        document.description = description[: limits.DESCRIPTION_CHARS]
-        head = [
-            (Zone.TITLE, document.title[: limits.DESCRIPTION_CHARS]),
-            (Zone.DESCRIPTION, document.description),
-            (Zone.META_KEYWORDS, meta.get("keywords", "")[: limits.DESCRIPTION_CHARS]),
-        ]
-        document.passages = [passage for passage in head if passage[1]] + self._passages()
-        self._chunks.clear()  # the parser and we are a cycle, which is freed only later
-        return document
-
-    def _enter(self, zone: Zone | None) -> None:
-        self._zone = zone
-        self._zone_starts.append((len(self._chunks), zone))
-
-    def _zone_of(self, tag: str, attrs: Mapping[str, str], outer: Zone) -> Zone | None:
-        if tag == "body" or tag == "html":  # hidden only until a script has run
-            return outer
-        if (self._hidden or "style" in attrs or "hidden" in attrs) and self._is_hidden(attrs):
-            return None
-        if outer is _LABEL or (tag == "a" and zones.is_label(attrs)):
-            return _LABEL
-        if tag == "a" and zones.is_post(attrs.get("href", "")):
-            return _HEADING  # a post's title, even in a sidebar
-        if tag == "main" or tag == "article":
-            return _BODY
-        if outer is _CHROME or tag in _CHROME_TAGS:
-            return _CHROME
-        if tag in _HEADINGS:
-            return _HEADING
-        if tag == "pre":
-            return _CODE
-        if attrs and outer is _BODY:
-            for name in ("class", "id", "role"):
-                if name in attrs and zones.names_chrome(attrs[name]):
-                    return _CHROME
-        return outer
-
-    def _is_hidden(self, attrs: Mapping[str, str]) -> bool:
-        if "hidden" in attrs or ("style" in attrs and zones.hides(attrs["style"])):
-            return True
-        return bool(self._hidden) and (
-            f"#{attrs.get('id')}" in self._hidden
-            or any(f".{name}" in self._hidden for name in attrs.get("class", "").split())
-        )
-
-    def _note(self, tag: str, attrs: Mapping[str, str]) -> None:
-        document = self._document
-        if tag == "meta":
-            self._note_meta(attrs)
-        elif tag == "link":
-            if attrs.get("type", "").lower() in _FEED_TYPES and attrs.get("href"):
-                document.feeds.append(attrs["href"])
-        elif tag == "base":
-            document.base = document.base or attrs.get("href", "")
-        elif tag == "body":
-            document.forward = document.forward or by_script(attrs.get("onload", ""))
-        elif tag == "frameset":
-            document.is_frameset = True
-        elif attrs.get("src"):
-            document.frames.append(attrs["src"])
-
-    def _note_meta(self, attrs: Mapping[str, str]) -> None:
-        name = (attrs.get("name") or attrs.get("property", "")).lower()
-        content = attrs.get("content", "")
-        if name in ("robots", "aggregator"):
-            self._document.robots += f",{content}"
-        elif name.endswith(("title", "description", "keywords")):
-            self._meta[name] = self._meta.get(name) or one_line(content)
-        elif attrs.get("http-equiv", "").lower() == "refresh":
-            self._document.forward = by_refresh(one_line(content)) or self._document.forward
+        self._document.passages = self._head.conclude() + self._passages()
+        self._chunks.clear()  # the parser holds them through `data`
+        return self._document
 
     def _read(self, tag: str, attrs: Mapping[str, str], start: int) -> None:
         if tag == "a" or tag == "area":
@@ -197,15 +121,15 @@ class _Reader:
                 text = " ".join("".join(self._chunks[start : start + 40])[:200].split())
                 self._document.anchors.append((attrs["href"], text or attrs.get("title", "")))
         elif tag == "title":
-            self._title = self._title or self._line(start)
+            self._head.title = self._head.title or self._line(start)
         elif tag == "script":
             if "json" not in attrs.get("type", ""):
                 self._read_script("".join(self._chunks[start:]))
         elif tag == "style":
             if attrs.get("media", "all") in ("all", "screen"):
-                self._hidden.update(zones.hidden_selectors("".join(self._chunks[start + 1 :])))
-        elif not self._first_heading and self._zone is not None:
-            self._first_heading = self._line(start)
+                self._layout.read_stylesheet("".join(self._chunks[start + 1 :]))
+        elif not self._head.first_heading and self._place:
+            self._head.first_heading = self._line(start)
 
     def _read_script(self, script: str) -> None:
         self._document.has_scripts = True
@@ -217,12 +141,13 @@ class _Reader:
     def _passages(self) -> list[Passage]:
         passages: list[Passage] = []
         room = limits.PAGE_TEXT_CHARS
-        ends = [start for start, _ in self._zone_starts[1:]] + [len(self._chunks)]
-        for (start, zone), end in zip(self._zone_starts, ends, strict=True):
-            if zone is None or room <= 0 or not (text := "".join(self._chunks[start:end]).strip()):
+        label = Zone.LABEL
+        ends = [start for start, _ in self._place_starts[1:]] + [len(self._chunks)]
+        for (start, zone), end in zip(self._place_starts, ends, strict=True):
+            if not zone or room <= 0 or not (text := "".join(self._chunks[start:end]).strip()):
                 continue
             if not text.isprintable():  # it has gaps, or worse
-                if zone is _LABEL:  # its count often stands in a <span>
+                if zone is label:  # its count often stands in a <span>
                     text = text.replace(_SOFT_GAP, " ")
                 blocks = _SOFT_GAP_IN_CHINESE.sub("", printable(text)).split(_BLOCK_GAP)
                 text = "\n".join([" ".join(words) for words in map(str.split, blocks) if words])

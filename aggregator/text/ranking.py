@@ -1,9 +1,9 @@
 """The default ranking: where a word stands, times how good a topic it makes."""
 
-import heapq
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from operator import mul
 
 from aggregator.text.compounds import join_compounds
 from aggregator.text.document import Zone
@@ -45,16 +45,18 @@ class _Tally:
     def __init__(self) -> None:
         self.worth: dict[str, float] = {}
         self.times: dict[Zone, dict[str, int]] = {zone: {} for zone in _WEIGHTS}
-        self.sightings: list[tuple[str, str, int]] = []
+        self._variants: list[tuple[str, str, int]] = []
 
     def add(self, zone: Zone, spellings: Mapping[str, int], terms: Mapping[str, Term]) -> None:
-        times = self.times[zone]
+        times, worths = self.times[zone], self.worth
         for spelling, count in spellings.items():
-            key, worth, _, _, _ = terms[spelling]
-            if worth:
-                times[key] = times.get(key, 0) + count
-                self.worth[key] = worth
-                self.sightings.append((key, spelling, count))
+            term = terms[spelling]
+            if worth := term.worth:
+                key = term.key
+                times[key] = times[key] + count if key in times else count
+                worths[key] = worth
+                if key != spelling:
+                    self._variants.append((key, spelling, count))
 
     def best(self) -> list[tuple[str, float]]:
         standing: dict[str, float] = dict.fromkeys(self.worth, 0.0)
@@ -62,10 +64,19 @@ class _Tally:
             most = _MOST_REPEATS.get(zone, _MOST_REPEATS_ELSEWHERE)
             for key, times in self.times[zone].items():
                 standing[key] += weight * _GAIN[times if times < most else most]
-        scores = [(-worth * standing[key], key) for key, worth in self.worth.items()]
-        return [
-            (key, -score) for score, key in heapq.nsmallest(TOP, scores) if -score >= _LEAST_SCORE
-        ]
+        scores = list(map(mul, self.worth.values(), standing.values()))
+        least = max([_LEAST_SCORE, *sorted(scores)[-TOP : 1 - TOP]])
+        best = [pair for pair in zip(standing, scores, strict=True) if pair[1] >= least]
+        return sorted(best, key=lambda pair: (-pair[1], pair[0]))[:TOP]
+
+    def spellings(self, keys: Iterable[str]) -> dict[str, dict[str, int]]:
+        """How often each was spelt in each way."""
+        found = {key: {key: sum(t.get(key, 0) for t in self.times.values())} for key in keys}
+        for key, spelling, count in self._variants:
+            if ways := found.get(key):
+                ways[key] -= count
+                ways[spelling] = ways.get(spelling, 0) + count
+        return found
 
     def why(self, key: str) -> str:
         places = (f"{n} in {name}" for z, name in _PLACES.items() if (n := self.times[z].get(key)))
@@ -85,15 +96,12 @@ class TopicRanking:
         tally.add(Zone.LABEL, Counter(filter(labels.__contains__, words.labels)), labels)
         _count_meta_keywords(words, terms, tally)
         best = tally.best()
-        spellings: dict[str, Counter[str]] = {key: Counter() for key, _ in best}
-        for key, spelling, count in tally.sightings:
-            if key in spellings:
-                spellings[key][spelling] += count
+        spellings = tally.spellings(key for key, _ in best)
         lexicon = self._tokenizer.lexicon
         return [
             Ranked(
                 usual_spelling(key, spellings[key], lexicon),
-                spellings[key].total(),
+                sum(spellings[key].values()),
                 score,
                 tally.why(key),
             )

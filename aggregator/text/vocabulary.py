@@ -7,7 +7,8 @@ from typing import NamedTuple
 from aggregator.lists import numbered_lines, packaged_text
 from aggregator.text.language import zipf
 from aggregator.text.lexicon import topic_key
-from aggregator.text.words import Memo, Tokenizer, is_chinese, is_word
+from aggregator.text.memo import Memo
+from aggregator.text.words import Tokenizer, is_chinese, is_word
 
 _FUNCTION_WORD_ZIPF = 5.9
 _COMMONEST_ZIPF = 7.0
@@ -66,6 +67,7 @@ class Vocabulary:
     def _term(self, token: str, language: str) -> Term:
         lexicon = self._lexicon
         key, chinese = lexicon.key(token), is_chinese(token)
+        key = token if key == token else key  # one string where there would be two
         if key in lexicon.stop_words or topic_key(token) in lexicon.own_stop_words:
             return Term(key)
         if key in lexicon.own_terms:

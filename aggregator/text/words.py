@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import compress
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, Self
 
 from aggregator import limits
 from aggregator.text.boilerplate import text_by_zone
@@ -14,11 +14,10 @@ from aggregator.text.engines import load_engine
 from aggregator.text.labels import label_names
 from aggregator.text.language import HAN, KANA, is_japanese
 from aggregator.text.lexicon import Lexicon, plain_letters, simplified, topic_key
+from aggregator.text.memo import Memo
 
 if TYPE_CHECKING:
     from aggregator.text.analyzer import Analysis
-
-V = TypeVar("V")
 
 # Vowel signs and accents are not \w, and words must not break at them.
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff\u0e31-\u0e4e"
@@ -40,20 +39,6 @@ _CHINESE = re.compile(f"[{HAN}]+")
 _WORD = re.compile(r"(?!www\.)(?=.*[^\W\d_])[\w.][^@/]+")
 _NEVER_TOPICS = (Zone.CHROME, Zone.CODE)
 _LONGEST_TERM = 4  # in tokens
-
-
-class Memo(dict[str, V]):
-    """A cache that map() can read at the speed of C, and that empties itself when full."""
-
-    def __init__(self, compute: Callable[[str], V], size: int = 50_000) -> None:
-        self._compute = compute
-        self._size = size
-
-    def __missing__(self, key: str) -> V:
-        if len(self) >= self._size:
-            self.clear()
-        value = self[key] = self._compute(key)
-        return value
 
 
 class Words(list[str]):
@@ -123,7 +108,7 @@ class Tokenizer:
             engine, private=bool(self.lexicon.own_terms or self.lexicon.own_stop_words)
         )
         self._engine_name = engine
-        self._is_word = Memo(is_word)
+        self._is_word = Memo(is_word, 20_000)
         self._phrases: set[str] = set()
         self._phrase_starts: set[str] = set()
         self._phrase_seconds: set[str] = set()
@@ -157,9 +142,13 @@ class Tokenizer:
         words: list[str] = []
         for zone, run in tokens.items():
             if zone not in HEAD_ZONES:
-                words += filter(self._is_word.__getitem__, run)
+                words += self._only_words(run)
         labels = unicodedata.normalize("NFKC", zones.get(Zone.LABEL, ""))
         return Words.of(words, tokens, list(label_names(simplified(labels) if convert else labels)))
+
+    def _only_words(self, tokens: list[str]) -> list[str]:
+        is_word, longest = self._is_word, limits.WORD_CHARS
+        return [t for t in tokens if 1 < len(t) <= longest and ("一" <= t <= "鿿" or is_word[t])]
 
     def tokens(self, text: str, *, simplify: bool = True) -> list[str]:
         text = plain_letters(text)

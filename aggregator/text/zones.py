@@ -1,8 +1,26 @@
 """Telling from an element's markup what part of the page it is."""
 
 import re
-from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from aggregator.text import styles
+from aggregator.text.document import Zone
+from aggregator.text.memo import Memo
+from aggregator.text.styles import Look
+
+# Looked up for every element, and an enum's members are slow to reach.
+_BODY, _CHROME, _CODE, _LABEL = Zone.BODY, Zone.CHROME, Zone.CODE, Zone.LABEL
+
+HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
+TAGS = {
+    **dict.fromkeys(("nav", "footer", "aside", "button", "time", "label"), _CHROME),
+    **dict.fromkeys(HEADINGS, Zone.HEADING),
+    **dict.fromkeys(("main", "article"), _BODY),
+    "pre": _CODE,
+}
+"""The elements that start a zone by their name alone."""
 
 _CHROME_NAME = re.compile(
     r"(?:^|[\s_-])(?:nav|navbar|navigation|menus?|foot|footer|sidebar|aside|breadcrumbs?|pager"
@@ -15,65 +33,98 @@ _LAYOUT_NAME = re.compile(
     r"(?:^|[\s_-])(?:has|with|no|hide|is|main|layout|page|body)[_-]\S*|content[_-]sidebar|(?:content|wrapper)\s.*sidebar"
 )
 _LABEL_PATH = re.compile(
-    r"(?:^|/)(?:tags?|tagged|categor(?:y|ies)|cat|topics?|labels?)(?:\.html)?(?:/#?|#)"
-    r"(?!index\.html?$|page/)[^/?#]|[?&](?:tags?|cat|category)=[^&]",
-    re.IGNORECASE,
+    r"/(?:tags?|tagged|categor(?:y|ies)|cat|topics?|labels?)(?:\.html)?(?:/#?|#)"
+    r"(?!index\.html?$|page/)[^/?#]"
 )
+_LABEL_QUERY = re.compile(r"[?&](?:tags?|cat|category)=[^&]")
 _POST_PATH = re.compile(
-    r"(?:^|/)(?:20\d\d/\d\d?/(?:\d\d?/)?[^/]{3}|(?:posts?|articles?|p)/[^/]|archives/\d+\.html)"
+    r"/(?:20\d\d/\d\d?/(?:\d\d?/)?[^/]{3}|(?:posts?|articles?|p)/[^/]|archives/\d+\.html)"
 )
-_HIDING_STYLE = re.compile(
-    r"(?<![\w-])(?:display:none|visibility:hidden|font-size:0[a-z%]*(?![.\d\w])"
-    r"|^(?!.*(?:trans|animation|will-change)).*?(?<![\w-])opacity:0(?![.\d])"
-    r"|font-size:1px|color:transparent(?!.*clip)|(?:text-indent|left|top):-\d{3})"
-    r"|(?<![\w-])(?:height|width):[01](?:px)?(?:;|$)(?=.*overflow:hidden)"
-)
-# In a style sheet these start a fade-in, or close the gaps between inline blocks.
-_OFTEN_LAYOUT = re.compile("opacity|font-size")
-_COLOURS = re.compile(r"(?<![\w-])(color|background(?:-color)?):([^;]+)")
-_SIMPLE_SELECTOR = re.compile(r"[.#][\w-]+")
-_LONGEST_MARKUP = 300
+_LONGEST_NAMES = 300
 
 
-def names_chrome(names: str) -> bool:
+@dataclass(frozen=True, slots=True)
+class Shrunk:
+    """Text too small to read, in what would be `zone`. Layouts do this to close gaps."""
+
+    zone: Zone
+
+    def __bool__(self) -> Literal[False]:
+        return False
+
+
+Place = Zone | Shrunk | None
+"""False where no reader sees the text."""
+
+
+class Layout:
+    def __init__(self) -> None:
+        self._hidden_classes: set[str] = set()
+        self._hidden_ids: set[str] = set()
+
+    def read_stylesheet(self, stylesheet: str) -> None:
+        for selector in styles.hidden_selectors(stylesheet):
+            names = self._hidden_ids if selector.startswith("#") else self._hidden_classes
+            names.add(selector[1:])
+
+    def place_of(self, tag: str, attrs: Mapping[str, str], outer: Place) -> Place:
+        if outer is None or outer is _CODE:
+            return outer
+        if (
+            "hidden" in attrs
+            or (self._hidden_ids and attrs.get("id") in self._hidden_ids)
+            or (
+                self._hidden_classes
+                and not self._hidden_classes.isdisjoint(attrs.get("class", "").split())
+            )
+        ):
+            return None
+        if outer and "style" not in attrs:
+            return _zone_of(tag, attrs, outer)
+        look = styles.looks[attrs.get("style", "")]
+        if look is Look.HIDDEN:
+            return None
+        zone = _zone_of(tag, attrs, outer.zone if isinstance(outer, Shrunk) else outer)
+        # A class may give the text a size again, in a style sheet that we have not read.
+        has_a_size = outer or look is Look.SIZED or "class" in attrs
+        return zone if has_a_size and look is not Look.TINY else Shrunk(zone)
+
+
+def _zone_of(tag: str, attrs: Mapping[str, str], outer: Zone) -> Zone:
+    if outer is _LABEL:
+        return outer
+    if tag == "a":
+        if _is_label(attrs):
+            return _LABEL
+        if is_post(attrs.get("href", "")):
+            return Zone.HEADING  # a post's title, even in a sidebar
+    elif tag in TAGS and (outer is not _CHROME or TAGS[tag] is _BODY):
+        return TAGS[tag]
+    if outer is _BODY and (
+        ("class" in attrs and _names_chrome[attrs["class"]])
+        or ("id" in attrs and _names_chrome[attrs["id"]])
+        or ("role" in attrs and _names_chrome[attrs["role"]])
+    ):
+        return _CHROME
+    return outer
+
+
+def _is_chrome_name(names: str) -> bool:
     """Whether a class, id or role marks navigation and the like."""
-    return _names_chrome(names[:_LONGEST_MARKUP])
+    return bool(_CHROME_NAME.search(_LAYOUT_NAME.sub("", names[:_LONGEST_NAMES])))
 
 
-@lru_cache(maxsize=8192)
-def _names_chrome(names: str) -> bool:
-    return bool(_CHROME_NAME.search(_LAYOUT_NAME.sub("", names)))
+_names_chrome = Memo(_is_chrome_name, 8192)
 
 
-def is_label(link: Mapping[str, str]) -> bool:
+def _is_label(link: Mapping[str, str]) -> bool:
     """Whether a link leads to one tag or category, and not to the list of them all."""
-    return bool(_LABEL_PATH.search(link.get("href", ""))) or (
+    href = f"/{link.get('href', '').lower()}"
+    return bool(_LABEL_PATH.search(href) or ("=" in href and _LABEL_QUERY.search(href))) or (
         "rel" in link and not {"tag", "category"}.isdisjoint(link["rel"].lower().split())
     )
 
 
 def is_post(href: str) -> bool:
     """Whether a link leads to a post, by the paths that blog engines give them."""
-    return "//" not in href and bool(_POST_PATH.search(href)) and "#" not in href
-
-
-def hides(style: str) -> bool:
-    style = "".join(style[:_LONGEST_MARKUP].lower().split())
-    if _HIDING_STYLE.search(style):
-        return True
-    colours = dict(_COLOURS.findall(style))
-    ink = colours.pop("color", None)
-    return ink in colours.values()
-
-
-def hidden_selectors(stylesheet: str) -> Iterator[str]:
-    """The `.class` and `#id` selectors that a style sheet hides on every screen."""
-    depth = 0
-    for rule in stylesheet.split("}"):
-        depth += rule.count("{")
-        if depth == 1:
-            selectors, _, style = rule.partition("{")
-            if style and hides(style) and not _OFTEN_LAYOUT.search(style):
-                names = (name.strip() for name in selectors.split(","))
-                yield from filter(_SIMPLE_SELECTOR.fullmatch, names)
-        depth = max(depth - 1, 0)
+    return "//" not in href and "#" not in href and bool(_POST_PATH.search(f"/{href}"))

@@ -1,0 +1,58 @@
+"""What a page says about itself in its meta tags, links and frames."""
+
+from collections.abc import Mapping
+
+from aggregator import limits
+from aggregator.text.document import Document, Passage, Zone, one_line
+from aggregator.text.forwards import by_refresh, by_script
+
+TAGS = frozenset(("meta", "link", "base", "body", "frameset", "frame", "iframe"))
+_FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json")
+_META_NAMES = frozenset(("description", "keywords", "og:title", "og:description"))
+
+
+class Head:
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._meta: dict[str, str] = {}
+        self.title = self.first_heading = ""
+
+    def note(self, tag: str, attrs: Mapping[str, str]) -> None:
+        """Take in an element that is one of TAGS."""
+        document = self._document
+        if tag == "meta":
+            self._note_meta(attrs)
+        elif tag == "link":
+            if attrs.get("type", "").lower() in _FEED_TYPES and attrs.get("href"):
+                document.feeds.append(attrs["href"])
+        elif tag == "base":
+            document.base = document.base or attrs.get("href", "")
+        elif tag == "body":
+            document.forward = document.forward or by_script(attrs.get("onload", ""))
+        elif tag == "frameset":
+            document.is_frameset = True
+        elif attrs.get("src"):
+            document.frames.append(attrs["src"])
+
+    def conclude(self) -> list[Passage]:
+        """Give the document its title and description. Returns the passages of the head."""
+        document, meta = self._document, self._meta
+        document.title = self.title or meta.get("og:title") or self.first_heading
+        description = meta.get("description") or meta.get("og:description", "")
+        document.description = description[: limits.DESCRIPTION_CHARS]
+        passages = [
+            (Zone.TITLE, document.title),
+            (Zone.DESCRIPTION, description),
+            (Zone.META_KEYWORDS, meta.get("keywords", "")),
+        ]
+        return [(zone, text[: limits.DESCRIPTION_CHARS]) for zone, text in passages if text]
+
+    def _note_meta(self, attrs: Mapping[str, str]) -> None:
+        name = (attrs.get("name") or attrs.get("property", "")).lower()
+        content = attrs.get("content", "")
+        if name in _META_NAMES:
+            self._meta[name] = self._meta.get(name) or one_line(content)
+        elif name in ("robots", "aggregator"):
+            self._document.robots += f",{content}"
+        elif attrs.get("http-equiv", "").lower() == "refresh":
+            self._document.forward = by_refresh(one_line(content)) or self._document.forward

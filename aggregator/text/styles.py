@@ -1,0 +1,55 @@
+"""What CSS does to the legibility of text."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+
+from aggregator.text.memo import Memo
+
+_HIDING = re.compile(
+    r"(?<![\w-])(?:display:none|visibility:hidden"
+    r"|^(?!.*(?:trans|animation|will-change)).*?(?<![\w-])opacity:0(?![.\d])"
+    r"|color:transparent(?!.*clip)|(?:text-indent|left|top):-\d{3})"
+    r"|(?<![\w-])(?:height|width):[01](?:px)?(?:;|$)(?=.*overflow:hidden)"
+)
+_FONT_SIZE = re.compile(r"(?<![\w-])font-size:(0[a-z%]*(?![.\d\w])|1px)?")
+_COLOURS = re.compile(r"(?<![\w-])(color|background(?:-color)?):([^;]+)")
+_SIMPLE_SELECTOR = re.compile(r"[.#][\w-]+")
+_LONGEST_STYLE = 300
+
+
+class Look(Enum):
+    PLAIN = auto()
+    SIZED = auto()  # in a font size of its own
+    TINY = auto()
+    HIDDEN = auto()
+
+
+def _look(style: str) -> Look:
+    style = "".join(style[:_LONGEST_STYLE].lower().split())
+    colours = dict(_COLOURS.findall(style))
+    ink = colours.pop("color", None)
+    if ink in colours.values() or _HIDING.search(style):
+        return Look.HIDDEN
+    if size := _FONT_SIZE.search(style):
+        return Look.TINY if size[1] else Look.SIZED
+    return Look.PLAIN
+
+
+looks = Memo(_look, 2048)
+"""By the declarations of a `style` attribute."""
+
+
+def hidden_selectors(stylesheet: str) -> Iterator[str]:
+    """The `.class` and `#id` selectors that a style sheet hides on every screen."""
+    depth = 0
+    for rule in stylesheet.split("}"):
+        depth += rule.count("{")
+        selectors, _, style = rule.partition("{")
+        # In a style sheet, no opacity is more often the start of a fade-in.
+        if depth == 1 and style and "opacity" not in style:
+            names = (name.strip() for name in selectors.split(","))
+            simple = list(filter(_SIMPLE_SELECTOR.fullmatch, names))
+            if simple and _look(style) is Look.HIDDEN:
+                yield from simple
+        depth = max(depth - 1, 0)
