@@ -17,7 +17,7 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
-from itemadapter import ItemAdapter
+from itemadapter import ItemAdapter, is_item
 from scrapy import signals
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
 
@@ -77,6 +77,10 @@ class Crew:
             logger.warning("A worker has ended early. The others take over its sites")
 
 
+def _plain(value: Any) -> Any:
+    return ItemAdapter(value).asdict() if is_item(value) else str(value)
+
+
 def _work() -> None:
     settings, arguments = pickle.load(sys.stdin.buffer)
     process = AsyncCrawlerProcess(settings)
@@ -84,10 +88,10 @@ def _work() -> None:
 
     def tell(kind: str, content: Any) -> None:
         with suppress(OSError):  # the first process has gone
-            print(json.dumps([kind, content], default=str), flush=True)
+            print(json.dumps([kind, content], default=_plain), flush=True)
 
     def item_scraped(item: Any) -> None:
-        tell("item", ItemAdapter(item).asdict())
+        tell("item", item)
 
     def stop_with_input() -> None:
         os.read(sys.stdin.fileno(), 1)

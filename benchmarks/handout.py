@@ -11,10 +11,12 @@ from aggregator.crawl.rules import Rules
 from aggregator.store.counts import count_listed
 from aggregator.store.database import Database
 from aggregator.store.frontier import Frontier
+from aggregator.store.ledger import Entry
 from aggregator.store.search_index import catch_up
 from aggregator.urls import Url
 from benchmarks.harness import parser, sample_sites
 
+_BATCH = 20
 _LINKS_PER_SITE = 20
 _KNOWN_PER_LISTED = 3
 
@@ -28,13 +30,14 @@ def work(url: str, blogs: Path, sites: int) -> tuple[float, float]:
         started = time.time()
         while not frontier.is_full:
             frontier.wake()
-            for claim in frontier.claim(50):
+            entries = []
+            for claim in frontier.claim(_BATCH):
                 record, document = choose.choice(samples)
                 numbers = choose.sample(range(_KNOWN_PER_LISTED * sites), _LINKS_PER_SITE)
                 links = [Url("http", f"s{number}.test", None, "/") for number in numbers]
-                frontier.ledger.list_site(
-                    claim, Read(claim.home, document, links), record, document.text
-                )
+                read = Read(claim.home, document, links)
+                entries.append(Entry(claim, read, record, document.text))
+            frontier.ledger.list_sites(entries)
         ended = time.time()
         frontier.leave(completed=True)
     return started, ended

@@ -118,3 +118,46 @@ def test_a_users_pipeline_may_drop_or_replace_items(web, project, export):
         "c.test": "Mine",
     }
     assert project.skipped == {"b.test": "dropped by a pipeline: not for me"}
+
+
+MEDDLING_PIPELINES = """
+class Renaming:
+    def process_item(self, item):
+        item.domain = item.domain.upper()
+        return item
+
+class Spoiling:
+    def process_item(self, item):
+        item.feeds = [object()] * (item.domain == "s3.test")
+        return item
+"""
+
+
+def crawl_with(project, pipeline, status=0):
+    (project.folder / "mine.py").write_text(MEDDLING_PIPELINES)
+    pipelines = {
+        f"mine.{pipeline}": 1,
+        "aggregator.pipelines.StripPipeline": 2,
+        "aggregator.pipelines.ExportPipeline": 3,
+    }
+    command = project.crawl_command("a.test")
+    return project.run(*command, f"-sITEM_PIPELINES={json.dumps(pipelines)}", status=status)
+
+
+def test_a_changed_domain_stops_the_crawl_and_loses_nothing(web, project):
+    web.site("a.test")
+    assert "changed the `domain`" in crawl_with(project, "Renaming", status=2).stderr
+    project.crawl()
+    assert set(project.sites) == {"a.test"}
+
+
+@pytest.mark.both_databases
+def test_an_item_that_can_not_be_stored_costs_no_other(web, project):
+    others = [f"s{n}.test" for n in range(12)]
+    web.site("a.test", *others)
+    for host in others:
+        web.site(host)
+    project.settings["LOG_FILE"] = "log"  # for the traceback
+    crawl_with(project, "Spoiling")
+    assert project.skipped == {"s3.test": "error in a pipeline: TypeError"}
+    assert len(project.sites) == 12

@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import takewhile
 
+from aggregator.crawl.clerk import Clerk, turn_to_write
 from aggregator.crawl.doubts import Doubts
 from aggregator.crawl.outcomes import Claim, InDoubt, LeftOut, Outcome, Read
 from aggregator.crawl.reader import Means
@@ -16,6 +17,7 @@ from aggregator.errors import StorageError
 from aggregator.net.addresses import AddressGuard
 from aggregator.store import listings
 from aggregator.store.frontier import Frontier
+from aggregator.store.ledger import Entry
 from aggregator.text.document import PageText
 
 logger = logging.getLogger(__name__)
@@ -44,6 +46,7 @@ class Walk:
         self._means = means
         self._most_visits = most_visits
         self._news = asyncio.Event()
+        self._clerk = Clerk(frontier.ledger)
         self._doubts = Doubts(frontier, means.fetcher, guard, self._news.set)
         self._visits: dict[asyncio.Task[Outcome], tuple[Claim, float]] = {}
         self._ended: list[asyncio.Task[Outcome]] = []
@@ -70,6 +73,7 @@ class Walk:
                     self._doubts.hold(claim, outcome)
                 else:
                     frontier.ledger.record(claim, outcome)
+            await turn_to_write(frontier.db)
             if self._stopped:
                 return
             self._doubts.review(idle=False)
@@ -89,12 +93,12 @@ class Walk:
     def awaits(self, domain: str) -> bool:
         return domain in self._handed_on
 
-    def list_site(self, record: listings.Site, text: PageText) -> listings.Site | None:
+    async def list_site(self, record: listings.Site, text: PageText) -> listings.Site | None:
         """The record as its curator has it, or None if faster sites have filled the run."""
-        claim, read = self._take_back(record["domain"])
-        if not self._frontier.ledger.list_site(claim, read, record, text):
-            return None
-        return listings.curated(self._frontier.db, claim.id, record)
+        claim, read = self._handed_on[record["domain"]]
+        site = await self._clerk.list_site(Entry(claim, read, record, text))
+        self._take_back(claim.domain)
+        return site
 
     def leave_out(self, domain: str, reason: str) -> None:
         claim, read = self._take_back(domain)

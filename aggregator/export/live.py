@@ -13,7 +13,8 @@ from aggregator.store.database import Database
 from aggregator.store.driver import Interrupted
 from aggregator.store.search_index import catch_up
 
-_INDEX_SECONDS = 3.0
+_INDEX_SECONDS = 1.0
+_FIRST_REFRESH_SECONDS = 2.5
 _LEAST_REST_SECONDS = 15.0
 _REST_PER_REFRESH = 20  # times as long as the last one took, so that a large store is no drag
 
@@ -22,6 +23,7 @@ class LiveDirectory:
     def __init__(self, folder: Path, database: Path | str) -> None:
         prepare_output(folder)
         self.db = Database(database)
+        self._background_db = self.db.another()
         self._folder = folder
         self._finishing = threading.Event()
         self._thread = threading.Thread(target=self._keep_fresh, daemon=True)
@@ -36,7 +38,7 @@ class LiveDirectory:
     def close(self) -> None:
         self._finishing.set()
         self._thread.join()
-        with self.db:
+        with self.db, self._background_db:
             self.db.persist(self._refresh)
 
     def _refresh(self) -> None:
@@ -44,10 +46,11 @@ class LiveDirectory:
         Directory(self.db, self._folder).refresh()
 
     def _keep_fresh(self) -> None:
-        due, listed = 0.0, 0
+        due, listed = time.monotonic() + _FIRST_REFRESH_SECONDS, 0
+        db = self._background_db
         try:
             while not self._finishing.wait(_INDEX_SECONDS):
-                with suppress(Interrupted), self.db.another() as db:
+                with suppress(Interrupted):
                     # Often, so that little is left to do at a stop, and by one machine at a time.
                     with db.errors(), db.driver.exporting():
                         catch_up(db)

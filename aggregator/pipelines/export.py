@@ -7,7 +7,7 @@ from scrapy.exceptions import DropItem
 
 from aggregator import config, signals
 from aggregator.crawl.walk import Walk
-from aggregator.errors import StorageError
+from aggregator.errors import AggregatorError, InputError, StorageError
 from aggregator.export.live import LiveDirectory
 from aggregator.items import HarvestedItem
 from aggregator.pipelines import fields
@@ -40,23 +40,23 @@ class ExportPipeline:
         except StorageError as error:
             self._report(error)
 
-    def process_item(self, item: Any) -> Any:
+    async def process_item(self, item: Any) -> Any:
         """Our own items go on as their line of JSON, so that feeds get no working fields."""
         try:
             if isinstance(item, HarvestedItem):
                 item.files.add(record := item.as_record())
                 return record
-            return self._store_site(item)
-        except StorageError as error:
+            return await self._store_site(item)
+        except AggregatorError as error:
             self._report(error)
             raise DropItem(str(error), log_level="DEBUG") from None
 
-    def _report(self, error: StorageError) -> None:
+    def _report(self, error: AggregatorError) -> None:
         """Our spiders stop on this signal. In another project, it is an ordinary error."""
         if not self.crawler.signals.send_catch_log(signals.export_failed, error=error):
             raise error
 
-    def _store_site(self, item: Any) -> Any:
+    async def _store_site(self, item: Any) -> Any:
         if self._directory:
             self._directory.check()
         adapter = ItemAdapter(item)
@@ -64,8 +64,13 @@ class ExportPipeline:
         text = PageText.from_text(fields.text(adapter))
         # Our crawl stores a listing in one transaction with the end of its visit.
         walk = getattr(self.crawler.spider, "walk", None)
-        if isinstance(walk, Walk) and walk.awaits(record["domain"]):
-            if listed := walk.list_site(record, text):
+        if isinstance(walk, Walk):
+            if not walk.awaits(record["domain"]):
+                raise InputError(
+                    f"a pipeline has changed the `domain` of {record['url']} to "
+                    f"{record['domain']!r}. It names the site in the crawl, and must be kept"
+                )
+            if listed := await walk.list_site(record, text):
                 return listed
             raise DropItem("max_sites has been reached", log_level="DEBUG")
         assert self._directory

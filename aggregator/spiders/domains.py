@@ -35,7 +35,7 @@ class DomainsSpider(GuardedSpider):
     name = "domains"
     custom_settings = {  # noqa: RUF012
         "CONCURRENT_REQUESTS": 1000,
-        "CONCURRENT_ITEMS": 2,  # longer bursts of pipeline work leave the parsing process idle
+        "CONCURRENT_ITEMS": 32,  # as many are stored in one transaction
     }
 
     frontier: Frontier | None = None
@@ -150,16 +150,16 @@ class DomainsSpider(GuardedSpider):
         if completed and failed and (not counts.listed or (self._seed_count and all_failed)):
             self.failure = CrawlError(f"no seed could be listed ({failed[0]})")
 
-    def _item_scraped(self, item: Any) -> None:
-        self._settle(item)
+    async def _item_scraped(self, item: Any) -> None:
+        await self._settle(item)
 
-    def _item_dropped(self, item: Any, exception: Exception) -> None:
-        self._settle(item, f"dropped by a pipeline: {exception}")
+    async def _item_dropped(self, item: Any, exception: Exception) -> None:
+        await self._settle(item, f"dropped by a pipeline: {exception}")
 
-    def _item_error(self, item: Any, failure: Failure) -> None:
-        self._settle(item, f"error in a pipeline: {type(failure.value).__name__}")
+    async def _item_error(self, item: Any, failure: Failure) -> None:
+        await self._settle(item, f"error in a pipeline: {type(failure.value).__name__}")
 
-    def _settle(self, item: Any, problem: str | None = None) -> None:
+    async def _settle(self, item: Any, problem: str | None = None) -> None:
         """End the visit of a site that the export pipeline never stored."""
         adapter = ItemAdapter(item)
         domain = fields.string(adapter, "domain")
@@ -169,7 +169,9 @@ class DomainsSpider(GuardedSpider):
             if problem:
                 self.walk.leave_out(domain, problem)
             else:  # that pipeline is turned off
-                self.walk.list_site(site_record(adapter), PageText.from_text(fields.text(adapter)))
+                await self.walk.list_site(
+                    site_record(adapter), PageText.from_text(fields.text(adapter))
+                )
         except StorageError as error:
             self.fail(error)
 

@@ -124,6 +124,11 @@ class Database:
         finally:
             self._in_transaction = False
 
+    def is_busy(self) -> bool:
+        """Whether a transaction would now have to wait for someone else's."""
+        with self.errors():
+            return self.driver.is_busy()
+
     def persist(self, work: Callable[[], T]) -> T:
         """Run `work`, and again from its start for as long as a restart of the server may take."""
         if self._in_transaction or self._persisting:

@@ -39,6 +39,9 @@ class Driver(Protocol):
 
     def stream(self, sql: str, values: Sequence[object]) -> Iterator[Row]: ...
 
+    def is_busy(self) -> bool:
+        """Whether `begin` would have to wait, as far as can be told at no cost."""
+
     def begin(self) -> None: ...
 
     def lock(self) -> None:

@@ -2,7 +2,9 @@
 
 import logging
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from aggregator import limits
 from aggregator.crawl.outcomes import Claim, LeftOut, Moved, PutOff, Read, Unchanged
@@ -36,8 +38,13 @@ class Tally:
         self.seeds_left_out += other.seeds_left_out
 
 
-class _RunIsFull(Exception):
-    pass
+class Entry(NamedTuple):
+    """A site that has been read, with what the pipelines made of it."""
+
+    claim: Claim
+    read: Read
+    record: listings.Site
+    text: PageText
 
 
 class Ledger:
@@ -49,31 +56,37 @@ class Ledger:
         self.tally = Tally()
 
     @persistent
-    def list_site(self, claim: Claim, read: Read, record: listings.Site, text: PageText) -> bool:
-        """False if faster sites have filled the run, in which case this one is queued again."""
-        db = self.db
-        try:
-            # A site's own rows need no lock, so workers write those side by side.
-            with db.transaction(lock_later=True):
-                is_new = not listings.save(db, claim.id, record, text, read)
-                db.driver.lock()
-                if is_new and not runs.take_place(db, self._run):
-                    raise _RunIsFull
-                self._graph.set_links(claim.id, read.links)
-                self._done(claim, wants_browser=read.wants_browser)
-                if read.missed_pages:
-                    self._rest(claim, "failed", time.time() + DAY)
-        except _RunIsFull:
-            db.run("UPDATE sites SET state = 'queued' WHERE id = ?", claim.id)
-            return False
+    def list_sites(self, entries: Sequence[Entry]) -> list[listings.Site | None]:
+        """Each as its curator has it. None, and queued again, if the run has filled up."""
+        db, tally = self.db, Tally()
+        sites: list[listings.Site | None] = []
+        # A site's own rows need no lock, so workers write those side by side.
+        with db.transaction(lock_later=True):
+            saved = [listings.save(db, e.claim.id, e.record, e.text, e.read) for e in entries]
+            db.driver.lock()
+            places = runs.take_places(db, self._run, sum(is_new for is_new, _ in saved))
+            for (claim, read, _, _), (is_new, site) in zip(entries, saved, strict=True):
+                if is_new and tally.newly_listed == places:
+                    listings.unlist(db, claim.id)
+                    db.run("UPDATE sites SET state = 'queued' WHERE id = ?", claim.id)
+                    sites.append(None)
+                else:
+                    self._settle_listed(claim, read)
+                    tally.add(Tally(newly_listed=is_new, revisited=not is_new))
+                    sites.append(site)
+        self.tally.add(tally)
+        return sites
+
+    def _settle_listed(self, claim: Claim, read: Read) -> None:
+        self._graph.set_links(claim.id, read.links)
+        self._done(claim, wants_browser=read.wants_browser)
         if read.missed_pages:
+            self._rest(claim, "failed", time.time() + DAY)
             logger.log(
                 logging.WARNING if claim.turn < 0 else logging.INFO,
                 "%s: %d of its pages failed, so it is read again after a day",
                 *(claim.domain, read.missed_pages),
             )
-        self.tally.add(Tally(newly_listed=is_new, revisited=not is_new))
-        return True
 
     @persistent
     def record(self, claim: Claim, outcome: Unchanged | Moved | LeftOut | PutOff) -> None:

@@ -5,6 +5,8 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypedDict
 
+import msgpack
+
 from aggregator.crawl.outcomes import Read
 from aggregator.store import curation
 from aggregator.store.curation import Curation
@@ -49,9 +51,11 @@ def is_listed(db: Database, site: int) -> bool:
     return bool(db.value("SELECT 1 FROM listings WHERE site = ?", site))
 
 
-def save(db: Database, site: int, record: Site, text: PageText, read: Read | None = None) -> bool:
-    """Store `record` as ranked. Returns whether it replaced another."""
-    replaced = unlist(db, site)
+def save(
+    db: Database, site: int, record: Site, text: PageText, read: Read | None = None
+) -> tuple[bool, Site]:
+    """Store `record` as ranked. Returns whether the site is new, and the record as curated."""
+    is_new = not unlist(db, site)
     db.run(
         "INSERT INTO listings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         site,
@@ -71,11 +75,12 @@ def save(db: Database, site: int, record: Site, text: PageText, read: Read | Non
         site,
         _to_json(read.validators if read else {}),
         _to_json(read.pages if read else []),
-        zlib.compress(_to_json(text.passages).encode(errors="replace"), 1),
+        zlib.compress(msgpack.packb(text.passages, unicode_errors="replace"), 1),
     )
     said = curation.load(db, site)
-    _file(db, site, _curate(record.copy(), said), said)
-    return replaced
+    curated = _curate(record.copy(), said)
+    _file(db, site, curated, said)
+    return is_new, curated
 
 
 def save_unvisited(db: Database, record: Site, text: PageText) -> None:
@@ -154,10 +159,6 @@ def records_of(db: Database, sites: Sequence[int], *, with_hidden: bool = True) 
     return {row[0]: _record(row) for row in db.rows(f"{_RECORDS} WHERE {condition}", *sites)}
 
 
-def curated(db: Database, site: int, record: Site) -> Site:
-    return _curate(record, curation.load(db, site))
-
-
 def _record(row: Row) -> Site:
     record = Site(
         domain=row[1],
@@ -188,7 +189,7 @@ def _curate(record: Site, said: Curation) -> Site:
 
 def text_of(db: Database, site: int) -> PageText:
     packed = db.value("SELECT passages FROM readings WHERE site = ?", site)
-    passages = json.loads(zlib.decompress(packed)) if packed else ()
+    passages = _unpacked(packed) if packed else ()
     return PageText.of((_ZONES[zone], text) for zone, text in passages)
 
 
@@ -196,11 +197,14 @@ def plain_texts(db: Database, sites: Sequence[int]) -> dict[int, str]:
     """Each site's visible text."""
     rows = db.rows(f"SELECT site, passages FROM readings WHERE site IN ({marks(sites)})", *sites)
     return {
-        site: "\n".join(
-            [text for zone, text in json.loads(zlib.decompress(packed)) if zone not in HEAD_ZONES]
-        )
+        site: "\n".join([text for zone, text in _unpacked(packed) if zone not in HEAD_ZONES])
         for site, packed in rows
     }
+
+
+def _unpacked(passages: bytes) -> Sequence[tuple[int, str]]:
+    unpacked: Sequence[tuple[int, str]] = msgpack.unpackb(zlib.decompress(passages), use_list=False)
+    return unpacked
 
 
 def pages(db: Database) -> Iterator[Mapping[str, Any]]:

@@ -90,6 +90,9 @@ class Postgres:
             cursor.itersize = 1000
             yield from cursor.execute(sql.replace("?", "%s"), _without_nul(values) or None)
 
+    def is_busy(self) -> bool:
+        return False
+
     def begin(self) -> None:
         self.execute("BEGIN")
         self._in_transaction = True

@@ -74,10 +74,13 @@ def remaining(db: Database, run: Run) -> int | None:
     return left
 
 
-def take_place(db: Database, run: Run) -> bool:
-    return not run.limited or bool(
-        db.run("UPDATE runs SET remaining = remaining - 1 WHERE id = ? AND remaining > 0", run.id)
-    )
+def take_places(db: Database, run: Run, wanted: int) -> int:
+    """How many of `wanted` new sites the run has room for. Belongs inside a transaction."""
+    if not run.limited:
+        return wanted
+    places = min(wanted, remaining(db, run) or 0)
+    db.run("UPDATE runs SET remaining = remaining - ? WHERE id = ?", places, run.id)
+    return places
 
 
 def finish_run(db: Database, run: Run) -> None:

@@ -7,7 +7,7 @@ each site's own transaction. Every search catches up first.
 from contextlib import suppress
 
 from aggregator.store import listings
-from aggregator.store.database import Database, marks
+from aggregator.store.database import Database, Row, marks
 from aggregator.text.search_terms import fold, index_terms
 
 _BATCH = 200
@@ -34,18 +34,24 @@ def _index(db: Database, ids: list[int], sites: list[int]) -> None:
         if db.run(f"DELETE FROM unindexed WHERE id IN ({marks(ids)})", *ids) < len(ids):
             raise _Overtaken
         db.run(f"DELETE FROM searchable WHERE site IN ({marks(sites)})", *sites)
-        for row, head, whole in entries:
-            entry = db.value(
-                "INSERT INTO searchable (site, starred, topics, title, about)"
-                " VALUES (?, ?, ?, ?, ?) ON CONFLICT (site) DO NOTHING RETURNING id",
-                *row,
-            )
-            if entry is None:
-                raise _Overtaken
+        # Every other statement comes first: SQLite writes its index out anew after each of them.
+        made = [_make_searchable(db, row) for row, _, _ in entries]
+        for entry, (_, head, whole) in zip(made, entries, strict=True):
             db.driver.index(entry, head, whole)
 
 
-def _entry(site: int, record: listings.Site, text: str) -> tuple[tuple[object, ...], str, str]:
+def _make_searchable(db: Database, row: Row) -> int:
+    entry: int | None = db.value(
+        "INSERT INTO searchable (site, starred, topics, title, about)"
+        " VALUES (?, ?, ?, ?, ?) ON CONFLICT (site) DO NOTHING RETURNING id",
+        *row,
+    )
+    if entry is None:
+        raise _Overtaken
+    return entry
+
+
+def _entry(site: int, record: listings.Site, text: str) -> tuple[Row, str, str]:
     topics = fold("".join(f"\n{keyword['word']}" for keyword in record["keywords"])) + "\n"
     title = fold(f"{record['title']}\n{record['domain']}")
     about = fold(f"{record['note']}\n{record['description']}")

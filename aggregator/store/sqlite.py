@@ -10,13 +10,15 @@ from filelock import FileLock, Timeout
 from aggregator.errors import StorageError
 from aggregator.store.driver import Cursor, Row, Scope
 
+_PATIENCE_SECONDS = 600
 # Contentless, so the terms are not stored twice. Such a table can't delete: an entry that was
 # replaced stays behind, and no row of `searchable` has its id any more.
 _FULL_TEXT = ";".join(
     f"CREATE VIRTUAL TABLE search_{scope} USING fts5(terms, content = '', detail = none,"
     """ columnsize = 0, tokenize = "ascii tokenchars '+#'")"""
-    # Merging less often halves the work of indexing, and searches hardly notice.
-    f"; INSERT INTO search_{scope} (search_{scope}, rank) VALUES ('automerge', 16)"
+    # Writing and merging less often saves most of the work, and searches hardly notice.
+    f"; INSERT INTO search_{scope} (search_{scope}, rank)"
+    f" VALUES ('automerge', 16), ('hashsize', {2**23})"
     for scope in ("head", "whole")
 )
 
@@ -40,7 +42,7 @@ class Sqlite:
         try:
             # A connection may be handed to a thread, but is never used by two at once.
             self._connection = sqlite3.connect(
-                path, timeout=600, isolation_level=None, check_same_thread=False
+                path, timeout=_PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
             )
         except sqlite3.Error as error:
             raise self.explain(error) from None
@@ -56,6 +58,17 @@ class Sqlite:
 
     def stream(self, sql: str, values: Sequence[object]) -> Iterator[Row]:
         return self._connection.execute(sql, values)
+
+    def is_busy(self) -> bool:
+        self.execute("PRAGMA busy_timeout = 0")
+        try:
+            self.begin()
+            self.rollback()
+        except sqlite3.OperationalError as error:  # other trouble is for a transaction to report
+            return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+        finally:
+            self.execute(f"PRAGMA busy_timeout = {_PATIENCE_SECONDS * 1000}")
+        return False
 
     def begin(self) -> None:
         self.execute("BEGIN IMMEDIATE")
