@@ -20,6 +20,7 @@ from typing import Any
 from itemadapter import ItemAdapter, is_item
 from scrapy import signals
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
+from scrapy.settings import Settings
 
 from aggregator import system
 from aggregator.store.ledger import Tally
@@ -83,7 +84,8 @@ def _plain(value: Any) -> Any:
 
 def _work() -> None:
     settings, arguments = pickle.load(sys.stdin.buffer)
-    process = AsyncCrawlerProcess(settings)
+    # As if typed, or the spider's own settings would win over the user's.
+    process = AsyncCrawlerProcess(Settings(settings, priority="cmdline"))
     crawler = process.create_crawler("domains")
 
     def tell(kind: str, content: Any) -> None:

@@ -4,6 +4,7 @@ import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from itertools import pairwise
 
 import psutil
 import pytest
@@ -56,6 +57,47 @@ def test_workers_share_the_sites_the_count_and_the_load(web, project):
     assert len(project.sites) == len(web.asked(path="/")) == 300
     assert sum("Listed 0 new" not in summary for summary in summaries) > 1
     assert robots.most <= 8
+
+
+@pytest.mark.both_databases
+def test_more_workers_than_an_address_has_turns(web, project):
+    slow = Gauge(page("slow"), 0.2)
+    web.site("s0.test", *(f"t{n}.test" for n in range(60)))
+    web.add("*", {"/": slow, "/robots.txt": slow})
+    hold_the_seed_until(web, project, 12)
+    project.settings["CONCURRENT_REQUESTS"] = 3  # so that each gets some of the sites
+    project.crawl("s0.test", workers=12)
+    assert len(project.sites) == 61
+    assert 4 < slow.most <= 8
+    assert project.sql("SELECT count(*) FROM tickets") == [(0,)]
+
+
+def test_a_platforms_crawl_delay_holds_from_worker_to_worker(web, project):
+    def then(n):
+        """The worker that finds these takes the slow one, and leaves the user to another."""
+        return web.anchors(f"slow{n}.test") + f'<a href="{web.url(host, f"/u{n}")}">→</a>'
+
+    host, users = "www.cnblogs.com", [f"/u{n}" for n in range(6)]
+    web.add(host, {user: page(user, then((n + 1) % 6)) for n, user in enumerate(users)})
+    web.add(host, {"/robots.txt": "User-agent: *\nCrawl-delay: 0.7"})
+    web.add("*", {"/": Answer(page("slow"), delay=0.5)})
+    web.add("s0.test", {"/": page("seed", then(0))})
+    hold_the_seed_until(web, project, 2)
+    project.settings["CONCURRENT_REQUESTS"] = 1
+    project.crawl("s0.test", workers=2)
+    times = [hit.time for hit in web.hits if hit.path in users]
+    assert len(times) == len(users)
+    assert min(after - before for before, after in pairwise(times)) >= 0.7
+
+
+def test_extra_workers_keep_to_the_users_settings(web, project):
+    slow = Gauge(page("slow"), 0.2)
+    web.site("s0.test", *(f"t{n}.test" for n in range(12)))
+    web.add("*", {"/": slow})
+    hold_the_seed_until(web, project, 2)
+    project.settings["CONCURRENT_REQUESTS"] = 1
+    project.crawl("s0.test", workers=2)
+    assert slow.most <= 2
 
 
 @pytest.mark.both_databases

@@ -145,6 +145,8 @@ class Walk:
             return False
         claims = self._frontier.claim(room)
         for claim in claims:
+            if claim.home.is_on_platform and self._frontier.worker_count > 1:
+                self._means.fetcher.take_over(claim.home)
             task = asyncio.create_task(self._visit(claim))
             task.add_done_callback(self._on_end)
             self._visits[task] = (claim, now)

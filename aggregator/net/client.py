@@ -4,6 +4,7 @@ import asyncio
 import os
 import ssl
 from collections.abc import Hashable, Sequence
+from contextlib import nullcontext
 from functools import cached_property
 
 import aiohttp
@@ -22,11 +23,13 @@ from aggregator.net.messages import (
     Unreachable,
 )
 from aggregator.net.resolver import GuardedResolver
+from aggregator.net.tickets import Tickets
 from aggregator.net.turns import Turns
 from aggregator.urls import is_web_host
 
 _MEDIA = ("audio/", "font/", "image/", "video/", "application/pdf", "application/zip")
 _GATEWAY_ERRORS = {502, 503, 504}
+_EXCHANGES_PER_SECOND = 100  # by all workers together, since each is a transaction
 
 
 class HttpClient:
@@ -43,6 +46,7 @@ class HttpClient:
         self._verify = verify
         self._resolver = GuardedResolver(guard, dns_servers)
         self._turns = Turns(limits.REQUESTS_PER_ADDRESS)
+        self._tickets: Tickets | None = None
         self._direct = _session(self._resolver)
         self._proxied = _session(aiohttp.ThreadedResolver())  # the user's own proxy is exempt
 
@@ -52,16 +56,22 @@ class HttpClient:
             async with asyncio.timeout(self._timeout):
                 server = await self._checked_server(url, proxied=bool(proxy))
             # A visit opens with robots.txt, so that is where it can be put off at no cost.
-            async with self._turns.take(server, newcomer=query.url.path == "/robots.txt"):
+            async with (
+                self._turns.take(server, newcomer=query.url.path == "/robots.txt"),
+                self._tickets.take(str(server)) if self._tickets else nullcontext(),
+            ):
                 return await self._exchange(query, url, proxy)
         except TimeoutError:
             raise TimedOut(f"timeout: no answer in {self._timeout:g} seconds") from None
         except (aiohttp.ClientError, OSError) as error:
             raise _explain(error, proxied=bool(proxy)) from None
 
-    def share_limits(self, workers: int) -> None:
-        """Keep to this process's part of the load that an address may be given."""
-        self._turns.at_once = max(1, limits.REQUESTS_PER_ADDRESS // workers)
+    def share_limits(self, workers: int, tickets: Tickets) -> None:
+        """Keep to this process's part of an address's load, or to `tickets` if that is none."""
+        share = limits.REQUESTS_PER_ADDRESS // workers
+        self._turns.at_once = share or limits.REQUESTS_PER_ADDRESS
+        self._tickets = None if share else tickets
+        tickets.seconds_between_exchanges = workers / _EXCHANGES_PER_SECOND
 
     async def close(self) -> None:
         await self._direct.close()

@@ -64,6 +64,10 @@ class Fetcher:
         finally:
             host.users -= 1
 
+    def take_over(self, url: Url) -> None:
+        """Pause as if we had just asked this host, since another process may have."""
+        self._host(url).last_asked = time.monotonic()
+
     async def answers(self, url: Url) -> bool:
         """Whether the server of `url` gives any answer at all."""
         try:

@@ -21,6 +21,7 @@ from aggregator.errors import CrawlError, InputError, StorageError
 from aggregator.export.directory import prepare_output
 from aggregator.extensions.progress import say
 from aggregator.items import SiteItem
+from aggregator.net.tickets import Tickets
 from aggregator.pipelines import fields
 from aggregator.pipelines.records import site_record
 from aggregator.spiders.base import GuardedSpider
@@ -41,6 +42,7 @@ class DomainsSpider(GuardedSpider):
     frontier: Frontier | None = None
     walk: Walk | None = None
     _crew: Crew | None = None
+    _tickets: Tickets | None = None
     _member_of: tuple[int, int] | None = None
     """In an extra worker, the run to join and how many workers it has."""
 
@@ -99,13 +101,14 @@ class DomainsSpider(GuardedSpider):
     def _new_walk(self, frontier: Frontier, workers: int, renderer: Renderer | None) -> Walk:
         has_spare_core = system.cores() >= 2 * workers
         parser = Parser(config.shared_analyzer(self.crawler) if has_spare_core else None)
+        tickets = self._tickets = Tickets(frontier.exchange_tickets)
         system.calm_garbage_collector()
         return Walk(
             frontier,
             Means(self.fetcher, frontier.rules, parser, renderer, self._render_mode == "always"),
             self.guard,
             most_visits=system.affordable_connections(self.settings.getint("CONCURRENT_REQUESTS")),
-            on_workers=lambda living: self.client.share_limits(max(living, workers)),
+            on_workers=lambda living: self.client.share_limits(max(living, workers), tickets),
         )
 
     def stop(self) -> None:
@@ -113,6 +116,8 @@ class DomainsSpider(GuardedSpider):
         if self.walk:
             with suppress(StorageError):  # the next run frees the claims
                 self.walk.stop()
+        if self._tickets:
+            self._tickets.close()
         if self._crew:
             self._crew.dismiss()
 

@@ -5,7 +5,7 @@ Conditions on `state` repeat those of the partial indexes, so that SQLite uses t
 
 import json
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum, auto
 
 from aggregator.crawl.options import Options
@@ -84,6 +84,11 @@ class Frontier:
             self.db.run(update, "failed", now)
             self.db.run(update, "put_off", now)
             self._worker.keep_watch()
+
+    @persistent
+    def exchange_tickets(self, servers: Mapping[int, str]) -> list[int]:
+        with self.db.transaction():
+            return self._worker.exchange_tickets(servers)
 
     @persistent
     def queue_shells(self) -> None:

@@ -5,7 +5,9 @@ keeps its lock for a while, so each worker also says every few seconds that it i
 """
 
 import time
+from collections.abc import Mapping
 
+from aggregator import limits
 from aggregator.store.database import Database, marks
 
 _HEARTBEAT_SECONDS = 3.0
@@ -68,8 +70,25 @@ class Worker:
         else:
             self.living = dict(db.rows("SELECT id, run FROM workers"))
 
+    def exchange_tickets(self, servers: Mapping[int, str]) -> list[int]:
+        """Stand in line for these servers and no others. Returns the tickets at the front."""
+        db, numbers = self._db, list(servers)
+        kept = f" AND number NOT IN ({marks(numbers)})" * bool(numbers)
+        db.run(f"DELETE FROM tickets WHERE worker = ?{kept}", self.id, *numbers)
+        db.run_many(
+            "INSERT INTO tickets (worker, number, server) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+            [(self.id, *ticket) for ticket in servers.items()],
+        )
+        rows = db.rows(
+            "SELECT number FROM tickets AS ours WHERE worker = ? AND ? >"
+            " (SELECT count(*) FROM tickets WHERE server = ours.server AND id < ours.id)",
+            *(self.id, limits.REQUESTS_PER_ADDRESS),
+        )
+        return [number for (number,) in rows]
+
     def leave(self) -> None:
         self._db.run(f"UPDATE sites SET state = 'queued' WHERE {UNDER_WAY} AND worker = ?", self.id)
+        self._db.run("DELETE FROM tickets WHERE worker = ?", self.id)
         self._db.run("DELETE FROM workers WHERE id = ?", self.id)
 
     def _bury_the_dead(self) -> None:
@@ -77,6 +96,7 @@ class Worker:
         has_listened = time.monotonic() - self._listening_since > _SILENT_SECONDS / 2
         self.living = _living(db, self.id, go_by_silence=has_listened)
         ids = list(self.living)
+        db.run(f"DELETE FROM tickets WHERE worker NOT IN ({marks(ids)})", *ids)
         db.run(f"DELETE FROM workers WHERE id NOT IN ({marks(ids)})", *ids)
         db.run(
             f"UPDATE sites SET state = 'queued' WHERE {UNDER_WAY} AND worker NOT IN ({marks(ids)})",
