@@ -97,6 +97,7 @@ def values(field, markup, **track):
         ({"css": "b", "list": True}, "<li><b>1</b><b>2</b><li>", [["1", "2"], []]),
         ({"css": "a", "type": "url"}, "<li><a href='../1#x'></a><li><a href='javascript:;'>", ["http://a.test/1#x", None]),
         ({"css": "img::attr(src)", "type": "url"}, "<base href='//b.test'><li><img src=1>", ["http://b.test/1"]),
+        ({"type": "number"}, "<li>$12<sup>99</sup><li><del>199</del>99<li>10³<li>1½<li><b>12</b>.<i>99</i><li>50m²<li>7 <i>1</i>2", [None, None, None, None, 12.99, 50, 7]),
         ({"regex": r"共(\d+)页", "type": "number"}, "<li>42条 共3页<li>无", [3, None]),
         ({"type": "html"}, "<li><b>1</b>", ["<b>1</b>"]),
         ({"type": "number"}, "<li>¥1,299.50<li>-3℃<li>1.2万<li>No-7<li>.5<li>5kg<li>1.234,5<li>3,5", [1299.5, -3, 12000, 7, 0.5, 5, None, None]),

@@ -27,6 +27,10 @@ class Element:
     @property
     def text(self) -> str:
         """Trimmed, and without the scripts and styles inside it."""
+        return "".join(self.text_nodes).strip()
+
+    @property
+    def text_nodes(self) -> list[str]:
         # Not by XPath, whose sorting of many text nodes is quadratic.
         parts = []
         for event, node in etree.iterwalk(self.node, ("start", "end", "comment", "pi")):
@@ -34,7 +38,7 @@ class Element:
                 parts.append(node.tail if node is not self.node else "")
             elif node is self.node or not (self.is_html and node.tag in _CODE):
                 parts.append(node.text)
-        return "".join(filter(None, parts)).strip()
+        return list(filter(None, parts))
 
     @property
     def html(self) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from aggregator.seeker.element import Element
 from aggregator.seeker.model import Field
-from aggregator.seeker.numbers import first_number
+from aggregator.seeker.numbers import first_number, joined
 from aggregator.seeker.selectors import Selection
 from aggregator.seeker.source import Source
 from aggregator.urls import Url
@@ -59,6 +59,8 @@ def _texts(field: Field, match: Any, kind: str) -> list[str]:
         attrs = match.attrs
         inside = [*_LINK_INSIDE.apply(match), "" if match.is_html else match.text]
         text = attrs.get("href") or attrs.get("src") or inside[0]
+    elif kind == "number" and not field.regex:
+        text = joined(match.text_nodes)
     else:
         text = match.html if kind == "html" else match.text
     texts = [text]

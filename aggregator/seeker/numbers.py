@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from decimal import Decimal
 from math import prod
 
@@ -19,12 +20,20 @@ _FACTORS = {
     "亿": 10**8,
     "億": 10**8,
 }
+_SEAM = "\N{FRACTION SLASH}"
 # Millions or megabytes; watts or 万; and the 5 of 1万5, which is 5,000.
-_UNSURE = re.compile(r"[MB](?![a-zA-Z])|\d")
+_UNSURE = re.compile(rf"[MB](?![a-zA-Z])|\d|{_SEAM}")
+
+
+def joined(text_nodes: Iterable[str]) -> str:
+    """For `first_number`. Digits that meet at a tag may be two numbers, as in 12<sup>99</sup>."""
+    return re.sub(r"(?<=\d)\0(?=\d)", _SEAM, "\0".join(text_nodes)).replace("\0", "")
 
 
 def first_number(text: str) -> int | float | None:
     """None also where it could be misread, as 1.234,5 could."""
+    # ³, ½ and ① would become plain digits, and run into their neighbours.
+    text = "".join(f"0{_SEAM}" if unicodedata.category(char) == "No" else char for char in text)
     text = unicodedata.normalize("NFKC", text.replace("，", "、"))
     digit, found = re.search(r"\d", text), _NUMBER.search(text)
     if not (digit and found) or found.start() > digit.start():
