@@ -78,13 +78,15 @@ class Bench:
             path.unlink()
 
 
+def medians(rounds: list[list[Result]]) -> list[Result]:
+    """Of each crawler, given a run of each in every round."""
+    return [Result(*map(median, zip(*runs, strict=True))) for runs in zip(*rounds, strict=True)]
+
+
 def peers(bench: Bench) -> None:
     names = ("plain_scrapy", "plain_crawlee")
-    rounds = [
-        [bench.ours(2000), *(bench.peer(n, 2000) for n in names)] for _ in range(bench.rounds)
-    ]
-    ours, *others = (
-        Result(*map(median, zip(*runs, strict=True))) for runs in zip(*rounds, strict=True)
+    ours, *others = medians(
+        [[bench.ours(2000), *(bench.peer(n, 2000) for n in names)] for _ in range(bench.rounds)]
     )
     print(f"aggregator       {ours}   median of {bench.rounds}")
     for name, result in zip(names, others, strict=True):
@@ -138,8 +140,14 @@ def browser(bench: Bench) -> None:
 
 
 def workers(bench: Bench) -> None:
-    ours, theirs = bench.ours(5000, "-aworkers=2"), bench.peer("plain_scrapy", 5000)
-    print(f"two workers      {ours}\nplain_scrapy     {theirs.against(ours)}")
+    rounds = [
+        [bench.ours(5000, "-aworkers=2"), bench.peer("plain_scrapy", 5000)]
+        for _ in range(bench.rounds)
+    ]
+    ours, theirs = medians(rounds)
+    each = ", ".join(f"{plain.seconds / two.seconds:.2f}×" for two, plain in rounds)
+    print(f"two workers      {ours}   median of {bench.rounds}")
+    print(f"plain_scrapy     {theirs.against(ours)}   (by round: {each})")
 
 
 PARTS: dict[str, Callable[[Bench], None]] = {
