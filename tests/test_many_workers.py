@@ -1,5 +1,6 @@
 """Several processes on one crawl."""
 
+import asyncio
 import json
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +10,10 @@ from itertools import pairwise
 import psutil
 import pytest
 
+from aggregator.net.messages import Query
+from aggregator.net.standalone import Network
 from aggregator.store.search import search
+from aggregator.urls import parse_url
 from tests.postgres import PASSWORD
 from tests.project import Project, wait_until
 from tests.test_nothing_lost import grow, results
@@ -88,6 +92,22 @@ def test_a_platforms_crawl_delay_holds_from_worker_to_worker(web, project):
     times = [hit.time for hit in web.hits if hit.path in users]
     assert len(times) == len(users)
     assert min(after - before for before, after in pairwise(times)) >= 0.7
+
+
+def test_taking_over_a_host_again_and_again_holds_up_nobody(web, monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    web.site("a.test")
+    url = parse_url(web.url("a.test"))
+
+    async def fetch():
+        async with Network(dns_servers=[web.dns_server], delay=0.2).fetcher(bool) as fetcher:
+            fetching = asyncio.create_task(fetcher.fetch(Query(url)))
+            while not fetching.done():
+                fetcher.take_over(url)
+                await asyncio.sleep(0.01)
+            return fetching.result()
+
+    assert asyncio.run(asyncio.wait_for(fetch(), 20)).ok
 
 
 def test_extra_workers_keep_to_the_users_settings(web, project):

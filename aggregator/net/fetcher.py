@@ -66,7 +66,9 @@ class Fetcher:
 
     def take_over(self, url: Url) -> None:
         """Pause as if we had just asked this host, since another process may have."""
-        self._host(url).last_asked = time.monotonic()
+        host = self._host(url)
+        if not host.users:  # or else it is ours already, and those who wait would never be served
+            host.last_asked = time.monotonic()
 
     async def answers(self, url: Url) -> bool:
         """Whether the server of `url` gives any answer at all."""
