@@ -395,3 +395,13 @@ def test_it_serves_from_a_zipped_package(project):
     with serving(project) as address:
         assert "主要话题" in ask(address, "/", Accept_Language="fr, en;q=0.5, zh;q=0.8").text
         assert ask(address, "/static/map.js").headers.get_content_type() == "text/javascript"
+
+
+@pytest.mark.both_databases
+def test_a_topic_has_one_order_on_the_web_and_in_the_files(project):
+    fill(project, *({"domain": f"{n}.test"} for n in range(40, 10, -1)))
+    project.run("curate", "star", "25.test")
+    with serving(project) as address:
+        pages = [api(address, f"/topic/{quote('摄影')}?page={n}")["sites"] for n in (1, 2)]
+    in_markdown = re.findall(r"\[(\d+\.test)", (project.output / "keywords/摄影.md").read_text())
+    assert [site["domain"] for page in pages for site in page] == in_markdown

@@ -45,15 +45,6 @@ def marked(db: Database, mark: Literal["starred", "hidden"], limit: int, offset:
     return _selected(db, query, limit, offset)
 
 
-def under_topic(db: Database, key: str, limit: int, offset: int) -> list[Site]:
-    """Starred ones, then the best."""
-    query = (
-        "SELECT site FROM filings LEFT JOIN curation USING (site) WHERE topic = ?"
-        " ORDER BY coalesce(starred, 0) DESC, score DESC, site LIMIT ? OFFSET ?"
-    )
-    return _selected(db, query, key, limit, offset)
-
-
 def related_topics(db: Database, key: str, limit: int) -> list[Topic]:
     """Each with the number of this topic's best sites that have it too."""
     rows = db.rows(

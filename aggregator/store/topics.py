@@ -64,10 +64,11 @@ def total(db: Database) -> int:
     return int(db.value("SELECT count(*) FROM topics"))
 
 
-def sites_under(db: Database, key: str) -> list[Row]:
+def sites_under(db: Database, key: str, limit: int | None = None, offset: int = 0) -> list[Row]:
     """The id and domain of each: starred ones, then the best."""
+    part = f" LIMIT {limit:d} OFFSET {offset:d}" if limit else ""
     return db.rows(
         "SELECT site, domain FROM filings JOIN sites ON id = site LEFT JOIN curation USING (site)"
-        " WHERE topic = ? ORDER BY coalesce(starred, 0) DESC, score DESC, domain",
+        f" WHERE topic = ? ORDER BY coalesce(starred, 0) DESC, score DESC, domain{part}",
         key,
     )

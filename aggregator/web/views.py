@@ -7,6 +7,7 @@ from aggregator.arguments import as_integer
 from aggregator.store import browse, curation, topics
 from aggregator.store.counts import count_shown
 from aggregator.store.database import Database
+from aggregator.store.listings import Site
 from aggregator.store.lookup import NotListed, listed_site, standing
 from aggregator.store.neighbours import Neighbours
 from aggregator.store.search import search as find
@@ -60,11 +61,15 @@ def topic(db: Database, asked: Asked) -> Data:
     found = topics.count(db, key)
     if not found.sites:
         raise NotListed(f"no site has the topic {asked['word']!r}")
+
+    def under(limit: int, offset: int) -> list[Site]:
+        return browse.in_order(db, [site for site, _ in topics.sites_under(db, key, limit, offset)])
+
     return {
         "word": found.word,
         "site_count": found.sites,
         "related": _counted(browse.related_topics(db, key, _RELATED_TOPICS)),
-        **_paged(asked, "sites", lambda *part: browse.under_topic(db, key, *part)),
+        **_paged(asked, "sites", under),
     }
 
 
