@@ -4,8 +4,11 @@ import json
 
 import pytest
 
+from aggregator.store import listings
 from aggregator.store.search import search
+from aggregator.text.document import PageText, Zone
 from tests.project import wait_until
+from tests.test_web_pages import fill
 from tests.web import Answer
 
 pytestmark = pytest.mark.both_databases
@@ -51,6 +54,27 @@ def test_search(crawled):
         }
         assert search(db, "机器学习", limit=1, offset=1)[0].snippet[0] == ("機器學習", True)
     assert hits == expected
+
+
+def fill_with_texts(project, texts):
+    fill(project, *({"domain": f"s{n}.test"} for n in range(len(texts))))
+    with project.database() as db, db.transaction():
+        for record, text in zip(list(listings.records(db)), texts, strict=True):
+            listings.save_unvisited(db, record, PageText.of([(Zone.BODY, text)]))
+
+
+def test_the_pages_of_a_search_have_each_site_once(project):
+    fill_with_texts(project, ["围棋，" * n for n in range(1, 201)])
+    with project.database() as db:
+        paged = [hit for start in range(0, 200, 20) for hit in search(db, "围棋", 20, start)]
+        assert len({hit.site["domain"] for hit in paged}) == 200
+        assert paged == search(db, "围棋", 200)
+
+
+def test_a_word_is_found_among_many_sites_that_have_only_its_parts(project):
+    fill_with_texts(project, ["一个苹果，个人所有"] * 300 + ["一个人的旅行"])
+    with project.database() as db:
+        assert [hit.site["domain"] for hit in search(db, "一个人")] == ["s300.test"]
 
 
 def test_the_search_command(crawled):

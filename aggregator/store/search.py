@@ -2,14 +2,17 @@
 
 Ranking every match of a common word would take too long, so the candidates are bounded: the
 best sites filed under the word, then those with it in their head, then in their text.
+No bound depends on the page asked for, or pages would repeat some sites and miss others.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from aggregator.store import listings
 from aggregator.store.database import Database, Row, marks
+from aggregator.store.driver import Scope
 from aggregator.store.search_index import catch_up
 from aggregator.text.document import one_line, prose
 from aggregator.text.lexicon import topic_key
@@ -20,10 +23,13 @@ _MOST_WORDS = 12
 _LONGEST_QUERY = 200
 _HEAD_CANDIDATES = 1500
 _FILED_CANDIDATES = 300
-_SPARE_TEXT_CANDIDATES = 20
+_TEXT_CANDIDATES = (160, 640, 2560)  # more are asked for only when those run out
+_TEXTS_RANKED_TOGETHER = 40
 _COLUMNS = "searchable.site, starred, topics, title, about"
 
 _IS_A_TOPIC, _IN_A_TOPIC, _IN_THE_TITLE, _IN_THE_DESCRIPTION, _STARRED = 10.0, 5.0, 6.0, 3.0, 2.0
+
+Scored = tuple[int, float]
 
 
 class Hit(NamedTuple):
@@ -41,8 +47,8 @@ def search(db: Database, query: str, limit: int = 20, offset: int = 0) -> list[H
         return []
     catch_up(db)
     wanted = min(offset + limit, MOST_RESULTS)
-    scores = dict(_scored(db, needles, fold(query), wanted))
-    best = sorted(scores, key=lambda site: (-scores[site], site))[offset:wanted]
+    scores = dict(islice(_ranked(db, needles, fold(query)), wanted))
+    best = list(scores)[offset:]
     records = listings.records_of(db, best, with_hidden=False)
     return [
         Hit(records[site], round(scores[site], 2), _snippet(db, site, records[site], needles))
@@ -51,11 +57,27 @@ def search(db: Database, query: str, limit: int = 20, offset: int = 0) -> list[H
     ]
 
 
-def _scored(
-    db: Database, needles: list[Needle], phrase: str, wanted: int
-) -> Iterator[tuple[int, float]]:
-    terms = list({term for needle in needles for term in needle.terms})
-    prefixes = list({start for needle in needles for start in needle.prefixes})
+def _ranked(db: Database, needles: list[Needle], phrase: str) -> Iterator[Scored]:
+    in_head = dict(_in_head(db, needles, phrase))
+    yield from _best_first(in_head.items())
+    # Text must be unpacked to be counted, so that is done a little at a time.
+    in_text = _in_text(db, needles, set(in_head))
+    while some := list(islice(in_text, _TEXTS_RANKED_TOGETHER)):
+        yield from _best_first(some)
+
+
+def _best_first(scored: Iterable[Scored]) -> list[Scored]:
+    return sorted(scored, key=lambda one: (-one[1], one[0]))
+
+
+def _candidates(db: Database, scope: Scope, needles: list[Needle], limit: int) -> list[Row]:
+    terms = sorted({term for needle in needles for term in needle.terms})
+    prefixes = sorted({start for needle in needles for start in needle.prefixes})
+    where, value = db.driver.matching(scope, terms, prefixes)
+    return db.rows(f"SELECT {_COLUMNS} FROM {where} LIMIT {limit}", value)
+
+
+def _in_head(db: Database, needles: list[Needle], phrase: str) -> Iterator[Scored]:
     filed: dict[int, float] = {}
     for key in {topic_key(phrase), *(topic_key(needle.text) for needle in needles)}:
         query = "SELECT site, score FROM filings WHERE topic = ? ORDER BY score DESC, site LIMIT ?"
@@ -64,31 +86,27 @@ def _scored(
     rows = db.rows(
         f"SELECT {_COLUMNS} FROM searchable WHERE site IN ({marks(list(filed))})", *filed
     )
-    where, value = db.driver.matching("head", terms, prefixes)
-    rows += db.rows(f"SELECT {_COLUMNS} FROM {where} LIMIT {_HEAD_CANDIDATES}", value)
-    found = set()
+    rows += _candidates(db, "head", needles, _HEAD_CANDIDATES)
     for row in {row[0]: row for row in rows}.values():
         weights = [_weight(needle, row) for needle in needles]
         if all(weights):
-            found.add(row[0])
             whole_topic = _IS_A_TOPIC * (len(needles) > 1 and f"\n{phrase}\n" in row[2])
             yield row[0], sum(weights) + whole_topic + _STARRED * row[1] + filed.get(row[0], 0.0)
-    if len(found) >= wanted:
-        return
-    # Text must be unpacked to be counted, so only a few more than are wanted get that.
-    where, value = db.driver.matching("whole", terms, prefixes)
-    enough = wanted + _SPARE_TEXT_CANDIDATES
-    for row in db.rows(f"SELECT {_COLUMNS} FROM {where} LIMIT {4 * enough}", value):
-        if row[0] not in found and len(found) < enough:
+
+
+def _in_text(db: Database, needles: list[Needle], seen: set[int]) -> Iterator[Scored]:
+    for limit in _TEXT_CANDIDATES:
+        rows = _candidates(db, "whole", needles, limit)
+        for row in (row for row in rows if row[0] not in seen):
+            seen.add(row[0])
             text = fold(listings.text_of(db, row[0]))
             weights = [_weight(needle, row) or _weight_in_text(needle, text) for needle in needles]
             if all(weights):
-                found.add(row[0])
                 # Below every site that has all the words in its head.
-                yield (
-                    row[0],
-                    sum(min(weight, _IN_THE_DESCRIPTION - 0.1) for weight in weights) + row[1] / 20,
-                )
+                capped = sum(min(weight, _IN_THE_DESCRIPTION - 0.1) for weight in weights)
+                yield row[0], capped + row[1] / 20
+        if len(rows) < limit:
+            return
 
 
 def _weight(needle: Needle, row: Row) -> float:
