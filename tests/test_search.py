@@ -5,7 +5,9 @@ import json
 import pytest
 
 from aggregator.store import listings
+from aggregator.store.curate import curate
 from aggregator.store.search import search
+from aggregator.store.similar import similar_sites
 from aggregator.text.document import PageText, Zone
 from tests.project import wait_until
 from tests.test_web_pages import fill
@@ -113,6 +115,15 @@ def test_similar_status_and_why(crawled):
     assert "skipped: DNS" in crawled.run("why", "gone.test").stdout
     assert "a common host" in crawled.run("why", "github.com").stdout
     assert "no site read so far links" in crawled.run("why", "z.test", status=2).stderr
+
+
+def test_hidden_sites_do_not_crowd_out_similar_ones(project):
+    links = [(source, target) for source in range(1, 70) for target in range(71, 80)]
+    fill(project, *({"domain": f"s{n}.test"} for n in range(1, 80)), links=links)
+    with project.database() as db, db.transaction():
+        for n in range(2, 70):
+            curate(db, f"s{n}.test", "hide")
+        assert [other.site["domain"] for other in similar_sites(db, 1, 1)] == ["s70.test"]
 
 
 def test_curation_shows_everywhere_and_outlives_crawls_and_reranks(crawled):

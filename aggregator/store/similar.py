@@ -2,6 +2,8 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from aggregator.store import listings
@@ -11,6 +13,7 @@ from aggregator.store.database import Database
 _MOST_SHARERS = 2000
 _MOST_LINKS = 300
 _LINK_AGAINST_TOPIC = 0.5
+_SPARE = 50
 
 
 class Similar(NamedTuple):
@@ -59,7 +62,16 @@ def similar_sites(db: Database, site: int, limit: int = 10) -> list[Similar]:
             links,
         )
 
-    best = sorted(scores, key=lambda other: (-scores[other], other))[: 5 * limit + 50]
-    records = listings.records_of(db, best, with_hidden=False)
-    found = [other for other in best if other in records][:limit]
-    return [Similar(records[o], round(scores[o], 2), topics[o], links[o]) for o in found]
+    best = sorted(scores, key=lambda other: (-scores[other], other))
+    return [
+        Similar(record, round(scores[other], 2), topics[other], links[other])
+        for other, record in islice(_shown(db, best, limit + _SPARE), limit)
+    ]
+
+
+def _shown(db: Database, sites: list[int], at_once: int) -> Iterator[tuple[int, listings.Site]]:
+    """Hidden and skipped sites have links too."""
+    for start in range(0, len(sites), at_once):
+        some = sites[start : start + at_once]
+        records = listings.records_of(db, some, with_hidden=False)
+        yield from ((site, records[site]) for site in some if site in records)
