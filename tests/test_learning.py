@@ -98,6 +98,21 @@ def test_the_next_link(pager, selector):
     assert draft["header"].get("next") == selector
 
 
+@pytest.mark.parametrize(
+    ("texts", "values"),
+    [
+        (["400 次", "1,200 次", "1.2万 次"], ["400", "1,200", "1.2万"]),
+        (["甲 ¥12", "乙 ¥1,299.50", "丙 ¥8.5"], ["12", "1,299.50", "8.5"]),
+        (["围棋 400 次", "Python 3 入门 75 次", "摄影 9 次"], ["400", "75", "9"]),
+        (["2025年 · 5 条", "2024年 · 17 条", "2023年 · 8 条"], ["5", "17", "8"]),
+        (["甲1 2024.05.01", "乙 2024.05.02", "丙3 2024.06.11"], ["2024.05.01", "2024.05.02", "2024.06.11"]),
+    ],
+)  # fmt: skip
+def test_a_number_is_cut_out_whole(texts, values):
+    _, rows = learned("".join(f"<p>{text}</p>" for text in texts), n=values[0])
+    assert rows == [(value,) for value in values]
+
+
 def test_a_value_that_is_not_there_names_the_nearest():
     with pytest.raises(
         InputError, match=r"name: 'Li Bei' is not on the page\. The nearest is 'Li Bai'"

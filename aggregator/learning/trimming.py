@@ -4,19 +4,33 @@ import re
 from collections.abc import Sequence
 
 _MOST_CONTEXT = 30
+_NUMBER = r"\d+(?:[.,]\d+)*"
 
 
 def trimming_pattern(value: str, text: str, others: Sequence[str]) -> str | None:
     """A pattern that gives `value` from `text`, and fits most `others`."""
-    found = re.search(r"\s*".join(map(re.escape, "".join(value.split()))), text, re.IGNORECASE)
+    typed = r"\s*".join(map(re.escape, "".join(value.split())))
+    apart = re.search(rf"(?<!\d)(?<!\d[.,]){typed}(?![.,]?\d)", text, re.IGNORECASE)
+    found = apart or re.search(typed, text, re.IGNORECASE)
     if not found:
         return None
     before, after = text[: found.start()].strip(), text[found.end() :].strip()
     starts = [_loosely(before[-size:]) for size in (_MOST_CONTEXT, 3, 1)] if before else ["^"]
     ends = [_loosely(after[:size]) for size in (_MOST_CONTEXT, 3, 1)] if after else ["$"]
+    # Without its space, a number beside the value would take some of the value's digits.
+    if re.search(r"\d\s+$", text[: found.start()]):
+        starts = [rf"{start}\s" for start in starts]
+    if re.match(r"\s+\d", text[found.end() :]):
+        ends = [rf"\s{end}" for end in ends]
     patterns = [rf"{start}\s*(.+?)\s*{end}" for start in starts for end in ends]
     if re.search(r"\d", value):
-        patterns.insert(0, f"({_loosely(found[0])})")
+        shape = _NUMBER if re.fullmatch(r"[\d,]+(?:\.\d+)?", found[0]) else _loosely(found[0])
+        # Of those that fit as many rows the first wins, and a bare shape may fit another number.
+        patterns[1:1] = [
+            rf"{start}({shape}){end}"
+            for start in [*(rf"{start}\s*" for start in starts), ""]
+            for end in [*(rf"\s*{end}" for end in ends), ""]
+        ]
     fits = {
         pattern: sum(bool(re.search(pattern, other)) for other in others)
         for pattern in patterns
