@@ -98,6 +98,11 @@ def test_the_next_link(pager, selector):
     assert draft["header"].get("next") == selector
 
 
+def test_a_next_link_with_a_control_character():
+    draft, _ = learned(listed("<h2>{name}</h2>") + '<a href="2">下一页\x01</a>', name="青山")
+    assert draft["header"]["next"]
+
+
 @pytest.mark.parametrize(
     ("texts", "values"),
     [
@@ -111,6 +116,17 @@ def test_the_next_link(pager, selector):
 def test_a_number_is_cut_out_whole(texts, values):
     _, rows = learned("".join(f"<p>{text}</p>" for text in texts), n=values[0])
     assert rows == [(value,) for value in values]
+
+
+def test_text_with_a_slash_is_not_taken_for_an_address():
+    body = listed('<p><a href="2024/05/0{n}/">2024/05/0{n}</a></p>')
+    _, rows = learned(body, date="2024/05/01", link="/people/2024/05/01/")
+    assert rows[0] == ("2024/05/00", "https://club.test/people/2024/05/00/")
+
+
+def test_the_address_of_a_page_can_not_ask_for_a_secret():
+    given = Page(parse_url("https://club.test/?from=${token}"), listed("<h2>{name}</h2>"))
+    assert not parse_plan(as_text(learn(given, {"name": "青山"}))).variables
 
 
 def test_a_value_that_is_not_there_names_the_nearest():
@@ -146,3 +162,4 @@ def test_the_command_on_a_saved_page(project):
     assert "add --url" in project.run(*command).stdout
     assert "https://club.test/u/3" in project.run(*command, "--url", "https://club.test/").stdout
     assert "NAME=VALUE" in project.run(*command, "Bai", status=2).stderr
+    assert "is a folder" in project.run(*command, "-o", ".", "--force", status=2).stderr

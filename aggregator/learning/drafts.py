@@ -64,7 +64,8 @@ def draft_plan(
             },
         }
     paging = {} if next_link is None else {"next": next_selector(next_link)}
-    return {"header": {"uri": str(url), **paging}, "tracks": [track]}
+    uri = str(url).replace("${", "$%7B")  # or a redirect could make the plan send it a secret
+    return {"header": {"uri": uri, **paging}, "tracks": [track]}
 
 
 def _with_odd_rows(rows: Rows, selectors: list[str]) -> Rows:
@@ -99,6 +100,9 @@ def as_text(draft: Draft) -> str:
 
 def save_plan(path: Path, text: str, *, replace: bool) -> None:
     make_folder(path.parent)
+    with storage_errors(path):
+        if path.is_dir():
+            raise InputError(f"{path} is a folder: give the name of a file")
     if replace:
         write_whole(path, [text])
         return

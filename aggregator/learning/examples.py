@@ -65,6 +65,12 @@ def _squashed(text: str) -> str:
     return re.sub(r"[\s\u200b-\u200d\ufeff]+", "", unicodedata.normalize("NFKC", text)).casefold()
 
 
+def _is_address(value: str) -> bool:
+    """A date such as 2024/05/01 is not, though it may read as a relative link."""
+    value = value.strip()
+    return "/" in value and (value.startswith(("/", ".")) or parse_typed_url(value) is not None)
+
+
 class _Finder:
     def __init__(self, root: HtmlElement, source: Source) -> None:
         self._source = source
@@ -92,7 +98,7 @@ class _Finder:
             if _squashed(node.get(label, "")) == wanted
         )
         links = self._links(value)
-        found = links if links and "/" in value else in_text or links or list(in_labels)
+        found = links if links and _is_address(value) else in_text or links or list(in_labels)
         if not found:
             raise InputError(f"{name}: {value!r} is not on the page. {self._advice(value)}")
         return found

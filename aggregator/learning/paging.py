@@ -10,6 +10,7 @@ from aggregator.learning.selectors import first_match, page_selector
 from aggregator.learning.traits import choices, is_stable, tag
 from aggregator.seeker.element import Element
 from aggregator.seeker.source import Source
+from aggregator.text.document import printable
 
 _WORDS = re.compile(
     r"\W*(?:下一?[页頁]|[后後]一?[页頁]|[更较較][早旧舊]的?(?:文章)?|次へ|next(?: page)?"
@@ -82,7 +83,7 @@ def _candidates(link: HtmlElement) -> Iterator[str]:
                 if before.tag != node.tag:
                     yield f"{choices(before)[0].css} + {rest}"
         return
-    if text and "'" not in text:
+    if text and "'" not in text and text == printable(text):
         yield f"//{name}[normalize-space()='{text}']"
     for label in _LABELS:
         if re.fullmatch(r"[\w ]+", value := link.get(label, "")):
