@@ -175,3 +175,51 @@ def test_a_plan_renders_and_waits(web, project, chromium):
         "crawl", "plan", f"-aplan={json.dumps(plan)}", "-sDOWNLOAD_TIMEOUT=3", status=1
     )
     assert "`table` did not appear" in result.stderr
+
+
+def run_plan(project, header, **track):
+    plan = {"name": "p", "header": header, "tracks": [track]}
+    project.run("crawl", "plan", f"-aplan={json.dumps(plan)}")
+    return [line["fields"] for line in project.lines("plans/p.jsonl")]
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "location = '/blog/'",
+        "location = '/blog'",
+        "history.replaceState(0, '', '/blog/'); app.innerHTML = '<a href=first>一</a>'",
+    ],
+)
+def test_links_are_read_from_where_a_script_took_the_page(web, project, chromium, script):
+    routes = {"/": shell(script), "/blog": redirect("/blog/"), "/blog/": "<a href=first>一</a>"}
+    web.add("a.test", routes)
+    header, link = (
+        {"uri": web.url("a.test"), "waitFor": "a"},
+        {"css": "::attr(href)", "type": "url"},
+    )
+    assert run_plan(project, header, css="a", fields={"link": link}) == [
+        {"link": web.url("a.test", "/blog/first")}
+    ]
+
+
+def test_a_page_is_not_listed_with_the_text_of_another_site(web, project, chromium):
+    web.add("a.test", {"/": shell("fetch('/go').then(r => location.assign('/g' + 'o'))"), "/go": redirect(web.url("b.test"))})  # fmt: skip
+    web.site("b.test", title="乙", text="围棋")
+    project.crawl("a.test")
+    assert project.sites["a.test"]["title"] == "甲"
+
+
+@pytest.mark.parametrize("host", ["other.test", "user.club.test"])
+def test_the_page_of_a_stranger_can_not_use_the_cookies_of_a_plan(web, project, chromium, host):
+    account = web.url("club.test", "/account")
+    script = f"""Promise.all(['{account}', '/hop'].map(
+        url => fetch(url).then(r => r.text(), () => 'refused')
+    )).then(texts => app.innerHTML = `<b>${{texts}}</b>`)"""
+    web.add("club.test", {"/": page("t", f"<p>{web.anchors(host)}</p>"), "/account": "private"})
+    web.add(host, {"/": shell(script), "/hop": redirect(account)})
+    follow = {"link": "a", "waitFor": "b", "fields": {"read": "b"}}
+    header = {"uri": web.url("club.test"), "cookies": {"sid": "1"}}
+    assert run_plan(project, header, css="p", follow=follow) == [{"read": "refused,refused"}]
+    if host == "other.test":
+        assert not web.asked(path="/account")

@@ -110,7 +110,7 @@ class Renderer:
                 return await render_in(
                     await self._chromium.running(),
                     str(url),
-                    Traffic(url, markup, download, resolver.addresses),
+                    Traffic(url, markup, download, resolver.addresses, self._is_named),
                     gate=gate,
                     user_agent=network.user_agent,
                     wait_for=wait_for,

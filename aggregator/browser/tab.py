@@ -15,6 +15,15 @@ _QUIET_SECONDS = 0.4
 _QUIET_SECONDS_IF_EMPTY = 3.0  # a timer may yet fill it
 _LITTLE_TEXT = 40
 _LAST_LOOK_SECONDS = 5
+# A script may have taken the page elsewhere, and its relative links start from there.
+_MARKUP = """([url, most]) => {
+    if (location.href.split("#")[0] !== url) {
+        const base = document.createElement("base");
+        base.setAttribute("href", document.baseURI);
+        document.head?.prepend(base);
+    }
+    return document.documentElement.outerHTML.slice(0, most);
+}"""
 
 
 async def render_in(
@@ -41,10 +50,7 @@ async def render_in(
             page = await context.new_page()
             await page.goto(url, wait_until="commit")
             await _settle(page, traffic, wait_for, seconds)
-            markup: str = await page.evaluate(
-                "most => document.documentElement.outerHTML.slice(0, most)", limits.RENDER_BYTES
-            )
-            return str(markup)
+            return str(await page.evaluate(_MARKUP, [url, limits.RENDER_BYTES]))
     finally:
         with suppress(Error, TimeoutError):
             async with asyncio.timeout(_LAST_LOOK_SECONDS):

@@ -1,8 +1,10 @@
 """A page's requests, answered through our own downloader and so with all its rules."""
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from html import escape
 
 from playwright.async_api import Error, Request, Route
 
@@ -10,7 +12,7 @@ from aggregator import limits
 from aggregator.browser.gate import Check
 from aggregator.net.fetcher import TooManyRedirects, redirect_target
 from aggregator.net.messages import Download, FetchError, Query, Refused, Reply, UnknownHost
-from aggregator.urls import Url, parse_url
+from aggregator.urls import Url, parse_url, registered_domain
 
 _NEEDED = {"document", "script", "xhr", "fetch", "other"}
 _NOT_PASSED_ON = {"host", "accept-encoding", "content-length", "user-agent", "connection"}
@@ -24,12 +26,20 @@ _NOT_PASSED_BACK = {
 
 
 class Traffic:
-    def __init__(self, url: Url, markup: str, download: Download, check: Check) -> None:
+    def __init__(
+        self,
+        url: Url,
+        markup: str,
+        download: Download,
+        check: Check,
+        is_named: Callable[[Url], bool],
+    ) -> None:
         """The page at `url` has been fetched already, and is `markup`."""
         self._url = url
         self._markup: str | None = markup
         self._download = download
         self._check = check
+        self._is_named = is_named
         self._requests = self._bytes = self._open = 0
         self._last_active = time.monotonic()
 
@@ -57,12 +67,13 @@ class Traffic:
         url = parse_url(request.url)
         if url is None or request.resource_type not in _NEEDED:
             raise Refused
-        if request.resource_type == "document" and url.site != self._url.site:
-            raise Refused
         headers = {k.title(): v for k, v in request.headers.items() if k not in _NOT_PASSED_ON}
-        reply = await self._follow(
-            Query(url, request.method, headers, request.post_data_buffer or b"")
-        )
+        query = Query(url, request.method, headers, request.post_data_buffer or b"")
+        reply = await self._follow(query, request.resource_type)
+        if request.resource_type == "document" and reply.url != url:
+            # A real redirect would go round us, yet the page must learn its address.
+            forward = f'<meta http-equiv="refresh" content="0;url={escape(str(reply.url))}">'
+            return await route.fulfill(body=forward, content_type="text/html")
         fields = {
             name: value.encode("ascii", "ignore").decode()
             for name, value in reply.headers.items()
@@ -70,12 +81,18 @@ class Traffic:
         }
         return await route.fulfill(status=reply.status, headers=fields, body=reply.body)
 
-    async def _follow(self, query: Query) -> Reply:
+    async def _follow(self, query: Query, kind: str) -> Reply:
         for _ in range(limits.REDIRECTS + 1):
             self._requests += 1
             if self._requests > limits.RENDER_REQUESTS or self._bytes > limits.RENDER_BYTES:
                 raise Refused
             url = query.url
+            if kind == "document" and url.site != self._url.site:
+                raise Refused
+            # A named server may get a plan's cookies, and Playwright waives the same-origin rule.
+            is_guarded = kind != "script" and self._is_named(url) and not self._is_named(self._url)
+            if is_guarded and registered_domain(url.host) != registered_domain(self._url.host):
+                raise Refused
             with suppress(UnknownHost):  # a proxy may know it; the downloader decides
                 await self._check(url.host, url.port or (443 if url.scheme == "https" else 80))
             reply = await self._download(replace(query, max_bytes=limits.RENDER_BYTES // 4))
@@ -83,6 +100,9 @@ class Traffic:
             if reply.truncated:
                 raise Refused
             if (target := redirect_target(reply)) is None:
+                readers = reply.headers.get("access-control-allow-origin")
+                if is_guarded and readers not in ("*", self._url.origin):
+                    raise Refused
                 return reply
             query = Query(target)
         raise TooManyRedirects
