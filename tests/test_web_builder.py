@@ -192,3 +192,19 @@ def test_a_plan_that_renders_is_previewed_rendered(project, web, chromium):
         status, shown = call(address, "open-plan", name="p")
     assert status == 200
     assert "青山" in json.dumps(shown, ensure_ascii=False)
+
+
+def test_detail_pages_get_the_cookies_that_the_list_set(project, web):
+    def member(handler):
+        return "<b>Member</b>" if handler.headers["Cookie"] == "sid=1" else Answer(status=403)
+
+    listing = Answer('<a href="/u">青山</a>', headers={"Set-Cookie": "sid=1"})
+    web.add("club.test", {"/": listing, "/u": member})
+    with serving(project, "--builder") as address:
+        page = call(address, "open", url=web.url("club.test"))[1]["page"]
+        status, detail = call(address, "follow", page=page, node=2)
+        assert status == 200, detail
+        details = {"page": detail["page"], "link": 2, "fields": [{"name": "bio", "node": 2}]}
+        fields = [{"name": "name", "node": 2}]
+        _, shown = call(address, "preview", page=page, fields=fields, details=details)
+    assert shown["rows"] == [[["name", "青山"], ["bio", "Member"]]]

@@ -1,6 +1,7 @@
 """The page to learn from, read as the plan spider would read it."""
 
 from dataclasses import dataclass
+from http.cookiejar import CookieJar
 from pathlib import Path
 from typing import cast
 
@@ -40,14 +41,23 @@ def html_root(source: Source) -> HtmlElement:
     raise InputError("this is JSON or XML. Plans are learned from HTML pages only")
 
 
+class _ContinuedSession(Session):
+    def __init__(self, fetcher: Fetcher, headers: dict[str, str], url: Url, jar: CookieJar) -> None:
+        super().__init__(fetcher, headers, Variables(set(), {}, "utf-8"), [url])
+        self._jar = jar
+
+
 async def fetch_page(
     fetcher: Fetcher,
     query: Query,
     headers: dict[str, str] | None = None,
     renderer: Renderer | None = None,
     wait_for: str | None = None,
+    jar: CookieJar | None = None,
 ) -> Page:
-    session = Session(fetcher, headers or {}, Variables(set(), {}, "utf-8"), [query.url])
+    """`jar` holds the cookies of earlier pages, and gets this one's."""
+    jar = CookieJar() if jar is None else jar
+    session = _ContinuedSession(fetcher, headers or {}, query.url, jar)
     try:
         reply = await session.open(query)
         markup = decode(reply.body, reply.content_type)

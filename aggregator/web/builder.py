@@ -107,7 +107,7 @@ async def open_link(request: web.Request) -> web.Response:
     url = source.resolve(link_at(numbered(html_root(source)), link.node).get("href", ""))
     if url is None:
         raise InputError("That is not a link.")
-    return as_json({"page": await shelf.open(Query(url), shown.named, {})})
+    return as_json({"page": await shelf.open(Query(url), shown.named, {}, jar=shown.jar)})
 
 
 @_routes.post("/api/builder/open-plan")

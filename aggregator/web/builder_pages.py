@@ -5,6 +5,7 @@ import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from http.cookiejar import CookieJar
 
 from aggregator.browser.renderer import Renderer
 from aggregator.errors import CrawlError, InputError
@@ -30,6 +31,8 @@ class Shown:
     headers: dict[str, str]
     plan: Plan | None
     """The plan that was opened, which may ask for rendering."""
+    jar: CookieJar
+    """The cookies set so far, which the spider too would take to the detail pages."""
     details: dict[Url, Page | CrawlError] = field(default_factory=dict)
 
 
@@ -45,14 +48,20 @@ class Shelf:
         return self._shown[key]
 
     async def open(
-        self, query: Query, named: Url, headers: dict[str, str], plan: Plan | None = None
+        self,
+        query: Query,
+        named: Url,
+        headers: dict[str, str],
+        plan: Plan | None = None,
+        jar: CookieJar | None = None,
     ) -> str:
+        jar = CookieJar() if jar is None else jar
         wait_for = plan.header.wait_for if plan else None
         async with self._online(named, plan, wait_for) as (fetcher, renderer):
-            page = await fetch_page(fetcher, query, headers, renderer, wait_for)
+            page = await fetch_page(fetcher, query, headers, renderer, wait_for, jar)
             styles = await fetch_styles(await asyncio.to_thread(page.source), fetcher)
         key = secrets.token_hex(12)
-        self._shown[key] = Shown(page, styles, named, headers, plan)
+        self._shown[key] = Shown(page, styles, named, headers, plan, jar)
         if len(self._shown) > _MOST_KEPT:
             del self._shown[next(iter(self._shown))]
         return key
@@ -69,7 +78,9 @@ class Shelf:
             async def read(url: Url) -> None:
                 headers = shown.headers if is_as_safe_as(url, shown.named) else {}
                 try:
-                    known[url] = await fetch_page(fetcher, Query(url), headers, renderer, wait_for)
+                    known[url] = await fetch_page(
+                        fetcher, Query(url), headers, renderer, wait_for, shown.jar
+                    )
                 except CrawlError as error:
                     known[url] = error
 
