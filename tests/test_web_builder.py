@@ -208,3 +208,12 @@ def test_detail_pages_get_the_cookies_that_the_list_set(project, web):
         fields = [{"name": "name", "node": 2}]
         _, shown = call(address, "preview", page=page, fields=fields, details=details)
     assert shown["rows"] == [[["name", "青山"], ["bio", "Member"]]]
+
+
+def test_taking_out_addresses_leaves_the_other_styles(project, web, browser):
+    css = """@import url("/fonts?family=A:wght@400;700");@import '/b;c.css' screen;"""
+    css += 'p{background:url("/a (1).png")}b{color:rgb(1, 2, 3)}'
+    web.add("club.test", {"/": html("Club", "<p><b>青山</b></p>", f"<style>{css}</style>")})
+    with serving(project, "--builder") as address, visiting(browser, address) as page:
+        shown = open_in_builder(page, web.url("club.test"))
+        expect(shown.get_by_text("青山")).to_have_css("color", "rgb(1, 2, 3)")

@@ -34,7 +34,14 @@ _DROPPED_TAGS = frozenset(
 _KEPT_ATTRIBUTES = frozenset(
     "class id style title alt lang dir colspan rowspan width height align open role".split()
 )
-_CSS_ADDRESS = re.compile(r"@import[^;]*;|@font-face[^}]*\}|url\((?!\W?data:)[^)]*\)", re.I)
+# An address may hold ; or ). Ends are optional, so that a text without them is searched only once.
+_QUOTED = r""" "[^"\n]*" | '[^'\n]*' """
+_CSS_ADDRESS = re.compile(
+    rf"""@import (?: {_QUOTED} | \([^()"']*\) | [^;] )* ;?
+    | @font-face [^}}]* \}}?
+    | url\( (?!\W?data:) (?: {_QUOTED} | [^)] )* \)?""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _BLANK_IMAGE = (
     "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' width='48' height='32'/%3E"
 )
