@@ -94,10 +94,12 @@ def test_only_an_earlier_export_is_replaced(web, project):
     assert len((project.folder / "new/folder/all.csv").read_text().splitlines()) == 1
 
     (project.folder / "index.html").write_text("Mine")
-    for name, target in [("bookmarks", "index.html"), ("opml", "new"), ("html", ".")]:
+    for name, target in [("bookmarks", "index.html"), ("html", ".")]:
         result = project.run("export", name, "--to", target, status=2)
         assert "was not written by Aggregator" in result.stderr
     assert (project.folder / "index.html").read_text() == "Mine"
+    for target, message in [("new", "try --to new/feeds.opml"), ("~no-one/x", "no home folder")]:
+        assert message in project.run("export", "opml", "--to", target, status=2).stderr
 
 
 @pytest.mark.parametrize(

@@ -111,7 +111,10 @@ def _write(db: "Database", name: str, output: Path, to: str | None) -> Path:
     from aggregator.export.single_files import SINGLE_FILES
     from aggregator.export.website import Website
 
-    chosen = Path(to).expanduser() if to else None
+    try:
+        chosen = Path(to).expanduser() if to else None
+    except RuntimeError:
+        raise InputError(f"--to: there is no home folder for {to!r}") from None
     if name == "html":
         folder = chosen or output / "html"
         Website(db, folder).write()

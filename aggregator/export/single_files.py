@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from aggregator.errors import InputError
 from aggregator.export.bookmarks import bookmark_lines
 from aggregator.export.files import make_folder, storage_errors, write_whole
 from aggregator.export.graphml import graphml_lines
@@ -24,6 +25,8 @@ class SingleFile(NamedTuple):
     def write(self, db: Database, path: Path) -> None:
         make_folder(path.parent)
         with storage_errors(path):
+            if path.is_dir():
+                raise InputError(f"{path} is a folder: try --to {path / self.usual_name}")
             refuse_someone_elses(path, self.mark)
         write_whole(path, self.lines(db))
 
