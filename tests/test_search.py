@@ -4,8 +4,13 @@ import json
 
 import pytest
 
+from aggregator.store import listings
+from aggregator.store.curate import curate
 from aggregator.store.search import search
+from aggregator.store.similar import similar_sites
+from aggregator.text.document import PageText, Zone
 from tests.project import wait_until
+from tests.test_web_pages import fill
 from tests.web import Answer
 
 pytestmark = pytest.mark.both_databases
@@ -53,6 +58,27 @@ def test_search(crawled):
     assert hits == expected
 
 
+def fill_with_texts(project, texts):
+    fill(project, *({"domain": f"s{n}.test"} for n in range(len(texts))))
+    with project.database() as db, db.transaction():
+        for record, text in zip(list(listings.records(db)), texts, strict=True):
+            listings.save_unvisited(db, record, PageText.of([(Zone.BODY, text)]))
+
+
+def test_the_pages_of_a_search_have_each_site_once(project):
+    fill_with_texts(project, ["围棋，" * n for n in range(1, 201)])
+    with project.database() as db:
+        paged = [hit for start in range(0, 200, 20) for hit in search(db, "围棋", 20, start)]
+        assert len({hit.site["domain"] for hit in paged}) == 200
+        assert paged == search(db, "围棋", 200)
+
+
+def test_a_word_is_found_among_many_sites_that_have_only_its_parts(project):
+    fill_with_texts(project, ["一个苹果，个人所有"] * 300 + ["一个人的旅行"])
+    with project.database() as db:
+        assert [hit.site["domain"] for hit in search(db, "一个人")] == ["s300.test"]
+
+
 def test_the_search_command(crawled):
     (line,) = crawled.run("search", "--json", "熊猫").stdout.splitlines()
     assert json.loads(line) == crawled.sites["d.test"]
@@ -89,6 +115,15 @@ def test_similar_status_and_why(crawled):
     assert "skipped: DNS" in crawled.run("why", "gone.test").stdout
     assert "a common host" in crawled.run("why", "github.com").stdout
     assert "no site read so far links" in crawled.run("why", "z.test", status=2).stderr
+
+
+def test_hidden_sites_do_not_crowd_out_similar_ones(project):
+    links = [(source, target) for source in range(1, 70) for target in range(71, 80)]
+    fill(project, *({"domain": f"s{n}.test"} for n in range(1, 80)), links=links)
+    with project.database() as db, db.transaction():
+        for n in range(2, 70):
+            curate(db, f"s{n}.test", "hide")
+        assert [other.site["domain"] for other in similar_sites(db, 1, 1)] == ["s70.test"]
 
 
 def test_curation_shows_everywhere_and_outlives_crawls_and_reranks(crawled):
