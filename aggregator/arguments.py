@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
+from pathlib import Path
 from typing import overload
 
 from aggregator.errors import InputError, suggest
@@ -49,3 +50,10 @@ def as_flag(name: str, value: str) -> bool:
     if (flag := _FLAGS.get(value.strip().lower())) is None:
         raise InputError(f"{name} must be true or false, not {value!r}")
     return flag
+
+
+def as_path(name: str, value: str) -> Path:
+    try:
+        return Path(value).expanduser()
+    except RuntimeError:
+        raise InputError(f"{name}: there is no home folder for {value!r}") from None

@@ -18,7 +18,7 @@ from weakref import WeakKeyDictionary
 from scrapy.crawler import Crawler
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
-from aggregator.arguments import as_integer, as_number
+from aggregator.arguments import as_integer, as_number, as_path
 from aggregator.crawl.options import read_sites
 from aggregator.crawl.rules import Rules
 from aggregator.errors import InputError, suggest
@@ -116,7 +116,7 @@ def integer(settings: BaseSettings, name: str, least: int = 0) -> int:
 def output_folder(settings: BaseSettings) -> Path:
     if not (folder := text(settings, "AGGREGATOR_OUTPUT")).strip():
         raise InputError("AGGREGATOR_OUTPUT is empty: give it the name of a folder")
-    return Path(folder).expanduser()
+    return as_path("AGGREGATOR_OUTPUT", folder)
 
 
 def database_location(settings: BaseSettings) -> Path | str:

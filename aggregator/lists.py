@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from aggregator import limits
+from aggregator.arguments import as_path
 from aggregator.errors import InputError
 from aggregator.text.encoding import decode
 
@@ -27,7 +28,7 @@ def packaged_list(name: str) -> list[str]:
 
 def read_file(path: str, what: str, max_bytes: int = limits.LIST_FILE_BYTES) -> bytes:
     try:
-        with Path(path).expanduser().open("rb") as file:
+        with as_path(what, path).open("rb") as file:
             content = file.read(max_bytes + 1)
     except OSError as error:
         raise InputError(f"{what}: can't read {path}: {error.strerror}") from None

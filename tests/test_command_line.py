@@ -20,6 +20,7 @@ from tests.web import Answer, page
         (["-a", "max_sites=ten"], "max_sites must be a whole number"),
         (["-a", "ignore=missing.txt"], "'missing.txt' is not a web address, nor a file"),
         (["-s", "AGGREGATOR_OUTPUT=/dev/null/x"], "can't write to the output folder"),
+        (["-s", "AGGREGATOR_OUTPUT=~no-one/x"], "no home folder"),
         (["-s", "AGGREGATOR_TOKENIZER=jiba"], "did you mean 'jieba'"),
         (["-s", "AGGREGATOR_OUTPUTS=x"], "did you mean 'AGGREGATOR_OUTPUT'"),
         (["-s", "DOWNLOAD_TIMEOUT=abc"], "DOWNLOAD_TIMEOUT must be"),

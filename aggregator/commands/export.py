@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from scrapy.commands import ScrapyCommand
 
+from aggregator.arguments import as_path
 from aggregator.commands.base import ClearErrors, refuse_arguments
 from aggregator.errors import InputError, StorageError, suggest
 
@@ -111,10 +112,7 @@ def _write(db: "Database", name: str, output: Path, to: str | None) -> Path:
     from aggregator.export.single_files import SINGLE_FILES
     from aggregator.export.website import Website
 
-    try:
-        chosen = Path(to).expanduser() if to else None
-    except RuntimeError:
-        raise InputError(f"--to: there is no home folder for {to!r}") from None
+    chosen = as_path("--to", to) if to else None
     if name == "html":
         folder = chosen or output / "html"
         Website(db, folder).write()

@@ -41,12 +41,6 @@ def html_root(source: Source) -> HtmlElement:
     raise InputError("this is JSON or XML. Plans are learned from HTML pages only")
 
 
-class _ContinuedSession(Session):
-    def __init__(self, fetcher: Fetcher, headers: dict[str, str], url: Url, jar: CookieJar) -> None:
-        super().__init__(fetcher, headers, Variables(set(), {}, "utf-8"), [url])
-        self._jar = jar
-
-
 async def fetch_page(
     fetcher: Fetcher,
     query: Query,
@@ -56,8 +50,7 @@ async def fetch_page(
     jar: CookieJar | None = None,
 ) -> Page:
     """`jar` holds the cookies of earlier pages, and gets this one's."""
-    jar = CookieJar() if jar is None else jar
-    session = _ContinuedSession(fetcher, headers or {}, query.url, jar)
+    session = Session(fetcher, headers or {}, Variables(set(), {}, "utf-8"), [query.url], jar)
     try:
         reply = await session.open(query)
         markup = decode(reply.body, reply.content_type)

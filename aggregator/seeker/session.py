@@ -39,14 +39,19 @@ def plan_headers(header: Header, variables: Variables) -> dict[str, str]:
 
 class Session:
     def __init__(
-        self, fetcher: Fetcher, headers: dict[str, str], variables: Variables, named: list[Url]
+        self,
+        fetcher: Fetcher,
+        headers: dict[str, str],
+        variables: Variables,
+        named: list[Url],
+        jar: CookieJar | None = None,
     ) -> None:
         """`headers` go to the first of the `named` servers alone."""
         self._fetcher = fetcher
         self._headers = headers
         self._variables = variables
         self._named = named
-        self._jar = CookieJar()
+        self._jar = CookieJar() if jar is None else jar
 
     async def open(self, query: Query) -> Reply:
         for _ in range(limits.REDIRECTS + 1):
