@@ -11,7 +11,7 @@ from aggregator.store.similar import similar_sites
 from aggregator.text.document import PageText, Zone
 from tests.project import wait_until
 from tests.test_web_pages import fill
-from tests.web import Answer
+from tests.web import Answer, redirect
 
 pytestmark = pytest.mark.both_databases
 
@@ -143,6 +143,20 @@ def test_curation_shows_everywhere_and_outlives_crawls_and_reranks(crawled):
     assert found(crawled, "search", "c++") == []
     crawled.run("curate", "show", "a.test")
     assert found(crawled, "search", "c++") == ["a.test"]
+
+
+def test_curation_follows_a_site_to_its_new_name_but_not_to_another_site(web, project):
+    web.site("a.test", "liked.test", "spam.test", "merged.test")
+    for host in ("liked", "spam", "merged", "liked2", "spam2"):
+        web.site(f"{host}.test")
+    project.crawl("a.test")
+    project.run("curate", "note", "liked.test", "常看")
+    project.run("curate", "hide", "spam.test", "merged.test")
+    for old, new in {"liked": "liked2", "spam": "spam2", "merged": "a"}.items():
+        web.add(f"{old}.test", {"/": redirect(web.url(f"{new}.test"))})
+    project.crawl(refresh_days=0)
+    notes = {domain: site["note"] for domain, site in project.sites.items()}
+    assert notes == {"a.test": "", "liked2.test": "常看"}
 
 
 @pytest.mark.parametrize(

@@ -59,3 +59,13 @@ def store(db: Database, site: int, curation: Curation) -> None:
         *(site, int(curation.starred), int(curation.hidden), curation.note),
         *(json.dumps(curation.added), json.dumps(curation.removed)),
     )
+
+
+def pass_on(db: Database, site: int, new_domain: str) -> None:
+    """To a site's new name. One that is already listed is another site, and keeps its own."""
+    db.run(
+        f"INSERT INTO curation SELECT id, {COLUMNS} FROM curation, sites"
+        " WHERE site = ? AND domain = ?"
+        " AND NOT EXISTS (SELECT 1 FROM listings WHERE site = sites.id) ON CONFLICT DO NOTHING",
+        *(site, new_domain),
+    )

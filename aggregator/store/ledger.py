@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from aggregator import limits
 from aggregator.crawl.outcomes import Claim, LeftOut, Moved, PutOff, Read, Unchanged
-from aggregator.store import listings, runs
+from aggregator.store import curation, listings, runs
 from aggregator.store.database import Database, persistent
 from aggregator.store.graph import Graph
 from aggregator.store.seeding import plant
@@ -174,6 +174,7 @@ class Ledger:
                 "SELECT depth, found_on FROM sites WHERE id = ?", claim.id
             )
             self._graph.discover([target], depth, found_on)
+        curation.pass_on(db, claim.id, target.site)
         db.run(
             "UPDATE sites SET moves_here = ?,"
             " entries = CASE WHEN entries = '' THEN ? ELSE entries END"
