@@ -5,8 +5,6 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypedDict
 
-import msgpack
-
 from aggregator.crawl.outcomes import Read
 from aggregator.store import curation
 from aggregator.store.curation import Curation
@@ -75,7 +73,7 @@ def save(
         site,
         _to_json(read.validators if read else {}),
         _to_json(read.pages if read else []),
-        zlib.compress(msgpack.packb(text.passages, unicode_errors="replace"), 1),
+        zlib.compress(_to_json(text.passages).encode(errors="replace"), 1),
     )
     said = curation.load(db, site)
     curated = _curate(record.copy(), said)
@@ -203,7 +201,7 @@ def plain_texts(db: Database, sites: Sequence[int]) -> dict[int, str]:
 
 
 def _unpacked(passages: bytes) -> Sequence[tuple[int, str]]:
-    unpacked: Sequence[tuple[int, str]] = msgpack.unpackb(zlib.decompress(passages), use_list=False)
+    unpacked: Sequence[tuple[int, str]] = json.loads(zlib.decompress(passages))
     return unpacked
 
 

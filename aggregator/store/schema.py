@@ -108,14 +108,6 @@ MIGRATIONS = [
         run BIGINT NOT NULL,
         seen_at DOUBLE PRECISION NOT NULL
     );
-    CREATE TABLE tickets (
-        id {unique_serial},
-        worker BIGINT NOT NULL,
-        number BIGINT NOT NULL,
-        server {text} NOT NULL,
-        UNIQUE (worker, number)
-    );
-    CREATE INDEX tickets_by_server ON tickets (server, id);
     CREATE TABLE ignored (name {text} PRIMARY KEY);
     CREATE TABLE runs (
         id {serial},
@@ -129,5 +121,15 @@ MIGRATIONS = [
         finished INTEGER NOT NULL DEFAULT 0
     );
     CREATE TABLE facts (name {text} PRIMARY KEY, value {text} NOT NULL)
+    """,
+    """
+    CREATE TABLE tickets (
+        id {unique_serial},
+        worker BIGINT NOT NULL,
+        number BIGINT NOT NULL,
+        server {text} NOT NULL,
+        UNIQUE (worker, number)
+    );
+    CREATE INDEX tickets_by_server ON tickets (server, id)
     """,
 ]
