@@ -21,6 +21,8 @@ def at(url, markup):
         ('<a href="/go/?url=aHR0cHM6Ly9iLmNvbS8=">', ["b.com"]),
         ('<a href="/goto/aHR0cHM6Ly9iLmNvbQ"><a href="go.php?http://c.com">', ["b.com", "c.com"]),
         ('<a href="https://link.zhihu.com/?target=https%3A//b.com">', ["b.com"]),
+        ('<a href="//b.com/"><a href="//b.com/?URL=c.com"><a href="/?Target=d.com">', ["b.com", "c.com", "d.com"]),
+        ('<a href="//b.com/a.png"><a href="//b.com/"><a href="//cnblogs.com/a1"><a href="//cnblogs.com/b2">', ["b.com", "cnblogs.com/a1", "cnblogs.com/b2"]),
         ('<a href="https://b.com/?url=https://me.com/"><a href="//c.com/?ref=http://d.com">', ["b.com", "c.com"]),
         ('<script src="//b.com/a.js">"http://c.com"</script><img src="//d.com/">', []),
         ('<link href="//b.com/"><a href="//c.com/a.png">http://d.com/a.css</a><!-- http://e.com -->', []),

@@ -54,7 +54,7 @@ def test_where_a_word_stands(analyze):
         (f'<meta name="keywords" content="{"赌场," * 50}">', ""),
         ("", '<div style="DISPLAY: none"><h1>赌场</h1><a href="/tags/a">赌场</a></div>'),
         ("", '<p hidden>赌场</p><p style="font-size:0px">赌场</p><p style="left:-9999px">赌场</p>'),
-        ("", '<div style="font-size:0">赌场<p><a href="/tags/a">赌场</a></p><p class="a" hidden>赌场</p></div>'),
+        ("", '<div style="font-size:0">赌场<p><a href="/tags/a">赌场</a></p><p class="a" hidden>赌场</p><p style="font-size:1em">赌场</p></div>'),
         ("", '<p style="color:#fff;background:#fff">赌场</p><noscript>赌场</noscript>'),
         ("<style>@media print{p{display:none}} .a, #b{visibility:hidden}</style>", '<p class="a">赌场</p><p id="b">赌场</p>'),
     ],
@@ -62,6 +62,20 @@ def test_where_a_word_stands(analyze):
 def test_stuffing_and_hiding_win_nothing(analyze, head, body):
     honest = '<p style="opacity:0.9;font-size:0.8em">园艺</p>'
     assert analyze(honest + body, head).keywords == analyze(honest).keywords != []
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        ".a{-webkit-background-clip:text;color:transparent}",
+        ".a{color:inherit;background:inherit}",
+        ".a{display:none} main .a.on{display: block}",
+        ".a{display:none} @media (min-width:600px){.b, .a{display:flex}}",
+    ],
+)
+def test_styles_that_only_look_like_hiding(analyze, rules):
+    styled = analyze('<p class="a on">园艺</p>', f"<style>{rules}</style>")
+    assert styled.keywords == analyze("<p>园艺</p>").keywords != []
 
 
 @pytest.mark.parametrize("child", ['class="card"', 'style="font-size: 14px"'])

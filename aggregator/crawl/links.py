@@ -19,7 +19,7 @@ _DOWNLOAD = re.compile(
     r"\.(?:pdf|zip|rar|7z|gz|xz|exe|dmg|apk|iso|docx?|xlsx?|pptx?|xml|rss|atom|json|txt)$",
     re.IGNORECASE,
 )
-_MAY_LEAVE_THE_SITE = re.compile(r"//|\\|:|%2[fF]|aHR0c|url=|goto=|target=")
+_MAY_LEAVE_THE_SITE = re.compile(r"//|\\|:|%2f|ahr0c|url=|goto=|target=")
 _ORIGIN = re.compile(r"(?:https?:)?//[\w.:-]+/|")
 _WRAPPED = re.compile(
     r"[?&](?:(?:url|u|q|to|go|goto|golink|link|target|dest|jump|redirect(?:_?(?:url|to))?)=)?"
@@ -87,7 +87,7 @@ class Page:
         met = {""} if self._base_is_here and not self.url.is_on_platform else set()
         for href in dict.fromkeys([*self._hrefs, *self._written_out()]):
             origin = _ORIGIN.match(href)[0]  # type: ignore[index]
-            if origin in met and not _MAY_LEAVE_THE_SITE.search(href, len(origin)):
+            if origin in met and not _MAY_LEAVE_THE_SITE.search(href[len(origin) :].lower()):
                 continue
             if (url := self.resolve(href)) is None:
                 continue
