@@ -5,9 +5,12 @@ import gc
 import os
 import shlex
 import shutil
+import signal
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +54,19 @@ async def start_module(name: str, **options: Any) -> asyncio.subprocess.Process:
         start_new_session=True,  # out of the way of Ctrl-C: it ends when its input does
         **options,
     )
+
+
+def on_stop_signal(callback: Callable[[], None]) -> None:
+    """Before the handlers that are there, and even while the event loop is blocked."""
+
+    def handle(usual: Callable[..., object], *details: object) -> None:
+        callback()
+        usual(*details)
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        if callable(usual := signal.getsignal(number)):
+            with suppress(ValueError):  # not in the main thread
+                signal.signal(number, partial(handle, usual))
 
 
 def calm_garbage_collector() -> None:

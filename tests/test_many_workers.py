@@ -2,10 +2,12 @@
 
 import asyncio
 import json
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from itertools import pairwise
+from subprocess import PIPE, Popen, TimeoutExpired
 
 import psutil
 import pytest
@@ -154,13 +156,62 @@ def test_a_database_restart_is_survived(web, project, postgres):
     assert len(project.sites) == len(web.asked(path="/")) == 300
 
 
-@pytest.mark.parametrize("url", ["postgresql://me:{}@127.0.0.1:{}/none", "postgresql://me:{}%zz@[x:{}", "postgresql://127.0.0.1:{1}/x?password={0}", "mysql://me:{}@127.0.0.1:{}"])  # fmt: skip
+@pytest.mark.parametrize("url", ["postgresql://me:{}@127.0.0.1:{}/none", "postgresql://me:{}%zz@[x:{}", "postgresql://127.0.0.1:{1}/x?password={0}", "mysql://me:{}@127.0.0.1:{}", "postgresql://me@corp:{}@127.0.0.1:{}/x", "postgresql://me:1/{}@127.0.0.1:{}/x", "postgresql://me:a@{}@127.0.0.1:{}/x", "postgresql://me:{}", "postgresql://127.0.0.1:{1}/x?password=a@{0}", "postgresql://127.0.0.1:{1}/x?password=a&{0}", "postgresql://127.0.0.1:{1}/x?sslpassword={0}"])  # fmt: skip
 def test_the_password_reaches_no_log(project, postgres, url):
     project.settings["AGGREGATOR_DATABASE"] = url.format(PASSWORD, postgres.port)
     with project.start(*project.crawl_command("a.test"), "-LDEBUG") as crawl:
         shown = "".join(crawl.communicate())
     assert "error: " in shown
     assert PASSWORD not in shown
+
+
+def test_a_url_given_without_its_option_is_not_repeated(project):
+    setting = f"AGGREGATOR_DATABASE=postgresql://me:{PASSWORD}@127.0.0.1/x"
+    message = project.run("crawl", "domains", setting, status=2).stderr
+    assert "AGGREGATOR_DATABASE=postgresql://" in message
+    assert PASSWORD not in message
+
+
+@on_postgres
+def test_a_stop_is_heard_while_the_database_is_away(web, project, postgres):
+    web.add("s0.test", {"/": web.stall})
+    with ExitStack() as stack:
+        (worker,) = start_workers(stack, project, 1)
+        wait_until(lambda: web.hits)
+        postgres.stop()
+        stack.callback(postgres.start)
+        assert "Waiting for the database" in worker.stderr.readline()
+        worker.terminate()
+        assert "error: the database" in worker.communicate(timeout=45)[1]
+
+
+HOLDS_THE_EXPORT = """
+import os, signal, sys
+from aggregator.store import postgres
+postgres._SILENT_SECONDS = 2
+with postgres.Postgres(sys.argv[1]).exporting():
+    print(flush=True)
+    sys.stdin.readline()
+    os.kill(os.getpid(), signal.SIGSTOP)
+"""
+
+
+@on_postgres
+def test_an_export_waits_for_a_living_machine_but_not_for_a_frozen_one(web, project):
+    web.site("a.test")
+    project.crawl("a.test")
+    command = [sys.executable, "-c", HOLDS_THE_EXPORT, project.settings["AGGREGATOR_DATABASE"]]
+    with ExitStack() as stack:
+        holder = Popen(command, stdin=PIPE, stdout=PIPE, env=project.environment, bufsize=0)
+        stack.enter_context(holder)
+        stack.callback(holder.kill)
+        holder.stdout.readline()
+        export = stack.enter_context(project.start("export", "jsonl"))
+        stack.callback(export.kill)
+        with pytest.raises(TimeoutExpired):
+            export.wait(5)
+        holder.stdin.write(b"\n")
+        assert export.wait(60) == 0
 
 
 def test_two_different_jobs_do_not_harm_each_other(web, project):

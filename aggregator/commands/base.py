@@ -4,6 +4,7 @@ import argparse
 import io
 import logging
 import os
+import re
 import sys
 import unicodedata
 from collections.abc import Sequence
@@ -57,9 +58,13 @@ class ClearErrors:
             self.perform(args, opts)
             sys.stdout.flush()
         except AggregatorError as error:
+            message = str(error)
+            for word in args:  # a database's URL, given without its -s
+                if url := re.search("postgres(?:ql)?://.*", word):
+                    message = message.replace(url[0], "postgresql://…")
             if self.config["LOG_FILE"]:
-                logger.error("%s", error)
-            print(f"error: {printable(str(error))}", file=sys.stderr)
+                logger.error("%s", message)
+            print(f"error: {printable(message)}", file=sys.stderr)
             self.exitcode = error.exit_code
         except BrokenPipeError:  # piped into `head`; Python would complain again as it exits
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

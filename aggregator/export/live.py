@@ -3,6 +3,7 @@
 import threading
 import time
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from aggregator.errors import StorageError
@@ -11,7 +12,7 @@ from aggregator.store import topics
 from aggregator.store.counts import count_listed
 from aggregator.store.database import Database
 from aggregator.store.driver import Interrupted
-from aggregator.store.search_index import catch_up
+from aggregator.store.search_index import catch_up, is_behind
 
 _INDEX_SECONDS = 1.0
 _FIRST_REFRESH_SECONDS = 2.5
@@ -22,13 +23,17 @@ _REST_PER_REFRESH = 20  # times as long as the last one took, so that a large st
 class LiveDirectory:
     def __init__(self, folder: Path, database: Path | str) -> None:
         prepare_output(folder)
-        self.db = Database(database)
-        self._background_db = self.db.another()
+        self._own_db = Database(database)
         self._folder = folder
         self._finishing = threading.Event()
         self._thread = threading.Thread(target=self._keep_fresh, daemon=True)
         self._error: StorageError | None = None
         self._thread.start()
+
+    @cached_property
+    def db(self) -> Database:
+        """A connection for the caller's thread."""
+        return self._own_db.another()
 
     def check(self) -> None:
         """Raise what went wrong in the background, if anything did."""
@@ -38,22 +43,25 @@ class LiveDirectory:
     def close(self) -> None:
         self._finishing.set()
         self._thread.join()
-        with self.db, self._background_db:
-            self.db.persist(self._refresh)
+        if "db" in vars(self):
+            self.db.close()
+        with self._own_db as db:
+            db.persist(self._refresh)
 
     def _refresh(self) -> None:
-        catch_up(self.db)
-        Directory(self.db, self._folder).refresh()
+        catch_up(self._own_db)
+        Directory(self._own_db, self._folder).refresh()
 
     def _keep_fresh(self) -> None:
         due, listed = time.monotonic() + _FIRST_REFRESH_SECONDS, 0
-        db = self._background_db
+        db = self._own_db
         try:
             while not self._finishing.wait(_INDEX_SECONDS):
                 with suppress(Interrupted):
                     # Often, so that little is left to do at a stop, and by one machine at a time.
-                    with db.errors(), db.driver.exporting():
-                        catch_up(db)
+                    if is_behind(db):
+                        with db.errors(), db.driver.exporting():
+                            catch_up(db)
                     started = time.monotonic()
                     if started > due and (topics.any_stale(db) or count_listed(db) != listed):
                         listed = count_listed(db)

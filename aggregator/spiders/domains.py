@@ -67,6 +67,7 @@ class DomainsSpider(GuardedSpider):
         return is_seed_server(self.db, url)
 
     async def items(self) -> AsyncIterator[SiteItem]:
+        system.on_stop_signal(self.db.patience.run_out)
         renderer = Renderer(self.network, self.names_server)
         try:
             if self._render_mode == "always" and not await renderer.is_available():

@@ -1,7 +1,5 @@
 """A connection to either database, with transactions, one kind of error and a format version."""
 
-import logging
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import wraps
@@ -9,16 +7,14 @@ from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Protocol, Self, TypeVar
 
 from aggregator.errors import InputError, StorageError
-from aggregator.store.driver import Driver, Interrupted, Row
+from aggregator.store.driver import Driver, Row
+from aggregator.store.patience import patience_with
 from aggregator.store.schema import MIGRATIONS
 from aggregator.store.sqlite import Sqlite
 
 __all__ = ["FILE_NAME", "Database", "Row", "marks", "persistent"]
 
-logger = logging.getLogger(__name__)
-
 FILE_NAME = "aggregator.db"
-_PATIENCE_SECONDS = 90.0
 
 
 class _HasDatabase(Protocol):
@@ -63,7 +59,7 @@ class Database:
         """`location` is a SQLite file, or a PostgreSQL URL."""
         self._location = location
         self._in_transaction = self._persisting = False
-        self._down_since: float | None = None
+        self.patience = patience_with(location)
         self.driver = _driver(location)
         try:
             with self.errors():
@@ -135,19 +131,7 @@ class Database:
             return work()
         self._persisting = True
         try:
-            while True:
-                try:
-                    result = work()
-                except Interrupted as error:
-                    if self._down_since is None:
-                        logger.warning("Waiting for the database: %s", error)
-                        self._down_since = time.monotonic()
-                    if time.monotonic() - self._down_since > _PATIENCE_SECONDS:
-                        raise
-                    time.sleep(0.5)
-                else:
-                    self._down_since = None
-                    return result
+            return self.patience.persist(work)
         finally:
             self._persisting = False
 

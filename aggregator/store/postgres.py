@@ -1,20 +1,28 @@
 """PostgreSQL, for a crawl that several machines share."""
 
-import re
+import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
-from urllib.parse import unquote
+from typing import Any
 
 import psycopg
 from psycopg import errors
 
 from aggregator.errors import StorageError
 from aggregator.store.driver import Cursor, Interrupted, Row, Scope
+from aggregator.store.postgres_url import public_name
 
 # The first halves of our advisory lock keys.
 _SETTING_UP, _EXPORTING, _WORKERS = 0x41475230, 0x41475231, 0x41475232
-_PASSWORD = re.compile(r"(?<=://)[^:/@]*:(.*)@|[?&]password=([^&]*)")
+# A machine that freezes must not keep the others locked out.
+_SILENT_SECONDS = 30
+# Nor may a server that vanishes keep us waiting for the system's own two hours.
+_KEEPALIVES: dict[str, Any] = {
+    "keepalives_idle": 20,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+}
 _MOST_TERM_BYTES = 900_000  # a tsvector holds 1 MB
 _FULL_TEXT = """
     ALTER TABLE searchable ADD COLUMN head tsvector, ADD COLUMN whole tsvector;
@@ -36,8 +44,9 @@ class Postgres:
 
     def __init__(self, url: str) -> None:
         self._url = url
-        self.name = _PASSWORD.sub("", url)
+        self.name = public_name(url)
         self._worker: int | None = None
+        self._export_lock: Postgres | None = None
         self._cursors = count()
         self._in_transaction = False
         self._has_schema = False
@@ -48,10 +57,6 @@ class Postgres:
 
     def explain(self, error: Exception) -> StorageError:
         detail = " ".join(str(error).partition("\n")[0].split())
-        # libpq quotes pieces of a URL that it can't read.
-        for password in (found[1] or found[2] or "" for found in _PASSWORD.finditer(self._url)):
-            for piece in filter(None, [unquote(password), *re.split("[@/:]", password)]):
-                detail = detail.replace(piece, "***")
         may_pass = isinstance(
             error, psycopg.OperationalError | errors.IdleInTransactionSessionTimeout
         )
@@ -61,10 +66,9 @@ class Postgres:
 
     def _connect(self) -> psycopg.Connection[Row]:
         connection = psycopg.connect(
-            self._url, autocommit=True, connect_timeout=10, client_encoding="utf8"
+            self._url, autocommit=True, connect_timeout=10, client_encoding="utf8", **_KEEPALIVES
         )
-        # A machine that freezes must not keep the others locked out.
-        connection.execute("SET idle_in_transaction_session_timeout = '30s'")
+        connection.execute(f"SET idle_in_transaction_session_timeout = '{_SILENT_SECONDS}s'")
         # A plan made while the tables were empty would go on scanning them as they grow.
         connection.execute("SET enable_seqscan = off; SET jit = off")
         if self._worker is not None:
@@ -110,6 +114,8 @@ class Postgres:
 
     def close(self) -> None:
         self._connection.close()
+        if self._export_lock:
+            self._export_lock.close()
 
     def version(self) -> int:
         tables = "SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename = ?"
@@ -129,12 +135,28 @@ class Postgres:
 
     @contextmanager
     def exporting(self) -> Iterator[None]:
-        self.execute("SELECT pg_advisory_lock(?, 0)", (_EXPORTING,))
+        """The lock is a transaction's, so that it ends if we stop showing signs of life."""
+        holder = self._export_lock = self._export_lock or Postgres(self._url)
+        done = threading.Event()
+
+        def keep_alive() -> None:
+            with suppress(psycopg.Error):  # COMMIT reports it
+                while not done.wait(_SILENT_SECONDS / 6):
+                    holder.execute("SELECT 1")
+
+        keeper = threading.Thread(target=keep_alive, daemon=True)
         try:
-            yield
+            holder.begin()
+            holder.execute("SELECT pg_advisory_xact_lock(?, 0)", (_EXPORTING,))
+            keeper.start()
+            try:
+                yield
+            finally:
+                done.set()
+                keeper.join()
+            holder.execute("COMMIT")
         finally:
-            with suppress(psycopg.Error):
-                self._connection.execute("SELECT pg_advisory_unlock(%s, 0)", (_EXPORTING,))
+            holder.rollback()
 
     def show_presence(self, worker: int) -> None:
         self._worker = worker

@@ -17,6 +17,10 @@ class _Overtaken(Exception):
     """Another process has indexed some of these, perhaps in a newer state."""
 
 
+def is_behind(db: Database) -> bool:
+    return bool(db.value("SELECT 1 FROM unindexed LIMIT 1"))
+
+
 def catch_up(db: Database) -> None:
     """Index what has been marked so far. Workers may be marking more all the while."""
     last = db.value("SELECT max(id) FROM unindexed")
