@@ -29,6 +29,12 @@ class SiteItem:
     title_words: list[str] = field(default_factory=list)
 
 
+class ClaimedItem(SiteItem):
+    """A site, with the name that the crawl knows it by whatever a pipeline does to `domain`."""
+
+    claimed_as: str
+
+
 @dataclass
 class HarvestItem:
     plan: str

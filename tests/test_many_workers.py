@@ -14,6 +14,7 @@ import pytest
 
 from aggregator.net.messages import Query
 from aggregator.net.standalone import Network
+from aggregator.settings import ITEM_PIPELINES
 from aggregator.store.search import search
 from aggregator.urls import parse_url
 from tests.postgres import PASSWORD
@@ -238,6 +239,33 @@ def test_workers_of_one_command(web, project):
     ]
     assert sorted(fed) == sorted(project.sites)
     assert len(web.asked(path="/")) == 350
+
+
+DIES_AFTER_STORING = """
+import os, signal, sys
+
+class Dying:
+    stored = 0
+
+    def process_item(self, item):
+        print("talking to myself")
+        self.stored += 1
+        if self.stored == 10 and sys.argv[0].endswith("member.py"):
+            os.kill(os.getpid(), signal.SIGKILL)
+        return item
+"""
+
+
+def test_the_feed_and_the_count_outlive_a_killed_extra_worker(web, project):
+    grow(web, 400, delay=0.01)
+    hold_the_seed_until(web, project, 2)
+    (project.folder / "mine.py").write_text(DIES_AFTER_STORING)
+    project.settings["ITEM_PIPELINES"] = json.dumps({**ITEM_PIPELINES, "mine.Dying": 500})
+    result = project.run(*project.crawl_command("s0.test", workers=2), "-O", "items.json")
+    assert "A worker has ended early" in result.stderr
+    assert "Listed 400 new sites" in result.stdout
+    fed = json.loads((project.folder / "items.json").read_text())
+    assert sorted(site["domain"] for site in fed) == sorted(project.sites)
 
 
 @pytest.mark.parametrize("stop", ["terminate", "kill"])

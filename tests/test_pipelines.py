@@ -121,10 +121,16 @@ def test_a_users_pipeline_may_drop_or_replace_items(web, project, export):
 
 
 MEDDLING_PIPELINES = """
+from scrapy.exceptions import DropItem
+
 class Renaming:
     def process_item(self, item):
         item.domain = item.domain.upper()
         return item
+
+class RenamingAndDropping(Renaming):
+    def process_item(self, item):
+        raise DropItem(super().process_item(item).domain)
 
 class Spoiling:
     def process_item(self, item):
@@ -146,9 +152,15 @@ def crawl_with(project, pipeline, status=0):
 
 def test_a_changed_domain_stops_the_crawl_and_loses_nothing(web, project):
     web.site("a.test")
-    assert "changed the `domain`" in crawl_with(project, "Renaming", status=2).stderr
+    assert "changed the `domain`" in crawl_with(project, "Renaming", status=1).stderr
     project.crawl()
     assert set(project.sites) == {"a.test"}
+
+
+def test_a_renamed_site_can_still_be_dropped(web, project):
+    web.site("a.test")
+    crawl_with(project, "RenamingAndDropping", status=1)
+    assert project.skipped == {"a.test": "dropped by a pipeline: A.TEST"}
 
 
 @pytest.mark.both_databases

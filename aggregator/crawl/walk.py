@@ -13,7 +13,7 @@ from aggregator.crawl.doubts import Doubts
 from aggregator.crawl.outcomes import Claim, InDoubt, LeftOut, Outcome, Read
 from aggregator.crawl.reader import Means
 from aggregator.crawl.visit import Visit
-from aggregator.errors import StorageError
+from aggregator.errors import CrawlError, StorageError
 from aggregator.net.addresses import AddressGuard
 from aggregator.store import listings
 from aggregator.store.frontier import Frontier
@@ -95,6 +95,11 @@ class Walk:
 
     async def list_site(self, record: listings.Site, text: PageText) -> listings.Site | None:
         """The record as its curator has it, or None if faster sites have filled the run."""
+        if not self.awaits(record["domain"]):
+            raise CrawlError(
+                f"a pipeline has changed the `domain` of {record['url']} to "
+                f"{record['domain']!r}. It names the site in the crawl, and must be kept"
+            )
         claim, read = self._handed_on[record["domain"]]
         site = await self._clerk.list_site(Entry(claim, read, record, text))
         self._take_back(claim.domain)

@@ -7,7 +7,7 @@ from scrapy.exceptions import DropItem
 
 from aggregator import config, signals
 from aggregator.crawl.walk import Walk
-from aggregator.errors import AggregatorError, InputError, StorageError
+from aggregator.errors import AggregatorError, StorageError
 from aggregator.export.live import LiveDirectory
 from aggregator.items import HarvestedItem
 from aggregator.pipelines import fields
@@ -65,11 +65,6 @@ class ExportPipeline:
         # Our crawl stores a listing in one transaction with the end of its visit.
         walk = getattr(self.crawler.spider, "walk", None)
         if isinstance(walk, Walk):
-            if not walk.awaits(record["domain"]):
-                raise InputError(
-                    f"a pipeline has changed the `domain` of {record['url']} to "
-                    f"{record['domain']!r}. It names the site in the crawl, and must be kept"
-                )
             if listed := await walk.list_site(record, text):
                 return listed
             raise DropItem("max_sites has been reached", log_level="DEBUG")

@@ -16,14 +16,15 @@ from aggregator.crawl.parsing import Parser
 from aggregator.crawl.reader import Means
 from aggregator.crawl.report import announcement, summary
 from aggregator.crawl.walk import Walk
-from aggregator.crew import Crew
-from aggregator.errors import CrawlError, InputError, StorageError
+from aggregator.crew.leader import Crew
+from aggregator.errors import AggregatorError, CrawlError, InputError, StorageError
 from aggregator.export.directory import prepare_output
 from aggregator.extensions.progress import say
-from aggregator.items import SiteItem
+from aggregator.items import ClaimedItem, SiteItem
 from aggregator.net.tickets import Tickets
 from aggregator.pipelines import fields
 from aggregator.pipelines.records import site_record
+from aggregator.signals import site_read
 from aggregator.spiders.base import GuardedSpider
 from aggregator.store.counts import count_listed, count_shells, count_sites
 from aggregator.store.database import Database
@@ -82,7 +83,7 @@ class DomainsSpider(GuardedSpider):
         workers = self._options.workers
         del self._options  # a seeds file can be long
         self._listed_at_start = count_listed(self.db)
-        self._crew = Crew(self.crawler, frontier.ledger.tally)
+        self._crew = Crew(self.crawler, frontier.ledger)
         try:
             if not self._member_of:
                 say(self.crawler, announcement(self.db, frontier))
@@ -93,7 +94,9 @@ class DomainsSpider(GuardedSpider):
             if self.is_stopped:  # while we were starting
                 return
             async for claim, read in self.walk.sites():
-                yield _item(claim, read)
+                item = _item(claim, read)
+                self.crawler.signals.send_catch_log(site_read, item=item, claim=claim)
+                yield item
         finally:
             if not (self.walk and self.walk.completed):
                 self.stop()
@@ -168,7 +171,7 @@ class DomainsSpider(GuardedSpider):
     async def _settle(self, item: Any, problem: str | None = None) -> None:
         """End the visit of a site that the export pipeline never stored."""
         adapter = ItemAdapter(item)
-        domain = fields.string(adapter, "domain")
+        domain = getattr(item, "claimed_as", None) or fields.string(adapter, "domain")
         if self.failure or not (self.walk and self.walk.awaits(domain)):
             return
         try:
@@ -178,12 +181,12 @@ class DomainsSpider(GuardedSpider):
                 await self.walk.list_site(
                     site_record(adapter), PageText.from_text(fields.text(adapter))
                 )
-        except StorageError as error:
+        except AggregatorError as error:
             self.fail(error)
 
 
 def _item(claim: Claim, read: Read) -> SiteItem:
-    return SiteItem(
+    item = ClaimedItem(
         domain=claim.domain,
         url=str(read.url),
         html=read.document,
@@ -194,3 +197,5 @@ def _item(claim: Claim, read: Read) -> SiteItem:
         found_on=claim.found_on,
         fetched_at=system.timestamp(),
     )
+    item.claimed_as = claim.domain
+    return item
