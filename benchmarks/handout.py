@@ -46,7 +46,7 @@ def work(url: str, blogs: Path, sites: int) -> tuple[float, float]:
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("url", help="an empty PostgreSQL database")
-    arguments.add_argument("--sites", type=int, default=4000)
+    arguments.add_argument("--sites", type=int, default=5000)
     arguments.add_argument("--workers", type=int, default=2)
     options = arguments.parse_args()
     with Database(options.url) as db:
