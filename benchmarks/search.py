@@ -13,9 +13,10 @@ from aggregator.store.search_index import catch_up
 from aggregator.text.document import PageText, Zone, prose
 from benchmarks.harness import parser, sample_sites
 
-QUERIES = "机器学习,學習,摄影,python,C++,python 爬虫,我们,博客,猫,的,量子 咖啡,没有这个词".split(
-    ","
-)
+QUERIES = [
+    *"机器学习,學習,摄影,python,C++,python 爬虫,我们,博客,猫,的,量子 咖啡,没有这个词".split(","),
+    *("这个是", "python的"),  # many sites have their parts, and few have them side by side
+]
 _LINES_PER_SITE = 30
 
 
