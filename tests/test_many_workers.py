@@ -166,8 +166,9 @@ def test_the_password_reaches_no_log(project, postgres, url):
     assert PASSWORD not in shown
 
 
-def test_a_url_given_without_its_option_is_not_repeated(project):
-    setting = f"AGGREGATOR_DATABASE=postgresql://me:{PASSWORD}@127.0.0.1/x"
+@pytest.mark.parametrize("escaped", ["", "\\", "'\""])
+def test_a_url_given_without_its_option_is_not_repeated(project, escaped):
+    setting = f"AGGREGATOR_DATABASE=postgresql://me:{PASSWORD}{escaped}@127.0.0.1/x"
     message = project.run("crawl", "domains", setting, status=2).stderr
     assert "AGGREGATOR_DATABASE=postgresql://" in message
     assert PASSWORD not in message

@@ -60,8 +60,9 @@ class ClearErrors:
         except AggregatorError as error:
             message = str(error)
             for word in args:  # a database's URL, given without its -s
-                if url := re.search("postgres(?:ql)?://.*", word):
-                    message = message.replace(url[0], "postgresql://…")
+                if url := re.search("postgres(?:ql)?://", word):
+                    cut = f"{word[: url.start()]}postgresql://…"
+                    message = message.replace(repr(word), repr(cut)).replace(word, cut)
             if self.config["LOG_FILE"]:
                 logger.error("%s", message)
             print(f"error: {printable(message)}", file=sys.stderr)
