@@ -43,7 +43,7 @@ class Command(ClearErrors, ScrapyCommand):
         from filelock import FileLock
 
         from aggregator import config
-        from aggregator.export.directory import Directory, prepare_output
+        from aggregator.export.directory import Directory
         from aggregator.export.files import storage_errors
         from aggregator.store.exporting import snapshot
 
@@ -51,7 +51,6 @@ class Command(ClearErrors, ScrapyCommand):
         folder = config.output_folder(self.config)
         with config.existing_database(self.config) as db:
             if name == "markdown":
-                prepare_output(folder)
                 Directory(db, folder).rewrite_markdown()
                 print(f"Wrote {folder / 'index.md'} and {folder / 'keywords'}.")
             elif name == "jsonl":

@@ -15,7 +15,7 @@ from aggregator.store.driver import Interrupted
 from aggregator.store.search_index import catch_up, is_behind
 
 _INDEX_SECONDS = 1.0
-_FIRST_REFRESH_SECONDS = 2.5
+_LOOK_SECONDS = 2.5  # between looks for changes, which count all the listings
 _LEAST_REST_SECONDS = 15.0
 _REST_PER_REFRESH = 20  # times as long as the last one took, so that a large store is no drag
 
@@ -53,7 +53,7 @@ class LiveDirectory:
         Directory(self._own_db, self._folder).refresh()
 
     def _keep_fresh(self) -> None:
-        due, listed = time.monotonic() + _FIRST_REFRESH_SECONDS, 0
+        due, listed = time.monotonic() + _LOOK_SECONDS, 0
         db = self._own_db
         try:
             while not self._finishing.wait(_INDEX_SECONDS):
@@ -63,7 +63,10 @@ class LiveDirectory:
                         with db.errors(), db.driver.exporting():
                             catch_up(db)
                     started = time.monotonic()
-                    if started > due and (topics.any_stale(db) or count_listed(db) != listed):
+                    if started <= due:
+                        continue
+                    due = started + _LOOK_SECONDS
+                    if topics.any_stale(db) or count_listed(db) != listed:
                         listed = count_listed(db)
                         Directory(db, self._folder).refresh()
                         took = time.monotonic() - started

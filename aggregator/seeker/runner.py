@@ -231,13 +231,14 @@ class PlanRun:
 
     def _masked(self, harvest: Harvest) -> Harvest:
         mask = self.variables.mask
-        if mask(found := [harvest.nodes, harvest.fields]) != found and _MASKED not in self.notes:
+        nodes, fields = mask(harvest.nodes), mask(harvest.fields)
+        if (nodes, fields) != (harvest.nodes, harvest.fields) and _MASKED not in self.notes:
             self.notes.append(_MASKED)
         return Harvest(
             url=self._saved_as or mask(harvest.url),
             record=harvest.record,
-            nodes=mask(harvest.nodes),
-            fields=mask(harvest.fields),
+            nodes=nodes,
+            fields=fields,
             error=mask(harvest.error),
             time=harvest.time,
         )

@@ -14,7 +14,6 @@ from aggregator.text.lexicon import plain_letters, simplified
 
 _UNSPACED = f"{HAN}{KANA}가-힣"
 _RUN = re.compile(f"[{_UNSPACED}]+")
-_AROUND_RUNS = re.compile(f"([{_UNSPACED}][{_UNSPACED}]*)")
 _WORD = re.compile(f"[^\\W_{_UNSPACED}]{{1,60}}(?:\\+\\+|(?<=[cf])#)?")
 _NATIVE_UTF16 = f"utf-16-{sys.byteorder[0]}e"
 _UNUSUAL = re.compile(f"[^\x00-\x7f{_UNSPACED}，。、：；！？（）“”]")
@@ -28,13 +27,11 @@ def fold(text: str) -> str:
 
 def index_terms(folded: str) -> str:
     """With spaces between, and not without repeats. Every Chinese character starts some term."""
-    pieces = _AROUND_RUNS.split(folded)
-    words = set(_WORD.findall(" ".join(pieces[::2])))
     # Laid out by slices, as a string for each pair would cost more than all the rest of indexing.
-    runs = array("H", " ".join([*pieces[1::2], ""]).encode(_NATIVE_UTF16))
+    runs = array("H", " ".join([*_RUN.findall(folded), ""]).encode(_NATIVE_UTF16))
     pairs = array("H", [ord(" ")]) * (3 * max(len(runs) - 1, 0))
     pairs[0::3], pairs[1::3] = runs[:-1], runs[1:]
-    return " ".join([pairs.tobytes().decode(_NATIVE_UTF16), *words])
+    return " ".join([pairs.tobytes().decode(_NATIVE_UTF16), *set(_WORD.findall(folded))])
 
 
 class Needle:
