@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator
 from importlib.resources import files
-from pathlib import Path
 from typing import TypeVar
 
 from aggregator import limits
@@ -40,9 +39,9 @@ def read_file(path: str, what: str, max_bytes: int = limits.LIST_FILE_BYTES) -> 
 
 def is_file(value: str) -> bool:
     try:
-        path = Path(value).expanduser()
+        path = as_path("file", value)
         return path.exists() and not path.is_dir()
-    except (OSError, RuntimeError):  # too long for a file name, or an unknown ~user
+    except (OSError, InputError):  # too long for a file name, or an unknown ~user
         return False
 
 

@@ -112,7 +112,7 @@ class Command(ClearErrors, ScrapyCommand):
         choose_searcher(plan.header, config.searchers(self.config))
         tracks = [track for _, track in plan.walk()]
         print(f"{reference}: OK")
-        if tracks and not any(track.recycle or track.gives_rows for track in tracks):
+        if tracks and not any(track.harvests for track in tracks):
             print('  But no track harvests: give one "recycle": true, or "fields".')
         if plan.variables:
             print(f"  It needs the variables {', '.join(sorted(plan.variables))}.")

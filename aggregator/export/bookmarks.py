@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from aggregator.export.labels import starred_title, summary, topic_words
+from aggregator.export.labels import starred_title, summary, tags
 from aggregator.export.markup import attributes, escape, web_address
 from aggregator.export.ownership import MARK
 from aggregator.store import listings
@@ -18,8 +18,7 @@ def bookmark_lines(db: Database) -> Iterator[str]:
     )
     for site in listings.records(db):
         if url := web_address(site["url"]):
-            tags = ",".join(word.replace(",", " ") for word in topic_words(site))
-            link = f"<A{attributes(HREF=url, TAGS=tags)}>{escape(starred_title(site))}</A>"
+            link = f"<A{attributes(HREF=url, TAGS=tags(site))}>{escape(starred_title(site))}</A>"
             yield f"        <DT>{link}\n"
             if about := summary(site):
                 yield f"        <DD>{escape(about)}\n"

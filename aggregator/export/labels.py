@@ -12,6 +12,10 @@ def topic_words(site: Site) -> list[str]:
     return [word for word, _ in filings(site).values()]
 
 
+def tags(site: Site) -> str:
+    return ",".join(word.replace(",", " ") for word in topic_words(site))
+
+
 def summary(site: Site) -> str:
     """For formats that have only one place for free text."""
     note = site["note"] and f"Note: {site['note']}"

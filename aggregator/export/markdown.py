@@ -4,9 +4,11 @@ import re
 from pathlib import Path
 from urllib.parse import quote
 
+from aggregator.export.markup import web_address
+from aggregator.export.ownership import MARK
 from aggregator.text.document import one_line
 
-SIGNATURE = "*Written by Aggregator. Changes made here will be lost.*\n"
+SIGNATURE = f"*{MARK}*\n"
 
 # Inline markup; what would start a list or a rule; what GitHub would turn into a link.
 _SPECIAL = re.compile(
@@ -21,7 +23,7 @@ def escape(text: str) -> str:
 
 
 def web_link(text: str, url: str) -> str:
-    if not url.startswith(("http://", "https://")):
+    if not web_address(url):
         return escape(text)
     target = _UNSAFE_IN_A_TARGET.sub(lambda found: quote(found[0]), url)
     return f"[{escape(text)}]({target})"

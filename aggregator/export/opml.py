@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from aggregator.export.labels import starred_title, summary, topic_words
+from aggregator.export.labels import starred_title, summary, tags
 from aggregator.export.markup import attributes, web_address
 from aggregator.export.ownership import MARK
 from aggregator.store import listings
@@ -23,7 +23,7 @@ def opml_lines(db: Database) -> Iterator[str]:
                 xmlUrl=feed,
                 htmlUrl=web_address(site["url"]),
                 description=summary(site),
-                category=",".join(word.replace(",", " ") for word in topic_words(site)),
+                category=tags(site),
             )
             yield f"    <outline{outline}/>\n"
     yield "  </body>\n</opml>\n"

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from aggregator.seeker.harvest import PageHarvest, Step
+from aggregator.seeker.harvest import PageHarvest, Step, narrow
 from aggregator.seeker.model import Track
 from aggregator.seeker.searcher import with_descendants
 from aggregator.seeker.selectors import BadSelector, Selection
@@ -24,14 +24,14 @@ def explain(page: PageHarvest, source: Source) -> list[str]:
             hints = "; ".join(_near_misses(step, source))
             line += " ← the first to find none" + (f": {hints}" if hints else "")
         lines.append(line)
-    if page.steps and not any(s.track.recycle or s.track.gives_rows for s in page.steps):
+    if page.steps and not any(s.track.harvests for s in page.steps):
         lines.append('  No track harvests: give one "recycle": true, or "fields".')
     return lines
 
 
 def doubts(page: PageHarvest, source: Source) -> Iterator[str]:
     """What looks wrong with a page that did give something."""
-    if any(not s.found and (s.track.recycle or s.track.gives_rows) for s in page.steps):
+    if any(not s.found and s.track.harvests for s in page.steps):
         yield "\n".join(["A track harvested nothing:", *explain(page, source)])
     for step in page.steps:
         for name in step.track.fields if step.rows else ():
@@ -78,13 +78,9 @@ def _near_misses(step: Step, source: Source) -> Iterator[str]:
 
 
 def _count_on_page(track: Track, source: Source) -> int:
-    searcher = source.searcher
-    searcher.reset()
-    if track.selection:
-        searcher.select(track.selection)
-    else:
-        searcher.search(track.prefix, track.param_name, track.param_value)
-    return len(searcher.results)
+    source.searcher.reset()
+    narrow(source, track)
+    return len(source.searcher.results)
 
 
 def _tag_misses(step: Step) -> Iterator[str]:

@@ -62,10 +62,7 @@ def harvest_page(plan: Plan, source: Source) -> PageHarvest:
         page.harvests.append(Harvest(url, "", nodes=[_node(source.root)]))
     for path, track in plan.walk():
         searched = searcher.results
-        if track.selection:
-            searcher.select(track.selection)
-        else:
-            searcher.search(track.prefix, track.param_name, track.param_value)
+        narrow(source, track)
         step = Step(path, track, searched, searcher.results)
         page.steps.append(step)
         if track.gives_rows:
@@ -76,6 +73,14 @@ def harvest_page(plan: Plan, source: Source) -> PageHarvest:
         if track.reset:
             searcher.reset()
     return page
+
+
+def narrow(source: Source, track: Track) -> None:
+    """Make what the track matches the current set."""
+    if track.selection:
+        source.searcher.select(track.selection)
+    else:
+        source.searcher.search(track.prefix, track.param_name, track.param_value)
 
 
 def _row(track: Track, scope: Any, source: Source, page: PageHarvest) -> Harvest:

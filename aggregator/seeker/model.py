@@ -221,6 +221,10 @@ class Track(_Selecting):
     def gives_rows(self) -> bool:
         return bool(self.fields or self.follow)
 
+    @property
+    def harvests(self) -> bool:
+        return self.recycle or self.gives_rows
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.selection and (self.prefix.strip() or self.param_name.strip()):

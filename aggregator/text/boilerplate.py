@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from aggregator.text.document import Passage, Zone
 
+_STOCK_TAGLINE = re.compile(r"Just another WordPress|又一个 ?WordPress ?站点")
 # Every branch starts with a plain character, which lets `re` skip through the text.
 _CREDIT = re.compile(
     r"©|Copyright|copyright|Rights [Rr]eserved|rights [Rr]eserved"
@@ -13,9 +14,8 @@ _CREDIT = re.compile(
     r"|Theme (?:by|on)|theme (?:by|on)|Hosted (?:by|on)|hosted (?:by|on)"
     r"|Built (?:with|by)|Made (?:with|by)|Generated (?:with|by)"
     r"|ICP[备備证]|网安备|版[权權]所有|强力驱动|由 ?\w+ ?[驱驅][动動]"
-    r"|Just another WordPress|又一个 ?WordPress ?站点"
+    rf"|{_STOCK_TAGLINE.pattern}"
 )
-_STOCK_TAGLINE = re.compile(r"Just another WordPress|又一个 ?WordPress ?站点")
 _SENTENCE = re.compile(r"[。！？]|\w{3}[.!?](?: |$)")
 _LONGEST_CREDIT = 160
 _LONGEST_HEADING = 80

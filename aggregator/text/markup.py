@@ -31,7 +31,6 @@ _UNSEEN = frozenset(
 # <html> and <body> among them, since those are hidden only until a script has run.
 _WITHOUT_A_ZONE = _UNSEEN | head.TAGS | {"html"}
 _WITH_CONTENT = zones.HEADINGS | {"a", "area", "title", "script", "style"}
-_ZONE_TAGS = zones.TAGS
 # lxml's own stand-in is slow to ask.
 _NO_ATTRIBUTES: Mapping[str, str] = {}
 _MOUNTS = frozenset(("app", "root", "__next", "__nuxt", "___gatsby", "app-root", "q-app"))
@@ -87,7 +86,7 @@ class _Reader:
             if tag in _UNSEEN:
                 self._inert += 1
                 place = None
-        elif attrs or tag in _ZONE_TAGS:
+        elif attrs or tag in zones.TAGS:
             place = self._layout.place_of(tag, attrs, outer)
         if place is not outer:
             self._place = place
