@@ -31,12 +31,13 @@ test: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -n 4 $(ARGS)
 
 test-opensearch: $(VENV)/.installed-dev
-	$(BIN)/python -m pytest tests/opensearch_server.py $(ARGS)
+	$(BIN)/python -m pytest tests/export/opensearch_server.py $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 
 format: $(VENV)/.installed-dev
 	$(BIN)/ruff format .

@@ -19,14 +19,14 @@ from scrapy.crawler import Crawler
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from aggregator.arguments import as_integer, as_number, as_path
-from aggregator.crawl.options import read_sites
-from aggregator.crawl.rules import Rules
 from aggregator.errors import InputError, suggest
-from aggregator.export.files import make_folder
+from aggregator.files import make_folder
 from aggregator.lists import is_file, packaged_list
+from aggregator.models.options import read_sites
+from aggregator.models.rules import Rules
 from aggregator.net.addresses import as_address
-from aggregator.net.standalone import Network
-from aggregator.store.database import FILE_NAME, Database
+from aggregator.net.network import Network
+from aggregator.store.db.database import FILE_NAME, Database
 from aggregator.system import program
 from aggregator.text.analyzer import Analyzer
 from aggregator.text.lexicon import Lexicon

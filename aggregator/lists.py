@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from aggregator import limits
 from aggregator.arguments import as_path
+from aggregator.encoding import decode
 from aggregator.errors import InputError
-from aggregator.text.encoding import decode
 
 T = TypeVar("T")
 

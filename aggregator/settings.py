@@ -2,7 +2,7 @@
 
 import sys
 
-from aggregator import __version__, limits
+from aggregator import limits, net
 
 BOT_NAME = "aggregator"
 SPIDER_MODULES = ["aggregator.spiders"]
@@ -15,17 +15,14 @@ ITEM_PIPELINES = {
     "aggregator.pipelines.KeywordsPipeline": 300,
     "aggregator.pipelines.ExportPipeline": 400,
 }
-EXTENSIONS = {"aggregator.extensions.progress.Progress": 0}
+EXTENSIONS = {"aggregator.extensions.Progress": 0}
 FEED_EXPORTERS = {"csv": "aggregator.exporters.SpreadsheetExporter"}
 FEED_EXPORT_ENCODING = "utf-8"
 
-USER_AGENT = f"Aggregator/{__version__} (a Scrapy crawler that files sites by topic)"
+USER_AGENT = net.USER_AGENT
+DEFAULT_REQUEST_HEADERS = dict(net.REQUEST_HEADERS)
 ROBOTSTXT_OBEY = True
-ROBOTSTXT_USER_AGENT = "Aggregator"
-DEFAULT_REQUEST_HEADERS = {
-    "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
-    "Accept-Language": "zh-CN,zh;q=0.9,en;q=0.8,*;q=0.5",
-}
+ROBOTSTXT_USER_AGENT = net.ROBOTS_AGENT
 
 # Both of these run any code that they are sent.
 TELNETCONSOLE_ENABLED = False
@@ -35,7 +32,7 @@ REMOTE_CONTROL_ENABLED = False
 DOWNLOAD_HANDLERS = {"data": None, "file": None, "ftp": None, "s3": None}
 DOWNLOAD_VERIFY_CERTIFICATES = True
 DOWNLOAD_MAXSIZE = limits.PAGE_BYTES
-DOWNLOAD_TIMEOUT = 20
+DOWNLOAD_TIMEOUT = limits.TIMEOUT_SECONDS
 COOKIES_ENABLED = False  # its middleware downloads a list; plans keep their own cookies
 
 # Breadth first.

@@ -5,14 +5,14 @@ import random
 import time
 from pathlib import Path
 
-from aggregator.crawl.options import Options
-from aggregator.crawl.outcomes import Read
-from aggregator.crawl.rules import Rules
-from aggregator.store.counts import count_listed
-from aggregator.store.database import Database
-from aggregator.store.frontier import Frontier
-from aggregator.store.ledger import Entry
-from aggregator.store.search_index import catch_up
+from aggregator.models.options import Options
+from aggregator.models.outcomes import Read
+from aggregator.models.rules import Rules
+from aggregator.store.db.database import Database
+from aggregator.store.directory.counts import count_listed
+from aggregator.store.directory.search_index import catch_up
+from aggregator.store.queue.frontier import Frontier
+from aggregator.store.queue.recorder import Entry
 from aggregator.urls import Url
 from benchmarks.harness import parser, sample_sites
 
@@ -37,7 +37,7 @@ def work(url: str, blogs: Path, sites: int) -> tuple[float, float]:
                 links = [Url("http", f"s{number}.test", None, "/") for number in numbers]
                 read = Read(claim.home, document, links)
                 entries.append(Entry(claim, read, record, document.text))
-            frontier.ledger.list_sites(entries)
+            frontier.recorder.list_sites(entries)
         ended = time.time()
         frontier.leave(completed=True)
     return started, ended

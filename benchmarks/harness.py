@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from aggregator.store.listings import Site
+from aggregator.store.directory.listings import Site
 from aggregator.text.analyzer import Analyzer
 from aggregator.text.document import Document
 from aggregator.text.markup import parse_html

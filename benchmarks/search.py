@@ -6,10 +6,10 @@ import time
 from pathlib import Path
 from statistics import median
 
-from aggregator.store import listings
-from aggregator.store.database import Database
-from aggregator.store.search import search
-from aggregator.store.search_index import catch_up
+from aggregator.store.db.database import Database
+from aggregator.store.directory import listings
+from aggregator.store.directory.search import search
+from aggregator.store.directory.search_index import catch_up
 from aggregator.text.document import PageText, Zone, prose
 from benchmarks.harness import parser, sample_sites
 

@@ -111,7 +111,7 @@ def queue(bench: Bench) -> None:
         bench.ours(2000, "-amax_sites=20", output=output)
         with closing(sqlite3.connect(output / "aggregator.db")) as db, db:
             db.executemany(
-                "INSERT INTO sites (domain, home, state, depth, turn)"
+                "INSERT INTO sites (domain, home, state, depth, priority)"
                 " VALUES (?, ?, 'queued', 9, 9)",
                 ((f"w{n}.test", f"http://w{n}.test/") for n in range(waiting)),
             )

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
-from tests.postgres import Postgres
-from tests.project import Project, find_program
-from tests.web import Web
+from tests.support.postgres import Postgres
+from tests.support.project import Project, find_program
+from tests.support.web import Web
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")

@@ -5,7 +5,7 @@ import re
 import shlex
 
 from aggregator.demo.web import DEFAULT_PORT, serve
-from tests.project import ROOT
+from tests.support.project import ROOT
 
 DOCS = ROOT / "docs"
 

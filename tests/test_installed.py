@@ -7,8 +7,8 @@ from importlib.metadata import distributions
 
 import pytest
 
-from tests.checkout import copy_checkout, files_in, package_files, run, serve_csdn
-from tests.project import Project, find_program
+from tests.support.checkout import copy_checkout, files_in, package_files, run, serve_csdn
+from tests.support.project import Project, find_program
 
 
 class Installed(Project):

@@ -7,12 +7,11 @@ from zipfile import ZipFile
 import pytest
 
 from aggregator.system import cores
-from tests.checkout import package_files, serve_csdn
-from tests.postgres import PASSWORD
-from tests.project import ROOT, Project, wait_until
-from tests.scrapyd import Scrapyd
-from tests.test_many_workers import on_postgres
-from tests.test_nothing_lost import grow, results
+from tests.support.checkout import package_files, serve_csdn
+from tests.support.large_web import grow, results
+from tests.support.postgres import PASSWORD, on_postgres
+from tests.support.project import ROOT, Project, wait_until
+from tests.support.scrapyd import Scrapyd
 
 
 @pytest.fixture
@@ -74,13 +73,13 @@ def test_two_jobs_at_once_one_with_two_workers(web, project, scrapyd):
     grow(web, 120, delay=0.01)
     web.site("other.test")
     released = hold(web, "s0.test", "other.test")
-    crew = scrapyd.schedule("domains", seeds=web.url("s0.test"), workers=2)
+    pool = scrapyd.schedule("domains", seeds=web.url("s0.test"), workers=2)
     single = scrapyd.schedule("domains", seeds=web.url("other.test"), depth=0)
     wait_until(lambda: web.hits and len(project.sql("SELECT id FROM workers")) == 3)
     released.set()
-    assert "Listed 120 new sites" in scrapyd.finish(crew)
+    assert "Listed 120 new sites" in scrapyd.finish(pool)
     assert "Listed 1 new site" in scrapyd.finish(single)
-    assert len(scrapyd.items(crew)) == 120
+    assert len(scrapyd.items(pool)) == 120
     assert len(project.sites) == 121
 
 

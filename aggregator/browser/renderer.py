@@ -11,8 +11,8 @@ from aggregator.browser.gate import open_gate
 from aggregator.errors import CrawlError
 from aggregator.net.addresses import AddressGuard
 from aggregator.net.messages import BadPage, Download
+from aggregator.net.network import Network, proxy_for
 from aggregator.net.resolver import GuardedResolver
-from aggregator.net.standalone import Network, proxy_for
 from aggregator.urls import Url
 
 if TYPE_CHECKING:

@@ -14,11 +14,11 @@ from scrapy.settings import Settings
 
 from aggregator.arguments import as_integer
 from aggregator.errors import AggregatorError, InputError
+from aggregator.strings import one_line, printable
 from aggregator.system import program
-from aggregator.text.document import one_line, printable
 
 if TYPE_CHECKING:
-    from aggregator.store.listings import Site
+    from aggregator.store.directory.listings import Site
 
 logger = logging.getLogger(__name__)
 

@@ -14,7 +14,7 @@ from scrapy.settings import SETTINGS_PRIORITIES
 from aggregator import __version__
 from aggregator.commands.base import ClearErrors
 from aggregator.errors import InputError, suggest
-from aggregator.text.document import printable
+from aggregator.strings import printable
 
 logger = logging.getLogger(__name__)
 

@@ -18,7 +18,7 @@ class Command(ClearErrors, ScrapyCommand):
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         from aggregator import config
         from aggregator.export.directory import Directory
-        from aggregator.store.curate import ACTIONS, curate
+        from aggregator.store.directory.curate import ACTIONS, curate
 
         if args and args[0] not in ACTIONS:
             raise InputError(f"no action {args[0]!r}; {suggest(args[0], ACTIONS)}")

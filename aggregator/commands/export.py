@@ -10,7 +10,7 @@ from aggregator.commands.base import ClearErrors, refuse_arguments
 from aggregator.errors import InputError, StorageError, suggest
 
 if TYPE_CHECKING:
-    from aggregator.store.database import Database
+    from aggregator.store.db.database import Database
 
 _OPTIONS_OF_FORMAT = {
     "markdown": (),
@@ -44,8 +44,8 @@ class Command(ClearErrors, ScrapyCommand):
 
         from aggregator import config
         from aggregator.export.directory import Directory
-        from aggregator.export.files import storage_errors
-        from aggregator.store.exporting import snapshot
+        from aggregator.files import storage_errors
+        from aggregator.store.directory.exporting import snapshot
 
         name = self._chosen_format(args, opts)
         folder = config.output_folder(self.config)
@@ -87,9 +87,9 @@ class Command(ClearErrors, ScrapyCommand):
         import asyncio
 
         from aggregator import config
-        from aggregator.export.listing_pages import plural
         from aggregator.export.opensearch import fill_index
         from aggregator.export.opensearch_client import Server
+        from aggregator.strings import plural
 
         server = Server.at(
             url,

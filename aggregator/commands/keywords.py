@@ -16,7 +16,7 @@ class Command(ClearErrors, ScrapyCommand):
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         from aggregator import config
         from aggregator.crawl.one_page import read_one_page
-        from aggregator.crawl.verdict import objection
+        from aggregator.text.notices import skip_reason
 
         if len(args) != 1:
             raise InputError(f"usage: scrapy keywords {self.syntax()}")
@@ -24,7 +24,7 @@ class Command(ClearErrors, ScrapyCommand):
         document = read_one_page(args[0], config.network(self.config))
         analysis = analyzer.analyze(document.title, document.text)
         print(f"{document.title} [{analysis.language}]")
-        if reason := objection(document):
+        if reason := skip_reason(document):
             print(f"A crawl would leave it out: {reason}")
         show_table([(word.word, f"{word.score:6.2f}", word.why) for word in analysis.ranked])
         print(f"Title words: {', '.join(analysis.title_words) or 'none'}")

@@ -15,8 +15,8 @@ class Command(ClearErrors, ScrapyCommand):
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         from aggregator import config
-        from aggregator.store.counts import count_sites
-        from aggregator.store.database import Database
+        from aggregator.store.db.database import Database
+        from aggregator.store.status import count_sites
         from aggregator.store.transfer import transfer
 
         if len(args) == 1:

@@ -48,12 +48,12 @@ class Command(ClearErrors, ScrapyCommand):
 
     def _learn(self, reference: str, values: dict[str, str], opts: argparse.Namespace) -> None:
         from aggregator import config
-        from aggregator.export.listing_pages import plural
         from aggregator.learning.drafts import PlanExists, as_text, save_plan
         from aggregator.learning.examples import learn
         from aggregator.learning.pages import UNKNOWN_ADDRESS
         from aggregator.learning.preview import rows_on
         from aggregator.seeker import parse_plan
+        from aggregator.strings import plural
         from aggregator.system import program
 
         page = self._page(reference, opts.url)

@@ -12,8 +12,8 @@ class Command(ClearErrors, ScrapyCommand):
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         from aggregator import config
         from aggregator.export.directory import Directory
-        from aggregator.store.rerank import rerank
-        from aggregator.store.search_index import catch_up
+        from aggregator.store.directory.rerank import rerank
+        from aggregator.store.directory.search_index import catch_up
 
         refuse_arguments(args)
         with config.existing_database(self.config) as db:

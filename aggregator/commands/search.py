@@ -5,7 +5,7 @@ from scrapy.commands import ScrapyCommand
 
 from aggregator.commands.base import ClearErrors, add_result_options, site_heading
 from aggregator.errors import InputError
-from aggregator.text.document import one_line, printable
+from aggregator.strings import one_line, printable
 
 
 class Command(ClearErrors, ScrapyCommand):
@@ -21,8 +21,8 @@ class Command(ClearErrors, ScrapyCommand):
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         from aggregator import config
-        from aggregator.export.files import json_line
-        from aggregator.store.search import search
+        from aggregator.files import json_line
+        from aggregator.store.directory.search import search
 
         if not args:
             raise InputError(f"usage: scrapy search {self.syntax()}")

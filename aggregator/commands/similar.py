@@ -5,7 +5,7 @@ from scrapy.commands import ScrapyCommand
 
 from aggregator.commands.base import ClearErrors, add_result_options, site_heading
 from aggregator.errors import InputError
-from aggregator.text.document import one_line
+from aggregator.strings import one_line
 
 _LINKS_SHOWN = 5
 
@@ -23,9 +23,9 @@ class Command(ClearErrors, ScrapyCommand):
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         from aggregator import config
-        from aggregator.export.files import json_line
-        from aggregator.store.lookup import listed_site
-        from aggregator.store.similar import similar_sites
+        from aggregator.files import json_line
+        from aggregator.store.directory.lookup import listed_site
+        from aggregator.store.directory.similar import similar_sites
 
         if len(args) != 1:
             raise InputError(f"usage: scrapy similar {self.syntax()}")

@@ -4,7 +4,7 @@ import json
 from scrapy.commands import ScrapyCommand
 
 from aggregator.commands.base import ClearErrors, refuse_arguments
-from aggregator.text.document import one_line
+from aggregator.strings import one_line
 
 
 class Command(ClearErrors, ScrapyCommand):

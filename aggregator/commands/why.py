@@ -4,7 +4,7 @@ from scrapy.commands import ScrapyCommand
 
 from aggregator.commands.base import ClearErrors
 from aggregator.errors import InputError
-from aggregator.text.document import one_line
+from aggregator.strings import one_line
 
 
 class Command(ClearErrors, ScrapyCommand):
@@ -16,7 +16,7 @@ class Command(ClearErrors, ScrapyCommand):
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         from aggregator import config
-        from aggregator.store.lookup import standing
+        from aggregator.store.directory.lookup import standing
 
         if len(args) != 1:
             raise InputError(f"usage: scrapy why {self.syntax()}")

@@ -4,14 +4,14 @@ import asyncio
 
 from aggregator import limits
 from aggregator.crawl.attempts import Attempts
-from aggregator.crawl.reader import Elsewhere, Means, SiteReader
+from aggregator.crawl.reader import Elsewhere, SiteReader, VisitContext
+from aggregator.encoding import decode
 from aggregator.errors import CrawlError, InputError
 from aggregator.lists import is_file, read_file
 from aggregator.net.fetcher import TooManyRedirects
 from aggregator.net.messages import BadPage, FetchError, Unreachable
-from aggregator.net.standalone import Network
+from aggregator.net.network import Network
 from aggregator.text.document import Document
-from aggregator.text.encoding import decode
 from aggregator.text.markup import parse_html
 from aggregator.urls import Url, parse_typed_url
 
@@ -32,7 +32,7 @@ async def _fetch(url: Url, network: Network) -> Document:
     async with network.fetcher(url.has_server_of) as fetcher:
         attempts, moves = Attempts(url), 0
         while moves <= limits.REDIRECTS:
-            reader = SiteReader(Means(fetcher), attempts.url.site)
+            reader = SiteReader(VisitContext(fetcher), attempts.url.site)
             try:
                 return (await reader.read(attempts.url, may_detour=True)).document
             except Elsewhere as move:

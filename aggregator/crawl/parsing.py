@@ -14,10 +14,9 @@ from typing import Any
 
 from aggregator.crawl.links import Page
 from aggregator.net.messages import BadPage, Reply
+from aggregator.strings import one_line
 from aggregator.system import calm_garbage_collector, start_module
 from aggregator.text.analyzer import Analyzer
-from aggregator.text.document import one_line
-from aggregator.text.encoding import decode
 from aggregator.text.markup import parse_html
 
 logger = logging.getLogger(__name__)
@@ -33,7 +32,7 @@ def to_page(reply: Reply) -> Page:
     kind = reply.content_type.partition(";")[0].strip().lower()
     if kind and not kind.startswith(_PAGE_TYPES):
         raise BadPage(f"not a web page: {one_line(kind)[:60]}")
-    markup = decode(reply.body, reply.content_type)
+    markup = reply.text()
     if markup.count("\0", 0, 1000) > 10:
         raise BadPage("not a web page: binary data")
     document = parse_html(markup)

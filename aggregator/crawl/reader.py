@@ -1,20 +1,19 @@
 """Reading one page as a browser would show it: forwards followed and frames filled in."""
 
-from dataclasses import dataclass, field
+import logging
+from dataclasses import dataclass, field, replace
 
 from aggregator import limits
 from aggregator.browser.renderer import Renderer
 from aggregator.crawl.links import Page
-from aggregator.crawl.outcomes import Validators
 from aggregator.crawl.parsing import Parser
-from aggregator.crawl.rules import Rules
-from aggregator.crawl.shells import is_shell, rendered
-from aggregator.crawl.verdict import CHALLENGE, is_notice
+from aggregator.models.outcomes import Validators
+from aggregator.models.rules import Rules
 from aggregator.net.fetcher import Fetcher, TooManyRedirects, redirect_target
-from aggregator.net.messages import BadPage, FetchError, Query, Refused, Reply
-from aggregator.text.document import HEAD_ZONES, Document
-from aggregator.text.encoding import decode
+from aggregator.net.messages import BadPage, Download, FetchError, Query, Refused, Reply
+from aggregator.text.document import HEAD_ZONES, Document, Zone
 from aggregator.text.markup import parse_html
+from aggregator.text.notices import CHALLENGE, is_notice
 from aggregator.urls import Url
 
 _CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
@@ -36,7 +35,7 @@ class AlreadyRead(FetchError):
 
 
 @dataclass(frozen=True, slots=True)
-class Means:
+class VisitContext:
     """What all the visits of a crawl share."""
 
     fetcher: Fetcher
@@ -49,9 +48,9 @@ class Means:
 class SiteReader:
     """Reads the pages of one site, each URL once."""
 
-    def __init__(self, means: Means, site: str) -> None:
-        self._fetcher, self._rules, self._parser = means.fetcher, means.rules, means.parser
-        self._renderer, self._renders_everything = means.renderer, means.renders_everything
+    def __init__(self, context: VisitContext, site: str) -> None:
+        self._fetcher, self._rules, self._parser = context.fetcher, context.rules, context.parser
+        self._renderer, self._renders_everything = context.renderer, context.renders_everything
         self._site = site
         self._seen: set[str] = set()
         self._fetched_early: dict[Url, Reply] = {}
@@ -136,7 +135,7 @@ class SiteReader:
 
 def _is_challenge(reply: Reply) -> bool:
     flagged = reply.headers.get("cf-mitigated") == "challenge"
-    return flagged or is_notice(parse_html(decode(reply.body, reply.content_type)), CHALLENGE)
+    return flagged or is_notice(parse_html(reply.text()), CHALLENGE)
 
 
 def _forward(page: Page) -> Url | None:
@@ -162,3 +161,33 @@ def _merge(outer: Document, frame: Page) -> None:
     outer.anchors += [
         (str(url), text) for href, text in inner.anchors if (url := frame.resolve(href))
     ]
+
+
+logger = logging.getLogger(__name__)
+
+_NEXT_TO_NO_TEXT = 40
+_NEXT_TO_NO_LINKS = 3
+_LITTLE_PROSE = 100
+
+
+def is_shell(document: Document) -> bool:
+    has_many_links = len(document.anchors) >= _NEXT_TO_NO_LINKS
+    if not document.has_scripts or (has_many_links and not document.has_empty_mount):
+        return False
+    shown = [(zone, len(text)) for zone, text in document.passages if zone not in HEAD_ZONES]
+    if document.has_empty_mount:  # then a menu and a footer may be there already
+        is_empty = sum(size for zone, size in shown if zone is not Zone.CHROME) < _LITTLE_PROSE
+    else:
+        is_empty = sum(size for _, size in shown) < _NEXT_TO_NO_TEXT
+    return is_empty and not is_notice(document, CHALLENGE)  # that is there to keep us out
+
+
+async def rendered(renderer: Renderer, reply: Reply, download: Download) -> Reply | None:
+    """None if the page was too much for the browser."""
+    try:
+        markup = await renderer.render(reply.url, reply.text(), download)
+    except BadPage as error:
+        logger.info("%s was not rendered: %s", reply.url, error)
+        return None
+    headers = {**reply.headers, "content-type": "text/html; charset=utf-8"}
+    return replace(reply, headers=headers, body=markup.encode(errors="replace"))

@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from aggregator.browser.renderer import install_command
-from aggregator.export.listing_pages import plural
 from aggregator.lists import packaged_list
-from aggregator.store import runs, topics
-from aggregator.store.counts import Counts, count_shells
-from aggregator.store.database import Database
-from aggregator.store.frontier import Beginning, Frontier
+from aggregator.store.db.database import Database
+from aggregator.store.directory import topics
+from aggregator.store.queue import runs
+from aggregator.store.queue.frontier import Beginning, Frontier
+from aggregator.store.status import Counts, count_shells
+from aggregator.strings import plural
 
 _TOP_TOPICS = 8
 _SEEDS_SHOWN = 3
@@ -33,14 +34,14 @@ def announcement(db: Database, frontier: Frontier) -> str | None:
 def summary(
     db: Database, frontier: Frontier, counts: Counts, folder: Path, again: str, *, completed: bool
 ) -> list[str]:
-    tally = frontier.ledger.tally
+    tally = frontier.recorder.counts
     revisits = f", {tally.revisited:,} revisited" if tally.revisited else ""
     lines = [
         f"{'Listed' if completed else 'Stopped after listing'} "
         f"{plural(tally.newly_listed, 'new site')}{revisits}. "
         f"In all: {counts.listed:,} listed, {counts.queued:,} queued, {counts.skipped:,} skipped."
     ]
-    lines += [f"Seed left out: {seed}" for seed in tally.seeds_left_out[:_SEEDS_SHOWN]]
+    lines += [f"Seed left out: {seed}" for seed in tally.seeds_skipped[:_SEEDS_SHOWN]]
     if shells := count_shells(db):
         lines.append(
             f"{plural(shells, 'site')} built by JavaScript had no browser. "

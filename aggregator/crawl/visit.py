@@ -6,18 +6,17 @@ from collections.abc import Callable
 from aggregator import limits
 from aggregator.crawl.attempts import Attempts, may_pass
 from aggregator.crawl.links import Page
-from aggregator.crawl.outcomes import (
+from aggregator.crawl.reader import Elsewhere, SiteReader, VisitContext
+from aggregator.models.outcomes import (
     Claim,
-    InDoubt,
-    LeftOut,
     Moved,
+    NoAnswer,
     Outcome,
     PutOff,
     Read,
+    Skipped,
     Unchanged,
 )
-from aggregator.crawl.reader import Elsewhere, Means, SiteReader
-from aggregator.crawl.verdict import objection
 from aggregator.net.messages import (
     AskedToWait,
     BadPage,
@@ -30,6 +29,7 @@ from aggregator.net.messages import (
 )
 from aggregator.net.robots import ForbiddenByRobots
 from aggregator.text.document import HEAD_ZONES, Document, Passage
+from aggregator.text.notices import skip_reason
 from aggregator.urls import Url, parse_url
 
 _FRIENDS_PAGES_TRIED = 2
@@ -38,10 +38,10 @@ _MOST_FEEDS = 3
 
 
 class Visit:
-    def __init__(self, claim: Claim, means: Means, on_stall: Callable[[], None]) -> None:
+    def __init__(self, claim: Claim, context: VisitContext, on_stall: Callable[[], None]) -> None:
         self._claim = claim
         self._on_stall = on_stall
-        self._reader = SiteReader(means, claim.domain)
+        self._reader = SiteReader(context, claim.domain)
         self._links: dict[str, Url] = {}
         self._passages: list[Passage] = []
         self._room_for_text = limits.SITE_TEXT_CHARS
@@ -56,11 +56,11 @@ class Visit:
         except Busy:
             return PutOff()
         except (Unreachable, FakeAddress) as error:
-            return InDoubt(str(error), fake_address=isinstance(error, FakeAddress))
+            return NoAnswer(str(error), fake_address=isinstance(error, FakeAddress))
         except AskedToWait as error:
-            return LeftOut(str(error), retry_in=error.seconds)
+            return Skipped(str(error), retry_in=error.seconds)
         except FetchError as error:
-            return LeftOut(str(error), final=isinstance(error, Refused))
+            return Skipped(str(error), final=isinstance(error, Refused))
 
     async def _read_site(self) -> Outcome:
         home = await self._front_page()
@@ -68,7 +68,7 @@ class Visit:
             return Unchanged()
         document = home.document
         friends = home.friends_pages
-        reason = objection(document)
+        reason = skip_reason(document)
         unwanted = not home.may_be_listed
         self._take(home, with_text=True)
         if self._claim.pages > 1 and not (reason or unwanted):
@@ -79,9 +79,9 @@ class Visit:
 
         links = list(self._links.values())
         if unwanted:
-            return LeftOut("asks not to be listed (noindex)", links, final=True)
+            return Skipped("asks not to be listed (noindex)", links, final=True)
         if reason:
-            return LeftOut(reason, links, wants_browser=self._reader.wants_browser)
+            return Skipped(reason, links, wants_browser=self._reader.wants_browser)
         return Read(
             url=home.url,
             document=Document(

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from aggregator.export.labels import starred_title, summary, tags
 from aggregator.export.markup import attributes, escape, web_address
 from aggregator.export.ownership import MARK
-from aggregator.store import listings
-from aggregator.store.database import Database
+from aggregator.store.db.database import Database
+from aggregator.store.directory import listings
 
 
 def bookmark_lines(db: Database) -> Iterator[str]:

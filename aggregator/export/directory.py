@@ -10,11 +10,11 @@ from filelock import FileLock
 
 from aggregator.errors import InputError
 from aggregator.export import listing_pages
-from aggregator.export.files import json_line, make_folder, storage_errors, write_whole
 from aggregator.export.markdown import is_someone_elses
-from aggregator.store import listings, topics
-from aggregator.store.counts import count_shown
-from aggregator.store.database import FILE_NAME, Database
+from aggregator.files import json_line, make_folder, storage_errors, write_whole
+from aggregator.store.db.database import FILE_NAME, Database
+from aggregator.store.directory import listings, topics
+from aggregator.store.directory.counts import count_shown
 
 logger = logging.getLogger(__name__)
 

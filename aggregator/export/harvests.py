@@ -9,11 +9,10 @@ from typing import Any
 from filelock import FileLock
 
 from aggregator.errors import InputError
-from aggregator.export.files import make_folder, storage_errors, write_whole
 from aggregator.export.markdown import SIGNATURE, escape, is_someone_elses, web_link
-from aggregator.export.names import file_stem
 from aggregator.export.spool import Spool
 from aggregator.export.spreadsheet import cell_text, csv_lines, flat_row
+from aggregator.files import file_stem, make_folder, storage_errors, write_whole
 from aggregator.urls import parse_url
 
 

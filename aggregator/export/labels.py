@@ -1,6 +1,6 @@
 """What every format says about a site."""
 
-from aggregator.store.listings import Site, filings
+from aggregator.store.directory.listings import Site, filings
 
 
 def starred_title(site: Site) -> str:

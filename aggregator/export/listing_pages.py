@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from aggregator.export.labels import topic_words
 from aggregator.export.markdown import SIGNATURE, escape, file_link, web_link
-from aggregator.export.names import file_stem
-from aggregator.store.listings import Site
-from aggregator.store.topics import Topic
+from aggregator.files import file_stem
+from aggregator.store.directory.listings import Site
+from aggregator.store.directory.topics import Topic
+from aggregator.strings import plural
 
 INDEX_TOPICS = 2000
 INDEX_SITES = 500
@@ -16,10 +17,6 @@ _DESCRIPTION_CHARS = 160
 
 def topic_file(word: str) -> str:
     return f"{file_stem(word)}.md"
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def topic_page(topic: Topic, entries: Iterable[str]) -> Iterator[str]:

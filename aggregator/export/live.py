@@ -8,11 +8,11 @@ from pathlib import Path
 
 from aggregator.errors import StorageError
 from aggregator.export.directory import Directory, prepare_output
-from aggregator.store import topics
-from aggregator.store.counts import count_listed
-from aggregator.store.database import Database
-from aggregator.store.driver import Interrupted
-from aggregator.store.search_index import catch_up, is_behind
+from aggregator.store.db.database import Database
+from aggregator.store.db.driver import Interrupted
+from aggregator.store.directory import topics
+from aggregator.store.directory.counts import count_listed
+from aggregator.store.directory.search_index import catch_up, is_behind
 
 _INDEX_SECONDS = 1.0
 _LOOK_SECONDS = 2.5  # between looks for changes, which count all the listings
@@ -46,7 +46,7 @@ class LiveDirectory:
         if "db" in vars(self):
             self.db.close()
         with self._own_db as db:
-            db.persist(self._refresh)
+            db.retry(self._refresh)
 
     def _refresh(self) -> None:
         catch_up(self._own_db)

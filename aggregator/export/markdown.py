@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from aggregator.export.markup import web_address
 from aggregator.export.ownership import MARK
-from aggregator.text.document import one_line
+from aggregator.strings import one_line
 
 SIGNATURE = f"*{MARK}*\n"
 

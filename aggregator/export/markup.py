@@ -3,7 +3,7 @@
 import html
 import re
 
-from aggregator.text.document import one_line
+from aggregator.strings import one_line
 
 _FORBIDDEN_IN_XML = re.compile("[\ufffe\uffff]")  # `one_line` takes out the others
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from aggregator.errors import InputError, StorageError
-from aggregator.export.files import json_line
 from aggregator.export.labels import topic_words
 from aggregator.export.opensearch_client import Client, Server, reason
 from aggregator.export.opensearch_mapping import OWNER, index_definition
-from aggregator.store import exporting
-from aggregator.store.database import Database
+from aggregator.files import json_line
+from aggregator.store.db.database import Database
+from aggregator.store.directory import exporting
 
 # Nothing that a server would take for several indexes: no *, comma or _all.
 _INDEX_NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,200}")

@@ -10,7 +10,7 @@ import aiohttp
 from yarl import URL
 
 from aggregator.errors import InputError, StorageError
-from aggregator.text.document import one_line
+from aggregator.strings import one_line
 
 _REASON_CHARS = 300
 _TIMEOUT = aiohttp.ClientTimeout(total=300, sock_connect=15)

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from aggregator.errors import InputError
 from aggregator.export.bookmarks import bookmark_lines
-from aggregator.export.files import make_folder, storage_errors, write_whole
 from aggregator.export.graphml import graphml_lines
 from aggregator.export.opml import opml_lines
 from aggregator.export.ownership import MARK, refuse_someone_elses
 from aggregator.export.spreadsheet import csv_lines
-from aggregator.store import listings
-from aggregator.store.database import Database
+from aggregator.files import make_folder, storage_errors, write_whole
+from aggregator.store.db.database import Database
+from aggregator.store.directory import listings
 
 _COLUMNS = list(listings.Site.__annotations__)
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from aggregator.export.files import json_line
 from aggregator.export.spreadsheet import flat_row
+from aggregator.files import json_line
 
 
 class Spool:

@@ -12,14 +12,13 @@ from urllib.parse import quote
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 
 from aggregator.export.characters import simplified_characters
-from aggregator.export.files import json_line, make_folder, storage_errors, write_whole
 from aggregator.export.labels import topic_words
 from aggregator.export.markup import plain, web_address
-from aggregator.export.names import file_stem
 from aggregator.export.ownership import MARK, is_ours, refuse_someone_elses
-from aggregator.store import exporting, listings, topics
-from aggregator.store.database import Database
-from aggregator.store.listings import Site
+from aggregator.files import file_stem, json_line, make_folder, storage_errors, write_whole
+from aggregator.store.db.database import Database
+from aggregator.store.directory import exporting, listings, topics
+from aggregator.store.directory.listings import Site
 from aggregator.text.lexicon import topic_key
 
 _SITES_A_PAGE = 120

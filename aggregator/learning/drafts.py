@@ -9,9 +9,9 @@ from typing import Any
 from lxml.html import HtmlElement
 
 from aggregator.errors import InputError
-from aggregator.export.files import make_folder, storage_errors, write_whole
-from aggregator.learning.fellows import Rows, fellows, find_rows
+from aggregator.files import make_folder, storage_errors, write_whole
 from aggregator.learning.paging import next_selector
+from aggregator.learning.rows import Rows, find_rows, lookalikes
 from aggregator.learning.selectors import field_selector, first_match, page_selector, row_selector
 from aggregator.learning.trimming import trimming_pattern
 from aggregator.seeker.element import Element
@@ -75,7 +75,7 @@ def _with_odd_rows(rows: Rows, selectors: list[str]) -> Rows:
     known = set(rows.all)
     found = [
         row
-        for row in fellows(rows.example)
+        for row in lookalikes(rows.example)
         if row in known or all(first_match(selector, row) is not None for selector in selectors)
     ]
     return Rows(rows.example, found)

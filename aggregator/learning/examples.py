@@ -10,9 +10,9 @@ from lxml.html import HtmlElement
 
 from aggregator.errors import InputError
 from aggregator.learning.drafts import ADDRESS_ATTRIBUTES, Draft, Pick, draft_plan
-from aggregator.learning.fellows import common_ancestor, find_rows, lineage
 from aggregator.learning.pages import UNKNOWN_ADDRESS, Page, html_root
 from aggregator.learning.paging import find_next_link
+from aggregator.learning.rows import common_ancestor, find_rows, lineage
 from aggregator.seeker.element import Element
 from aggregator.seeker.source import Source
 from aggregator.urls import Url, parse_typed_url

@@ -9,6 +9,7 @@ from lxml.html import HtmlElement
 
 from aggregator import limits
 from aggregator.browser.renderer import Renderer
+from aggregator.encoding import decode
 from aggregator.errors import CrawlError, InputError
 from aggregator.lists import read_file
 from aggregator.net.fetcher import Fetcher
@@ -18,7 +19,6 @@ from aggregator.seeker.selectors import Selection
 from aggregator.seeker.session import Session
 from aggregator.seeker.source import Source
 from aggregator.seeker.variables import Variables
-from aggregator.text.encoding import decode
 from aggregator.urls import Url, parse_url
 
 UNKNOWN_ADDRESS = cast(Url, parse_url("https://example.invalid/"))
@@ -53,7 +53,7 @@ async def fetch_page(
     session = Session(fetcher, headers or {}, Variables(set(), {}, "utf-8"), [query.url], jar)
     try:
         reply = await session.open(query)
-        markup = decode(reply.body, reply.content_type)
+        markup = reply.text()
         if renderer:
             markup = await renderer.render(reply.url, markup, session.send, wait_for)
     except FetchError as error:

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from lxml.html import HtmlElement
 
-from aggregator.learning.fellows import lineage
+from aggregator.learning.rows import lineage
 from aggregator.learning.selectors import first_match, page_selector
 from aggregator.learning.traits import choices, is_stable, tag
 from aggregator.seeker.element import Element
 from aggregator.seeker.source import Source
-from aggregator.text.document import printable
+from aggregator.strings import printable
 
 _WORDS = re.compile(
     r"\W*(?:下一?[页頁]|[后後]一?[页頁]|[更较較][早旧舊]的?(?:文章)?|次へ|next(?: page)?"

@@ -4,7 +4,7 @@ import asyncio
 from typing import Any
 
 from aggregator.learning.pages import Page
-from aggregator.net.standalone import Network
+from aggregator.net.network import Network
 from aggregator.seeker.model import Plan
 from aggregator.seeker.runner import PlanRun
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from lxml.html import HtmlElement
 
-from aggregator.learning.fellows import Rows, counterpart, lineage
+from aggregator.learning.rows import Rows, counterpart, lineage
 from aggregator.learning.traits import POSITION_COST, Choice, by_position, choices, position, tag
 from aggregator.seeker.element import Element
 from aggregator.seeker.selectors import Selection

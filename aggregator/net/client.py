@@ -13,6 +13,7 @@ from yarl import URL
 
 from aggregator import limits
 from aggregator.net.addresses import AddressGuard
+from aggregator.net.limiter import Limiter, SharedLimiter
 from aggregator.net.messages import (
     FetchError,
     NotListening,
@@ -23,8 +24,6 @@ from aggregator.net.messages import (
     Unreachable,
 )
 from aggregator.net.resolver import GuardedResolver
-from aggregator.net.tickets import Tickets
-from aggregator.net.turns import Turns
 from aggregator.urls import is_web_host
 
 _MEDIA = ("audio/", "font/", "image/", "video/", "application/pdf", "application/zip")
@@ -45,8 +44,8 @@ class HttpClient:
         self._timeout = timeout
         self._verify = verify
         self._resolver = GuardedResolver(guard, dns_servers)
-        self._turns = Turns(limits.REQUESTS_PER_ADDRESS)
-        self._tickets: Tickets | None = None
+        self._turns = Limiter(limits.REQUESTS_PER_ADDRESS)
+        self._tickets: SharedLimiter | None = None
         self._direct = _session(self._resolver)
         self._proxied = _session(aiohttp.ThreadedResolver())  # the user's own proxy is exempt
 
@@ -66,7 +65,7 @@ class HttpClient:
         except (aiohttp.ClientError, OSError) as error:
             raise _explain(error, proxied=bool(proxy)) from None
 
-    def share_limits(self, workers: int, tickets: Tickets) -> None:
+    def share_limits(self, workers: int, tickets: SharedLimiter) -> None:
         """Keep to this process's part of an address's load, or to `tickets` if that is none."""
         share = limits.REQUESTS_PER_ADDRESS // workers
         self._turns.at_once = share or limits.REQUESTS_PER_ADDRESS

@@ -9,9 +9,9 @@ from email.utils import mktime_tz, parsedate_tz
 from urllib.parse import quote
 
 from aggregator import limits
+from aggregator.net.limiter import MOST_WAITING, Limiter
 from aggregator.net.messages import AskedToWait, Busy, Download, FetchError, Query, Reply
 from aggregator.net.robots import Robots
-from aggregator.net.turns import MOST_WAITING, Turns
 from aggregator.urls import Url, parse_url, without_www
 
 _REDIRECTS = {301, 302, 303, 307, 308}
@@ -43,8 +43,8 @@ class Fetcher:
         self._least_delay = delay
         self._hosts: dict[str, _Host] = {}
         self._large: deque[_Host] = deque()
-        self._robots_turns = Turns(1)
-        self._turns = Turns(limits.REQUESTS_PER_HOST)
+        self._robots_turns = Limiter(1)
+        self._turns = Limiter(limits.REQUESTS_PER_HOST)
         self.last_answered = float("-inf")
         """When the latest request that got an answer was sent."""
         self.answered_by: deque[Url] = deque(maxlen=20)

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 
+from aggregator.encoding import decode
 from aggregator.errors import AggregatorError
 from aggregator.urls import Url
 
@@ -33,6 +34,9 @@ class Reply:
     @property
     def content_type(self) -> str:
         return self.headers.get("content-type", "")
+
+    def text(self) -> str:
+        return decode(self.body, self.content_type)
 
 
 Download = Callable[[Query], Awaitable[Reply]]

@@ -6,13 +6,13 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
 from aggregator import config, signals
-from aggregator.crawl.walk import Walk
+from aggregator.crawl.scheduler import VisitScheduler
 from aggregator.errors import AggregatorError, StorageError
 from aggregator.export.live import LiveDirectory
 from aggregator.items import HarvestedItem
 from aggregator.pipelines import fields
 from aggregator.pipelines.records import site_record
-from aggregator.store import listings
+from aggregator.store.directory import listings
 from aggregator.text.document import PageText
 
 logger = logging.getLogger(__name__)
@@ -64,7 +64,7 @@ class ExportPipeline:
         text = PageText.from_text(fields.text(adapter))
         # Our crawl stores a listing in one transaction with the end of its visit.
         walk = getattr(self.crawler.spider, "walk", None)
-        if isinstance(walk, Walk):
+        if isinstance(walk, VisitScheduler):
             if listed := await walk.list_site(record, text):
                 return listed
             raise DropItem("max_sites has been reached", log_level="DEBUG")

@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from itemadapter import ItemAdapter
 
+from aggregator.encoding import decode
 from aggregator.text.document import Document
-from aggregator.text.encoding import decode
 from aggregator.text.markup import parse_html
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from itemadapter import ItemAdapter
 
 from aggregator.pipelines import fields
-from aggregator.store import listings
+from aggregator.store.directory import listings
 from aggregator.system import timestamp
 from aggregator.text.keywords import Keyword
 from aggregator.urls import parse_typed_url, without_www

@@ -29,7 +29,7 @@ def explain(page: PageHarvest, source: Source) -> list[str]:
     return lines
 
 
-def doubts(page: PageHarvest, source: Source) -> Iterator[str]:
+def selector_warnings(page: PageHarvest, source: Source) -> Iterator[str]:
     """What looks wrong with a page that did give something."""
     if any(not s.found and s.track.harvests for s in page.steps):
         yield "\n".join(["A track harvested nothing:", *explain(page, source)])

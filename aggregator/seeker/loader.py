@@ -12,10 +12,10 @@ import json5
 from pydantic import ValidationError
 
 from aggregator import limits
+from aggregator.encoding import decode
 from aggregator.errors import InputError, suggest
 from aggregator.lists import is_file, read_file
 from aggregator.seeker.model import Plan, UnknownKey
-from aggregator.text.encoding import decode
 
 _TOKEN = re.compile(
     r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'|//.*|/\*(?s:.*?)(?:\*/|\Z)|[\[\]{}]"""

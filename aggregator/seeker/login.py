@@ -9,7 +9,6 @@ from aggregator.seeker.model import Field, Login
 from aggregator.seeker.requests import FORM, Pairs, encode_form
 from aggregator.seeker.session import Session
 from aggregator.seeker.source import Source
-from aggregator.text.encoding import decode
 from aggregator.urls import Url
 
 _PASSWORD_FORM = Field(
@@ -42,7 +41,7 @@ async def log_in(session: Session, login: Login, url: Url, values: Pairs, encodi
 
 
 def _source(reply: Reply, encoding: str) -> Source:
-    text = decode(reply.body, reply.content_type)
+    text = reply.text()
     return Source(text, reply.url, content_type=reply.content_type, encoding=encoding)
 
 

@@ -7,14 +7,14 @@ from typing import Any
 
 from aggregator import limits
 from aggregator.browser.renderer import Renderer
-from aggregator.crawl.verdict import CHALLENGE, is_notice
+from aggregator.encoding import decode
 from aggregator.errors import CrawlError, InputError
 from aggregator.lists import is_file, read_file
 from aggregator.net.addresses import FAKE_DNS_ADVICE
 from aggregator.net.fetcher import Fetcher
 from aggregator.net.messages import BadPage, FakeAddress, FetchError, Query
-from aggregator.net.standalone import Network
-from aggregator.seeker.explain import doubts, empty_details, explain
+from aggregator.net.network import Network
+from aggregator.seeker.explain import empty_details, explain, selector_warnings
 from aggregator.seeker.fields import read_fields, read_link
 from aggregator.seeker.harvest import Harvest, PageHarvest, harvest_page
 from aggregator.seeker.login import log_in, login_form
@@ -24,8 +24,8 @@ from aggregator.seeker.searcher import Searcher
 from aggregator.seeker.session import Session, is_as_safe_as, plan_headers
 from aggregator.seeker.source import SearcherClass, Source, with_encoded_query
 from aggregator.seeker.variables import Variables
-from aggregator.text.encoding import decode
 from aggregator.text.markup import parse_html
+from aggregator.text.notices import CHALLENGE, is_notice
 from aggregator.urls import Url, parse_typed_url
 
 _DETAILS_AT_ONCE = 8
@@ -167,7 +167,7 @@ class PlanRun:
                 where = f"nothing harvested from {self._saved_as or source.url}"
                 self._emptiness = "\n".join([where, *explain(page, source)])
                 return page
-            self.notes += self.variables.mask(list(doubts(page, source)))
+            self.notes += self.variables.mask(list(selector_warnings(page, source)))
         return page
 
     def _next(self, source: Source) -> Query | None:
@@ -214,7 +214,7 @@ class PlanRun:
         self, session: Session, query: Query, kind: str | None, wait_for: str | None
     ) -> Source:
         reply = await session.open(query)
-        text = decode(reply.body, reply.content_type)
+        text = reply.text()
         if wait_for or self._plan.header.render:
             text = await self._renderer.render(reply.url, text, session.send, wait_for)
         return self._source(text, reply.url, reply.content_type, kind)

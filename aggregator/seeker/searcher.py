@@ -11,9 +11,9 @@ from typing import Any, Protocol, Self
 from lxml import etree
 from parsel import Selector
 
+from aggregator.encoding import decode
 from aggregator.seeker.element import Element
 from aggregator.seeker.selectors import Selection
-from aggregator.text.encoding import decode
 
 _XML_START = re.compile(r"\s*<(?:\?xml|rss\b|feed\b)")
 # Browsers read on past these. Within a script they are only text.

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
-from aggregator.net.standalone import Network
+from aggregator.net.network import Network
 from aggregator.seeker.harvest import Harvest
 from aggregator.seeker.model import Plan
 from aggregator.seeker.runner import NothingHarvested, PlanRun

@@ -16,7 +16,7 @@ from aggregator.net.addresses import AddressGuard
 from aggregator.net.client import HttpClient
 from aggregator.net.fetcher import Fetcher
 from aggregator.net.messages import Query, Reply
-from aggregator.net.standalone import Network
+from aggregator.net.network import Network
 from aggregator.signals import export_failed
 from aggregator.urls import Url
 

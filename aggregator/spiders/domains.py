@@ -10,27 +10,28 @@ from twisted.python.failure import Failure
 
 from aggregator import config, system
 from aggregator.browser.renderer import Renderer, install_command
-from aggregator.crawl.options import Options
-from aggregator.crawl.outcomes import Claim, Read
 from aggregator.crawl.parsing import Parser
-from aggregator.crawl.reader import Means
+from aggregator.crawl.reader import VisitContext
 from aggregator.crawl.report import announcement, summary
-from aggregator.crawl.walk import Walk
-from aggregator.crew.leader import Crew
+from aggregator.crawl.scheduler import VisitScheduler
 from aggregator.errors import AggregatorError, CrawlError, InputError, StorageError
 from aggregator.export.directory import prepare_output
-from aggregator.extensions.progress import say
+from aggregator.extensions import say
 from aggregator.items import ClaimedItem, SiteItem
-from aggregator.net.tickets import Tickets
+from aggregator.models.options import Options
+from aggregator.models.outcomes import Claim, Read
+from aggregator.net.limiter import SharedLimiter
 from aggregator.pipelines import fields
 from aggregator.pipelines.records import site_record
 from aggregator.signals import site_read
 from aggregator.spiders.base import GuardedSpider
-from aggregator.store.counts import count_listed, count_shells, count_sites
-from aggregator.store.database import Database
-from aggregator.store.frontier import Frontier, is_seed_server
+from aggregator.store.db.database import Database
+from aggregator.store.directory.counts import count_listed
+from aggregator.store.queue.frontier import Frontier, is_seed_server
+from aggregator.store.status import count_shells, count_sites
 from aggregator.text.document import PageText
 from aggregator.urls import Url
+from aggregator.workers.pool import WorkerPool
 
 
 class DomainsSpider(GuardedSpider):
@@ -41,9 +42,9 @@ class DomainsSpider(GuardedSpider):
     }
 
     frontier: Frontier | None = None
-    walk: Walk | None = None
-    _crew: Crew | None = None
-    _tickets: Tickets | None = None
+    walk: VisitScheduler | None = None
+    _pool: WorkerPool | None = None
+    _tickets: SharedLimiter | None = None
     _member_of: tuple[int, int] | None = None
     """In an extra worker, the run to join and how many workers it has."""
 
@@ -68,7 +69,7 @@ class DomainsSpider(GuardedSpider):
         return is_seed_server(self.db, url)
 
     async def items(self) -> AsyncIterator[SiteItem]:
-        system.on_stop_signal(self.db.patience.run_out)
+        system.on_stop_signal(self.db.reconnector.stop_waiting)
         renderer = Renderer(self.network, self.names_server)
         try:
             if self._render_mode == "always" and not await renderer.is_available():
@@ -83,13 +84,13 @@ class DomainsSpider(GuardedSpider):
         workers = self._options.workers
         del self._options  # a seeds file can be long
         self._listed_at_start = count_listed(self.db)
-        self._crew = Crew(self.crawler, frontier.ledger)
+        self._pool = WorkerPool(self.crawler, frontier.recorder)
         try:
             if not self._member_of:
                 say(self.crawler, announcement(self.db, frontier))
                 if renderer and count_shells(self.db) and await renderer.is_available():
                     frontier.queue_shells()
-                await self._crew.hire(workers, frontier.run.id)
+                await self._pool.start(workers, frontier.run.id)
             self.walk = self._new_walk(frontier, workers, renderer)
             if self.is_stopped:  # while we were starting
                 return
@@ -100,16 +101,20 @@ class DomainsSpider(GuardedSpider):
         finally:
             if not (self.walk and self.walk.completed):
                 self.stop()
-            await self._crew.wait()
+            await self._pool.wait()
 
-    def _new_walk(self, frontier: Frontier, workers: int, renderer: Renderer | None) -> Walk:
+    def _new_walk(
+        self, frontier: Frontier, workers: int, renderer: Renderer | None
+    ) -> VisitScheduler:
         has_spare_core = system.cores() >= 2 * workers
         parser = Parser(config.shared_analyzer(self.crawler) if has_spare_core else None)
-        tickets = self._tickets = Tickets(frontier.exchange_tickets)
+        tickets = self._tickets = SharedLimiter(frontier.exchange_tickets)
         system.calm_garbage_collector()
-        return Walk(
+        return VisitScheduler(
             frontier,
-            Means(self.fetcher, frontier.rules, parser, renderer, self._render_mode == "always"),
+            VisitContext(
+                self.fetcher, frontier.rules, parser, renderer, self._render_mode == "always"
+            ),
             self.guard,
             most_visits=system.affordable_connections(self.settings.getint("CONCURRENT_REQUESTS")),
             on_workers=lambda living: self.client.share_limits(max(living, workers), tickets),
@@ -122,8 +127,8 @@ class DomainsSpider(GuardedSpider):
                 self.walk.stop()
         if self._tickets:
             self._tickets.close()
-        if self._crew:
-            self._crew.dismiss()
+        if self._pool:
+            self._pool.stop()
 
     def progress(self) -> tuple[int, str]:
         counts = count_sites(self.db)
@@ -147,14 +152,14 @@ class DomainsSpider(GuardedSpider):
         frontier.leave(completed=completed and not self._member_of)
         if self._member_of:
             return
-        counts, tally = count_sites(self.db), frontier.ledger.tally
+        counts, tally = count_sites(self.db), frontier.recorder.counts
         for name, value in {**counts._asdict(), "new": tally.newly_listed}.items():
             self.crawler.stats.set_value(f"aggregator/sites/{name}", value)
         again = f"{system.program()} crawl domains{config.typed_settings(self.settings)}"
         self.summary = summary(self.db, frontier, counts, self.folder, again, completed=completed)
         if hasattr(self, "_job"):  # the last line is a command to type, which scrapyd can't take
             self.summary = self.summary[:-1]
-        failed = tally.seeds_left_out
+        failed = tally.seeds_skipped
         all_failed = len(failed) >= self._seed_count and not (tally.newly_listed or tally.revisited)
         if completed and failed and (not counts.listed or (self._seed_count and all_failed)):
             self.failure = CrawlError(f"no seed could be listed ({failed[0]})")
@@ -176,7 +181,7 @@ class DomainsSpider(GuardedSpider):
             return
         try:
             if problem:
-                self.walk.leave_out(domain, problem)
+                self.walk.skip(domain, problem)
             else:  # that pipeline is turned off
                 await self.walk.list_site(
                     site_record(adapter), PageText.from_text(fields.text(adapter))

@@ -17,10 +17,10 @@ from aggregator import config, limits
 from aggregator.arguments import check_names
 from aggregator.errors import CrawlError, InputError, StorageError
 from aggregator.export.harvests import HarvestFiles
-from aggregator.export.listing_pages import plural
 from aggregator.export.spreadsheet import cell_text
 from aggregator.items import HarvestedItem
 from aggregator.spiders.base import GuardedSpider
+from aggregator.strings import plural
 from aggregator.urls import Url
 
 if TYPE_CHECKING:

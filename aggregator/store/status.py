@@ -2,14 +2,50 @@
 
 import re
 from collections import Counter
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
-from aggregator.store import runs, topics, workers
-from aggregator.store.counts import count_marked, count_sites
-from aggregator.store.database import Database
-from aggregator.store.listings import SKIPPED
+from aggregator.store.db.database import Database
+from aggregator.store.directory import topics
+from aggregator.store.directory.counts import count_listed, count_marked
+from aggregator.store.directory.listings import SKIPPED
+from aggregator.store.queue import runs, workers
 
 _DETAILS = re.compile(r" \(.*?\)|: .*|(?<=redirects to) .*|(?<=loop) through .*| in \d+ seconds")
+
+
+class Counts(NamedTuple):
+    listed: int
+    queued: int
+    further_out: int
+    """Known sites beyond the depth of the last run."""
+    skipped: int
+
+
+def count_shells(db: Database) -> int:
+    """Sites that were read without the browser that they need."""
+    query = "SELECT count(*) FROM sites WHERE wants_browser = 1 AND state <> 'excluded'"
+    return int(db.value(query))
+
+
+def count_sites(db: Database) -> Counts:
+    run = runs.last_run(db)
+    waiting = db.value("SELECT count(*) FROM sites WHERE state = 'queued'")
+    further_out = 0
+    if run and run.depth is not None:
+        further_out = db.value(
+            "SELECT count(*) FROM sites WHERE state = 'queued' AND priority > ? AND depth > ?",
+            *(run.depth, run.depth),
+        )
+    under_way = db.value(
+        "SELECT count(*) FROM sites"
+        " WHERE state <> 'queued' AND state IN ('claimed', 'late', 'put_off')"
+    )
+    return Counts(
+        listed=count_listed(db),
+        queued=waiting + under_way - further_out,
+        further_out=further_out,
+        skipped=db.value(f"SELECT count(*) FROM sites WHERE {SKIPPED}"),
+    )
 
 
 class Status(TypedDict):

@@ -3,9 +3,9 @@
 from itertools import islice
 
 from aggregator.errors import InputError
-from aggregator.store import workers
-from aggregator.store.database import Database, marks
-from aggregator.store.search_index import catch_up
+from aggregator.store.db.database import Database, marks
+from aggregator.store.directory.search_index import catch_up
+from aggregator.store.queue import workers
 
 _WITH_SERIAL_ID = ("sites", "runs", "stale_topics")
 _TABLES = (

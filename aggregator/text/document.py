@@ -1,6 +1,5 @@
 """What a page says, once its markup is gone."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -8,11 +7,6 @@ from typing import TYPE_CHECKING, Self
 
 if TYPE_CHECKING:
     from aggregator.text.words import Words
-
-# Control characters and direction overrides: they would act on a terminal, not show on it.
-_UNPRINTABLE = re.compile(
-    "[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
-)
 
 
 class Zone(IntEnum):
@@ -88,11 +82,3 @@ def prose(text: str) -> str:
     passages = text.passages if isinstance(text, PageText) else ()
     written = (Zone.DESCRIPTION, Zone.HEADING, Zone.BODY)
     return "\n".join([part for zone, part in passages if zone in written]) or text
-
-
-def printable(text: str) -> str:
-    return _UNPRINTABLE.sub("", text)
-
-
-def one_line(text: str) -> str:
-    return " ".join(printable(text).split())

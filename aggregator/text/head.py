@@ -1,10 +1,11 @@
 """What a page says about itself in its meta tags, links and frames."""
 
+import re
 from collections.abc import Mapping
 
 from aggregator import limits
-from aggregator.text.document import Document, Passage, Zone, one_line
-from aggregator.text.forwards import by_refresh, by_script
+from aggregator.strings import one_line
+from aggregator.text.document import Document, Passage, Zone
 
 TAGS = frozenset(("meta", "link", "base", "body", "frameset", "frame", "iframe"))
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json")
@@ -56,3 +57,28 @@ class Head:
             self._document.robots += f",{content}"
         elif attrs.get("http-equiv", "").lower() == "refresh":
             self._document.forward = by_refresh(one_line(content)) or self._document.forward
+
+
+_LONGEST_SECONDS = 10
+_LONGEST_SCRIPT = 300
+_REFRESH = re.compile(r"(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
+_COMMENT = re.compile(r"/\*.*?\*/|(?:^|(?<=[\s;]))//[^\n]*|<!--|-->|javascript:", re.DOTALL)
+# The whole script: nothing but the jump, which may wait for a timer or for the page to load.
+_SCRIPT = re.compile(
+    r"""(?:(?:window\.)?(?:setTimeout\(|onload=)(?:function\(\)\{|\(\)=>\{?|["']))?
+    (?:(?:window|document|top|self|parent)\.)*location(?:(?:\.href)?=|\.(?:replace|assign)\()
+    (["'])([^"']+)\1[\d,;)}"']*""",
+    re.VERBOSE,
+)
+
+
+def by_refresh(content: str) -> str:
+    found = _REFRESH.match(content)
+    return found[2].strip() if found and int(found[1]) <= _LONGEST_SECONDS else ""
+
+
+def by_script(script: str) -> str:
+    if len(script) > _LONGEST_SCRIPT or "location" not in script:
+        return ""
+    found = _SCRIPT.fullmatch("".join(_COMMENT.sub("", script).split()))
+    return found[2].replace("\\/", "/") if found else ""

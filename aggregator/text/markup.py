@@ -10,9 +10,10 @@ from collections.abc import Mapping
 from lxml import etree
 
 from aggregator import limits
+from aggregator.strings import one_line, printable
 from aggregator.text import head, zones
-from aggregator.text.document import Document, Passage, Zone, one_line, printable
-from aggregator.text.forwards import by_script
+from aggregator.text.document import Document, Passage, Zone
+from aggregator.text.head import by_script
 from aggregator.text.zones import Place
 
 _FEED_BYTES = 2**15

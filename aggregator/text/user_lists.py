@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from aggregator import limits
+from aggregator.encoding import decode
 from aggregator.errors import InputError
 from aggregator.lists import numbered_lines, read_file
-from aggregator.text.encoding import decode
 from aggregator.text.language import HAN
 from aggregator.text.lexicon import topic_key
 

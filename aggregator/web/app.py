@@ -6,13 +6,13 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from aggregator.errors import AggregatorError, InputError
-from aggregator.net.standalone import Network
-from aggregator.store.database import Database
-from aggregator.store.lookup import NotListed
-from aggregator.text.document import printable
+from aggregator.net.network import Network
+from aggregator.store.db.database import Database
+from aggregator.store.directory.lookup import NotListed
+from aggregator.strings import printable
 from aggregator.web import assets, language, reading, writing
 from aggregator.web.access import ACCESS, Access, add_security_headers, refuse_other_sites
-from aggregator.web.builder import add_builder
+from aggregator.web.builder.routes import add_builder
 from aggregator.web.language import language_of, translate
 from aggregator.web.rendering import as_json, render
 from aggregator.web.storage import STORAGE, Storage

@@ -3,12 +3,12 @@
 from collections import Counter
 
 from aggregator.arguments import as_integer
-from aggregator.store import browse, listings
-from aggregator.store.database import Database
-from aggregator.store.listings import Site
-from aggregator.store.lookup import NotListed, listed_site
-from aggregator.store.neighbours import Neighbours
-from aggregator.store.similar import similar_sites
+from aggregator.store.db.database import Database
+from aggregator.store.directory import browse, listings
+from aggregator.store.directory.listings import Site
+from aggregator.store.directory.lookup import NotListed, listed_site
+from aggregator.store.directory.neighbours import Neighbours
+from aggregator.store.directory.similar import similar_sites
 from aggregator.web.rendering import COLOURS
 from aggregator.web.views import Asked, Data
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from aiohttp import web
 
-from aggregator.store import browse
-from aggregator.store.database import Database
+from aggregator.store.db.database import Database
+from aggregator.store.directory import browse
 from aggregator.web import views
 from aggregator.web.link_map import link_map
 from aggregator.web.rendering import as_json, render, site_path

@@ -11,7 +11,7 @@ from aiohttp import web
 
 from aggregator.errors import StorageError
 from aggregator.export.directory import Directory
-from aggregator.store.database import Database
+from aggregator.store.db.database import Database
 
 T = TypeVar("T")
 logger = logging.getLogger(__name__)

@@ -4,14 +4,14 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal
 
 from aggregator.arguments import as_integer
-from aggregator.store import browse, curation, topics
-from aggregator.store.counts import count_shown
-from aggregator.store.database import Database
-from aggregator.store.listings import Site
-from aggregator.store.lookup import NotListed, listed_site, standing
-from aggregator.store.neighbours import Neighbours
-from aggregator.store.search import search as find
-from aggregator.store.similar import similar_sites
+from aggregator.store.db.database import Database
+from aggregator.store.directory import browse, curation, topics
+from aggregator.store.directory.counts import count_shown
+from aggregator.store.directory.listings import Site
+from aggregator.store.directory.lookup import NotListed, listed_site, standing
+from aggregator.store.directory.neighbours import Neighbours
+from aggregator.store.directory.search import search as find
+from aggregator.store.directory.similar import similar_sites
 from aggregator.store.status import status
 from aggregator.text.lexicon import topic_key
 

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Mapping
 from aiohttp import web
 
 from aggregator.errors import InputError
-from aggregator.store.curate import curate
+from aggregator.store.directory.curate import curate
 from aggregator.web import views
 from aggregator.web.access import ACCESS, PASS_COOKIE, require_writer
 from aggregator.web.rendering import as_json, render, site_path

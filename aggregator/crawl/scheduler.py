@@ -1,0 +1,172 @@
+"""The crawl: keeps visits under way, and hands on the sites that they read."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
+from functools import partial
+from itertools import takewhile
+
+from aggregator.crawl.batching import BatchWriter, wait_until_writable
+from aggregator.crawl.outage import OutageDetector
+from aggregator.crawl.reader import VisitContext
+from aggregator.crawl.visit import Visit
+from aggregator.errors import CrawlError, StorageError
+from aggregator.models.outcomes import Claim, NoAnswer, Outcome, Read, Skipped
+from aggregator.net.addresses import AddressGuard
+from aggregator.store.directory import listings
+from aggregator.store.queue.frontier import Frontier
+from aggregator.store.queue.recorder import Entry
+from aggregator.text.document import PageText
+
+logger = logging.getLogger(__name__)
+
+# Only young visits count against this. An old one is waiting on a slow server and costs next
+# to nothing, so it holds up nobody.
+_YOUNG_VISITS = 100
+_LEAST_BATCH = 20  # each claim is a transaction
+_YOUNG_SECONDS = 1.0
+_TICK_SECONDS = 0.2
+
+
+class VisitScheduler:
+    def __init__(
+        self,
+        frontier: Frontier,
+        context: VisitContext,
+        guard: AddressGuard,
+        *,
+        most_visits: int,
+        on_workers: Callable[[int], None],
+    ) -> None:
+        """`on_workers` is told from time to time how many processes share the crawl."""
+        self._on_workers = on_workers
+        self._frontier = frontier
+        self._context = context
+        self._most_visits = most_visits
+        self._news = asyncio.Event()
+        self._batch_writer = BatchWriter(frontier.recorder)
+        self._outage = OutageDetector(frontier, context.fetcher, guard, self._news.set)
+        self._visits: dict[asyncio.Task[Outcome], tuple[Claim, float]] = {}
+        self._ended: list[asyncio.Task[Outcome]] = []
+        self._handed_on: dict[str, tuple[Claim, Read]] = {}
+        self._woken_at = float("-inf")
+        self._stopped = False
+        self.completed = False
+
+    async def sites(self) -> AsyncIterator[tuple[Claim, Read]]:
+        """Each site to list. Each must come back to `list_site` or `skip`."""
+        frontier = self._frontier
+        while not self._stopped:
+            self._news.clear()
+            ended, self._ended = self._ended, []
+            for task in ended:
+                if self._stopped:
+                    return
+                claim, _ = self._visits.pop(task)
+                outcome = task.result()
+                if isinstance(outcome, Read):
+                    self._handed_on[claim.domain] = (claim, outcome)
+                    yield claim, outcome
+                elif isinstance(outcome, NoAnswer):
+                    self._outage.hold(claim, outcome)
+                else:
+                    frontier.recorder.record(claim, outcome)
+            await wait_until_writable(frontier.db)
+            if self._stopped:
+                return
+            self._outage.review(idle=False)
+            drained = self._start_visits()
+            if drained and not self._visits and not self._handed_on:
+                if self._outage:
+                    self._outage.review(idle=not frontier.others_are_reading())
+                elif frontier.is_full or (not frontier.run.forever and frontier.is_exhausted()):
+                    break
+            elif self._has_filled_the_run():
+                break
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_TICK_SECONDS):
+                    await self._news.wait()
+        self.completed = not self._stopped
+
+    def awaits(self, domain: str) -> bool:
+        return domain in self._handed_on
+
+    async def list_site(self, record: listings.Site, text: PageText) -> listings.Site | None:
+        """The record as its curator has it, or None if faster sites have filled the run."""
+        if not self.awaits(record["domain"]):
+            raise CrawlError(
+                f"a pipeline has changed the `domain` of {record['url']} to "
+                f"{record['domain']!r}. It names the site in the crawl, and must be kept"
+            )
+        claim, read = self._handed_on[record["domain"]]
+        site = await self._batch_writer.list_site(Entry(claim, read, record, text))
+        self._take_back(claim.domain)
+        return site
+
+    def skip(self, domain: str, reason: str) -> None:
+        claim, read = self._take_back(domain)
+        self._frontier.recorder.record(claim, Skipped(reason, read.links))
+
+    def _take_back(self, domain: str) -> tuple[Claim, Read]:
+        self._news.set()
+        return self._handed_on.pop(domain)
+
+    def stop(self) -> None:
+        """Break off all visits and queue their sites again."""
+        self._stopped = True
+        self._news.set()
+        visits, self._visits = self._visits, {}
+        for task in visits:
+            task.cancel()
+        self._context.parser.close()
+        self._frontier.release([claim for claim, _ in visits.values()] + self._outage.abandon())
+
+    def _has_filled_the_run(self) -> bool:
+        """Whether all that is left are slow visits whose places others have taken."""
+        return (
+            not self._handed_on
+            and self._frontier.is_full
+            and not any(claim.is_revisit for claim, _ in self._visits.values())
+            and not self._outage
+        )
+
+    def _start_visits(self) -> bool:
+        """Returns whether there was nothing to start."""
+        now = time.monotonic()
+        if now - self._woken_at > _TICK_SECONDS:
+            self._woken_at = now
+            self._frontier.wake()
+            self._on_workers(self._frontier.worker_count)
+        if self._outage.should_pause:
+            return True
+        starts = (started for _, started in reversed(self._visits.values()))
+        young = len(self._handed_on) + sum(
+            1 for _ in takewhile(lambda t: now - t < _YOUNG_SECONDS, starts)
+        )
+        room = min(_YOUNG_VISITS - young, self._most_visits - len(self._visits))
+        if room < (1 if young < _YOUNG_VISITS / 2 else _LEAST_BATCH):
+            return False
+        claims = self._frontier.claim(room)
+        for claim in claims:
+            if claim.home.is_on_platform and self._frontier.worker_count > 1:
+                self._context.fetcher.take_over(claim.home)
+            task = asyncio.create_task(self._visit(claim))
+            task.add_done_callback(self._on_end)
+            self._visits[task] = (claim, now)
+        return not claims
+
+    def _on_end(self, task: asyncio.Task[Outcome]) -> None:
+        self._ended.append(task)
+        self._news.set()
+
+    async def _visit(self, claim: Claim) -> Outcome:
+        try:
+            on_stall = partial(self._frontier.give_up_place, claim)
+            return await Visit(claim, self._context, on_stall).run()
+        except StorageError:
+            raise
+        except Exception as error:  # a page that trips us up costs one site, not the crawl
+            logger.exception("Error while reading %s", claim.domain)
+            return Skipped(f"internal error: {type(error).__name__}")

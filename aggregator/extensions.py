@@ -1,0 +1,73 @@
+"""Progress: one live line on a terminal, and a line now and then in a log."""
+
+import asyncio
+import logging
+import sys
+import time
+from contextlib import suppress
+from typing import Self
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+
+from aggregator.errors import StorageError
+from aggregator.spiders.base import GuardedSpider
+from aggregator.strings import printable
+
+logger = logging.getLogger(__name__)
+
+_LIVE_SECONDS = 0.25
+_LOG_SECONDS = 30.0
+_REST_PER_COUNT = 50  # counting a long queue takes a while
+_ERASE_LINE = "\r\x1b[K"
+
+
+def say(crawler: Crawler, message: str | None) -> None:
+    """Tell the user, whatever the log level. The log file, if any, is told too."""
+    if message:
+        if crawler.settings["LOG_FILE"]:
+            logger.info("%s", message)
+        print(_ERASE_LINE * sys.stderr.isatty() + printable(message), file=sys.stderr, flush=True)
+
+
+class Progress:
+    def __init__(self, crawler: Crawler, spider: GuardedSpider) -> None:
+        self.crawler = crawler
+        self.spider = spider
+        self.live = sys.stderr.isatty()
+        self._task: asyncio.Task[None] | None = None
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if not (isinstance(crawler.spider, GuardedSpider) and crawler.spider.shows_progress):
+            raise NotConfigured
+        progress = cls(crawler, crawler.spider)
+        crawler.signals.connect(progress.spider_opened, signals.spider_opened)
+        crawler.signals.connect(progress.spider_closed, signals.spider_closed)
+        return progress
+
+    def spider_opened(self) -> None:
+        self._task = asyncio.create_task(self._show())
+
+    def spider_closed(self) -> None:
+        if self._task:
+            self._task.cancel()
+        if self.live:
+            print(_ERASE_LINE, end="", file=sys.stderr, flush=True)
+
+    async def _show(self) -> None:
+        started = time.monotonic()
+        rest = interval = _LIVE_SECONDS if self.live else _LOG_SECONDS
+        with suppress(StorageError):  # the crawl reports that itself
+            while True:
+                await asyncio.sleep(rest)
+                now = time.monotonic()
+                done, counts = self.spider.progress()
+                line = f"{counts} · {done / (now - started):.1f}/s"
+                if self.live:
+                    # The cursor goes back to the start, so that a log line overwrites this one.
+                    print(f"{_ERASE_LINE}{line}", end="\r", file=sys.stderr, flush=True)
+                else:
+                    say(self.crawler, line)
+                rest = max(interval, _REST_PER_COUNT * (time.monotonic() - now))

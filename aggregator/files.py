@@ -1,0 +1,81 @@
+"""Files: safe names for them, and writing one so that a reader never meets half of it."""
+
+import hashlib
+import json
+import re
+import tempfile
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from aggregator.errors import InputError, StorageError
+
+# Valid in JSON, but readers split lines at them, or terminals act on them.
+_RISKY = re.compile("[\x7f-\x9f\u2028\u2029]")
+_encode = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def make_folder(folder: Path) -> None:
+    """Create `folder` if need be, and prove that it can be written."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=folder):
+            pass
+    except OSError as error:
+        raise InputError(f"can't write to the output folder {folder}: {error.strerror}") from None
+
+
+@contextmanager
+def storage_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(f"can't write {path}: {error.strerror}") from None
+
+
+def write_whole(path: Path, parts: Iterable[str], draft: Path | None = None) -> None:
+    """Replace `path` in one step. The draft's name is fixed, so kills leave no pile."""
+    draft = draft or path.with_name(f".{path.name}.draft")
+    with storage_errors(path):
+        try:
+            with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
+                file.writelines(parts)
+            draft.replace(path)
+        except BaseException:
+            with suppress(OSError):
+                draft.unlink()
+            raise
+
+
+def json_line(record: Mapping[str, object]) -> str:
+    return _RISKY.sub(lambda char: f"\\u{ord(char[0]):04x}", _encode(record)) + "\n"
+
+
+_SAFE_PUNCTUATION = frozenset(" #+-._")
+_WINDOWS_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$)", re.IGNORECASE)
+_LONGEST_BYTES = 150
+
+
+def file_stem(word: str) -> str:
+    """The word itself where that is safe, with %XX for the bytes of whatever is not."""
+    word = unicodedata.normalize("NFKC", word)
+    parts = [
+        char
+        if char in _SAFE_PUNCTUATION or unicodedata.category(char)[0] in "LMN"
+        else _coded(char)
+        for char in word
+    ]
+    if word.startswith((".", " ", "-")) or _WINDOWS_DEVICE.match(word):
+        parts[0] = _coded(word[0])
+    if word.endswith((".", " ")):
+        parts[-1] = _coded(word[-1])
+    stem = "".join(parts)
+    if len(stem.encode()) <= _LONGEST_BYTES:
+        return stem
+    digest = hashlib.sha256(stem.encode()).hexdigest()[:16]
+    return f"{stem.encode()[:_LONGEST_BYTES].decode(errors='ignore')}~{digest}"
+
+
+def _coded(char: str) -> str:
+    return "".join(f"%{byte:02X}" for byte in char.encode(errors="surrogatepass"))

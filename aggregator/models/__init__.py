@@ -1,0 +1,1 @@
+"""The plain data that the crawl, the store and the exports share."""

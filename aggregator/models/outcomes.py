@@ -1,0 +1,83 @@
+"""What a visit is asked to do, and what can come of it."""
+
+from dataclasses import dataclass, field
+
+from aggregator.text.document import Document
+from aggregator.urls import Url
+
+Validators = dict[str, dict[str, str]]
+"""For each URL that was read, the headers that ask whether it has changed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """A site taken from the queue."""
+
+    id: int
+    domain: str
+    home: Url
+    depth: int = 0
+    found_on: str | None = None
+    priority: int = 0
+    """Lower goes first. A seed has the negative of its run's id."""
+    is_revisit: bool = False
+    pages: int = 1
+    entries: tuple[Url, ...] = ()
+    """Pages that a seed or a redirect named, to read besides the home page."""
+    validators: Validators = field(default_factory=dict)
+
+    @property
+    def is_seed(self) -> bool:
+        return self.priority < 0
+
+
+@dataclass(slots=True)
+class Read:
+    url: Url
+    document: Document
+    links: list[Url]
+    pages: list[tuple[str, str]] = field(default_factory=list)
+    """The URL and title of each."""
+    feeds: list[str] = field(default_factory=list)
+    validators: Validators = field(default_factory=dict)
+    rendered: bool = False
+    wants_browser: bool = False
+    """A page was a shell, and there was no browser."""
+    missed_pages: int = 0
+    """Pages that failed for a reason that may pass."""
+
+
+@dataclass(slots=True)
+class Unchanged:
+    pass
+
+
+@dataclass(slots=True)
+class Moved:
+    to: Url
+
+
+@dataclass(slots=True)
+class Skipped:
+    reason: str
+    links: list[Url] = field(default_factory=list)
+    final: bool = False
+    """The site's own wish, or our rule. Anything else may pass, so a listing outlives it."""
+    retry_in: float | None = None
+    wants_browser: bool = False
+
+
+@dataclass(slots=True)
+class PutOff:
+    pass
+
+
+@dataclass(slots=True)
+class NoAnswer:
+    """A failure that is the site's only if our own network works."""
+
+    reason: str
+    fake_address: bool = False
+
+
+Outcome = Read | Unchanged | Moved | Skipped | PutOff | NoAnswer

@@ -1,0 +1,53 @@
+"""Fetching outside a crawl, for commands and the Python API."""
+
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
+from urllib.request import getproxies, proxy_bypass
+
+from aggregator import limits, net
+from aggregator.net.addresses import AddressGuard
+from aggregator.net.client import HttpClient
+from aggregator.net.fetcher import Fetcher
+from aggregator.net.messages import Query, Reply
+from aggregator.urls import Url
+
+
+@dataclass(frozen=True, slots=True)
+class Network:
+    """How to go online."""
+
+    allowed_networks: Sequence[str] = ()
+    dns_servers: Sequence[str] = ()
+    robots_agent: str | None = net.ROBOTS_AGENT
+    user_agent: str = net.USER_AGENT
+    timeout: float = limits.TIMEOUT_SECONDS
+    verify: bool = True
+    delay: float = 0.0
+    chromium: str = ""
+    """The browser to render with, if not one of the usual names."""
+
+    def client(self, guard: AddressGuard) -> HttpClient:
+        return HttpClient(
+            guard, timeout=self.timeout, verify=self.verify, dns_servers=self.dns_servers
+        )
+
+    @asynccontextmanager
+    async def fetcher(self, is_named: Callable[[Url], bool]) -> AsyncIterator[Fetcher]:
+        client = self.client(AddressGuard(self.allowed_networks, is_named))
+        headers = {"User-Agent": self.user_agent, **net.REQUEST_HEADERS}
+
+        async def download(query: Query) -> Reply:
+            most = query.max_bytes or limits.PLAN_PAGE_BYTES
+            query = replace(query, headers={**headers, **query.headers}, max_bytes=most)
+            return await client.send(query, proxy_for(query.url))
+
+        try:
+            yield Fetcher(download, agent=self.robots_agent, delay=self.delay)
+        finally:
+            await client.close()
+
+
+def proxy_for(url: Url) -> str | None:
+    proxy = None if proxy_bypass(url.host) else getproxies().get(url.scheme)
+    return proxy if not proxy or "://" in proxy else f"http://{proxy}"

@@ -1,0 +1,186 @@
+"""A connection to either database, with transactions, one kind of error and a format version."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import wraps
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, Protocol, Self, TypeVar
+
+from aggregator.errors import InputError, StorageError
+from aggregator.store.db.driver import Driver, Row
+from aggregator.store.db.reconnect import reconnector_for
+from aggregator.store.db.schema import MIGRATIONS
+from aggregator.store.db.sqlite import Sqlite
+
+__all__ = ["FILE_NAME", "Database", "Row", "marks", "retry_on_disconnect"]
+
+FILE_NAME = "aggregator.db"
+
+
+class _HasDatabase(Protocol):
+    @property
+    def db(self) -> "Database": ...
+
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Owner = TypeVar("Owner", bound=_HasDatabase)
+
+
+def marks(values: Sequence[object]) -> str:
+    """The placeholders for `IN (...)`."""
+    return ",".join("?" * len(values)) or "NULL"
+
+
+def retry_on_disconnect(
+    method: Callable[Concatenate[Owner, P], T],
+) -> Callable[Concatenate[Owner, P], T]:
+    """For a method that can safely run twice: run it again if the database server restarts."""
+
+    @wraps(method)
+    def retrying(owner: Owner, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return owner.db.retry(lambda: method(owner, *args, **kwargs))
+
+    return retrying
+
+
+def _driver(location: Path | str) -> Driver:
+    if isinstance(location, Path):
+        return Sqlite(location)
+    try:
+        from aggregator.store.db.postgres import Postgres
+    except ImportError:
+        raise InputError(
+            "PostgreSQL needs the extra `postgres`: pip install 'psycopg[binary]'"
+        ) from None
+    return Postgres(location)
+
+
+class Database:
+    def __init__(self, location: Path | str) -> None:
+        """`location` is a SQLite file, or a PostgreSQL URL."""
+        self._location = location
+        self._in_transaction = self._retrying = False
+        self.reconnector = reconnector_for(location)
+        self.driver = _driver(location)
+        try:
+            with self.errors():
+                self._migrate()
+        except BaseException:
+            self.close()
+            raise
+
+    def another(self) -> "Database":
+        """A second connection, for another thread."""
+        return Database(self._location)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.driver.close()
+
+    def run(self, sql: str, *values: object) -> int:
+        """Returns the number of rows changed."""
+        return self._attempt(lambda: self.driver.execute(sql, values).rowcount)
+
+    def rows(self, sql: str, *values: object) -> list[Row]:
+        return self._attempt(lambda: self.driver.execute(sql, values).fetchall())
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        with self.errors():
+            self.driver.execute_many(sql, rows)
+
+    def stream(self, sql: str, *values: object) -> Iterator[Row]:
+        with self.errors():
+            yield from self.driver.stream(sql, values)
+
+    def value(self, sql: str, *values: object) -> Any:
+        rows = self.rows(sql, *values)
+        return rows[0][0] if rows else None
+
+    @contextmanager
+    def transaction(self, *, lock_later: bool = False) -> Iterator[None]:
+        """Transactions take turns. With `lock_later`, only from a call to `driver.lock`."""
+        if self._in_transaction:
+            yield
+            return
+        self._attempt(self.driver.begin)
+        self._in_transaction = True
+        try:
+            with self.errors():
+                if not lock_later:
+                    self.driver.lock()
+                yield
+                self.driver.execute("COMMIT")
+        except BaseException:
+            self.driver.rollback()
+            raise
+        finally:
+            self._in_transaction = False
+
+    def is_busy(self) -> bool:
+        """Whether a transaction would now have to wait for someone else's."""
+        with self.errors():
+            return self.driver.is_busy()
+
+    def retry(self, work: Callable[[], T]) -> T:
+        """Run `work`, and again from its start for as long as a restart of the server may take."""
+        if self._in_transaction or self._retrying:
+            return work()
+        self._retrying = True
+        try:
+            return self.reconnector.retry(work)
+        finally:
+            self._retrying = False
+
+    def fact(self, name: str) -> str | None:
+        value: str | None = self.value("SELECT value FROM facts WHERE name = ?", name)
+        return value
+
+    def set_fact(self, name: str, value: str) -> None:
+        self.run(
+            "INSERT INTO facts VALUES (?, ?)"
+            " ON CONFLICT (name) DO UPDATE SET value = excluded.value",
+            *(name, value),
+        )
+
+    @contextmanager
+    def errors(self) -> Iterator[None]:
+        """Around direct use of the driver."""
+        try:
+            yield
+        except self.driver.errors as error:
+            raise self.driver.explain(error) from None
+
+    def _attempt(self, statement: Callable[[], T]) -> T:
+        def once() -> T:
+            try:
+                return statement()
+            except self.driver.errors as error:
+                raise self.driver.explain(error) from None
+
+        return once() if self._in_transaction else self.retry(once)
+
+    def _migrate(self) -> None:
+        is_current = self._version() == len(MIGRATIONS)
+        self.driver.prepare()
+        if is_current:
+            return
+        with self.transaction():
+            for step in MIGRATIONS[self._version() :]:
+                for statement in step.format_map(self.driver.types).split(";"):
+                    self.run(statement)
+            self.driver.set_version(len(MIGRATIONS))
+
+    def _version(self) -> int:
+        version = self.driver.version()
+        if version > len(MIGRATIONS):
+            raise StorageError(
+                f"{self.driver.name} has format {version}, from a newer release of Aggregator "
+                f"than this one, which reads up to format {len(MIGRATIONS)}: upgrade Aggregator"
+            )
+        return version

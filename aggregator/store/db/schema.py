@@ -1,0 +1,139 @@
+"""The tables. A released step is never edited: a change of format is a new step."""
+
+# sites.state:
+#   queued    waiting, in the order of `priority`
+#   claimed   being read by `worker` since time `at`, in one of its run's `remaining` places
+#   late      being read, but so slowly that another site may take its place
+#   done      settled at time `at`, and revisited once that is older than refresh_days
+#   failed    to be tried again at time `at`
+#   put_off   sent away from a busy server, and queued again at time `at`
+#   excluded  known, but kept out by a rule
+# A site is listed if it has a row in `listings`, whatever its state.
+MIGRATIONS = [
+    """
+    CREATE TABLE sites (
+        id {serial},
+        domain {text} NOT NULL UNIQUE,
+        home {text} NOT NULL,
+        state {text} NOT NULL,
+        at DOUBLE PRECISION,
+        worker BIGINT,
+        depth INTEGER NOT NULL,
+        found_on {text},
+        turn INTEGER NOT NULL,
+        family {text},
+        nth_in_family INTEGER NOT NULL DEFAULT 0,
+        named INTEGER NOT NULL DEFAULT 0,
+        entries {text} NOT NULL DEFAULT '',
+        pages INTEGER NOT NULL DEFAULT 1,
+        reason {text},
+        moved_to {text},
+        moves_here INTEGER NOT NULL DEFAULT 0,
+        wants_browser INTEGER NOT NULL DEFAULT 0,
+        failures INTEGER NOT NULL DEFAULT 0,
+        failing_since DOUBLE PRECISION
+    );
+    CREATE INDEX sites_queue ON sites (turn, id, depth) WHERE state = 'queued';
+    CREATE INDEX sites_by_state ON sites (state, at) WHERE state <> 'queued';
+    CREATE INDEX sites_by_family ON sites (family, nth_in_family) WHERE family IS NOT NULL;
+    CREATE INDEX sites_with_reason ON sites (id) WHERE reason IS NOT NULL;
+    CREATE INDEX sites_wanting_browser ON sites (id) WHERE wants_browser = 1;
+    CREATE INDEX sites_that_moved ON sites (moved_to) WHERE moved_to IS NOT NULL;
+
+    CREATE TABLE links (
+        source BIGINT NOT NULL,
+        target BIGINT NOT NULL,
+        PRIMARY KEY (source, target)
+    ) {clustered};
+    CREATE INDEX links_by_target ON links (target, source);
+
+    CREATE TABLE listings (
+        site BIGINT PRIMARY KEY,
+        url {text} NOT NULL,
+        title {text} NOT NULL,
+        description {text} NOT NULL,
+        language {text} NOT NULL,
+        keywords {text} NOT NULL,
+        title_words {text} NOT NULL,
+        links {text} NOT NULL,
+        feeds {text} NOT NULL,
+        fetched_at {text} NOT NULL,
+        rendered INTEGER NOT NULL
+    );
+    CREATE TABLE readings (
+        site BIGINT PRIMARY KEY,
+        validators {text} NOT NULL,
+        pages {text} NOT NULL,
+        passages {bytes} NOT NULL
+    );
+
+    CREATE TABLE filings (
+        topic {text} NOT NULL,
+        site BIGINT NOT NULL,
+        word {text} NOT NULL,
+        score DOUBLE PRECISION NOT NULL,
+        PRIMARY KEY (topic, site)
+    ) {clustered};
+    CREATE INDEX filings_by_site ON filings (site);
+    CREATE TABLE topics (topic {text} PRIMARY KEY, word {text} NOT NULL, sites INTEGER NOT NULL);
+    CREATE INDEX topics_by_size ON topics (sites DESC, topic);
+    CREATE TABLE stale_topics (
+        id {unique_serial},
+        topic {text} NOT NULL,
+        taken INTEGER NOT NULL DEFAULT 0
+    );
+
+    CREATE TABLE curation (
+        site BIGINT PRIMARY KEY,
+        starred INTEGER NOT NULL,
+        hidden INTEGER NOT NULL,
+        note {text} NOT NULL,
+        added {text} NOT NULL,
+        removed {text} NOT NULL
+    );
+
+    CREATE TABLE unindexed (id {unique_serial}, site BIGINT NOT NULL);
+    CREATE TABLE searchable (
+        id {unique_serial},
+        site BIGINT NOT NULL UNIQUE,
+        starred INTEGER NOT NULL,
+        topics {text} NOT NULL,
+        title {text} NOT NULL,
+        about {text} NOT NULL
+    );
+    {full_text};
+
+    CREATE TABLE workers (
+        id {unique_serial},
+        run BIGINT NOT NULL,
+        seen_at DOUBLE PRECISION NOT NULL
+    );
+    CREATE TABLE ignored (name {text} PRIMARY KEY);
+    CREATE TABLE runs (
+        id {serial},
+        command {text} NOT NULL,
+        remaining BIGINT,
+        depth INTEGER,
+        pages INTEGER NOT NULL,
+        refresh_days DOUBLE PRECISION NOT NULL,
+        forever INTEGER NOT NULL,
+        started_at DOUBLE PRECISION NOT NULL,
+        finished INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE TABLE facts (name {text} PRIMARY KEY, value {text} NOT NULL)
+    """,
+    """
+    CREATE TABLE tickets (
+        id {unique_serial},
+        worker BIGINT NOT NULL,
+        number BIGINT NOT NULL,
+        server {text} NOT NULL,
+        UNIQUE (worker, number)
+    );
+    CREATE INDEX tickets_by_server ON tickets (server, id)
+    """,
+    """
+    ALTER TABLE sites RENAME COLUMN turn TO priority;
+    ALTER TABLE listings ADD COLUMN extra {text} NOT NULL DEFAULT '{{}}'
+    """,
+]

@@ -1,0 +1,1 @@
+"""The listed sites: their records, topics, curation and search."""

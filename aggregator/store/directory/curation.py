@@ -1,0 +1,71 @@
+"""What a person has said about a site. No crawl or rerank touches it."""
+
+import json
+from dataclasses import dataclass
+from typing import Self
+
+from aggregator.store.db.database import Database, Row
+from aggregator.text.keywords import Keyword
+from aggregator.text.lexicon import topic_key
+
+COLUMNS = "starred, hidden, note, added, removed"
+CHOSEN_SCORE = 1000.0  # above anything that a ranking gives
+
+
+@dataclass(frozen=True, slots=True)
+class Curation:
+    starred: bool = False
+    hidden: bool = False
+    note: str = ""
+    added: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+
+    @classmethod
+    def from_row(cls, row: Row) -> Self:
+        """From COLUMNS, which an outer join may have left empty."""
+        starred, hidden, note, added, removed = row
+        if note is None:
+            return cls()
+        return cls(
+            bool(starred), bool(hidden), note, tuple(json.loads(added)), tuple(json.loads(removed))
+        )
+
+    def keywords(self, ranked: list[Keyword]) -> list[Keyword]:
+        if not (self.added or self.removed):
+            return ranked
+        by_key = {topic_key(keyword["word"]): keyword for keyword in ranked}
+        counts = {key: keyword["count"] for key, keyword in by_key.items()}
+        chosen = [
+            Keyword(word=w, count=counts.get(topic_key(w), 0), score=CHOSEN_SCORE)
+            for w in self.added
+        ]
+        decided = set(map(topic_key, self.added + self.removed))
+        return chosen + [keyword for key, keyword in by_key.items() if key not in decided]
+
+    def title_words(self, found: list[str]) -> list[str]:
+        removed = set(map(topic_key, self.removed))
+        return [word for word in found if topic_key(word) not in removed] if removed else found
+
+
+def load(db: Database, site: int) -> Curation:
+    rows = db.rows(f"SELECT {COLUMNS} FROM curation WHERE site = ?", site)
+    return Curation.from_row(rows[0]) if rows else Curation()
+
+
+def store(db: Database, site: int, curation: Curation) -> None:
+    db.run("DELETE FROM curation WHERE site = ?", site)
+    db.run(
+        "INSERT INTO curation VALUES (?, ?, ?, ?, ?, ?)",
+        *(site, int(curation.starred), int(curation.hidden), curation.note),
+        *(json.dumps(curation.added), json.dumps(curation.removed)),
+    )
+
+
+def pass_on(db: Database, site: int, new_domain: str) -> None:
+    """To a site's new name. One that is already listed is another site, and keeps its own."""
+    db.run(
+        f"INSERT INTO curation SELECT id, {COLUMNS} FROM curation, sites"
+        " WHERE site = ? AND domain = ?"
+        " AND NOT EXISTS (SELECT 1 FROM listings WHERE site = sites.id) ON CONFLICT DO NOTHING",
+        *(site, new_domain),
+    )

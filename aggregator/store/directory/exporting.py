@@ -1,0 +1,62 @@
+"""The whole directory at once, without its hidden sites."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import groupby
+from operator import itemgetter
+
+from aggregator.store.db.database import Database, Row
+from aggregator.store.directory import listings
+from aggregator.store.directory.listings import SHOWN, Site
+from aggregator.store.directory.topics import Topic
+
+
+@contextmanager
+def snapshot(db: Database) -> Iterator[None]:
+    """Reads that agree with each other while a crawl goes on, and don't hold it up."""
+    db.run("BEGIN")
+    try:
+        yield
+    finally:
+        db.run("ROLLBACK")
+
+
+def current_topics(db: Database) -> Iterator[Topic]:
+    """From the filings, since the table of topics is only as new as the Markdown."""
+    rows = db.stream(
+        "SELECT topic, count(*), word FROM filings GROUP BY topic, word ORDER BY topic"
+    )
+    for key, group in groupby(rows, itemgetter(0)):
+        spellings = [row[1:] for row in group]
+        yield Topic(key, max(spellings)[1], sum(sites for sites, _ in spellings))
+
+
+def links(db: Database) -> Iterator[Row]:
+    """Pairs of domains. A link to a site that has moved is a link to its new home."""
+    return db.stream(
+        "WITH RECURSIVE moves (origin, home) AS ("
+        "  SELECT id, moved_to FROM sites WHERE moved_to IS NOT NULL"
+        "  UNION SELECT origin, moved_to FROM moves JOIN sites ON domain = moves.home"
+        "  WHERE moved_to IS NOT NULL"
+        "), followed (source, target) AS ("
+        "  SELECT source, target FROM links"
+        "  UNION SELECT source, id FROM moves JOIN links ON target = origin"
+        "  JOIN sites ON domain = moves.home"
+        ") SELECT here.domain, there.domain FROM followed"
+        " JOIN sites AS here ON here.id = source JOIN sites AS there ON there.id = target"
+        f" WHERE source <> target AND {_is_shown('source')} AND {_is_shown('target')}"
+        " ORDER BY source, target"
+    )
+
+
+def _is_shown(column: str) -> str:
+    return (
+        "EXISTS (SELECT 1 FROM listings LEFT JOIN curation USING (site)"
+        f" WHERE site = {column} AND {SHOWN})"
+    )
+
+
+def records_with_text(db: Database) -> Iterator[tuple[Site, str]]:
+    for record in listings.records(db):
+        site = db.value("SELECT id FROM sites WHERE domain = ?", record["domain"])
+        yield record, listings.text_of(db, site)

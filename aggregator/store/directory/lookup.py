@@ -1,0 +1,67 @@
+"""Finding a site by the name that a person types, and saying how it came to be where it is."""
+
+from typing import NamedTuple
+
+from aggregator.errors import InputError
+from aggregator.store.db.database import Database
+from aggregator.store.directory.listings import is_listed
+from aggregator.urls import parse_typed_url
+
+_LONGEST_CHAIN = 1000
+
+
+class NotListed(InputError):
+    pass
+
+
+class Standing(NamedTuple):
+    domain: str
+    status: str
+    """listed, hidden, queued, skipped or excluded."""
+    reason: str | None
+    depth: int
+    chain: list[str]
+    """From a seed to the site, both included."""
+
+
+def _known(db: Database, name: str) -> tuple[int, str] | None:
+    url = parse_typed_url(name.strip())
+    for domain in (name, url.site) if url else (name,):
+        if domain.isprintable() and (
+            site := db.value("SELECT id FROM sites WHERE domain = ?", domain)
+        ):
+            return site, domain
+    return None
+
+
+def listed_site(db: Database, name: str) -> tuple[int, str]:
+    """The id and domain of a listed site, hidden or not, by its name or a former one."""
+    known = _known(db, name)
+    if known and (moved_to := db.value("SELECT moved_to FROM sites WHERE id = ?", known[0])):
+        known = _known(db, moved_to)
+    if known and is_listed(db, known[0]):
+        return known
+    found = standing(db, name)
+    raise NotListed(f"{found.domain} is not listed: {found.reason or 'it is still queued'}")
+
+
+def standing(db: Database, name: str) -> Standing:
+    known = _known(db, name)
+    if known is None:
+        raise NotListed(f"{name!r} is not a seed, and no site read so far links to it")
+    site, domain = known
+    ((state, reason, depth, found_on, listed, hidden),) = db.rows(
+        "SELECT state, reason, depth, found_on, listings.site, hidden FROM sites"
+        " LEFT JOIN listings ON listings.site = id LEFT JOIN curation ON curation.site = id"
+        " WHERE id = ?",
+        site,
+    )
+    if listed:
+        status = "hidden" if hidden else "listed"
+    else:
+        status = "excluded" if state == "excluded" else "skipped" if reason else "queued"
+    chain = [domain]
+    while found_on and found_on not in chain and len(chain) < _LONGEST_CHAIN:
+        chain.append(found_on)
+        found_on = db.value("SELECT found_on FROM sites WHERE domain = ?", found_on)
+    return Standing(domain, status, reason, depth, chain[::-1])

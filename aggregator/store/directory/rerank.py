@@ -1,0 +1,25 @@
+"""Applying another ranking, or other word lists, to the stored text."""
+
+from aggregator.store.db.database import Database
+from aggregator.store.directory import listings
+from aggregator.text.analyzer import Analyzer
+
+_BATCH = 50  # small, so that a running crawl never waits long for the database
+
+
+def rerank(db: Database, analyzer: Analyzer) -> tuple[int, int]:
+    """Returns how many sites changed, and how many there are."""
+    changed = total = last = 0
+    while batch := db.rows(
+        "SELECT site, title, fetched_at FROM listings WHERE site > ? ORDER BY site LIMIT ?",
+        *(last, _BATCH),
+    ):
+        last = batch[-1][0]
+        results = [
+            (site, fetched_at, analyzer.analyze(title, listings.text_of(db, site)))
+            for site, title, fetched_at in batch
+        ]
+        with db.transaction():
+            changed += sum(listings.set_topics(db, *result) for result in results)
+        total += len(batch)
+    return changed, total

@@ -1,0 +1,74 @@
+"""Topics, and the sites under each."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from aggregator.store.db.database import Database, Row
+
+
+class Topic(NamedTuple):
+    key: str
+    word: str
+    sites: int
+
+
+def any_stale(db: Database) -> bool:
+    return bool(db.value("SELECT 1 FROM stale_topics LIMIT 1"))
+
+
+def take_stale(db: Database) -> None:
+    """Set aside the changes so far. Later ones wait for the next export."""
+    db.run("UPDATE stale_topics SET taken = 1 WHERE taken = 0")
+
+
+def taken(db: Database) -> Iterator[Row]:
+    """The key of each topic whose sites have changed, and the word that it was last filed as."""
+    return db.stream(
+        "SELECT topic, word FROM (SELECT DISTINCT topic FROM stale_topics WHERE taken = 1)"
+        " AS changed LEFT JOIN topics USING (topic)"
+    )
+
+
+def mark_all_stale(db: Database) -> None:
+    db.run("INSERT INTO stale_topics (topic) SELECT topic FROM topics")
+
+
+def mark_fresh(db: Database) -> None:
+    db.run("DELETE FROM stale_topics WHERE taken = 1")
+
+
+def count(db: Database, key: str) -> Topic:
+    """A topic as it stands now, in the spelling that most of its sites use."""
+    spellings = db.rows("SELECT count(*), word FROM filings WHERE topic = ? GROUP BY word", key)
+    return Topic(key, max(spellings, default=(0, ""))[1], sum(sites for sites, _ in spellings))
+
+
+def remember(db: Database, topics: list[Topic]) -> None:
+    with db.transaction():
+        db.run_many("DELETE FROM topics WHERE topic = ?", [(topic.key,) for topic in topics])
+        db.run_many("INSERT INTO topics VALUES (?, ?, ?)", [t for t in topics if t.sites])
+
+
+def largest(db: Database, limit: int) -> list[Topic]:
+    rows = db.rows(
+        "SELECT topic, word, sites FROM topics ORDER BY sites DESC, topic LIMIT ?", limit
+    )
+    return [Topic(*row) for row in rows]
+
+
+def words(db: Database) -> Iterator[str]:
+    return (word for (word,) in db.stream("SELECT word FROM topics"))
+
+
+def total(db: Database) -> int:
+    return int(db.value("SELECT count(*) FROM topics"))
+
+
+def sites_under(db: Database, key: str, limit: int | None = None, offset: int = 0) -> list[Row]:
+    """The id and domain of each: starred ones, then the best."""
+    part = f" LIMIT {limit:d} OFFSET {offset:d}" if limit else ""
+    return db.rows(
+        "SELECT site, domain FROM filings JOIN sites ON id = site LEFT JOIN curation USING (site)"
+        f" WHERE topic = ? ORDER BY coalesce(starred, 0) DESC, score DESC, domain{part}",
+        key,
+    )

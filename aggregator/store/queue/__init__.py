@@ -1,0 +1,1 @@
+"""The sites to visit: seeds, runs, claims, and what came of each visit."""

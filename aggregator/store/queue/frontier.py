@@ -1,0 +1,246 @@
+"""The queue. A site is claimed, and then settled in one transaction with all that it led to.
+
+Conditions on `state` repeat those of the partial indexes, so that SQLite uses them.
+"""
+
+import json
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from enum import Enum, auto
+
+from aggregator.lists import packaged_list
+from aggregator.models.options import Options
+from aggregator.models.outcomes import Claim, PutOff
+from aggregator.models.rules import Rules, priority
+from aggregator.store.db.database import Database, Row, marks, retry_on_disconnect
+from aggregator.store.queue import runs, workers
+from aggregator.store.queue.graph import Graph
+from aggregator.store.queue.recorder import DAY, Recorder
+from aggregator.store.queue.seeding import add_seeds, apply_rules
+from aggregator.store.queue.workers import UNDER_WAY, Worker
+from aggregator.urls import Url, parse_typed_url, parse_url
+
+_UNLIMITED = 2**31 - 1
+# How long sites two hops further out wait for a slow visit, which may yet find nearer ones.
+_RIGHT_OF_WAY_SECONDS = 5.0
+_CLAIMED = "state <> 'queued' AND state = 'claimed'"
+
+
+class Beginning(Enum):
+    NAMED_SEEDS = auto()
+    PACKAGED_SEEDS = auto()
+    UNFINISHED_RUN = auto()
+    STORED_QUEUE = auto()
+
+
+class Frontier:
+    def __init__(self, db: Database, options: Options, rules: Rules) -> None:
+        """Begin a run, or join one that is running or was stopped."""
+        self.db = db
+        with db.transaction():
+            joined = runs.run_to_join(db, options, workers.living_runs(db))
+            self.rules = apply_rules(db, rules, () if joined else options.ignore)
+            graph = Graph(db, self.rules)
+            self.run = joined or runs.start_run(db, options)
+            self._worker = Worker(db, self.run.id)
+            self.beginning = Beginning.UNFINISHED_RUN if joined else self._seed(graph, options)
+        self.recorder = Recorder(db, graph, self.run)
+
+    def _seed(self, graph: Graph, options: Options) -> Beginning:
+        db = self.db
+        if options.seeds:
+            if not db.value("SELECT 1 FROM sites WHERE state <> 'queued' LIMIT 1"):
+                # Packaged seeds that were never reached don't belong in someone's own crawl.
+                db.run("DELETE FROM sites WHERE named = 0 AND depth = 0 AND reason IS NULL")
+            seeds = [seed for seed in options.seeds if seed.site not in options.ignore]
+            add_seeds(db, graph, self.run, seeds, named=True)
+            return Beginning.NAMED_SEEDS
+        if db.value("SELECT 1 FROM sites LIMIT 1"):
+            return Beginning.STORED_QUEUE
+        packaged = filter(None, map(parse_typed_url, packaged_list("seeds.txt")))
+        add_seeds(db, graph, self.run, list(packaged), named=False)
+        return Beginning.PACKAGED_SEEDS
+
+    @property
+    def is_full(self) -> bool:
+        """Whether the run has listed its `max_sites`."""
+        return self.run.limited and runs.remaining(self.db, self.run) == 0
+
+    @property
+    def worker_count(self) -> int:
+        return len(self._worker.living)
+
+    @retry_on_disconnect
+    def wake(self) -> None:
+        """Queue what has come due: stale listings, failures and sites that were put off."""
+        now = time.time()
+        # Measured from the start, so that one run never visits a site twice.
+        moment = now if self.run.forever else self.run.started_at
+        update = (
+            "UPDATE sites SET state = 'queued' WHERE state <> 'queued' AND state = ? AND at < ?"
+        )
+        with self.db.transaction():
+            self.db.run(update, "done", moment - self.run.refresh_days * DAY)
+            self.db.run(update, "failed", now)
+            self.db.run(update, "put_off", now)
+            self._worker.heartbeat()
+
+    @retry_on_disconnect
+    def exchange_tickets(self, servers: Mapping[int, str]) -> list[int]:
+        with self.db.transaction():
+            return self._worker.exchange_tickets(servers)
+
+    @retry_on_disconnect
+    def queue_shells(self) -> None:
+        """Now that there is a browser."""
+        shells = "wants_browser = 1 AND state IN ('done', 'failed')"
+        with self.db.transaction():
+            self.db.run(
+                "UPDATE readings SET validators = '{}'"
+                f" WHERE site IN (SELECT id FROM sites WHERE {shells})"
+            )
+            self.db.run(f"UPDATE sites SET state = 'queued' WHERE {shells}")
+
+    def claim(self, most: int) -> list[Claim]:
+        """The nearest sites."""
+        return self._claim_at(time.time(), most)
+
+    @retry_on_disconnect
+    def _claim_at(self, now: float, most: int) -> list[Claim]:
+        db, run, me = self.db, self.run, self._worker.id
+        with db.transaction():
+            # An earlier try may have been committed just as the connection broke.
+            db.run(
+                f"UPDATE sites SET state = 'queued' WHERE {_CLAIMED} AND at = ? AND worker = ?",
+                now,
+                me,
+            )
+            room = self._room()
+            if room <= 0 and self.is_full:
+                return []
+            since = now - _RIGHT_OF_WAY_SECONDS
+            nearest = db.value(
+                f"SELECT min(priority) FROM sites WHERE {_CLAIMED} AND at > ?", since
+            )
+            claims = []
+            for claim in self._unshared(self._head_of_queue(most)):
+                nearest = claim.priority if nearest is None else min(nearest, claim.priority)
+                # Where places are few, those for the links of nearer sites are kept free.
+                too_far = run.limited and claim.priority > max(nearest, 0) + 1
+                if too_far or (room <= 0 and not claim.is_revisit):
+                    break
+                room -= not claim.is_revisit
+                claims.append(claim)
+            ids = [claim.id for claim in claims]
+            db.run(
+                f"UPDATE sites SET state = 'claimed', worker = ?, at = ?"
+                f" WHERE id IN ({marks(ids)})",
+                *(me, now, *ids),
+            )
+        return claims
+
+    def _head_of_queue(self, most: int) -> list[Claim]:
+        depth = _UNLIMITED if self.run.depth is None else self.run.depth
+        # A seed's priority names its run, and another run that is under way reads its own.
+        theirs = [_UNLIMITED, *(-run for run in self._worker.living.values() if run != self.run.id)]
+        rows = self.db.rows(
+            "SELECT id, domain, home, depth, found_on, priority, sites.pages, entries, validators"
+            " FROM sites LEFT JOIN readings ON site = id WHERE state = 'queued' AND priority <= ?"
+            f" AND depth <= ? AND priority NOT IN ({marks(theirs)}) ORDER BY priority, id LIMIT ?",
+            *(min(priority(depth, self.rules.sites_per_domain), _UNLIMITED), depth, *theirs, most),
+        )
+        return list(map(self._claim, rows))
+
+    def _unshared(self, claims: list[Claim]) -> Iterator[Claim]:
+        """A blog platform's host is for one worker at a time, which can then pace it."""
+        taken: set[str] = set()
+        if self.worker_count > 1 and any("/" in claim.domain for claim in claims):
+            rows = self.db.rows(
+                f"SELECT domain FROM sites WHERE {UNDER_WAY} AND worker <> ?", self._worker.id
+            )
+            taken = {domain.partition("/")[0] for (domain,) in rows}
+        for claim in claims:
+            if claim.domain.partition("/")[0] in taken:
+                self.recorder.record(claim, PutOff())
+            else:
+                yield claim
+
+    def _room(self) -> int:
+        if not self.run.limited:
+            return _UNLIMITED
+        taken: int = self.db.value(
+            f"SELECT count(*) FROM sites WHERE {_CLAIMED}"
+            " AND worker IN (SELECT id FROM workers WHERE run = ?)"
+            " AND NOT EXISTS (SELECT 1 FROM listings WHERE site = sites.id)",
+            self.run.id,
+        )
+        return (runs.remaining(self.db, self.run) or 0) - taken
+
+    def _claim(self, row: Row) -> Claim:
+        site, domain, home, depth, found_on, place, pages, entries, validators = row
+        return Claim(
+            id=site,
+            domain=domain,
+            home=_url(home),
+            depth=depth,
+            found_on=found_on,
+            priority=place,
+            is_revisit=validators is not None,
+            pages=max(pages, self.run.pages),
+            entries=tuple(map(_url, entries.split())),
+            validators=json.loads(validators) if validators and pages >= self.run.pages else {},
+        )
+
+    def give_up_place(self, claim: Claim) -> None:
+        self._set_state("late", [claim])
+
+    def release(self, claims: Iterable[Claim]) -> None:
+        """Back into the queue, as if never tried."""
+        self._set_state("queued", list(claims))
+
+    def _set_state(self, state: str, claims: list[Claim]) -> None:
+        if ids := [claim.id for claim in claims]:
+            self.db.run(
+                f"UPDATE sites SET state = ? WHERE id IN ({marks(ids)})"
+                f" AND {UNDER_WAY} AND worker = ?",
+                *(state, *ids, self._worker.id),
+            )
+
+    def others_are_reading(self) -> bool:
+        query = f"SELECT 1 FROM sites WHERE {_CLAIMED} AND worker <> ? LIMIT 1"
+        return bool(self.db.value(query, self._worker.id))
+
+    @retry_on_disconnect
+    def is_exhausted(self) -> bool:
+        """Whether nothing waits, and no other worker may yet find links for this run."""
+        with self.db.transaction():
+            return not self._head_of_queue(1) and not self.db.value(
+                "SELECT 1 FROM sites WHERE state <> 'queued'"
+                " AND state IN ('claimed', 'late', 'put_off')"
+                " AND (state = 'put_off' OR depth < ?"
+                " OR worker IN (SELECT id FROM workers WHERE run = ?)) LIMIT 1",
+                *(_UNLIMITED if self.run.depth is None else self.run.depth, self.run.id),
+            )
+
+    def recently_listed(self, most: int) -> list[Url]:
+        query = "SELECT url FROM listings ORDER BY site DESC LIMIT ?"
+        return [url for (text,) in self.db.rows(query, most) if (url := parse_url(text))]
+
+    @retry_on_disconnect
+    def leave(self, *, completed: bool) -> None:
+        with self.db.transaction():
+            self._worker.leave()
+            if completed and self.run.id not in workers.living_runs(self.db):
+                runs.finish_run(self.db, self.run)
+
+
+def is_seed_server(db: Database, url: Url) -> bool:
+    """Whether the user, in this run or an earlier one, named this server as a seed."""
+    rows = db.rows("SELECT home, entries FROM sites WHERE domain = ? AND named = 1", url.site)
+    return any(url.has_server_of(_url(text)) for row in rows for text in " ".join(row).split())
+
+
+def _url(stored: str) -> Url:
+    url = parse_url(stored)
+    assert url, stored
+    return url

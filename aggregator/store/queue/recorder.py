@@ -1,0 +1,191 @@
+"""Writing down what came of a visit."""
+
+import logging
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from aggregator import limits
+from aggregator.models.outcomes import Claim, Moved, PutOff, Read, Skipped, Unchanged
+from aggregator.store.db.database import Database, retry_on_disconnect
+from aggregator.store.directory import curation, listings
+from aggregator.store.queue import runs
+from aggregator.store.queue.graph import Graph
+from aggregator.store.queue.seeding import add_seeds
+from aggregator.system import timestamp
+from aggregator.text.document import PageText
+
+logger = logging.getLogger(__name__)
+
+DAY = 86400
+_LONGEST_REST_DAYS = 64
+_FAILURES_TO_UNLIST = 3
+_DAYS_FAILING_TO_UNLIST = 7
+_PUT_OFF_PER_SECOND = 100
+
+
+@dataclass(slots=True)
+class RunCounts:
+    """What a run has done, for its summary."""
+
+    newly_listed: int = 0
+    revisited: int = 0
+    seeds_skipped: list[str] = field(default_factory=list)
+
+    def add(self, other: "RunCounts") -> None:
+        self.newly_listed += other.newly_listed
+        self.revisited += other.revisited
+        self.seeds_skipped += other.seeds_skipped
+
+
+class Entry(NamedTuple):
+    """A site that has been read, with what the pipelines made of it."""
+
+    claim: Claim
+    read: Read
+    record: listings.Site
+    text: PageText
+
+
+class Recorder:
+    def __init__(self, db: Database, graph: Graph, run: runs.Run) -> None:
+        self.db = db
+        self._graph = graph
+        self._run = run
+        self._put_off_until = 0.0
+        self.counts = RunCounts()
+
+    @retry_on_disconnect
+    def list_sites(self, entries: Sequence[Entry]) -> list[listings.Site | None]:
+        """Each as its curator has it. None, and queued again, if the run has filled up."""
+        db, tally = self.db, RunCounts()
+        sites: list[listings.Site | None] = []
+        # A site's own rows need no lock, so workers write those side by side.
+        with db.transaction(lock_later=True):
+            saved = [listings.save(db, e.claim.id, e.record, e.text, e.read) for e in entries]
+            db.driver.lock()
+            places = runs.take_places(db, self._run, sum(is_new for is_new, _ in saved))
+            for (claim, read, _, _), (is_new, site) in zip(entries, saved, strict=True):
+                if is_new and tally.newly_listed == places:
+                    listings.unlist(db, claim.id)
+                    db.run("UPDATE sites SET state = 'queued' WHERE id = ?", claim.id)
+                    sites.append(None)
+                else:
+                    self._settle_listed(claim, read)
+                    tally.add(RunCounts(newly_listed=is_new, revisited=not is_new))
+                    sites.append(site)
+        self.counts.add(tally)
+        return sites
+
+    def _settle_listed(self, claim: Claim, read: Read) -> None:
+        self._graph.set_links(claim.id, read.links)
+        self._done(claim, wants_browser=read.wants_browser)
+        if read.missed_pages:
+            self._rest(claim, "failed", time.time() + DAY)
+            logger.log(
+                logging.WARNING if claim.is_seed else logging.INFO,
+                "%s: %d of its pages failed, so it is read again after a day",
+                *(claim.domain, read.missed_pages),
+            )
+
+    @retry_on_disconnect
+    def record(self, claim: Claim, outcome: Unchanged | Moved | Skipped | PutOff) -> None:
+        db = self.db
+        with db.transaction():
+            match outcome:
+                case Unchanged():
+                    db.run(
+                        "UPDATE listings SET fetched_at = ? WHERE site = ?", timestamp(), claim.id
+                    )
+                    self._done(claim)
+                    self.counts.revisited += 1
+                case Moved():
+                    self._move(claim, outcome)
+                case Skipped():
+                    self._skip(claim, outcome)
+                case PutOff():
+                    # Spread out, or a long line would come back all at once to be sent off again.
+                    self._put_off_until = max(self._put_off_until, time.time())
+                    self._put_off_until += 1 / _PUT_OFF_PER_SECOND
+                    self._rest(claim, "put_off", self._put_off_until)
+
+    def _done(
+        self,
+        claim: Claim,
+        reason: str | None = None,
+        moved_to: str | None = None,
+        *,
+        wants_browser: bool = False,
+    ) -> None:
+        self.db.run(
+            "UPDATE sites SET state = 'done', at = ?, pages = ?, reason = ?, moved_to = ?,"
+            " wants_browser = ?, failures = 0, failing_since = NULL,"
+            " priority = CASE WHEN priority < 0 THEN depth ELSE priority END WHERE id = ?",
+            *(time.time(), claim.pages, reason, moved_to, int(wants_browser), claim.id),
+        )
+
+    def _rest(self, claim: Claim, state: str, until: float) -> None:
+        self.db.run("UPDATE sites SET state = ?, at = ? WHERE id = ?", state, until, claim.id)
+
+    def _skip(self, claim: Claim, outcome: Skipped) -> None:
+        db, now = self.db, time.time()
+        if claim.is_seed:
+            self.counts.seeds_skipped.append(f"{claim.domain}: {outcome.reason}")
+        if outcome.final:
+            listings.unlist(db, claim.id)
+            self._graph.set_links(claim.id, outcome.links)
+            self._done(claim, outcome.reason)
+            return
+        ((failures, since),) = db.rows(
+            "UPDATE sites SET reason = ?, moved_to = NULL, failures = failures + 1,"
+            " wants_browser = ?, failing_since = coalesce(failing_since, ?) WHERE id = ?"
+            " RETURNING failures, failing_since",
+            *(outcome.reason, int(outcome.wants_browser), now, claim.id),
+        )
+        rest: float = min(2 ** min(failures - 1, 30), _LONGEST_REST_DAYS) * DAY
+        if outcome.retry_in is not None:  # taken at its word once, and then as any failure
+            rest = max(outcome.retry_in, rest if failures > 1 else 0)
+        self._rest(claim, "failed", now + rest)
+        if failures >= _FAILURES_TO_UNLIST and now - since >= _DAYS_FAILING_TO_UNLIST * DAY:
+            listings.unlist(db, claim.id)
+        if not listings.is_listed(db, claim.id):
+            self._graph.set_links(claim.id, outcome.links)
+
+    def _move(self, claim: Claim, outcome: Moved) -> None:
+        db, target = self.db, outcome.to
+        moves = 1 + db.value("SELECT moves_here FROM sites WHERE id = ?", claim.id)
+        if moves > limits.REDIRECTS or self._leads_back(target.site, claim.domain):
+            self._skip(claim, Skipped(f"redirect loop through {target.site}"))
+            return
+        listings.unlist(db, claim.id)
+        self._graph.set_links(claim.id, [])
+        self._done(claim, f"redirects to {target.site}", moved_to=target.site)
+        if claim.is_seed:  # a seed: what was asked of it is asked of its new name
+            seeds = [target, *(target._replace(path=u.path, query=u.query) for u in claim.entries)]
+            add_seeds(db, self._graph, self._run, seeds, named=False)
+            if excluded := db.value(
+                "SELECT reason FROM sites WHERE domain = ? AND state = 'excluded'", target.site
+            ):
+                self.counts.seeds_skipped.append(
+                    f"{claim.domain}: redirects to {target.site}: {excluded}"
+                )
+        else:
+            ((depth, found_on),) = db.rows(
+                "SELECT depth, found_on FROM sites WHERE id = ?", claim.id
+            )
+            self._graph.discover([target], depth, found_on)
+        curation.pass_on(db, claim.id, target.site)
+        db.run(
+            "UPDATE sites SET moves_here = ?,"
+            " entries = CASE WHEN entries = '' THEN ? ELSE entries END"
+            " WHERE domain = ? AND state = 'queued'",
+            *(moves, "" if target.is_home else str(target), target.site),
+        )
+
+    def _leads_back(self, start: str | None, to: str) -> bool:
+        for _ in range(limits.REDIRECTS + 1):
+            if start is None or start == to:
+                return start == to
+            start = self.db.value("SELECT moved_to FROM sites WHERE domain = ?", start)
+        return True

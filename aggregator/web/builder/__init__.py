@@ -1,0 +1,1 @@
+"""The plan builder: a plan from clicks on an inert copy of a page."""

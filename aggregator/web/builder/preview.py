@@ -1,0 +1,85 @@
+"""What a plan harvests from a shown page, by the spider's own code, and where it finds it."""
+
+import asyncio
+from typing import Any
+
+from aggregator.errors import CrawlError
+from aggregator.seeker.element import Element
+from aggregator.seeker.fields import find, read_fields, read_link
+from aggregator.seeker.harvest import PageHarvest, Step, harvest_page
+from aggregator.seeker.model import Field, Plan, Track
+from aggregator.seeker.source import Source
+from aggregator.web.builder.copy import numbered
+from aggregator.web.builder.pages import OpenedPage, PageCache
+
+_FOLLOWED_ROWS = 5
+_MOST_ROWS = 200
+
+
+async def preview(plan: Plan, shown: OpenedPage, cache: PageCache) -> dict[str, Any]:
+    harvest, marks = await asyncio.to_thread(_harvest, plan, shown)
+    followed = harvest.to_follow[:_FOLLOWED_ROWS]
+    pages = await cache.details(shown, [url for _, url, _ in followed])
+    for row, url, follow in followed:
+        if isinstance(page := pages[url], CrawlError):
+            row.fields = (row.fields or {}) | {"error": str(page)}
+        else:
+            source = await asyncio.to_thread(page.source)
+            row.fields = (row.fields or {}) | read_fields(follow.fields, source.root, source)
+    for row, _, follow in harvest.to_follow[_FOLLOWED_ROWS:]:
+        row.fields = (row.fields or {}) | dict.fromkeys(follow.fields, "…")
+    rows = [
+        row
+        for one in harvest.harvests
+        for row in (
+            [one.fields]
+            if one.fields is not None
+            else [{"record": one.record, "text": node["text"]} for node in one.nodes or ()]
+        )
+    ]
+    # As pairs, since JavaScript would put a field named 2 first.
+    return marks | {"count": len(rows), "rows": [list(row.items()) for row in rows[:_MOST_ROWS]]}
+
+
+def _harvest(plan: Plan, shown: OpenedPage) -> tuple[PageHarvest, dict[str, Any]]:
+    header, page = plan.header, shown.page
+    source = Source(
+        page.markup,
+        page.url,
+        content_type=page.content_type,
+        kind=header.format,
+        encoding=header.encoding,
+    )
+    harvest = harvest_page(plan, source)
+    nodes = [] if source.is_json else numbered(source.root.node)
+    numbers = {node: number for number, node in enumerate(nodes)}
+
+    def marks(found: list[Any]) -> list[int]:
+        return [numbers[one.node] for one in found if isinstance(one, Element)]
+
+    def matches(field: Field, scopes: list[Any]) -> list[int]:
+        most = None if field.list else 1
+        return marks([one for scope in scopes for one in find(field, scope)[:most]])
+
+    def described(step: Step) -> dict[str, Any]:
+        return {
+            "path": step.path,
+            "label": _label(step.track),
+            "count": len(step.found),
+            "nodes": marks(step.found),
+            "fields": [matches(field, step.found) for field in step.track.fields.values()],
+        }
+
+    following = read_link(header.next, source.root, source) if header.next else None
+    return harvest, {
+        "tracks": list(map(described, harvest.steps)),
+        "next": matches(header.next, [source.root]) if header.next else [],
+        "next_url": str(following or ""),
+    }
+
+
+def _label(track: Track) -> str:
+    if track.selection:
+        return track.selection.text
+    value = "" if track.param_value is None else f'="{track.param_value}"'
+    return (track.prefix or "*") + (f"[{track.param_name}{value}]" if track.param_name else "")
