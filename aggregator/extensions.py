@@ -1,7 +1,6 @@
 """Progress: one live line on a terminal, and a line now and then in a log."""
 
 import asyncio
-import logging
 import sys
 import time
 from contextlib import suppress
@@ -13,22 +12,11 @@ from scrapy.exceptions import NotConfigured
 
 from aggregator.errors import StorageError
 from aggregator.spiders.base import GuardedSpider
-from aggregator.strings import printable
-
-logger = logging.getLogger(__name__)
+from aggregator.strings import ERASE_LINE
 
 _LIVE_SECONDS = 0.25
 _LOG_SECONDS = 30.0
 _REST_PER_COUNT = 50  # counting a long queue takes a while
-_ERASE_LINE = "\r\x1b[K"
-
-
-def say(crawler: Crawler, message: str | None) -> None:
-    """Tell the user, whatever the log level. The log file, if any, is told too."""
-    if message:
-        if crawler.settings["LOG_FILE"]:
-            logger.info("%s", message)
-        print(_ERASE_LINE * sys.stderr.isatty() + printable(message), file=sys.stderr, flush=True)
 
 
 class Progress:
@@ -54,7 +42,7 @@ class Progress:
         if self._task:
             self._task.cancel()
         if self.live:
-            print(_ERASE_LINE, end="", file=sys.stderr, flush=True)
+            print(ERASE_LINE, end="", file=sys.stderr, flush=True)
 
     async def _show(self) -> None:
         started = time.monotonic()
@@ -67,7 +55,7 @@ class Progress:
                 line = f"{counts} · {done / (now - started):.1f}/s"
                 if self.live:
                     # The cursor goes back to the start, so that a log line overwrites this one.
-                    print(f"{_ERASE_LINE}{line}", end="\r", file=sys.stderr, flush=True)
+                    print(f"{ERASE_LINE}{line}", end="\r", file=sys.stderr, flush=True)
                 else:
-                    say(self.crawler, line)
+                    self.spider.say(line)
                 rest = max(interval, _REST_PER_COUNT * (time.monotonic() - now))

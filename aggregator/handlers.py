@@ -48,5 +48,5 @@ class GuardedDownloadHandler(BaseDownloadHandler):
                 for name, value in reply.headers.items()
             },
             body=reply.body,
-            flags=["truncated"] * reply.truncated,
+            flags=["truncated"] if reply.truncated else [],
         )

@@ -1,62 +1,100 @@
-"""What the spiders send through the pipelines."""
+"""Reading and writing the fields of items, which may be of any kind that itemadapter takes."""
 
-from dataclasses import dataclass, field
-from typing import Any
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, cast
 
-from aggregator.export.harvests import HarvestFiles
-from aggregator.text.document import Document
+from itemadapter import ItemAdapter
+from scrapy.utils.serialize import ScrapyJSONEncoder
+
+from aggregator.encoding import decode
+from aggregator.models.site import FIELDS, Field, Site
+from aggregator.system import timestamp
+from aggregator.text.document import Content, Document
 from aggregator.text.keywords import Keyword
+from aggregator.text.markup import parse_html
+from aggregator.urls import parse_typed_url, without_www
+
+_WORKING_FIELDS = ("html", "text", "words")
 
 
-@dataclass
-class SiteItem:
-    domain: str
-    url: str
-    html: Document
-    """Already parsed, because the spider needed its links. With the text of all pages read."""
-    links: list[str]
-    feeds: list[str]
-    depth: int
-    found_on: str | None
-    fetched_at: str
-    rendered: bool = False
-    title: str = ""
-    description: str = ""
-    text: str | None = None
-    language: str = ""
-    words: list[str] | None = None
-    keywords: list[Keyword] = field(default_factory=list)
-    title_words: list[str] = field(default_factory=list)
+class HarvestItem(dict[str, Any]):
+    """A harvest. Our pipelines add no field to it, as they would to a plain dict."""
 
 
-class ClaimedItem(SiteItem):
-    """A site, with the name that the crawl knows it by whatever a pipeline does to `domain`."""
-
-    claimed_as: str
-
-
-@dataclass
-class HarvestItem:
-    plan: str
-    url: str
-    record: str
-    time: str
-    nodes: list[dict[str, Any]] | None
-    fields: dict[str, Any] | None
-    error: str | None
-    html: str
-    """The harvest's text, for the pipelines to find keywords in."""
-    text: str | None = None
-    words: list[str] | None = None
-    keywords: list[Keyword] = field(default_factory=list)
-
-    def as_record(self) -> dict[str, Any]:
-        """A line of the plan's .jsonl file."""
-        names = ("plan", "url", "record", "time", "nodes", "fields", "error", "keywords")
-        return {name: value for name in names if (value := getattr(self, name)) is not None}
+def offer(item: ItemAdapter, **fields: object) -> None:
+    """Set those fields that the item declares, or all of them on a dict."""
+    for name, value in fields.items():
+        if name in item or not isinstance(item.item, HarvestItem):
+            with suppress(KeyError):
+                item[name] = value
 
 
-class HarvestedItem(HarvestItem):
-    """A harvest, with the files of its run."""
+def string(item: ItemAdapter, name: str) -> str:
+    value = item.get(name)
+    if isinstance(value, list | tuple):  # as item loaders and getall() leave it
+        return "\n".join(map(str, value))
+    return "" if value is None else str(value)
 
-    files: HarvestFiles
+
+def document(item: ItemAdapter) -> Document | None:
+    """The item's `html`, which may be text, bytes or a page that is already parsed."""
+    markup = item.get("html")
+    if markup is None or isinstance(markup, Document):
+        return markup
+    if isinstance(markup, Mapping):  # as ItemAdapter.asdict() leaves a parsed page
+        return Document(**markup)
+    return parse_html(decode(markup) if isinstance(markup, bytes) else string(item, "html"))
+
+
+def content(item: ItemAdapter) -> Content:
+    """The passages of the item's `html`, unless a pipeline has given it another `text`."""
+    page = document(item)
+    if page and item.get("text") in (None, page.text):
+        return page.passages
+    return string(item, "text")
+
+
+def site_record(item: ItemAdapter) -> Site:
+    """Any item, as a line of sites.jsonl."""
+    record = {name: _site_field(item, field) for name, field in FIELDS.items()}
+    record["domain"] = record["domain"] or _name(record["url"])
+    record["language"] = record["language"] or "und"
+    record["fetched_at"] = record["fetched_at"] or timestamp()
+    record["keywords"] = list(map(_keyword, record["keywords"]))
+    added = {name: item[name] for name in item if name not in (*FIELDS, *_WORKING_FIELDS)}
+    return cast(Site, record | _as_json(added))
+
+
+def harvest_record(item: ItemAdapter) -> dict[str, Any]:
+    """Any item, as a line of a plan's .jsonl file."""
+    unset = [name for name in ("nodes", "fields", "error") if item.get(name) is None]
+    return _as_json({name: item[name] for name in item if name not in (*unset, *_WORKING_FIELDS)})
+
+
+def _as_json(fields: dict[str, Any]) -> dict[str, Any]:
+    """With dates, sets and the like as Scrapy's feeds write them, and null for NaN."""
+    return dict(json.loads(ScrapyJSONEncoder().encode(fields), parse_constant=lambda _: None))
+
+
+def _site_field(item: ItemAdapter, field: Field) -> Any:
+    if (value := item.get(field.name)) is None:
+        return None if field.is_optional else field.kind()
+    if field.kind is list and isinstance(value, str):
+        return [value]
+    return string(item, field.name) if field.kind is str else field.kind(value)
+
+
+def _name(address: str) -> str:
+    """Another project's items may be many pages of one host, and each must be kept."""
+    url = parse_typed_url(address)
+    if url is None:
+        return address
+    return url.site if url.is_home else without_www(url.host) + url.location
+
+
+def _keyword(given: str | Mapping[str, Any]) -> Keyword:
+    if isinstance(given, str):
+        return Keyword(word=given, count=1, score=1)
+    return Keyword(word=given["word"], count=given.get("count", 1), score=given.get("score", 1))

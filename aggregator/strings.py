@@ -1,6 +1,9 @@
 """Text for people to read: safe on a terminal, and counted in good English."""
 
 import re
+import unicodedata
+
+ERASE_LINE = "\r\x1b[K"
 
 # Control characters and direction overrides: they would act on a terminal, not show on it.
 _UNPRINTABLE = re.compile(
@@ -18,3 +21,12 @@ def one_line(text: str) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def display_width(text: str) -> int:
+    """The cells that `text` takes on a terminal, where Chinese is twice as wide."""
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text)
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[:most]}…"

@@ -12,7 +12,7 @@ from aggregator.store.db.database import Database
 from aggregator.store.directory.counts import count_listed
 from aggregator.store.directory.search_index import catch_up
 from aggregator.store.queue.frontier import Frontier
-from aggregator.store.queue.recorder import Entry
+from aggregator.store.queue.recorder import Listing
 from aggregator.urls import Url
 from benchmarks.harness import parser, sample_sites
 
@@ -29,14 +29,14 @@ def work(url: str, blogs: Path, sites: int) -> tuple[float, float]:
         )
         started = time.time()
         while not frontier.is_full:
-            frontier.wake()
+            frontier.queue_due_sites()
             entries = []
             for claim in frontier.claim(_BATCH):
                 record, document = choose.choice(samples)
                 numbers = choose.sample(range(_KNOWN_PER_LISTED * sites), _LINKS_PER_SITE)
                 links = [Url("http", f"s{number}.test", None, "/") for number in numbers]
-                read = Read(claim.home, document, links)
-                entries.append(Entry(claim, read, record, document.text))
+                read = Read(document, links)
+                entries.append(Listing(claim, read, record, document.passages))
             frontier.recorder.list_sites(entries)
         ended = time.time()
         frontier.leave(completed=True)

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from aggregator.store.directory.listings import Site
+from aggregator.models.site import Site
 from aggregator.text.analyzer import Analyzer
 from aggregator.text.document import Document
 from aggregator.text.markup import parse_html
@@ -41,7 +41,7 @@ def sample_sites(blogs: Path) -> list[tuple[Site, Document]]:
     analyzer, samples = Analyzer(Tokenizer()), []
     for path in sorted(blogs.glob("*/index.html")):
         document = parse_html(path.read_text("utf-8"))
-        analysis = analyzer.analyze(document.title, document.text)
+        analysis = analyzer.analyze(document.title, document.passages)
         record = Site(
             domain=path.parent.name,
             url=f"http://{path.parent.name}/",

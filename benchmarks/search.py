@@ -10,7 +10,7 @@ from aggregator.store.db.database import Database
 from aggregator.store.directory import listings
 from aggregator.store.directory.search import search
 from aggregator.store.directory.search_index import catch_up
-from aggregator.text.document import PageText, Zone, prose
+from aggregator.text.document import prose
 from benchmarks.harness import parser, sample_sites
 
 QUERIES = [
@@ -23,13 +23,13 @@ _LINES_PER_SITE = 30
 def fill(db: Database, blogs: Path, sites: int) -> None:
     samples, choose = sample_sites(blogs), random.Random(0)
     keywords = [keyword for record, _ in samples for keyword in record["keywords"]]
-    lines = [line for _, document in samples for line in prose(document.text).split("\n")]
+    lines = [line for _, document in samples for line in prose(document.passages).split("\n")]
     with db.transaction():
         for number in range(sites):
             record = choose.choice(samples)[0].copy()
             record["domain"], record["keywords"] = f"s{number}.test", choose.sample(keywords, 10)
             text = "\n".join(choose.sample(lines, _LINES_PER_SITE))
-            listings.save_unvisited(db, record, PageText.of([(Zone.BODY, text)]))
+            listings.save_unvisited(db, record, text)
     catch_up(db)
 
 

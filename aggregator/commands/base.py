@@ -6,19 +6,15 @@ import logging
 import os
 import re
 import sys
-import unicodedata
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from scrapy.settings import Settings
 
 from aggregator.arguments import as_integer
 from aggregator.errors import AggregatorError, InputError
-from aggregator.strings import one_line, printable
+from aggregator.models.site import Site, star
+from aggregator.strings import display_width, one_line, printable
 from aggregator.system import program
-
-if TYPE_CHECKING:
-    from aggregator.store.directory.listings import Site
 
 logger = logging.getLogger(__name__)
 
@@ -79,13 +75,13 @@ def refuse_arguments(args: list[str]) -> None:
 def show_table(rows: Sequence[Sequence[str]]) -> None:
     """Print columns that line up, with Chinese taking two cells a character."""
 
-    def width(text: str) -> int:
-        return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
-
     cells = [[one_line(cell) for cell in row] for row in rows]
-    widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
+    widths = [max(map(display_width, column)) for column in zip(*cells, strict=True)]
     for row in cells:
-        padded = (cell + " " * (most - width(cell)) for cell, most in zip(row, widths, strict=True))
+        padded = (
+            cell + " " * (most - display_width(cell))
+            for cell, most in zip(row, widths, strict=True)
+        )
         print("  ".join(padded).rstrip())
 
 
@@ -100,6 +96,6 @@ def add_result_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--limit", type=limit, default=20, metavar="N", help="default: 20")
 
 
-def site_heading(site: "Site") -> str:
+def site_heading(site: Site) -> str:
     note = f" ({site['note']})" if site["note"] else ""
-    return one_line(f"{'★ ' * site['starred']}{site['title']} · {site['url']}{note}")
+    return one_line(f"{star(site)}{site['title']} · {site['url']}{note}")

@@ -22,7 +22,7 @@ class Command(ClearErrors, ScrapyCommand):
             raise InputError(f"usage: scrapy keywords {self.syntax()}")
         analyzer = config.analyzer(self.config)
         document = read_one_page(args[0], config.network(self.config))
-        analysis = analyzer.analyze(document.title, document.text)
+        analysis = analyzer.analyze(document.title, document.passages)
         print(f"{document.title} [{analysis.language}]")
         if reason := skip_reason(document):
             print(f"A crawl would leave it out: {reason}")

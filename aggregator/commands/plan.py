@@ -9,6 +9,7 @@ from scrapy.commands import ScrapyCommand
 
 from aggregator.commands.base import ClearErrors, show_table
 from aggregator.errors import InputError
+from aggregator.strings import one_line, shortened
 
 if TYPE_CHECKING:
     from aggregator.learning.pages import Page
@@ -67,7 +68,10 @@ class Command(ClearErrors, ScrapyCommand):
                 raise InputError(f"{error}. Choose another name, or add --force") from None
         else:
             print(text)
-        cells = [[_cell(value) for value in row.values()] for row in rows[:_ROWS_SHOWN]]
+        cells = [
+            [shortened(one_line(str(value or "")), _CELL_CHARACTERS) for value in row.values()]
+            for row in rows[:_ROWS_SHOWN]
+        ]
         show_table([list(values), *cells])
         paging = "a next link" if plan.header.next else "no next link"
         print(f"\n{plural(len(rows), 'row')} on this page, and {paging}.")
@@ -130,8 +134,3 @@ def _values(examples: list[str]) -> dict[str, str]:
             raise InputError(f"{name!r} is given twice. Give the values of one row")
         values[name] = value
     return values
-
-
-def _cell(value: object) -> str:
-    text = " ".join(str(value or "").split())
-    return text if len(text) <= _CELL_CHARACTERS else f"{text[: _CELL_CHARACTERS - 1]}…"

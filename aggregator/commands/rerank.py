@@ -1,4 +1,5 @@
 import argparse
+import sys
 
 from scrapy.commands import ScrapyCommand
 
@@ -16,6 +17,10 @@ class Command(ClearErrors, ScrapyCommand):
         from aggregator.store.directory.search_index import catch_up
 
         refuse_arguments(args)
+        pipelines = self.config.getdict("ITEM_PIPELINES")
+        for name in (name for name, order in pipelines.items() if order is not None):
+            if not str(name).startswith("aggregator."):
+                print(f"warning: rerank runs no pipeline, so {name} has no say", file=sys.stderr)
         with config.existing_database(self.config) as db:
             changed, total = rerank(db, config.analyzer(self.config))
             catch_up(db)

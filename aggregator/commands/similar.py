@@ -39,7 +39,7 @@ class Command(ClearErrors, ScrapyCommand):
             if topics:
                 print(f"  Also on {one_line(', '.join(topics))}")
             if links:
-                more = f" and {len(links) - _LINKS_SHOWN} more" * (len(links) > _LINKS_SHOWN)
+                more = f" and {len(rest)} more" if (rest := links[_LINKS_SHOWN:]) else ""
                 print(f"  Also links to {', '.join(links[:_LINKS_SHOWN])}{more}")
         if not found:
             print("No site shares a topic or a link with it.", file=sys.stderr)

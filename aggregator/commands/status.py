@@ -41,4 +41,4 @@ class Command(ClearErrors, ScrapyCommand):
                 print(f"{count:>9,} {heading}" if heading else f"{count:>13,} {one_line(detail)}")
         to_go = f", with {now['remaining']:,} sites to go" if now["remaining"] else ""
         if now["crawl"] != "none":
-            print(f"The crawl is {now['crawl']}{to_go * (now['crawl'] != 'finished')}.")
+            print(f"The crawl is {now['crawl']}{'' if now['crawl'] == 'finished' else to_go}.")

@@ -6,9 +6,9 @@ Sites touch the same pages of the same indexes, so a batch costs little more tha
 import asyncio
 
 from aggregator.errors import StorageError
+from aggregator.models.site import Site
 from aggregator.store.db.database import Database
-from aggregator.store.directory.listings import Site
-from aggregator.store.queue.recorder import Entry, Recorder
+from aggregator.store.queue.recorder import Listing, Recorder
 
 _GATHERING_SECONDS = 0.02
 _ASK_AGAIN_SECONDS = 0.005
@@ -28,12 +28,12 @@ class BatchWriter:
 
     def __init__(self, recorder: Recorder) -> None:
         self._recorder = recorder
-        self._batch: list[Entry] = []
+        self._batch: list[Listing] = []
 
-    async def list_site(self, entry: Entry) -> Site | None:
-        """As `Recorder.list_sites`. It returns once the entry is stored."""
+    async def list_site(self, listing: Listing) -> Site | None:
+        """As `Recorder.list_sites`. It returns once the listing is stored."""
         position = len(self._batch)
-        self._batch.append(entry)
+        self._batch.append(listing)
         if position == 0:
             self._storing = asyncio.create_task(self._store_soon())
         try:
@@ -41,7 +41,7 @@ class BatchWriter:
         except StorageError:
             raise
         except Exception:  # what a user's pipeline did to one site must not cost the others
-            return self._recorder.list_sites([entry])[0]
+            return self._recorder.list_sites([listing])[0]
 
     async def _store_soon(self) -> list[Site | None]:
         try:

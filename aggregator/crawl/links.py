@@ -110,7 +110,7 @@ class Page:
     @cached_property
     def friends_pages(self) -> list[Url]:
         """The pages that may hold this site's friend links, likeliest first."""
-        scores: dict[Url, int] = {}
+        scores: dict[Url, tuple[bool, bool]] = {}
         for href, text in dict.fromkeys(self.document.anchors) if self._may_be_followed else ():
             named = len(text) <= _LONGEST_NAME and _names_friends(text)
             placed = bool(_HINT_OF_FRIENDS.search(href)) and bool(
@@ -119,8 +119,8 @@ class Page:
             if (named or placed) and (url := self.resolve(href)) and self._is_own_page(url):
                 is_label = re.search(r"/(?:tags?|categor(?:y|ies))/.", url.path)
                 if url != self.url and not url.is_home and not is_label:
-                    scores[url] = max(scores.get(url, 0), 2 * named + placed)
-        return sorted(scores, key=lambda url: -scores[url])
+                    scores[url] = max(scores.get(url, (False, False)), (named, placed))
+        return sorted(scores, key=scores.__getitem__, reverse=True)
 
     @property
     def _hrefs(self) -> list[str]:

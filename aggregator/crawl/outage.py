@@ -1,9 +1,10 @@
-"""Failures that may be our own: a network that is down makes every site look dead."""
+"""Telling a dead site from an outage of our own network, which makes every site look dead."""
 
 import asyncio
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
 
 from aggregator.errors import CrawlError
 from aggregator.models.outcomes import Claim, NoAnswer, Skipped
@@ -13,13 +14,18 @@ from aggregator.store.queue.frontier import Frontier
 from aggregator.urls import Url
 
 _MOST_HELD = 50
-_WITNESSES = 3
-_SECONDS_BEFORE_ASKING = 2.0
+_PROBED_SITES = 3
+_SECONDS_BETWEEN_PROBES = 2.0
 _SECONDS_OFFLINE_BEFORE_STOPPING = 20.0
 
 
-@dataclass(frozen=True, slots=True)
-class _Held:
+class State(Enum):
+    ONLINE = auto()  # no failure is held
+    UNCERTAIN = auto()  # failures are held until a later request is answered
+    OFFLINE = auto()  # a probe got no answer either, so no visit starts
+
+
+class _Held(NamedTuple):
     claim: Claim
     failure: NoAnswer
     since: float
@@ -28,7 +34,7 @@ class _Held:
 class OutageDetector:
     """Holds each failure until a later request is answered, and only then blames the site.
 
-    When no answer comes by itself, sites that have answered before are asked as witnesses.
+    When no answer comes by itself, it probes sites that have answered before.
     """
 
     def __init__(
@@ -39,95 +45,100 @@ class OutageDetector:
         self._guard = guard
         self._wake = wake
         self._held: list[_Held] = []
-        self._inquiry: asyncio.Task[bool] | None = None
-        self._asked_at = 0.0
+        self._probe: asyncio.Task[bool] | None = None
+        self._probed_at = 0.0
         self._offline_since: float | None = None
 
-    def __bool__(self) -> bool:
-        return bool(self._held)
+    @property
+    def state(self) -> State:
+        if self._offline_since is not None:
+            return State.OFFLINE
+        return State.UNCERTAIN if self._held else State.ONLINE
 
     @property
     def should_pause(self) -> bool:
-        if self._offline_since is not None:
+        if self.state is State.OFFLINE:
             return True
-        # With no witness yet, the only way to find one is to go on through the seeds.
+        # With no site to probe yet, the only way to find one is to go on through the seeds.
         return len(self._held) >= _MOST_HELD and bool(
-            self._witnesses() or self._held[-1].failure.fake_address
+            self._sites_to_probe() or self._held[-1].failure.fake_address
         )
 
     def hold(self, claim: Claim, failure: NoAnswer) -> None:
-        self._frontier.give_up_place(claim)
+        self._frontier.mark_late(claim)
         self._held.append(_Held(claim, failure, time.monotonic()))
 
     def review(self, *, idle: bool) -> None:
-        """Settle what can be settled. Raises when the crawl can't go on."""
-        if self._inquiry and self._inquiry.done():
-            self._hear(self._inquiry.result())
-        if self._offline_since is None:
-            self._blame()
-        if not self._held or self._inquiry:
+        """Settle the failures that can be settled. Raises CrawlError when the network is gone."""
+        if self._probe and self._probe.done():
+            self._end_probe(answered=self._probe.result())
+        if self.state is State.UNCERTAIN:
+            self._blame_sites()
+        if self._probe or self.state is State.ONLINE:
             return
-        now, witnesses = time.monotonic(), self._witnesses()
-        if self._offline_since is not None:
-            if now - self._asked_at > _SECONDS_BEFORE_ASKING:
-                self._ask(witnesses)
-        elif idle and (not witnesses or self._asked_at > self._held[-1].since):
+        now, sites = time.monotonic(), self._sites_to_probe()
+        if self.state is State.OFFLINE:
+            is_due = now - self._probed_at > _SECONDS_BETWEEN_PROBES
+        elif sites and self._probed_at < self._held[-1].since:
+            waited = now - max(self._held[0].since, self._probed_at)
+            is_due = idle or waited > _SECONDS_BETWEEN_PROBES or self.should_pause
+        elif idle:
             raise self._why_stopped()
-        elif witnesses and self._asked_at < self._held[-1].since:
-            overdue = now - max(self._held[0].since, self._asked_at) > _SECONDS_BEFORE_ASKING
-            if idle or overdue or self.should_pause:
-                self._ask(witnesses)
+        else:
+            is_due = False
+        if is_due:
+            self._probed_at = now
+            self._probe = asyncio.create_task(self._any_answers(sites))
+            self._probe.add_done_callback(lambda _: self._wake())
 
     def abandon(self) -> list[Claim]:
-        if self._inquiry:
-            self._inquiry.cancel()
-        held, self._held = self._held, []
-        return [doubt.claim for doubt in held]
+        """Forget the held failures, and return their claims."""
+        if self._probe:
+            self._probe.cancel()
+        abandoned, self._held = self._held, []
+        return [held.claim for held in abandoned]
 
-    def _blame(self) -> None:
+    def _blame_sites(self) -> None:
         unsettled = []
-        for doubt in self._held:
-            fake = doubt.failure.fake_address
-            if self._guard.dns_is_real if fake else self._fetcher.last_answered > doubt.since:
-                self._frontier.recorder.record(
-                    doubt.claim, Skipped(doubt.failure.reason, final=fake)
-                )
+        for held in self._held:
+            fake = held.failure.fake_address
+            if self._guard.dns_is_real if fake else self._fetcher.last_answered > held.since:
+                self._frontier.recorder.record(held.claim, Skipped(held.failure.reason, final=fake))
             else:
-                unsettled.append(doubt)
+                unsettled.append(held)
         self._held = unsettled
 
-    def _witnesses(self) -> list[Url]:
-        recent = {url.origin: url for url in reversed(self._fetcher.answered_by)}
-        return list(recent.values())[:_WITNESSES] or self._frontier.recently_listed(_WITNESSES)
+    def _sites_to_probe(self) -> list[Url]:
+        recent = list({url.origin: url for url in reversed(self._fetcher.answered_by)}.values())
+        return recent[:_PROBED_SITES] or self._frontier.recently_listed(_PROBED_SITES)
 
-    def _ask(self, witnesses: list[Url]) -> None:
-        async def any_answers() -> bool:
-            for url in witnesses:
-                if await self._fetcher.answers(url):
-                    return True
-            return False
+    async def _any_answers(self, sites: list[Url]) -> bool:
+        for url in sites:
+            if await self._fetcher.answers(url):
+                return True
+        return False
 
-        self._asked_at = time.monotonic()
-        self._inquiry = asyncio.create_task(any_answers())
-        self._inquiry.add_done_callback(lambda _: self._wake())
-
-    def _hear(self, answered: bool) -> None:
-        self._inquiry = None
-        if answered or self._fetcher.last_answered > self._asked_at:
-            if self._offline_since is not None:  # these failed during the outage
+    def _end_probe(self, *, answered: bool) -> None:
+        self._probe = None
+        if answered or self._fetcher.last_answered > self._probed_at:
+            if self.state is State.OFFLINE:  # what is held failed during the outage
                 self._offline_since = None
                 self._frontier.release(self.abandon())
-            return
-        self._offline_since = self._offline_since or self._asked_at
-        patient = (self._fetcher.answered_by or self._frontier.run.forever) and not self._fake_dns()
-        waited = time.monotonic() - self._offline_since
-        if self._held and not (
-            patient and (self._frontier.run.forever or waited < _SECONDS_OFFLINE_BEFORE_STOPPING)
-        ):
-            raise self._why_stopped()
+        elif self._held:
+            self._offline_since = self._offline_since or self._probed_at
+            if not self._is_worth_waiting(time.monotonic() - self._offline_since):
+                raise self._why_stopped()
+
+    def _is_worth_waiting(self, seconds_offline: float) -> bool:
+        if self._fake_dns():
+            return False
+        if self._frontier.run.forever:
+            return True
+        was_online = bool(self._fetcher.answered_by)
+        return was_online and seconds_offline < _SECONDS_OFFLINE_BEFORE_STOPPING
 
     def _fake_dns(self) -> bool:
-        return any(doubt.failure.fake_address for doubt in self._held)
+        return any(held.failure.fake_address for held in self._held)
 
     def _why_stopped(self) -> CrawlError:
         if self._fake_dns():

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from aggregator import limits
 from aggregator.browser.renderer import Renderer
+from aggregator.crawl.helper import HelperProcess
 from aggregator.crawl.links import Page
-from aggregator.crawl.parsing import Parser
+from aggregator.crawl.parsing import to_page
 from aggregator.models.outcomes import Validators
 from aggregator.models.rules import Rules
 from aggregator.net.fetcher import Fetcher, TooManyRedirects, redirect_target
@@ -40,7 +41,7 @@ class VisitContext:
 
     fetcher: Fetcher
     rules: Rules = field(default_factory=Rules)
-    parser: Parser = field(default_factory=Parser)
+    helper: HelperProcess | None = None
     renderer: Renderer | None = None
     renders_everything: bool = False
 
@@ -49,7 +50,7 @@ class SiteReader:
     """Reads the pages of one site, each URL once."""
 
     def __init__(self, context: VisitContext, site: str) -> None:
-        self._fetcher, self._rules, self._parser = context.fetcher, context.rules, context.parser
+        self._fetcher, self._rules, self._helper = context.fetcher, context.rules, context.helper
         self._renderer, self._renders_everything = context.renderer, context.renders_everything
         self._site = site
         self._seen: set[str] = set()
@@ -84,7 +85,7 @@ class SiteReader:
         self.validators[str(reply.url)] = {}  # a shell stays the same while its content changes
         filled = await rendered(self._renderer, reply, self._fetcher.fetch)
         self.rendered |= bool(filled)
-        return await self._parser.parse(filled, is_home=False) if filled else None
+        return await self._parse(filled) if filled else None
 
     async def _follow(self, url: Url, may_detour: bool) -> tuple[Reply, Page]:
         trail = [url]
@@ -95,7 +96,7 @@ class SiteReader:
                 if url.site != self._site:
                     raise Elsewhere(url)
                 self._seen.update(step.location for step in trail)
-                page = await self._page(reply, is_home=may_detour)
+                page = await self._page(reply)
                 target = _forward(page)
                 if target is None:
                     return reply, page
@@ -108,7 +109,7 @@ class SiteReader:
             trail.append(url := target)
         raise TooManyRedirects
 
-    async def _page(self, reply: Reply, *, is_home: bool) -> Page:
+    async def _page(self, reply: Reply) -> Page:
         if reply.status in _CHALLENGE_STATUSES and _is_challenge(reply):
             raise BadPage(CHALLENGE.reason)
         if not reply.ok:
@@ -118,7 +119,10 @@ class SiteReader:
             for header, condition in _CONDITIONS.items()
             if (value := reply.headers.get(header, "")).isprintable() and value
         }
-        return await self._parser.parse(reply, is_home=is_home)
+        return await self._parse(reply)
+
+    async def _parse(self, reply: Reply) -> Page:
+        return await self._helper.parse(reply) if self._helper else to_page(reply)
 
     async def _with_frames(self, page: Page) -> Page:
         outer = page.document
@@ -155,7 +159,6 @@ def _merge(outer: Document, frame: Page) -> None:
     has = {zone for zone, _ in outer.passages if zone in HEAD_ZONES}
     outer.title = outer.title or inner.title
     outer.description = outer.description or inner.description
-    outer.words = None
     outer.robots += inner.robots
     outer.passages += [passage for passage in inner.passages if passage[0] not in has]
     outer.anchors += [

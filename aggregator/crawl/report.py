@@ -34,14 +34,14 @@ def announcement(db: Database, frontier: Frontier) -> str | None:
 def summary(
     db: Database, frontier: Frontier, counts: Counts, folder: Path, again: str, *, completed: bool
 ) -> list[str]:
-    tally = frontier.recorder.counts
-    revisits = f", {tally.revisited:,} revisited" if tally.revisited else ""
+    done = frontier.recorder.counts
+    revisits = f", {done.revisited:,} revisited" if done.revisited else ""
     lines = [
         f"{'Listed' if completed else 'Stopped after listing'} "
-        f"{plural(tally.newly_listed, 'new site')}{revisits}. "
+        f"{plural(done.newly_listed, 'new site')}{revisits}. "
         f"In all: {counts.listed:,} listed, {counts.queued:,} queued, {counts.skipped:,} skipped."
     ]
-    lines += [f"Seed left out: {seed}" for seed in tally.seeds_skipped[:_SEEDS_SHOWN]]
+    lines += [f"Seed left out: {seed}" for seed in done.seeds_skipped[:_SEEDS_SHOWN]]
     if shells := count_shells(db):
         lines.append(
             f"{plural(shells, 'site')} built by JavaScript had no browser. "
@@ -52,6 +52,9 @@ def summary(
     lines.append(f"Read {folder / 'index.md'}, beside keywords/, sites.jsonl and skipped.jsonl.")
     if counts.queued:
         lines.append(f"To continue: {again}")
+    elif counts.further_out and frontier.run.depth != getattr(runs.last_run(db), "depth", None):
+        further = plural(counts.further_out, "site")
+        lines.append(f"To continue with {further} beyond DEPTH_LIMIT: {again} -s DEPTH_LIMIT=0")
     elif counts.further_out and frontier.run.depth is not None:
         lines.append(
             f"To continue with {plural(counts.further_out, 'site')} further out: "

@@ -1,4 +1,4 @@
-"""The crawl: keeps visits under way, and hands on the sites that they read."""
+"""Keeping visits under way, and handing on the sites that they read."""
 
 import asyncio
 import logging
@@ -9,16 +9,16 @@ from functools import partial
 from itertools import takewhile
 
 from aggregator.crawl.batching import BatchWriter, wait_until_writable
-from aggregator.crawl.outage import OutageDetector
+from aggregator.crawl.outage import OutageDetector, State
 from aggregator.crawl.reader import VisitContext
 from aggregator.crawl.visit import Visit
-from aggregator.errors import CrawlError, StorageError
+from aggregator.errors import StorageError
 from aggregator.models.outcomes import Claim, NoAnswer, Outcome, Read, Skipped
+from aggregator.models.site import Site
 from aggregator.net.addresses import AddressGuard
-from aggregator.store.directory import listings
 from aggregator.store.queue.frontier import Frontier
-from aggregator.store.queue.recorder import Entry
-from aggregator.text.document import PageText
+from aggregator.store.queue.recorder import Listing
+from aggregator.text.document import Content
 
 logger = logging.getLogger(__name__)
 
@@ -79,7 +79,7 @@ class VisitScheduler:
             self._outage.review(idle=False)
             drained = self._start_visits()
             if drained and not self._visits and not self._handed_on:
-                if self._outage:
+                if self._outage.state is not State.ONLINE:
                     self._outage.review(idle=not frontier.others_are_reading())
                 elif frontier.is_full or (not frontier.run.forever and frontier.is_exhausted()):
                     break
@@ -90,18 +90,10 @@ class VisitScheduler:
                     await self._news.wait()
         self.completed = not self._stopped
 
-    def awaits(self, domain: str) -> bool:
-        return domain in self._handed_on
-
-    async def list_site(self, record: listings.Site, text: PageText) -> listings.Site | None:
+    async def list_site(self, record: Site, text: Content) -> Site | None:
         """The record as its curator has it, or None if faster sites have filled the run."""
-        if not self.awaits(record["domain"]):
-            raise CrawlError(
-                f"a pipeline has changed the `domain` of {record['url']} to "
-                f"{record['domain']!r}. It names the site in the crawl, and must be kept"
-            )
         claim, read = self._handed_on[record["domain"]]
-        site = await self._batch_writer.list_site(Entry(claim, read, record, text))
+        site = await self._batch_writer.list_site(Listing(claim, read, record, text))
         self._take_back(claim.domain)
         return site
 
@@ -120,7 +112,6 @@ class VisitScheduler:
         visits, self._visits = self._visits, {}
         for task in visits:
             task.cancel()
-        self._context.parser.close()
         self._frontier.release([claim for claim, _ in visits.values()] + self._outage.abandon())
 
     def _has_filled_the_run(self) -> bool:
@@ -129,7 +120,7 @@ class VisitScheduler:
             not self._handed_on
             and self._frontier.is_full
             and not any(claim.is_revisit for claim, _ in self._visits.values())
-            and not self._outage
+            and self._outage.state is State.ONLINE
         )
 
     def _start_visits(self) -> bool:
@@ -137,7 +128,7 @@ class VisitScheduler:
         now = time.monotonic()
         if now - self._woken_at > _TICK_SECONDS:
             self._woken_at = now
-            self._frontier.wake()
+            self._frontier.queue_due_sites()
             self._on_workers(self._frontier.worker_count)
         if self._outage.should_pause:
             return True
@@ -163,7 +154,7 @@ class VisitScheduler:
 
     async def _visit(self, claim: Claim) -> Outcome:
         try:
-            on_stall = partial(self._frontier.give_up_place, claim)
+            on_stall = partial(self._frontier.mark_late, claim)
             return await Visit(claim, self._context, on_stall).run()
         except StorageError:
             raise

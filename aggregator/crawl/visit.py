@@ -83,18 +83,20 @@ class Visit:
         if reason:
             return Skipped(reason, links, wants_browser=self._reader.wants_browser)
         return Read(
-            url=home.url,
             document=Document(
                 document.title,
                 document.description,
                 self._passages,
-                words=document.words if len(self._pages) == 1 else None,
             ),
             links=links,
+            fields={
+                "url": str(home.url),
+                "links": list(self._links),
+                "feeds": [str(u) for u in map(home.resolve, document.feeds[:_MOST_FEEDS]) if u],
+                "rendered": self._reader.rendered,
+            },
             pages=self._pages,
-            feeds=[str(url) for url in map(home.resolve, document.feeds[:_MOST_FEEDS]) if url],
             validators={} if self._missed_pages else self._reader.validators,
-            rendered=self._reader.rendered,
             wants_browser=self._reader.wants_browser,
             missed_pages=self._missed_pages,
         )

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from aggregator.export.labels import topic_words
 from aggregator.export.markup import attributes, escape, web_address
 from aggregator.export.ownership import MARK
+from aggregator.models.site import Site
 from aggregator.store.db.database import Database
 from aggregator.store.directory import exporting, listings
-from aggregator.store.directory.listings import Site
 
 _TYPES = {
     "label": "string",

@@ -1,10 +1,11 @@
 """What every format says about a site."""
 
-from aggregator.store.directory.listings import Site, filings
+from aggregator.models.site import Site, star
+from aggregator.store.directory.listings import filings
 
 
 def starred_title(site: Site) -> str:
-    return "★ " * site["starred"] + (site["title"] or site["domain"])
+    return star(site) + (site["title"] or site["domain"])
 
 
 def topic_words(site: Site) -> list[str]:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from aggregator.export.labels import topic_words
 from aggregator.export.markdown import SIGNATURE, escape, file_link, web_link
 from aggregator.files import file_stem
-from aggregator.store.directory.listings import Site
+from aggregator.models.site import Site, star
 from aggregator.store.directory.topics import Topic
-from aggregator.strings import plural
+from aggregator.strings import plural, shortened
 
 INDEX_TOPICS = 2000
 INDEX_SITES = 500
@@ -29,10 +29,9 @@ def topic_page(topic: Topic, entries: Iterable[str]) -> Iterator[str]:
 def site_entry(site: Site) -> str:
     """A site as a topic's page shows it."""
     link = web_link(site["title"] or site["domain"], site["url"])
-    lines = [f"- {'★ ' * site['starred']}**{link}** · {escape(site['domain'])}"]
+    lines = [f"- {star(site)}**{link}** · {escape(site['domain'])}"]
     if description := site["description"]:
-        cut = len(description) > _DESCRIPTION_CHARS
-        lines.append(escape(description[:_DESCRIPTION_CHARS]) + "…" * cut)
+        lines.append(escape(shortened(description, _DESCRIPTION_CHARS)))
     if site["note"]:
         lines.append(f"Note: {escape(site['note'])}")
     if site["keywords"]:
@@ -50,7 +49,8 @@ def index_page(
         yield from (f"| {_topic_link(topic)} | {topic.sites:,} |\n" for topic in shared)
     if others := topics[len(shared) :]:
         yield f"\n## {'More topics' if shared else 'Topics'}\n\n"
-        yield " ·\n".join(_topic_link(t) + f" ({t.sites:,})" * (t.sites > 1) for t in others) + "\n"
+        links = (_topic_link(t) + (f" ({t.sites:,})" if t.sites > 1 else "") for t in others)
+        yield " ·\n".join(links) + "\n"
     if topic_count > len(topics):
         yield f"\nThe other {topic_count - len(topics):,} are in the keywords folder.\n"
     if site_count:
@@ -58,8 +58,8 @@ def index_page(
     for site in sites:
         about = escape(" · ".join(topic_words(site)[:5]))
         link = web_link(site["title"] or site["domain"], site["url"])
-        link = "★ " * site["starred"] + link
-        yield f"- {link} ({escape(site['domain'])}){': ' * bool(about)}{about}\n"
+        link = star(site) + link
+        yield f"- {link} ({escape(site['domain'])}){': ' if about else ''}{about}\n"
     if site_count > INDEX_SITES:
         yield f"\nThese are the first {INDEX_SITES}. All are in sites.jsonl.\n"
     yield f"\n{SIGNATURE}"

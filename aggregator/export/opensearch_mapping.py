@@ -3,10 +3,18 @@
 from typing import Any
 
 from aggregator.export.characters import simplified_characters
+from aggregator.models.site import FIELDS
 
 OWNER = {"written_by": "aggregator"}
 _TEXT = {"type": "text", "analyzer": "characters_and_pairs", "search_analyzer": "pairs"}
 _KEYWORD = {"type": "keyword", "ignore_above": 2048}
+_TYPES: dict[object, object] = {
+    "text": _TEXT,
+    "date": {"type": "date"},
+    int: {"type": "integer"},
+    float: {"type": "float"},
+    bool: {"type": "boolean"},
+}
 
 
 def index_definition() -> dict[str, Any]:
@@ -27,17 +35,13 @@ def index_definition() -> dict[str, Any]:
             "pairs": analyzer("cjk_bigram"),
         },
     }
-    exact = ("domain", "url", "language", "title_words", "links", "feeds", "found_on")
-    keyword = {"word": _KEYWORD, "count": {"type": "integer"}, "score": {"type": "float"}}
+    keyword = {"word": _KEYWORD, "count": _TYPES[int], "score": _TYPES[float]}
     properties = {
-        **dict.fromkeys((*exact, "aggregator_export"), _KEYWORD),
-        **dict.fromkeys(("title", "description", "note", "text"), _TEXT),
-        "topics": {**_TEXT, "fields": {"keyword": _KEYWORD}},
+        **{name: _TYPES.get(f.search_as or f.kind, _KEYWORD) for name, f in FIELDS.items()},
         "keywords": {"properties": keyword},
-        "depth": {"type": "integer"},
-        "rendered": {"type": "boolean"},
-        "starred": {"type": "boolean"},
-        "fetched_at": {"type": "date"},
+        "topics": {**_TEXT, "fields": {"keyword": _KEYWORD}},
+        "text": _TEXT,
+        "aggregator_export": _KEYWORD,
     }
     return {
         "settings": {"analysis": analysis},

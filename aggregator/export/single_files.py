@@ -11,10 +11,11 @@ from aggregator.export.opml import opml_lines
 from aggregator.export.ownership import MARK, refuse_someone_elses
 from aggregator.export.spreadsheet import csv_lines
 from aggregator.files import make_folder, storage_errors, write_whole
+from aggregator.models.site import FIELDS
 from aggregator.store.db.database import Database
 from aggregator.store.directory import listings
 
-_COLUMNS = list(listings.Site.__annotations__)
+_COLUMNS = list(FIELDS)
 
 
 class SingleFile(NamedTuple):
@@ -32,7 +33,10 @@ class SingleFile(NamedTuple):
 
 
 def _site_rows(db: Database) -> Iterator[str]:
-    return csv_lines(_COLUMNS, listings.records(db))
+    columns = dict.fromkeys(_COLUMNS)
+    for site in listings.records(db):  # for the fields that pipelines have added
+        columns |= dict.fromkeys(site)
+    return csv_lines(list(columns), listings.records(db))
 
 
 SINGLE_FILES = {

@@ -20,9 +20,7 @@ def flat_row(record: Mapping[str, Any]) -> dict[str, Any]:
     fields = record.get("fields")
     if not isinstance(fields, Mapping):
         return dict(record)
-    rest = {
-        "_" * (name in fields) + name: value for name, value in record.items() if name != "fields"
-    }
+    rest = {f"_{k}" if k in fields else k: v for k, v in record.items() if k != "fields"}
     return {**fields, **rest}
 
 

@@ -16,9 +16,9 @@ from aggregator.export.labels import topic_words
 from aggregator.export.markup import plain, web_address
 from aggregator.export.ownership import MARK, is_ours, refuse_someone_elses
 from aggregator.files import file_stem, json_line, make_folder, storage_errors, write_whole
+from aggregator.models.site import Site
 from aggregator.store.db.database import Database
 from aggregator.store.directory import exporting, listings, topics
-from aggregator.store.directory.listings import Site
 from aggregator.text.lexicon import topic_key
 
 _SITES_A_PAGE = 120

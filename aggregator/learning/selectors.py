@@ -27,7 +27,7 @@ def row_selector(rows: Rows, nodes: Sequence[HtmlElement]) -> str:
     root, wanted = lineage(rows.example)[0], set(rows.all)
     candidates = list(_candidates(rows.example, root))
     # Alone, a bare tag may fit this page and catch a menu on the next.
-    candidates = [Choice(cost + 2.5 * css.isalnum(), css) for cost, css in candidates]
+    candidates = [Choice(cost + 2.5 if css.isalnum() else cost, css) for cost, css in candidates]
     marks = {one for node in nodes if node is not rows.example for one in choices(node)[:2]}
     candidates += [
         Choice(outer.cost + inner.cost + 2, f"{outer.css}:has({inner.css})")
@@ -55,7 +55,7 @@ def field_selector(node: HtmlElement, rows: Rows) -> str:
     exact = "./" + _steps(lineage(node)[len(lineage(row)) :])
     # To be the first of several matches is a matter of position too.
     ranked = sorted(
-        Choice(cost + 2 * (len(select(css, row)) > 1), css)
+        Choice(cost + 2 if len(select(css, row)) > 1 else cost, css)
         for cost, css in sorted(_candidates(node, row))[:_MOST_TRIED]
     )
     candidates = [choice.css for choice in ranked]

@@ -22,6 +22,8 @@ class Options:
     ignore: frozenset[str] = frozenset()
     max_sites: int | None = None
     depth: int | None = None
+    depth_limit: int | None = None
+    """Scrapy's DEPTH_LIMIT. It caps the depth of any run, and is not stored with it."""
     pages: int | None = None
     refresh_days: float | None = None
     forever: bool = False

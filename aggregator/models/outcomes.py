@@ -1,6 +1,7 @@
 """What a visit is asked to do, and what can come of it."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from aggregator.text.document import Document
 from aggregator.urls import Url
@@ -33,14 +34,13 @@ class Claim:
 
 @dataclass(slots=True)
 class Read:
-    url: Url
     document: Document
     links: list[Url]
+    fields: dict[str, Any] = field(default_factory=dict)
+    """The fields of the site that the visit found. The pipelines find the others."""
     pages: list[tuple[str, str]] = field(default_factory=list)
     """The URL and title of each."""
-    feeds: list[str] = field(default_factory=list)
     validators: Validators = field(default_factory=dict)
-    rendered: bool = False
     wants_browser: bool = False
     """A page was a shell, and there was no browser."""
     missed_pages: int = 0

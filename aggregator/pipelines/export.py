@@ -5,15 +5,11 @@ from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
-from aggregator import config, signals
-from aggregator.crawl.scheduler import VisitScheduler
+from aggregator import config, items, signals
 from aggregator.errors import AggregatorError, StorageError
 from aggregator.export.live import LiveDirectory
-from aggregator.items import HarvestedItem
-from aggregator.pipelines import fields
-from aggregator.pipelines.records import site_record
+from aggregator.spiders.base import GuardedSpider
 from aggregator.store.directory import listings
-from aggregator.text.document import PageText
 
 logger = logging.getLogger(__name__)
 
@@ -42,11 +38,18 @@ class ExportPipeline:
 
     async def process_item(self, item: Any) -> Any:
         """Our own items go on as their line of JSON, so that feeds get no working fields."""
+        spider, adapter = self.crawler.spider, ItemAdapter(item)
         try:
-            if isinstance(item, HarvestedItem):
-                item.files.add(record := item.as_record())
-                return record
-            return await self._store_site(item)
+            if self._directory:
+                self._directory.check()
+            if isinstance(spider, GuardedSpider):
+                return await spider.store_item(adapter)
+            assert self._directory
+            if (record := items.site_record(adapter))["domain"]:
+                listings.save_unvisited(self._directory.db, record, items.content(adapter))
+            else:
+                logger.warning("Not exported: an item with neither `url` nor `domain`")
+            return item
         except AggregatorError as error:
             self._report(error)
             raise DropItem(str(error), log_level="DEBUG") from None
@@ -55,22 +58,3 @@ class ExportPipeline:
         """Our spiders stop on this signal. In another project, it is an ordinary error."""
         if not self.crawler.signals.send_catch_log(signals.export_failed, error=error):
             raise error
-
-    async def _store_site(self, item: Any) -> Any:
-        if self._directory:
-            self._directory.check()
-        adapter = ItemAdapter(item)
-        record = site_record(adapter)
-        text = PageText.from_text(fields.text(adapter))
-        # Our crawl stores a listing in one transaction with the end of its visit.
-        walk = getattr(self.crawler.spider, "walk", None)
-        if isinstance(walk, VisitScheduler):
-            if listed := await walk.list_site(record, text):
-                return listed
-            raise DropItem("max_sites has been reached", log_level="DEBUG")
-        assert self._directory
-        if not record["domain"]:
-            logger.warning("Not exported: an item with neither `url` nor `domain`")
-            return item
-        listings.save_unvisited(self._directory.db, record, text)
-        return item

@@ -16,6 +16,7 @@ from aggregator.encoding import decode
 from aggregator.errors import InputError, suggest
 from aggregator.lists import is_file, read_file
 from aggregator.seeker.model import Plan, UnknownKey
+from aggregator.strings import display_width
 
 _TOKEN = re.compile(
     r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'|//.*|/\*(?s:.*?)(?:\*/|\Z)|[\[\]{}]"""
@@ -91,7 +92,7 @@ def _find(reference: str) -> tuple[str, bytes]:
 def _check_tokens(text: str, source: str) -> None:
     depth = 0
     for token in _TOKEN.finditer(text):
-        depth += (token[0] in ("[", "{")) - (token[0] in ("]", "}"))
+        depth += {"[": 1, "{": 1, "]": -1, "}": -1}.get(token[0], 0)
         if depth > limits.PLAN_NESTING:
             message = f"nested deeper than the limit of {limits.PLAN_NESTING} brackets"
             raise _at_offset(source, text, token.start(), message)
@@ -111,7 +112,7 @@ def _at(source: str, text: str, line: int, column: int, message: str) -> InputEr
     content = [*text.split("\n"), ""][line - 1].replace("\t", " ")
     start = max(column - 1 - _SHOWN_AROUND, 0) if len(content) > 3 * _SHOWN_AROUND else 0
     before = content[start : column - 1]
-    indent = sum(1 + (ord(char) > 0x2E7F) for char in before)  # Chinese is twice as wide
+    indent = display_width(before)
     shown = content[start : start + 3 * _SHOWN_AROUND]
     return InputError(f"{source}:{line}:{column}: {message}\n  {shown}\n  {' ' * indent}^")
 

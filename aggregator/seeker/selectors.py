@@ -82,7 +82,9 @@ class Selection:
                 )
             if in_json:
                 return []
-            prefixes = [_WITHIN] * (inside_first and language == "css") + [_WITHIN_OR_SELF]
+            prefixes = [_WITHIN_OR_SELF]
+            if inside_first and language == "css":
+                prefixes.insert(0, _WITHIN)
             paths = (_xpath(self.text, language, scope.is_html, prefix) for prefix in prefixes)
             return next(filter(None, (_find(scope, path) for path in paths)), [])
         except (SelectorError, JMESPathError, ValueError) as error:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 from aggregator.net.network import Network
 from aggregator.seeker.harvest import Harvest
@@ -36,7 +36,7 @@ def run_plan(
         network = Network(list(allow_networks))
         async with network.fetcher(run.names_server) as fetcher:
             harvests = []
-            with suppress(*[NothingHarvested] * allow_empty):
+            with suppress(NothingHarvested) if allow_empty else nullcontext():
                 async for harvest in run.harvests(fetcher, network):
                     harvests.append(harvest)
             return harvests

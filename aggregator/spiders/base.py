@@ -1,16 +1,19 @@
 """What both spiders share: guarded, polite downloads through Scrapy's engine."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+import sys
+from collections.abc import AsyncIterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Self
 
+from itemadapter import ItemAdapter
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
 from aggregator import config
+from aggregator.crawl.helper import HelperProcess
 from aggregator.errors import AggregatorError, CrawlError
 from aggregator.net.addresses import AddressGuard
 from aggregator.net.client import HttpClient
@@ -18,6 +21,7 @@ from aggregator.net.fetcher import Fetcher
 from aggregator.net.messages import Query, Reply
 from aggregator.net.network import Network
 from aggregator.signals import export_failed
+from aggregator.strings import ERASE_LINE, printable
 from aggregator.urls import Url
 
 START_SCHEME = "aggregator"
@@ -41,7 +45,7 @@ _REPLACED = (
 
 
 class GuardedSpider(Spider):
-    """Subclasses give `configure`, `names_server`, `items` and `progress`."""
+    """Subclasses give `configure`, `names_server`, `items`, `store_item` and `progress`."""
 
     writes_directory = shows_progress = True
     is_stopped = False
@@ -49,6 +53,7 @@ class GuardedSpider(Spider):
     """What the crawl command prints at the end."""
     guard: AddressGuard
     network: Network
+    helper: HelperProcess | None = None
     failure: AggregatorError | None = None
     """What stopped the crawl. The crawl command prints it and exits non-zero."""
 
@@ -90,6 +95,18 @@ class GuardedSpider(Spider):
 
     def items(self) -> AsyncIterator[Any]:
         raise NotImplementedError
+
+    async def store_item(self, item: ItemAdapter) -> Mapping[str, Any]:
+        """Store an item for the export pipeline, and return its line of JSON."""
+        raise NotImplementedError
+
+    def say(self, message: str | None) -> None:
+        """Tell the user, whatever the log level. The log file, if any, is told too."""
+        if message:
+            if self.settings["LOG_FILE"]:
+                self.logger.info("%s", message)
+            erase = ERASE_LINE if sys.stderr.isatty() else ""
+            print(erase + printable(message), file=sys.stderr, flush=True)
 
     def stop(self) -> None:
         """Break off whatever is under way. May be called more than once."""

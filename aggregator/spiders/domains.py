@@ -2,34 +2,35 @@
 
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
-from itemadapter import ItemAdapter
+from itemadapter import ItemAdapter, is_item
 from scrapy import signals
+from scrapy.exceptions import DropItem
+from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from aggregator import config, system
+from aggregator.arguments import as_integer
 from aggregator.browser.renderer import Renderer, install_command
-from aggregator.crawl.parsing import Parser
+from aggregator.crawl.helper import HelperProcess
 from aggregator.crawl.reader import VisitContext
 from aggregator.crawl.report import announcement, summary
 from aggregator.crawl.scheduler import VisitScheduler
 from aggregator.errors import AggregatorError, CrawlError, InputError, StorageError
 from aggregator.export.directory import prepare_output
-from aggregator.extensions import say
-from aggregator.items import ClaimedItem, SiteItem
+from aggregator.items import content, site_record, string
 from aggregator.models.options import Options
 from aggregator.models.outcomes import Claim, Read
+from aggregator.models.site import Site
 from aggregator.net.limiter import SharedLimiter
-from aggregator.pipelines import fields
-from aggregator.pipelines.records import site_record
 from aggregator.signals import site_read
 from aggregator.spiders.base import GuardedSpider
 from aggregator.store.db.database import Database
 from aggregator.store.directory.counts import count_listed
 from aggregator.store.queue.frontier import Frontier, is_seed_server
 from aggregator.store.status import count_shells, count_sites
-from aggregator.text.document import PageText
 from aggregator.urls import Url
 from aggregator.workers.pool import WorkerPool
 
@@ -42,17 +43,25 @@ class DomainsSpider(GuardedSpider):
     }
 
     frontier: Frontier | None = None
-    walk: VisitScheduler | None = None
+    scheduler: VisitScheduler | None = None
+    _is_exporting = False
     _pool: WorkerPool | None = None
     _tickets: SharedLimiter | None = None
-    _member_of: tuple[int, int] | None = None
+    _joins_run: tuple[int, int] | None = None
     """In an extra worker, the run to join and how many workers it has."""
 
     def configure(self, arguments: dict[str, Any]) -> None:
         self._options = Options.parse({name: str(value) for name, value in arguments.items()})
-        if self._member_of:
-            self._options = Options(run=self._member_of[0], workers=self._member_of[1])
+        if self._joins_run:
+            self._options = Options(run=self._joins_run[0], workers=self._joins_run[1])
             self.writes_directory = self.shows_progress = False
+        depth_limit = as_integer("DEPTH_LIMIT", str(self.settings["DEPTH_LIMIT"] or 0))
+        self._options = replace(self._options, depth_limit=depth_limit or None)
+        self._in_pipelines: dict[str, dict[str, Any]] = {}
+        self.helper = HelperProcess(
+            config.shared_analyzer(self.crawler),
+            has_spare_core=system.cores() >= 2 * self._options.workers,
+        )
         self._seed_count = len({seed.site for seed in self._options.seeds})
         self._rules = config.rules(self.settings)
         self._render_mode = config.render_mode(self.settings)
@@ -68,7 +77,7 @@ class DomainsSpider(GuardedSpider):
     def names_server(self, url: Url) -> bool:
         return is_seed_server(self.db, url)
 
-    async def items(self) -> AsyncIterator[SiteItem]:
+    async def items(self) -> AsyncIterator[dict[str, Any]]:
         system.on_stop_signal(self.db.reconnector.stop_waiting)
         renderer = Renderer(self.network, self.names_server)
         try:
@@ -79,41 +88,39 @@ class DomainsSpider(GuardedSpider):
         finally:
             await renderer.close()
 
-    async def _sites(self, renderer: Renderer | None) -> AsyncIterator[SiteItem]:
+    async def _sites(self, renderer: Renderer | None) -> AsyncIterator[dict[str, Any]]:
         frontier = self.frontier = Frontier(self.db, self._options, self._rules)
         workers = self._options.workers
         del self._options  # a seeds file can be long
         self._listed_at_start = count_listed(self.db)
         self._pool = WorkerPool(self.crawler, frontier.recorder)
         try:
-            if not self._member_of:
-                say(self.crawler, announcement(self.db, frontier))
+            if not self._joins_run:
+                self.say(announcement(self.db, frontier))
                 if renderer and count_shells(self.db) and await renderer.is_available():
                     frontier.queue_shells()
                 await self._pool.start(workers, frontier.run.id)
-            self.walk = self._new_walk(frontier, workers, renderer)
+            self.scheduler = self._new_scheduler(frontier, workers, renderer)
             if self.is_stopped:  # while we were starting
                 return
-            async for claim, read in self.walk.sites():
-                item = _item(claim, read)
+            async for claim, read in self.scheduler.sites():
+                item = self._in_pipelines[claim.domain] = _item(claim, read)
                 self.crawler.signals.send_catch_log(site_read, item=item, claim=claim)
                 yield item
         finally:
-            if not (self.walk and self.walk.completed):
+            if not (self.scheduler and self.scheduler.completed):
                 self.stop()
             await self._pool.wait()
 
-    def _new_walk(
+    def _new_scheduler(
         self, frontier: Frontier, workers: int, renderer: Renderer | None
     ) -> VisitScheduler:
-        has_spare_core = system.cores() >= 2 * workers
-        parser = Parser(config.shared_analyzer(self.crawler) if has_spare_core else None)
         tickets = self._tickets = SharedLimiter(frontier.exchange_tickets)
         system.calm_garbage_collector()
         return VisitScheduler(
             frontier,
             VisitContext(
-                self.fetcher, frontier.rules, parser, renderer, self._render_mode == "always"
+                self.fetcher, frontier.rules, self.helper, renderer, self._render_mode == "always"
             ),
             self.guard,
             most_visits=system.affordable_connections(self.settings.getint("CONCURRENT_REQUESTS")),
@@ -122,9 +129,11 @@ class DomainsSpider(GuardedSpider):
 
     def stop(self) -> None:
         super().stop()
-        if self.walk:
+        if self.scheduler:
             with suppress(StorageError):  # the next run frees the claims
-                self.walk.stop()
+                self.scheduler.stop()
+        if self.helper:
+            self.helper.close()
         if self._tickets:
             self._tickets.close()
         if self._pool:
@@ -148,59 +157,80 @@ class DomainsSpider(GuardedSpider):
             self.fail(error)
 
     def _conclude(self, frontier: Frontier) -> None:
-        completed = bool(self.walk and self.walk.completed and not self.failure)
-        frontier.leave(completed=completed and not self._member_of)
-        if self._member_of:
+        completed = bool(self.scheduler and self.scheduler.completed and not self.failure)
+        frontier.leave(completed=completed and not self._joins_run)
+        if self._joins_run:
             return
-        counts, tally = count_sites(self.db), frontier.recorder.counts
-        for name, value in {**counts._asdict(), "new": tally.newly_listed}.items():
+        counts, done = count_sites(self.db, frontier.run), frontier.recorder.counts
+        for name, value in {**counts._asdict(), "new": done.newly_listed}.items():
             self.crawler.stats.set_value(f"aggregator/sites/{name}", value)
         again = f"{system.program()} crawl domains{config.typed_settings(self.settings)}"
         self.summary = summary(self.db, frontier, counts, self.folder, again, completed=completed)
         if hasattr(self, "_job"):  # the last line is a command to type, which scrapyd can't take
             self.summary = self.summary[:-1]
-        failed = tally.seeds_skipped
-        all_failed = len(failed) >= self._seed_count and not (tally.newly_listed or tally.revisited)
+        failed = done.seeds_skipped
+        all_failed = len(failed) >= self._seed_count and not (done.newly_listed or done.revisited)
         if completed and failed and (not counts.listed or (self._seed_count and all_failed)):
             self.failure = CrawlError(f"no seed could be listed ({failed[0]})")
 
-    async def _item_scraped(self, item: Any) -> None:
-        await self._settle(item)
+    async def store_item(self, item: ItemAdapter) -> Site:
+        """List a site, in one transaction with the end of its visit."""
+        self._is_exporting = True
+        return await self._list_site(item)
 
-    async def _item_dropped(self, item: Any, exception: Exception) -> None:
-        await self._settle(item, f"dropped by a pipeline: {exception}")
+    async def _list_site(self, item: ItemAdapter) -> Site:
+        assert self.scheduler
+        record = site_record(item)
+        if record["domain"] not in self._in_pipelines:
+            raise CrawlError(
+                f"a pipeline has changed the `domain` of {record['url']} to "
+                f"{record['domain']!r}. It names the site in the crawl, and must be kept"
+            )
+        site = await self.scheduler.list_site(record, content(item))
+        del self._in_pipelines[record["domain"]]
+        if site is None:
+            raise DropItem("max_sites has been reached", log_level="DEBUG")
+        return site
 
-    async def _item_error(self, item: Any, failure: Failure) -> None:
-        await self._settle(item, f"error in a pipeline: {type(failure.value).__name__}")
-
-    async def _settle(self, item: Any, problem: str | None = None) -> None:
-        """End the visit of a site that the export pipeline never stored."""
-        adapter = ItemAdapter(item)
-        domain = getattr(item, "claimed_as", None) or fields.string(adapter, "domain")
-        if self.failure or not (self.walk and self.walk.awaits(domain)):
+    async def _item_scraped(self, item: Any, response: Response | None) -> None:
+        """List a site that the export pipeline never saw, as when it is turned off."""
+        if response is None or self.failure:  # without a response it is an extra worker's
+            return
+        adapter = ItemAdapter(item if is_item(item) else {})
+        if self._is_exporting and string(adapter, "domain") not in self._in_pipelines:
             return
         try:
-            if problem:
-                self.walk.skip(domain, problem)
-            else:  # that pipeline is turned off
-                await self.walk.list_site(
-                    site_record(adapter), PageText.from_text(fields.text(adapter))
-                )
+            with suppress(DropItem):
+                await self._list_site(adapter)
         except AggregatorError as error:
             self.fail(error)
+        except Exception as error:  # left as it is, the site would be awaited for ever
+            self.fail(CrawlError(f"a pipeline gave an item that can't be stored: {error!r}"))
+
+    def _item_dropped(self, item: Any, exception: Exception) -> None:
+        self._skip(item, f"dropped by a pipeline: {exception}")
+
+    def _item_error(self, item: Any, failure: Failure) -> None:
+        self._skip(item, f"error in a pipeline: {type(failure.value).__name__}")
+
+    def _skip(self, item: Any, reason: str) -> None:
+        # Scrapy gives back the item that it was given, whose `domain` may have been changed.
+        domain = next((name for name, sent in self._in_pipelines.items() if sent is item), None)
+        if domain and self.scheduler and not self.failure:
+            del self._in_pipelines[domain]
+            try:
+                self.scheduler.skip(domain, reason)
+            except AggregatorError as error:
+                self.fail(error)
 
 
-def _item(claim: Claim, read: Read) -> SiteItem:
-    item = ClaimedItem(
-        domain=claim.domain,
-        url=str(read.url),
-        html=read.document,
-        links=[url.site for url in read.links],
-        feeds=read.feeds,
-        rendered=read.rendered,
-        depth=claim.depth,
-        found_on=claim.found_on,
-        fetched_at=system.timestamp(),
-    )
-    item.claimed_as = claim.domain
-    return item
+def _item(claim: Claim, read: Read) -> dict[str, Any]:
+    """`html` is already parsed, since the visit needed its links. It has the text of all pages."""
+    return {
+        "domain": claim.domain,
+        "html": read.document,
+        **read.fields,
+        "depth": claim.depth,
+        "found_on": claim.found_on,
+        "fetched_at": system.timestamp(),
+    }

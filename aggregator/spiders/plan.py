@@ -9,6 +9,7 @@ from html import escape
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl
 
+from itemadapter import ItemAdapter
 from scrapy import signals
 from scrapy.utils.misc import load_object
 from twisted.python.failure import Failure
@@ -18,7 +19,7 @@ from aggregator.arguments import check_names
 from aggregator.errors import CrawlError, InputError, StorageError
 from aggregator.export.harvests import HarvestFiles
 from aggregator.export.spreadsheet import cell_text
-from aggregator.items import HarvestedItem
+from aggregator.items import HarvestItem, harvest_record
 from aggregator.spiders.base import GuardedSpider
 from aggregator.strings import plural
 from aggregator.urls import Url
@@ -76,7 +77,7 @@ class PlanSpider(GuardedSpider):
     def names_server(self, url: Url) -> bool:
         return self._plan_run.names_server(url)
 
-    async def items(self) -> AsyncIterator[HarvestedItem]:
+    async def items(self) -> AsyncIterator[HarvestItem]:
         for handler in logging.root.handlers:
             handler.addFilter(_Mask(self._plan_run.variables))
         harvests = self._plan_run.harvests(self.fetcher, self.network)
@@ -86,7 +87,7 @@ class PlanSpider(GuardedSpider):
 
     async def _until_stopped(
         self, harvests: AsyncIterator["Harvest"]
-    ) -> AsyncIterator[HarvestedItem]:
+    ) -> AsyncIterator[HarvestItem]:
         while not self.is_stopped:
             self._next = asyncio.ensure_future(anext(harvests, None))
             await asyncio.wait([self._next])
@@ -96,7 +97,8 @@ class PlanSpider(GuardedSpider):
                 self._completed = True
                 return
             self._harvests += 1
-            self._errors += bool(harvest.error)
+            if harvest.error:
+                self._errors += 1
             yield self._item(harvest)
 
     def stop(self) -> None:
@@ -124,14 +126,14 @@ class PlanSpider(GuardedSpider):
         if self._errors:
             self.summary.append(f"{plural(self._errors, 'row')} kept without details: see `error`.")
         if paths:
-            self.summary.append(f"{done}{' so far' * ('.partial.' in paths)}: {paths}")
+            self.summary.append(f"{done}{' so far' if '.partial.' in paths else ''}: {paths}")
 
-    def _item(self, harvest: "Harvest") -> HarvestedItem:
+    def _item(self, harvest: "Harvest") -> HarvestItem:
         if harvest.fields is None:
             parts = [escape(node["text"]) for node in harvest.nodes or ()]
         else:
             parts = [escape(cell_text(value)) for value in harvest.fields.values()]
-        item = HarvestedItem(
+        return HarvestItem(
             plan=self._files.name,
             url=harvest.url,
             record=harvest.record,
@@ -140,9 +142,14 @@ class PlanSpider(GuardedSpider):
             fields=harvest.fields,
             error=harvest.error,
             html="<p>".join(parts),
+            text=None,
+            words=None,
+            keywords=[],
         )
-        item.files = self._files
-        return item
+
+    async def store_item(self, item: ItemAdapter) -> dict[str, Any]:
+        self._files.add(record := harvest_record(item))
+        return record
 
     def _item_error(self, failure: Failure) -> None:
         self.fail(CrawlError(f"a harvest was lost to an error in a pipeline: {failure.type}"))

@@ -27,8 +27,8 @@ def count_shells(db: Database) -> int:
     return int(db.value(query))
 
 
-def count_sites(db: Database) -> Counts:
-    run = runs.last_run(db)
+def count_sites(db: Database, run: runs.Run | None = None) -> Counts:
+    run = run or runs.last_run(db)
     waiting = db.value("SELECT count(*) FROM sites WHERE state = 'queued'")
     further_out = 0
     if run and run.depth is not None:

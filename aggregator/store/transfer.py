@@ -24,9 +24,11 @@ def transfer(source: Database, target: Database) -> None:
             raise InputError(f"{target.driver.name} already holds a crawl: give an empty database")
         for table in _TABLES:
             target.run(f"DELETE FROM {table}")
-            rows = source.stream(f"SELECT * FROM {table}")
+            names = [n for (n,) in source.rows("SELECT name FROM pragma_table_info(?)", table)]
+            columns = ", ".join(names)
+            rows = source.stream(f"SELECT {columns} FROM {table}")
             while batch := list(islice(rows, _BATCH)):
-                target.run_many(f"INSERT INTO {table} VALUES ({marks(batch[0])})", batch)
+                target.run_many(f"INSERT INTO {table} ({columns}) VALUES ({marks(names)})", batch)
         for table in _WITH_SERIAL_ID:
             target.rows(
                 f"SELECT setval(pg_get_serial_sequence('{table}', 'id'), max(id)) FROM {table}"

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from aggregator.errors import InputError, suggest
-from aggregator.text.document import Document, PageText, Zone, prose
+from aggregator.text.document import Content, prose
 from aggregator.text.keywords import Keyword, Ranked, rank_by_frequency
 from aggregator.text.language import detect_language, is_japanese
 from aggregator.text.ranking import TopicRanking
-from aggregator.text.words import Tokenizer, Words
+from aggregator.text.words import Tokenizer
 
 RANKINGS = ("topics", "frequency")
 
@@ -43,27 +43,20 @@ class Analyzer:
         """For another process, which fills its own caches."""
         return type(self), (self.tokenizer, self._ranking, *self._counts)
 
-    def prepare(self, document: Document) -> None:
-        """Do the pipelines' work on a page ahead of them."""
-        words = document.words = self.tokenizer.words(document.text)
-        words.analysis = (document.title, self.analyze(document.title, document.text, words))
+    def words(self, content: Content) -> list[str]:
+        return self.tokenizer.words(content)
 
-    def analyze(self, title: str, text: str, words: Sequence[str] | None = None) -> Analysis:
-        if words is None:
-            words = self.tokenizer.words(text)
-        if isinstance(words, Words) and words.analysis:
-            if words.analysis[0] == title:
-                return words.analysis[1]
-            words = self.tokenizer.words(PageText.of(PageText.from_text(text).passages))
-        language = detect_language(f"{title}\n{prose(text) or ' '.join(words)}")
-        return Analysis(language, self._rank(words, language), self._title_words(title, language))
-
-    def _rank(self, words: Sequence[str], language: str) -> list[Ranked]:
+    def analyze(self, title: str, content: Content, words: Sequence[str] | None = None) -> Analysis:
+        """Rank the topics of `content`, or of those of its `words` that a pipeline has left."""
+        tokens = self.tokenizer.tokenize(content)
+        if words is not None and list(words) != tokens.words:
+            tokens = self.tokenizer.with_words(tokens, list(words))
+        language = detect_language(f"{title}\n{prose(content) or ' '.join(tokens.words)}")
         if self._ranking == "frequency":
-            return rank_by_frequency(words, self.tokenizer.lexicon, *self._counts)
-        if not isinstance(words, Words):
-            words = Words.of(list(words), {Zone.BODY: list(words)})
-        return self._topics.rank(words, language)
+            ranked = rank_by_frequency(tokens.words, self.tokenizer.lexicon, *self._counts)
+        else:
+            ranked = self._topics.rank(tokens, language)
+        return Analysis(language, ranked, self._title_words(title, language))
 
     def _title_words(self, title: str, language: str) -> list[str]:
         terms = self._topics.vocabulary.terms(language)

@@ -1,12 +1,8 @@
 """What a page says, once its markup is gone."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import TYPE_CHECKING, Self
-
-if TYPE_CHECKING:
-    from aggregator.text.words import Words
 
 
 class Zone(IntEnum):
@@ -25,28 +21,8 @@ class Zone(IntEnum):
 HEAD_ZONES = frozenset({Zone.TITLE, Zone.DESCRIPTION, Zone.META_KEYWORDS})
 
 Passage = tuple[Zone, str]
-
-
-class PageText(str):
-    """Visible text that remembers where each passage stood.
-
-    It is a string so that items stay plain data. Replace it with any other string, and
-    that is all taken as body text.
-    """
-
-    passages: list[Passage]
-    words: "Words | None" = None
-
-    @classmethod
-    def of(cls, passages: Iterable[Passage]) -> Self:
-        passages = list(passages)
-        text = cls("\n".join([line for zone, line in passages if zone not in HEAD_ZONES]))
-        text.passages = passages
-        return text
-
-    @classmethod
-    def from_text(cls, text: str) -> "PageText":
-        return text if isinstance(text, PageText) else cls.of([(Zone.BODY, text)])
+Content = Sequence[Passage] | str
+"""A page's passages, or a text of which nothing more is known."""
 
 
 @dataclass(slots=True)
@@ -67,18 +43,20 @@ class Document:
     has_scripts: bool = False
     has_empty_mount: bool = False
     """Whether it has the likes of `<div id="app">`, with next to nothing in it."""
-    words: "Words | None" = None
-    """Its words, if another process has cut them already."""
 
     @property
-    def text(self) -> PageText:
-        text = PageText.of(self.passages)
-        text.words = self.words
-        return text
+    def text(self) -> str:
+        return visible_text(self.passages)
 
 
-def prose(text: str) -> str:
+def visible_text(content: Content) -> str:
+    if isinstance(content, str):
+        return content
+    return "\n".join([text for zone, text in content if zone not in HEAD_ZONES])
+
+
+def prose(content: Content) -> str:
     """What the author wrote in sentences, where that can be told from menus and code."""
-    passages = text.passages if isinstance(text, PageText) else ()
+    passages = () if isinstance(content, str) else content
     written = (Zone.DESCRIPTION, Zone.HEADING, Zone.BODY)
-    return "\n".join([part for zone, part in passages if zone in written]) or text
+    return "\n".join([text for zone, text in passages if zone in written]) or visible_text(content)

@@ -56,7 +56,9 @@ def detect_language(text: str) -> str:
     if len(languages) == 1 or _share(words, languages[0]) > 0.4:
         return languages[0]
     # The script's commonest language keeps a text too short to tell.
-    return max(languages, key=lambda code: _share(words, code) + 0.05 * (code == languages[0]))
+    return max(
+        languages, key=lambda code: _share(words, code) + (0.05 if code == languages[0] else 0)
+    )
 
 
 def zipf(word: str, language: str) -> float:

@@ -113,7 +113,7 @@ def is_notice(document: Document, notice: _Notice) -> bool:
     named = [part for part in parts if notice.title.fullmatch(part)]
     if not (named or all(map(_SAYS_NOTHING.fullmatch, parts))) or _has_posts(document):
         return False
-    text = simplified(prose(document.text).lower())
+    text = simplified(prose(document.passages).lower())
     # "500 - Fiat Club" and "Forbidden - Cocktail Bar" are names.
     is_plain = named == parts or not all(map(_MAY_BE_A_NAME.fullmatch, named))
     if is_plain and len(text) <= _LONGEST_BARE_NOTICE:

@@ -9,7 +9,7 @@ from aggregator.text.compounds import join_compounds
 from aggregator.text.document import Zone
 from aggregator.text.keywords import TOP, Ranked, usual_spelling
 from aggregator.text.vocabulary import Term, Vocabulary
-from aggregator.text.words import Tokenizer, Words
+from aggregator.text.words import Tokenizer, Tokens
 
 # Navigation, footers, code and hidden text count for nothing.
 _WEIGHTS = {
@@ -39,7 +39,7 @@ _WORTH_OF_A_COMPOUND = 1.3
 _LEAST_SCORE = 0.4
 
 
-class _Tally:
+class _ZoneCounts:
     """How often each topic stands in each zone."""
 
     def __init__(self) -> None:
@@ -88,27 +88,27 @@ class TopicRanking:
         self._tokenizer = tokenizer
         self.vocabulary = Vocabulary(tokenizer)
 
-    def rank(self, words: Words, language: str) -> list[Ranked]:
+    def rank(self, words: Tokens, language: str) -> list[Ranked]:
         terms = self.vocabulary.terms(language)
-        tally = _Tally()
-        _count_written(words, terms, tally)
+        counts = _ZoneCounts()
+        _count_written(words, terms, counts)
         labels = self._label_terms(words, terms)
-        tally.add(Zone.LABEL, Counter(filter(labels.__contains__, words.labels)), labels)
-        _count_meta_keywords(words, terms, tally)
-        best = tally.best()
-        spellings = tally.spellings(key for key, _ in best)
+        counts.add(Zone.LABEL, Counter(filter(labels.__contains__, words.labels)), labels)
+        _count_meta_keywords(words, terms, counts)
+        best = counts.best()
+        spellings = counts.spellings(key for key, _ in best)
         lexicon = self._tokenizer.lexicon
         return [
             Ranked(
                 usual_spelling(key, spellings[key], lexicon),
                 sum(spellings[key].values()),
                 score,
-                tally.why(key),
+                counts.why(key),
             )
             for key, score in best
         ]
 
-    def _label_terms(self, words: Words, terms: Mapping[str, Term]) -> dict[str, Term]:
+    def _label_terms(self, words: Tokens, terms: Mapping[str, Term]) -> dict[str, Term]:
         def says_something(label: str) -> bool:
             return terms[label].key not in self._tokenizer.lexicon.stop_words and any(
                 terms[token].worth for token in self._tokenizer.tokens(label)
@@ -121,24 +121,24 @@ class TopicRanking:
         }
 
 
-def _count_written(words: Words, terms: Mapping[str, Term], tally: _Tally) -> None:
+def _count_written(words: Tokens, terms: Mapping[str, Term], counts: _ZoneCounts) -> None:
     tokens: list[str] = []
     ends = []
     for zone in _WRITTEN:
-        tokens += [*words.tokens.get(zone, ()), "\n"]
+        tokens += [*words.by_zone.get(zone, ()), "\n"]
         ends.append(len(tokens))
     compounds = join_compounds(tokens, terms)
     for zone, start, end in zip(_WRITTEN, [0, *ends], ends, strict=False):
-        tally.add(zone, Counter(tokens[start:end]), terms)
+        counts.add(zone, Counter(tokens[start:end]), terms)
     for term in map(terms.__getitem__, compounds):
-        tally.worth[term.key] = max(term.worth, _WORTH_OF_A_COMPOUND)
+        counts.worth[term.key] = max(term.worth, _WORTH_OF_A_COMPOUND)
 
 
-def _count_meta_keywords(words: Words, terms: Mapping[str, Term], tally: _Tally) -> None:
+def _count_meta_keywords(words: Tokens, terms: Mapping[str, Term], counts: _ZoneCounts) -> None:
     """They only add to words that the reader is shown, unless the head is all there is."""
-    meta = {token: 1 for token in words.tokens.get(Zone.META_KEYWORDS, ()) if terms[token].worth}
+    meta = {token: 1 for token in words.by_zone.get(Zone.META_KEYWORDS, ()) if terms[token].worth}
     if len(meta) <= _MOST_HONEST_META_WORDS:
-        shown = {token: 1 for token in meta if terms[token].key in tally.worth}
-        worth = dict(tally.worth)
-        tally.add(Zone.META_KEYWORDS, shown if words else meta, terms)
-        tally.worth |= worth
+        shown = {token: 1 for token in meta if terms[token].key in counts.worth}
+        worth = dict(counts.worth)
+        counts.add(Zone.META_KEYWORDS, shown if words.words else meta, terms)
+        counts.worth |= worth

@@ -50,7 +50,7 @@ class Needle:
                 re.escape(part)
                 if _RUN.match(part)
                 else f"{re.escape(part)}(?<!{letter}{re.escape(part)})"
-                + f"(?!{letter}|\\+\\+)" * part[-1].isalnum()
+                + (f"(?!{letter}|\\+\\+)" if part[-1].isalnum() else "")
                 for part in parts
             )
         )
@@ -66,11 +66,11 @@ def snippet(text: str, needles: list[Needle]) -> list[tuple[str, bool]]:
     first = either.search(folded)
     start = max(first.start() - _BEFORE_THE_MATCH, 0) if first else 0
     end = start + _SNIPPET_CHARS
-    pieces, done = [("…" * (start > 0), False)], start
+    pieces, done = [("…" if start else "", False)], start
     for found in either.finditer(folded, start, end):
         pieces += [(text[done : found.start()], False), (text[found.start() : found.end()], True)]
         done = found.end()
-    pieces.append((text[done:end] + "…" * (end < len(text)), False))
+    pieces.append((text[done:end] + ("…" if end < len(text) else ""), False))
     return [(piece.replace("\n", " "), matches) for piece, matches in pieces if piece]
 
 

@@ -5,19 +5,16 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from itertools import compress
-from typing import TYPE_CHECKING, Self
+from typing import NamedTuple
 
 from aggregator import limits
 from aggregator.text.boilerplate import text_by_zone
-from aggregator.text.document import HEAD_ZONES, PageText, Zone
+from aggregator.text.document import HEAD_ZONES, Content, Zone, visible_text
 from aggregator.text.engines import load_engine
 from aggregator.text.labels import label_names
 from aggregator.text.language import HAN, KANA, is_japanese
 from aggregator.text.lexicon import Lexicon, plain_letters, simplified, topic_key
 from aggregator.text.memo import Memo
-
-if TYPE_CHECKING:
-    from aggregator.text.analyzer import Analysis
 
 # Vowel signs and accents are not \w, and words must not break at them.
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff\u0e31-\u0e4e"
@@ -39,37 +36,17 @@ _CHINESE = re.compile(f"[{HAN}]+")
 _WORD = re.compile(r"(?!www\.)(?=.*[^\W\d_])[\w.][^@/]+")
 _NEVER_TOPICS = (Zone.CHROME, Zone.CODE)
 _LONGEST_TERM = 4  # in tokens
+_MOST_CACHED = 100  # as many as may be in the pipelines at once
 
 
-class Words(list[str]):
-    """The words of a text, as a plain list that also remembers where each stood."""
+class Tokens(NamedTuple):
+    """A text cut into words."""
 
-    tokens: dict[Zone, list[str]]
-    """Punctuation and single characters too, which show where a phrase ends."""
-
-    labels: Sequence[str]
+    words: list[str]
+    by_zone: dict[Zone, list[str]]
+    """With punctuation and single characters, which show where a phrase ends."""
+    labels: list[str]
     """Tag and category names, uncut."""
-
-    analysis: "tuple[str, Analysis] | None" = None
-    """A title and what was made of it and these words, if another process has done that."""
-
-    @classmethod
-    def of(
-        cls, words: list[str], tokens: dict[Zone, list[str]], labels: Sequence[str] = ()
-    ) -> Self:
-        made = cls(words)
-        made.tokens, made.labels = tokens, labels
-        return made
-
-    def __reduce__(self) -> tuple[object, ...]:
-        """Once analysed, the places are no longer needed, and one string is cheap to send."""
-        if self.analysis:
-            return _from_lines, ("\n".join(self),), {"analysis": self.analysis}
-        return Words.of, (list(self), self.tokens, self.labels)
-
-
-def _from_lines(lines: str) -> Words:
-    return Words.of(lines.split("\n") if lines else [], {})
 
 
 def is_word(token: str) -> bool:
@@ -98,9 +75,13 @@ def _without_particles(tokens: dict[Zone, list[str]]) -> dict[Zone, list[str]]:
     return {zone: [stems.get(token, token) for token in run] for zone, run in tokens.items()}
 
 
+def _cache_key(content: Content) -> Content:
+    return content if isinstance(content, str) else tuple(content)
+
+
 class Tokenizer:
-    reads_everything = True
-    """Turn it off to pass over navigation and code blocks."""
+    reads_everything = False
+    """Whether navigation and code blocks are cut too."""
 
     def __init__(self, lexicon: Lexicon | None = None, engine: str = "rjieba") -> None:
         self.lexicon = lexicon or Lexicon()
@@ -108,6 +89,7 @@ class Tokenizer:
             engine, private=bool(self.lexicon.own_terms or self.lexicon.own_stop_words)
         )
         self._engine_name = engine
+        self._cached: dict[Content, Tokens] = {}
         self._is_word = Memo(is_word, 20_000)
         self._phrases: set[str] = set()
         self._phrase_starts: set[str] = set()
@@ -127,10 +109,18 @@ class Tokenizer:
         """Another process builds its own, since an engine can't be pickled."""
         return type(self), (self.lexicon, self._engine_name)
 
-    def words(self, text: str) -> Words:
-        if isinstance(text, PageText) and text.words is not None:
-            return text.words
-        zones = text_by_zone(text.passages) if isinstance(text, PageText) else {Zone.BODY: text}
+    def words(self, content: Content) -> list[str]:
+        """The words of `content`. Its tokens are cached, since ranking asks for them next."""
+        tokens = self._cached[_cache_key(content)] = self.tokenize(content)
+        if len(self._cached) > _MOST_CACHED:
+            del self._cached[next(iter(self._cached))]
+        return list(tokens.words)
+
+    def tokenize(self, content: Content) -> Tokens:
+        if cached := self._cached.pop(_cache_key(content), None):
+            return cached
+        zones = {Zone.BODY: content} if isinstance(content, str) else text_by_zone(content)
+        text = visible_text(content)
         convert = not is_japanese(text)
         tokens = {
             zone: self.tokens(part, simplify=convert)
@@ -144,7 +134,25 @@ class Tokenizer:
             if zone not in HEAD_ZONES:
                 words += self._only_words(run)
         labels = unicodedata.normalize("NFKC", zones.get(Zone.LABEL, ""))
-        return Words.of(words, tokens, list(label_names(simplified(labels) if convert else labels)))
+        return Tokens(words, tokens, list(label_names(simplified(labels) if convert else labels)))
+
+    def with_words(self, tokens: Tokens, words: list[str]) -> Tokens:
+        """`tokens` with only these `words`. Each keeps its zone, and a new one is body text."""
+        unplaced = Counter(words)
+
+        def placed(token: str, zone: Zone) -> str:
+            if zone in HEAD_ZONES:
+                return token if token in unplaced else "\n"
+            if not unplaced[token]:
+                return "\n"
+            unplaced[token] -= 1
+            return token
+
+        by_zone = {zone: [placed(t, zone) for t in run] for zone, run in tokens.by_zone.items()}
+        by_zone.setdefault(Zone.BODY, []).extend(placed(word, Zone.BODY) for word in words)
+        parts = {label: self._only_words(self.tokens(label)) for label in tokens.labels}
+        whole = {label for label in parts if parts[label] and unplaced.keys() >= set(parts[label])}
+        return Tokens(words, by_zone, [label for label in tokens.labels if label in whole])
 
     def _only_words(self, tokens: list[str]) -> list[str]:
         is_word, longest = self._is_word, limits.WORD_CHARS

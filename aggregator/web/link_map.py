@@ -3,9 +3,9 @@
 from collections import Counter
 
 from aggregator.arguments import as_integer
+from aggregator.models.site import Site
 from aggregator.store.db.database import Database
 from aggregator.store.directory import browse, listings
-from aggregator.store.directory.listings import Site
 from aggregator.store.directory.lookup import NotListed, listed_site
 from aggregator.store.directory.neighbours import Neighbours
 from aggregator.store.directory.similar import similar_sites

@@ -24,7 +24,7 @@ def site_path(domain: str, page: str = "site") -> str:
 
 def _topic_path(word: str) -> str:
     # Browsers resolve a path of dots, and a hyphen makes no difference to a topic.
-    return f"/topic/{quote(word, safe='')}" + "-" * (word in (".", ".."))
+    return f"/topic/{quote(word, safe='')}" + ("-" if word in (".", "..") else "")
 
 
 def _web_address(text: str) -> str:

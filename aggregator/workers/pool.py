@@ -46,7 +46,7 @@ class WorkerPool:
         for _ in range(workers - 1):
             process = await system.start_module("aggregator.workers.process", limit=_LONGEST_LINE)
             assert process.stdin
-            process.stdin.write(pickle.dumps((settings, {"_member_of": (run, workers)})))
+            process.stdin.write(pickle.dumps((settings, {"_joins_run": (run, workers)})))
             self._processes.append(process)
             self._listeners.append(asyncio.create_task(self._listen(process)))
 
@@ -72,23 +72,23 @@ class WorkerPool:
                         under_way.clear()
                     if item is not None:
                         await self._feed(item, heard, is_revisit=bool(begun and begun.is_revisit))
-                case ["tally", counts]:
-                    reported = RunCounts(**counts)
+                case ["counts", values]:
+                    reported = RunCounts(**values)
         if reported is None:
             await self._feed_untold(list(under_way.values()), heard)
         self._recorder.counts.add(reported or heard)
         if await process.wait():
             logger.warning("A worker has ended early. The others take over its sites")
 
-    async def _feed_untold(self, under_way: list[_Begun], tally: RunCounts) -> None:
+    async def _feed_untold(self, under_way: list[_Begun], counts: RunCounts) -> None:
         """A killed worker may have stored these, and then nobody will read them again."""
         records = listings.records_of(self._recorder.db, [begun.site for begun in under_way])
         for site, fetched_at, is_revisit in under_way:
             if site in records and records[site]["fetched_at"] == fetched_at:
-                await self._feed(records[site], tally, is_revisit=is_revisit)
+                await self._feed(records[site], counts, is_revisit=is_revisit)
 
-    async def _feed(self, item: Any, tally: RunCounts, *, is_revisit: bool) -> None:
-        tally.add(RunCounts(newly_listed=not is_revisit, revisited=is_revisit))
+    async def _feed(self, item: Any, counts: RunCounts, *, is_revisit: bool) -> None:
+        counts.count(is_revisit=is_revisit)
         await self._crawler.signals.send_catch_log_async(
             signals.item_scraped, item=item, response=None, spider=self._crawler.spider
         )

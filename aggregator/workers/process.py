@@ -3,7 +3,7 @@
 Its output has a JSON array a line:
   ["begun", domain, site id, fetched_at, is_revisit]  a site enters the pipelines
   ["ended", domain, item or null]                     it has left them
-  ["tally", counts]                                   last of all
+  ["counts", counts]                                  last of all
 """
 
 import json
@@ -22,7 +22,6 @@ from scrapy import signals
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import Settings
 
-from aggregator.items import SiteItem
 from aggregator.models.outcomes import Claim
 from aggregator.signals import site_read
 
@@ -42,8 +41,8 @@ class _Reporter:
         with suppress(OSError):  # the first process has gone
             print(json.dumps(message, default=_plain), file=self._output, flush=True)
 
-    def _begun(self, item: SiteItem, claim: Claim) -> None:
-        self.tell("begun", claim.domain, claim.id, item.fetched_at, claim.is_revisit)
+    def _begun(self, item: dict[str, Any], claim: Claim) -> None:
+        self.tell("begun", claim.domain, claim.id, item["fetched_at"], claim.is_revisit)
 
     def _scraped(self, item: Any) -> None:
         self.tell("ended", str(ItemAdapter(item).get("domain")), item)
@@ -75,7 +74,7 @@ def _work() -> None:
     process.start()
     spider: Any = crawler.spider
     if spider and spider.frontier:
-        reporter.tell("tally", asdict(spider.frontier.recorder.counts))
+        reporter.tell("counts", asdict(spider.frontier.recorder.counts))
     sys.stdout.flush()
     os._exit(bool(process.bootstrap_failed or spider.failure))
 

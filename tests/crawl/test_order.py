@@ -260,3 +260,21 @@ def test_with_nothing_to_continue_it_starts_from_the_packaged_seeds(web, project
     web.site("a.test")
     project.crawl("a.test")
     assert (list(project.sites), project.skipped) == (["a.test"], {})
+
+
+def test_depth_limit_caps_a_run_and_is_not_remembered(web, project):
+    for here, there in ["ab", "bc", "cd", "da"]:
+        web.site(f"{here}.test", f"{there}.test")
+    done = project.run(*project.crawl_command("a.test", depth=2), "-sDEPTH_LIMIT=1")
+    assert set(project.sites) == {"a.test", "b.test"}
+    assert "1 site beyond DEPTH_LIMIT" in done.stdout
+    project.crawl()
+    assert set(project.sites) == {"a.test", "b.test", "c.test"}
+
+
+def test_a_site_that_moved_twice_is_found_by_its_first_name(web, project):
+    web.add("a.test", {"/": redirect(web.url("b.test"))})
+    web.add("b.test", {"/": redirect(web.url("c.test"))})
+    web.site("c.test")
+    project.crawl("a.test")
+    assert project.run("curate", "star", "a.test").stdout == "Done: star c.test\n"

@@ -15,7 +15,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 import pytest
 
 from aggregator.store.directory.listings import save_unvisited
-from aggregator.text.document import PageText, Zone
+from aggregator.text.document import Zone
 from tests.support.project import wait_until
 
 PACKAGE = "opensearch=2.19.1"
@@ -165,7 +165,7 @@ def test_rejected_documents_are_reported(project, server, export):
 
 
 def test_a_directory_that_takes_several_bulks(project, server, export):
-    site, text = project.sites["a.test"], PageText.of([(Zone.BODY, "围棋，" * 2000)])
+    site, text = project.sites["a.test"], ([(Zone.BODY, "围棋，" * 2000)])
     with project.database() as db:
         for n in range(300):
             save_unvisited(db, {**site, "domain": f"go{n}.test"}, text)

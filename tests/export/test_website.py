@@ -7,8 +7,8 @@ import pytest
 from lxml import html
 from playwright.sync_api import expect
 
-from aggregator.store.directory.listings import Site, save_unvisited
-from aggregator.text.document import PageText
+from aggregator.models.site import Site
+from aggregator.store.directory.listings import save_unvisited
 from tests.support.web import Answer
 
 HOSTILE = "</script><img src=x onerror=alert(1)> {{ 7 * 7 }}"
@@ -20,7 +20,7 @@ def add_site(db, domain, title, *words, url=None):
         keywords=[{"word": word, "count": 1, "score": 1.0} for word in words], title_words=[], links=[],
         feeds=[], depth=0, found_on=None, fetched_at="2026-01-01T00:00:00Z", rendered=False, starred=False, note="",
     )  # fmt: skip
-    save_unvisited(db, record, PageText.of([]))
+    save_unvisited(db, record, ([]))
 
 
 @pytest.fixture

@@ -97,7 +97,7 @@ from scrapy.exceptions import DropItem
 
 class Choosy:
     def process_item(self, item):
-        if item.domain == "b.test":
+        if item["domain"] == "b.test":
             raise DropItem("not for me")
         return ItemAdapter(item).asdict() | {"title": "Mine"}
 """
@@ -125,16 +125,16 @@ from scrapy.exceptions import DropItem
 
 class Renaming:
     def process_item(self, item):
-        item.domain = item.domain.upper()
+        item["domain"] = item["domain"].upper()
         return item
 
 class RenamingAndDropping(Renaming):
     def process_item(self, item):
-        raise DropItem(super().process_item(item).domain)
+        raise DropItem(super().process_item(item)["domain"])
 
 class Spoiling:
     def process_item(self, item):
-        item.feeds = [object()] * (item.domain == "s3.test")
+        item["feeds"] = [object()] * (item["domain"] == "s3.test")
         return item
 """
 

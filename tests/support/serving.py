@@ -9,7 +9,6 @@ from urllib.parse import urlsplit
 from playwright.sync_api import expect
 
 from aggregator.store.directory import listings
-from aggregator.text.document import PageText
 
 expect.set_options(timeout=30_000)
 
@@ -82,5 +81,5 @@ def fill(project, *sites, links=()):
                 "rendered": False,
                 **site,
             }
-            listings.save_unvisited(db, record, PageText.of([]))
+            listings.save_unvisited(db, record, ([]))
         db.run_many("INSERT INTO links VALUES (?, ?)", links)

@@ -18,7 +18,7 @@ def analyze(request):
 
     def analyze(body, head="", title=""):
         document = parse_html(page(title, body, head))
-        return analyzer.analyze(document.title, document.text)
+        return analyzer.analyze(document.title, document.passages)
 
     return analyze
 

@@ -87,6 +87,10 @@ class Database:
         """Returns the number of rows changed."""
         return self._attempt(lambda: self.driver.execute(sql, values).rowcount)
 
+    def insert(self, table: str, /, **row: object) -> None:
+        values = list(row.values())
+        self.run(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks(values)})", *values)
+
     def rows(self, sql: str, *values: object) -> list[Row]:
         return self._attempt(lambda: self.driver.execute(sql, values).fetchall())
 
@@ -104,7 +108,7 @@ class Database:
 
     @contextmanager
     def transaction(self, *, lock_later: bool = False) -> Iterator[None]:
-        """Transactions take turns. With `lock_later`, only from a call to `driver.lock`."""
+        """One transaction runs at a time. With `lock_later`, only from a call to `driver.lock`."""
         if self._in_transaction:
             yield
             return
@@ -143,7 +147,7 @@ class Database:
 
     def set_fact(self, name: str, value: str) -> None:
         self.run(
-            "INSERT INTO facts VALUES (?, ?)"
+            "INSERT INTO facts (name, value) VALUES (?, ?)"
             " ON CONFLICT (name) DO UPDATE SET value = excluded.value",
             *(name, value),
         )

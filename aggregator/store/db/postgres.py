@@ -131,7 +131,7 @@ class Postgres:
     def set_version(self, version: int) -> None:
         self.execute("CREATE TABLE IF NOT EXISTS aggregator_format (version INTEGER NOT NULL)")
         if not self.execute("UPDATE aggregator_format SET version = ?", (version,)).rowcount:
-            self.execute("INSERT INTO aggregator_format VALUES (?)", (version,))
+            self.execute("INSERT INTO aggregator_format (version) VALUES (?)", (version,))
         self._has_schema = True
 
     @contextmanager
@@ -208,4 +208,4 @@ def public_name(url: str) -> str:
     host, port, database = (str(parts.get(name, "")) for name in ("host", "port", "dbname"))
     if "@" in host + database or not re.fullmatch(r"[\d,]*", port):
         raise InputError(_ADVICE)
-    return f"postgresql://{host}{':' * bool(port)}{port}/{database}"
+    return f"postgresql://{host}{':' if port else ''}{port}/{database}"

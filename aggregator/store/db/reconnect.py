@@ -19,6 +19,8 @@ _REST_SECONDS = 0.5
 
 
 class Reconnector:
+    """Runs work again while the connection is lost, for as long as a restart may take."""
+
     def __init__(self) -> None:
         self._seconds = _SECONDS
 
@@ -36,13 +38,14 @@ class Reconnector:
                 # One failure says little: an idle connection may have outlived a restart.
                 if failures == 2 and self._seconds == _SECONDS:
                     logger.warning("Waiting for the database: %s", error)
-                time.sleep(_REST_SECONDS * (failures > 1))
+                time.sleep(_REST_SECONDS if failures > 1 else 0)
 
     def stop_waiting(self) -> None:
+        """Give up within a second from now on, since the process is ending."""
         self._seconds = _SECONDS_WHEN_ENDING
 
 
 @cache
 def reconnector_for(location: Path | str) -> Reconnector:
-    """One for all of a process's connections."""
+    """The one that all of a process's connections to `location` share."""
     return Reconnector()

@@ -1,14 +1,16 @@
 """What a person has said about a site. No crawl or rerank touches it."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
-from aggregator.store.db.database import Database, Row
+from aggregator.store.db.database import Database
 from aggregator.text.keywords import Keyword
 from aggregator.text.lexicon import topic_key
 
-COLUMNS = "starred, hidden, note, added, removed"
+COLUMNS = ("starred", "hidden", "note", "added", "removed")
+_SELECTED = ", ".join(COLUMNS)
 CHOSEN_SCORE = 1000.0  # above anything that a ranking gives
 
 
@@ -21,9 +23,9 @@ class Curation:
     removed: tuple[str, ...] = ()
 
     @classmethod
-    def from_row(cls, row: Row) -> Self:
+    def from_columns(cls, columns: Mapping[str, Any]) -> Self:
         """From COLUMNS, which an outer join may have left empty."""
-        starred, hidden, note, added, removed = row
+        starred, hidden, note, added, removed = (columns[name] for name in COLUMNS)
         if note is None:
             return cls()
         return cls(
@@ -48,14 +50,14 @@ class Curation:
 
 
 def load(db: Database, site: int) -> Curation:
-    rows = db.rows(f"SELECT {COLUMNS} FROM curation WHERE site = ?", site)
-    return Curation.from_row(rows[0]) if rows else Curation()
+    rows = db.rows(f"SELECT {_SELECTED} FROM curation WHERE site = ?", site)
+    return Curation.from_columns(dict(zip(COLUMNS, rows[0], strict=True))) if rows else Curation()
 
 
 def store(db: Database, site: int, curation: Curation) -> None:
     db.run("DELETE FROM curation WHERE site = ?", site)
     db.run(
-        "INSERT INTO curation VALUES (?, ?, ?, ?, ?, ?)",
+        f"INSERT INTO curation (site, {_SELECTED}) VALUES (?, ?, ?, ?, ?, ?)",
         *(site, int(curation.starred), int(curation.hidden), curation.note),
         *(json.dumps(curation.added), json.dumps(curation.removed)),
     )
@@ -64,7 +66,7 @@ def store(db: Database, site: int, curation: Curation) -> None:
 def pass_on(db: Database, site: int, new_domain: str) -> None:
     """To a site's new name. One that is already listed is another site, and keeps its own."""
     db.run(
-        f"INSERT INTO curation SELECT id, {COLUMNS} FROM curation, sites"
+        f"INSERT INTO curation (site, {_SELECTED}) SELECT id, {_SELECTED} FROM curation, sites"
         " WHERE site = ? AND domain = ?"
         " AND NOT EXISTS (SELECT 1 FROM listings WHERE site = sites.id) ON CONFLICT DO NOTHING",
         *(site, new_domain),

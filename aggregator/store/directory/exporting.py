@@ -5,10 +5,13 @@ from contextlib import contextmanager
 from itertools import groupby
 from operator import itemgetter
 
+from aggregator.models.site import Site
 from aggregator.store.db.database import Database, Row
 from aggregator.store.directory import listings
-from aggregator.store.directory.listings import SHOWN, Site
+from aggregator.store.directory.listings import SHOWN
+from aggregator.store.directory.moves import moves_query
 from aggregator.store.directory.topics import Topic
+from aggregator.text.document import visible_text
 
 
 @contextmanager
@@ -34,14 +37,10 @@ def current_topics(db: Database) -> Iterator[Topic]:
 def links(db: Database) -> Iterator[Row]:
     """Pairs of domains. A link to a site that has moved is a link to its new home."""
     return db.stream(
-        "WITH RECURSIVE moves (origin, home) AS ("
-        "  SELECT id, moved_to FROM sites WHERE moved_to IS NOT NULL"
-        "  UNION SELECT origin, moved_to FROM moves JOIN sites ON domain = moves.home"
-        "  WHERE moved_to IS NOT NULL"
-        "), followed (source, target) AS ("
+        f"{moves_query()}, followed (source, target) AS ("
         "  SELECT source, target FROM links"
         "  UNION SELECT source, id FROM moves JOIN links ON target = origin"
-        "  JOIN sites ON domain = moves.home"
+        "  JOIN sites ON domain = name"
         ") SELECT here.domain, there.domain FROM followed"
         " JOIN sites AS here ON here.id = source JOIN sites AS there ON there.id = target"
         f" WHERE source <> target AND {_is_shown('source')} AND {_is_shown('target')}"
@@ -59,4 +58,4 @@ def _is_shown(column: str) -> str:
 def records_with_text(db: Database) -> Iterator[tuple[Site, str]]:
     for record in listings.records(db):
         site = db.value("SELECT id FROM sites WHERE domain = ?", record["domain"])
-        yield record, listings.text_of(db, site)
+        yield record, visible_text(listings.passages_of(db, [site])[site])

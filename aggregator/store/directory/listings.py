@@ -3,44 +3,32 @@
 import json
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, TypedDict
+from typing import Any, cast
 
 from aggregator.models.outcomes import Read
+from aggregator.models.site import FIELDS, Field, Site, added_fields
 from aggregator.store.db.database import Database, Row, marks
 from aggregator.store.directory import curation
 from aggregator.store.directory.curation import Curation
 from aggregator.text.analyzer import Analysis
-from aggregator.text.document import HEAD_ZONES, PageText, Zone
-from aggregator.text.keywords import Keyword
+from aggregator.text.document import Content, Passage, Zone
 from aggregator.text.lexicon import topic_key
 
-
-class Site(TypedDict):
-    """A line of sites.jsonl."""
-
-    domain: str
-    url: str
-    title: str
-    description: str
-    language: str
-    keywords: list[Keyword]
-    title_words: list[str]
-    links: list[str]
-    feeds: list[str]
-    depth: int
-    found_on: str | None
-    fetched_at: str
-    rendered: bool
-    starred: bool
-    note: str
-
-
+SHOWN = "coalesce(hidden, 0) = 0"
+SKIPPED = (
+    "reason IS NOT NULL AND state <> 'excluded'"
+    " AND NOT EXISTS (SELECT 1 FROM listings WHERE site = sites.id)"
+)
+_STORED = [field for field in FIELDS.values() if field.table == "listings"]
+_COLUMNS = {
+    **{field.name: field.table for field in FIELDS.values()},
+    **dict.fromkeys(curation.COLUMNS, "curation"),
+    **dict.fromkeys(("site", "extra"), "listings"),
+}
 _RECORDS = (
-    "SELECT id, domain, url, title, description, language, keywords, title_words, listings.links,"
-    f" feeds, depth, found_on, fetched_at, rendered, {curation.COLUMNS} FROM listings"
+    f"SELECT {', '.join(f'{table}.{name}' for name, table in _COLUMNS.items())} FROM listings"
     " JOIN sites ON id = listings.site LEFT JOIN curation ON curation.site = id"
 )
-SHOWN = "coalesce(hidden, 0) = 0"
 _ZONES = {zone.value: zone for zone in Zone}
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -50,30 +38,20 @@ def is_listed(db: Database, site: int) -> bool:
 
 
 def save(
-    db: Database, site: int, record: Site, text: PageText, read: Read | None = None
+    db: Database, site: int, record: Site, text: Content, read: Read | None = None
 ) -> tuple[bool, Site]:
     """Store `record` as ranked. Returns whether the site is new, and the record as curated."""
     is_new = not unlist(db, site)
-    db.run(
-        "INSERT INTO listings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '{}')",
-        site,
-        record["url"],
-        record["title"],
-        record["description"],
-        record["language"],
-        _to_json(record["keywords"]),
-        _to_json(record["title_words"]),
-        _to_json(record["links"]),
-        _to_json(record["feeds"]),
-        record["fetched_at"],
-        int(record["rendered"]),
-    )
-    db.run(
-        "INSERT INTO readings VALUES (?, ?, ?, ?)",
-        site,
-        _to_json(read.validators if read else {}),
-        _to_json(read.pages if read else []),
-        zlib.compress(_to_json(text.passages).encode(errors="replace"), 1),
+    values: Mapping[str, Any] = record
+    row = {field.name: _to_column(field, values[field.name]) for field in _STORED}
+    db.insert("listings", site=site, **row, extra=json.dumps(added_fields(record)))
+    passages = [(Zone.BODY, text)] if isinstance(text, str) else text
+    db.insert(
+        "readings",
+        site=site,
+        validators=_to_json(read.validators if read else {}),
+        pages=_to_json(read.pages if read else []),
+        passages=zlib.compress(_to_json(passages).encode(errors="replace"), 1),
     )
     said = curation.load(db, site)
     curated = _curate(record.copy(), said)
@@ -81,7 +59,7 @@ def save(
     return is_new, curated
 
 
-def save_unvisited(db: Database, record: Site, text: PageText) -> None:
+def save_unvisited(db: Database, record: Site, text: Content) -> None:
     """List something that another project's spider found."""
     with db.transaction():
         site = db.value(
@@ -131,7 +109,7 @@ def filings(record: Site) -> dict[str, tuple[str, float]]:
 def _file(db: Database, site: int, record: Site, said: Curation) -> None:
     if not said.hidden:
         rows = [(topic, site, *filing) for topic, filing in filings(record).items()]
-        db.run_many("INSERT INTO filings VALUES (?, ?, ?, ?)", rows)
+        db.run_many("INSERT INTO filings (topic, site, word, score) VALUES (?, ?, ?, ?)", rows)
     _mark_stale(db, site)
 
 
@@ -148,34 +126,36 @@ def _mark_stale(db: Database, site: int) -> None:
 def records(db: Database, limit: int | None = None) -> Iterator[Site]:
     """Those that are not hidden, in the order that they were found."""
     most = f" LIMIT {limit:d}" if limit else ""
-    return map(_record, db.stream(f"{_RECORDS} WHERE {SHOWN} ORDER BY listings.site{most}"))
+    rows = db.stream(f"{_RECORDS} WHERE {SHOWN} ORDER BY listings.site{most}")
+    return (record for _, record in map(_record, rows))
 
 
 def records_of(db: Database, sites: Sequence[int], *, with_hidden: bool = True) -> dict[int, Site]:
     """By id. A site that is not listed is left out."""
-    condition = f"listings.site IN ({marks(sites)})" + f" AND {SHOWN}" * (not with_hidden)
-    return {row[0]: _record(row) for row in db.rows(f"{_RECORDS} WHERE {condition}", *sites)}
+    condition = f"listings.site IN ({marks(sites)})"
+    if not with_hidden:
+        condition += f" AND {SHOWN}"
+    return dict(map(_record, db.rows(f"{_RECORDS} WHERE {condition}", *sites)))
 
 
-def _record(row: Row) -> Site:
-    record = Site(
-        domain=row[1],
-        url=row[2],
-        title=row[3],
-        description=row[4],
-        language=row[5],
-        keywords=json.loads(row[6]),
-        title_words=json.loads(row[7]),
-        links=json.loads(row[8]),
-        feeds=json.loads(row[9]),
-        depth=row[10],
-        found_on=row[11],
-        fetched_at=row[12],
-        rendered=bool(row[13]),
-        starred=False,
-        note="",
-    )
-    return _curate(record, Curation.from_row(row[14:]))
+def _record(row: Row) -> tuple[int, Site]:
+    columns = dict(zip(_COLUMNS, row, strict=True))
+    record = {name: _from_column(field, columns[name]) for name, field in FIELDS.items()}
+    for name, value in json.loads(columns["extra"]).items():
+        record.setdefault(name, value)
+    return columns["site"], _curate(cast(Site, record), Curation.from_columns(columns))
+
+
+def _to_column(field: Field, value: Any) -> object:
+    if field.kind in (list, dict):
+        return _to_json(value)
+    return int(value) if isinstance(value, bool) else value
+
+
+def _from_column(field: Field, value: Any) -> object:
+    if value is None:
+        return None if field.is_optional else field.kind()
+    return json.loads(value) if field.kind in (list, dict) else field.kind(value)
 
 
 def _curate(record: Site, said: Curation) -> Site:
@@ -185,24 +165,13 @@ def _curate(record: Site, said: Curation) -> Site:
     return record
 
 
-def text_of(db: Database, site: int) -> PageText:
-    packed = db.value("SELECT passages FROM readings WHERE site = ?", site)
-    passages = _unpacked(packed) if packed else ()
-    return PageText.of((_ZONES[zone], text) for zone, text in passages)
-
-
-def plain_texts(db: Database, sites: Sequence[int]) -> dict[int, str]:
-    """Each site's visible text."""
-    rows = db.rows(f"SELECT site, passages FROM readings WHERE site IN ({marks(sites)})", *sites)
-    return {
-        site: "\n".join([text for zone, text in _unpacked(packed) if zone not in HEAD_ZONES])
-        for site, packed in rows
-    }
-
-
-def _unpacked(passages: bytes) -> Sequence[tuple[int, str]]:
-    unpacked: Sequence[tuple[int, str]] = json.loads(zlib.decompress(passages))
-    return unpacked
+def passages_of(db: Database, sites: Sequence[int]) -> dict[int, list[Passage]]:
+    """The stored text of each site. It is empty for one that is no longer listed."""
+    query = f"SELECT site, passages FROM readings WHERE site IN ({marks(sites)})"
+    found: dict[int, list[Passage]] = {site: [] for site in sites}
+    for site, packed in db.rows(query, *sites):
+        found[site] = [(_ZONES[zone], text) for zone, text in json.loads(zlib.decompress(packed))]
+    return found
 
 
 def pages(db: Database) -> Iterator[Mapping[str, Any]]:
@@ -219,9 +188,3 @@ def skipped(db: Database) -> Iterator[Mapping[str, str]]:
         f"SELECT domain, reason FROM sites WHERE {SKIPPED} ORDER BY id"
     ):
         yield {"domain": domain, "reason": reason}
-
-
-SKIPPED = (
-    "reason IS NOT NULL AND state <> 'excluded'"
-    " AND NOT EXISTS (SELECT 1 FROM listings WHERE site = sites.id)"
-)

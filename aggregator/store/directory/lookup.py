@@ -5,6 +5,7 @@ from typing import NamedTuple
 from aggregator.errors import InputError
 from aggregator.store.db.database import Database
 from aggregator.store.directory.listings import is_listed
+from aggregator.store.directory.moves import destinations
 from aggregator.urls import parse_typed_url
 
 _LONGEST_CHAIN = 1000
@@ -37,8 +38,8 @@ def _known(db: Database, name: str) -> tuple[int, str] | None:
 def listed_site(db: Database, name: str) -> tuple[int, str]:
     """The id and domain of a listed site, hidden or not, by its name or a former one."""
     known = _known(db, name)
-    if known and (moved_to := db.value("SELECT moved_to FROM sites WHERE id = ?", known[0])):
-        known = _known(db, moved_to)
+    if known and (moved := destinations(db, known[0]).get(known[0])):
+        known = moved, db.value("SELECT domain FROM sites WHERE id = ?", moved)
     if known and is_listed(db, known[0]):
         return known
     found = standing(db, name)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from aggregator.store.db.database import Database, marks
 from aggregator.store.directory.listings import SHOWN
+from aggregator.store.directory.moves import destinations
 
 _MOST_ASKED = 1000
 
@@ -20,16 +21,7 @@ class Neighbourhood(NamedTuple):
 class Neighbours:
     def __init__(self, db: Database) -> None:
         self._db = db
-        moves: dict[int, int] = {
-            old: new
-            for old, new in db.rows(
-                "SELECT former.id, later.id FROM sites AS former"
-                " JOIN sites AS later ON later.domain = former.moved_to"
-                " WHERE former.moved_to IS NOT NULL"
-            )
-            if old != new
-        }
-        self._moved = {old: _last_move(old, moves) for old in moves}
+        self._moved = destinations(db)
         self._former: dict[int, list[int]] = defaultdict(list)
         for old, new in self._moved.items():
             self._former[new].append(old)
@@ -68,9 +60,9 @@ class Neighbours:
         distances, ring, is_cut = {centre: 0}, [centre], False
         while ring and not is_cut:
             distance = distances[ring[0]] + 1
-            # In turns, so that one site with a thousand links does not fill the map.
-            turns = zip_longest(*(self._adjacent(site, most + 1) for site in ring))
-            found = dict.fromkeys(chain.from_iterable(turns))
+            # Interleaved, so that one site with a thousand links does not fill the map.
+            rounds = zip_longest(*(self._adjacent(site, most + 1) for site in ring))
+            found = dict.fromkeys(chain.from_iterable(rounds))
             new = [site for site in found if site is not None and site not in distances]
             ring = new[: most - len(distances)]
             is_cut = len(ring) < len(new)
@@ -93,11 +85,3 @@ class Neighbours:
         rows = self._db.rows("SELECT target FROM links WHERE source = ?", site)
         targets: list[int] = [target for (target,) in rows]
         return {self._moved.get(target, target) for target in targets} - {site}
-
-
-def _last_move(site: int, moves: dict[int, int]) -> int:
-    passed = set()
-    while site in moves and site not in passed:
-        passed.add(site)
-        site = moves[site]
-    return site

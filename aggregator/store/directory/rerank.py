@@ -15,8 +15,9 @@ def rerank(db: Database, analyzer: Analyzer) -> tuple[int, int]:
         *(last, _BATCH),
     ):
         last = batch[-1][0]
+        texts = listings.passages_of(db, [site for site, _, _ in batch])
         results = [
-            (site, fetched_at, analyzer.analyze(title, listings.text_of(db, site)))
+            (site, fetched_at, analyzer.analyze(title, texts[site]))
             for site, title, fetched_at in batch
         ]
         with db.transaction():

@@ -10,12 +10,13 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from aggregator.store.db.database import Database, Row, marks
+from aggregator.models.site import Site
+from aggregator.store.db.database import Database, marks
 from aggregator.store.db.driver import Scope
 from aggregator.store.directory import listings
 from aggregator.store.directory.search_index import catch_up
 from aggregator.strings import one_line
-from aggregator.text.document import prose
+from aggregator.text.document import prose, visible_text
 from aggregator.text.lexicon import topic_key
 from aggregator.text.search_terms import Needle, fold, snippet
 
@@ -26,15 +27,25 @@ _HEAD_CANDIDATES = 1500
 _FILED_CANDIDATES = 300
 _TEXT_CANDIDATES = (160, 640, 2560)  # more are asked for only when those run out
 _TEXTS_RANKED_TOGETHER = 40
-_COLUMNS = "searchable.site, starred, topics, title, about"
 
-_IS_A_TOPIC, _IN_A_TOPIC, _IN_THE_TITLE, _IN_THE_DESCRIPTION, _STARRED = 10.0, 5.0, 6.0, 3.0, 2.0
+_IS_A_TOPIC, _IN_A_TOPIC, _IN_THE_TITLE, _IN_THE_DESCRIPTION = 10.0, 5.0, 6.0, 3.0
+_STARRED, _STARRED_IN_TEXT = 2.0, 0.05
 
 Scored = tuple[int, float]
 
 
+class _Head(NamedTuple):
+    """A row of `searchable`."""
+
+    site: int
+    starred: int
+    topics: str
+    title: str
+    about: str
+
+
 class Hit(NamedTuple):
-    site: listings.Site
+    site: Site
     score: float
     snippet: list[tuple[str, bool]]
     """Pieces of text, each with whether it matches the query."""
@@ -71,11 +82,16 @@ def _best_first(scored: Iterable[Scored]) -> list[Scored]:
     return sorted(scored, key=lambda one: (-one[1], one[0]))
 
 
-def _candidates(db: Database, scope: Scope, needles: list[Needle], limit: int) -> list[Row]:
+def _candidates(db: Database, scope: Scope, needles: list[Needle], limit: int) -> list[_Head]:
     terms = sorted({term for needle in needles for term in needle.terms})
     prefixes = sorted({start for needle in needles for start in needle.prefixes})
     where, value = db.driver.matching(scope, terms, prefixes)
-    return db.rows(f"SELECT {_COLUMNS} FROM {where} LIMIT {limit}", value)
+    return _heads(db, f"{where} LIMIT {limit}", value)
+
+
+def _heads(db: Database, where: str, *values: object) -> list[_Head]:
+    rows = db.rows(f"SELECT {', '.join(_Head._fields)} FROM {where}", *values)
+    return list(map(_Head._make, rows))
 
 
 def _in_head(db: Database, needles: list[Needle], phrase: str) -> Iterator[Scored]:
@@ -84,37 +100,37 @@ def _in_head(db: Database, needles: list[Needle], phrase: str) -> Iterator[Score
         query = "SELECT site, score FROM filings WHERE topic = ? ORDER BY score DESC, site LIMIT ?"
         for site, score in db.rows(query, key, _FILED_CANDIDATES):
             filed[site] = filed.get(site, 0.0) + math.log1p(score) / 2
-    rows = db.rows(
-        f"SELECT {_COLUMNS} FROM searchable WHERE site IN ({marks(list(filed))})", *filed
-    )
-    rows += _candidates(db, "head", needles, _HEAD_CANDIDATES)
-    for row in {row[0]: row for row in rows}.values():
-        weights = [_weight(needle, row) for needle in needles]
+    heads = _heads(db, f"searchable WHERE site IN ({marks(list(filed))})", *filed)
+    for head in dict.fromkeys(heads + _candidates(db, "head", needles, _HEAD_CANDIDATES)):
+        weights = [_weight(needle, head) for needle in needles]
         if all(weights):
-            whole_topic = _IS_A_TOPIC * (len(needles) > 1 and f"\n{phrase}\n" in row[2])
-            yield row[0], sum(weights) + whole_topic + _STARRED * row[1] + filed.get(row[0], 0.0)
+            if len(needles) > 1 and f"\n{phrase}\n" in head.topics:
+                weights.append(_IS_A_TOPIC)
+            if head.starred:
+                weights.append(_STARRED)
+            yield head.site, sum(weights) + filed.get(head.site, 0.0)
 
 
 def _in_text(db: Database, needles: list[Needle], seen: set[int]) -> Iterator[Scored]:
     for limit in _TEXT_CANDIDATES:
-        rows = _candidates(db, "whole", needles, limit)
-        for row in (row for row in rows if row[0] not in seen):
-            seen.add(row[0])
-            text = fold(listings.text_of(db, row[0]))
-            weights = [_weight(needle, row) or _weight_in_text(needle, text) for needle in needles]
+        heads = _candidates(db, "whole", needles, limit)
+        for head in (head for head in heads if head.site not in seen):
+            seen.add(head.site)
+            text = fold(visible_text(listings.passages_of(db, [head.site])[head.site]))
+            weights = [_weight(needle, head) or _weight_in_text(needle, text) for needle in needles]
             if all(weights):
                 # Below every site that has all the words in its head.
                 capped = sum(min(weight, _IN_THE_DESCRIPTION - 0.1) for weight in weights)
-                yield row[0], capped + row[1] / 20
-        if len(rows) < limit:
+                yield head.site, capped + (_STARRED_IN_TEXT if head.starred else 0)
+        if len(heads) < limit:
             return
 
 
-def _weight(needle: Needle, row: Row) -> float:
-    _, _, topics, title, about = row
+def _weight(needle: Needle, head: _Head) -> float:
     find = needle.pattern.search
-    as_topic = _IS_A_TOPIC if f"\n{needle.text}\n" in topics else _IN_A_TOPIC * bool(find(topics))
-    return as_topic + _IN_THE_TITLE * bool(find(title)) + _IN_THE_DESCRIPTION * bool(find(about))
+    as_topic = _IS_A_TOPIC if f"\n{needle.text}\n" in head.topics else _IN_A_TOPIC
+    places = {as_topic: head.topics, _IN_THE_TITLE: head.title, _IN_THE_DESCRIPTION: head.about}
+    return sum(weight for weight, text in places.items() if weight == _IS_A_TOPIC or find(text))
 
 
 def _weight_in_text(needle: Needle, text: str) -> float:
@@ -122,12 +138,12 @@ def _weight_in_text(needle: Needle, text: str) -> float:
 
 
 def _snippet(
-    db: Database, site: int, record: listings.Site, needles: list[Needle]
+    db: Database, site: int, record: Site, needles: list[Needle]
 ) -> list[tuple[str, bool]]:
     def texts() -> Iterator[str]:
         yield from (record["note"], record["description"])
-        yield prose(text := listings.text_of(db, site))
-        yield text
+        yield prose(passages := listings.passages_of(db, [site])[site])
+        yield visible_text(passages)
 
     pieces = (snippet(text, needles) for text in texts())
     with_a_match = (some for some in pieces if any(matches for _, matches in some))

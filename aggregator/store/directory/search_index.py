@@ -6,8 +6,10 @@ each site's own transaction. Every search catches up first.
 
 from contextlib import suppress
 
+from aggregator.models.site import Site
 from aggregator.store.db.database import Database, Row, marks
 from aggregator.store.directory import listings
+from aggregator.text.document import visible_text
 from aggregator.text.search_terms import fold, index_terms
 
 _BATCH = 200
@@ -32,8 +34,8 @@ def catch_up(db: Database) -> None:
 
 def _index(db: Database, ids: list[int], sites: list[int]) -> None:
     records = listings.records_of(db, sites, with_hidden=False)
-    texts = listings.plain_texts(db, sites)
-    entries = [_entry(site, records[site], texts.get(site, "")) for site in sorted(records)]
+    texts = listings.passages_of(db, sites)
+    entries = [_entry(site, records[site], visible_text(texts[site])) for site in sorted(records)]
     with db.transaction(lock_later=True):  # no crawl touches these rows
         if db.run(f"DELETE FROM unindexed WHERE id IN ({marks(ids)})", *ids) < len(ids):
             raise _Overtaken
@@ -55,7 +57,7 @@ def _make_searchable(db: Database, row: Row) -> int:
     return entry
 
 
-def _entry(site: int, record: listings.Site, text: str) -> tuple[Row, str, str]:
+def _entry(site: int, record: Site, text: str) -> tuple[Row, str, str]:
     topics = fold("".join(f"\n{keyword['word']}" for keyword in record["keywords"])) + "\n"
     title = fold(f"{record['title']}\n{record['domain']}")
     about = fold(f"{record['note']}\n{record['description']}")

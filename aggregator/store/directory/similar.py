@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from aggregator.models.site import Site
 from aggregator.store.db.database import Database
 from aggregator.store.directory import listings
 from aggregator.store.directory.counts import count_listed
@@ -17,7 +18,7 @@ _SPARE = 50
 
 
 class Similar(NamedTuple):
-    site: listings.Site
+    site: Site
     score: float
     topics: list[str]
     links: list[str]
@@ -69,7 +70,7 @@ def similar_sites(db: Database, site: int, limit: int = 10) -> list[Similar]:
     ]
 
 
-def _shown(db: Database, sites: list[int], at_once: int) -> Iterator[tuple[int, listings.Site]]:
+def _shown(db: Database, sites: list[int], at_once: int) -> Iterator[tuple[int, Site]]:
     """Hidden and skipped sites have links too."""
     for start in range(0, len(sites), at_once):
         some = sites[start : start + at_once]

@@ -46,7 +46,8 @@ def count(db: Database, key: str) -> Topic:
 def remember(db: Database, topics: list[Topic]) -> None:
     with db.transaction():
         db.run_many("DELETE FROM topics WHERE topic = ?", [(topic.key,) for topic in topics])
-        db.run_many("INSERT INTO topics VALUES (?, ?, ?)", [t for t in topics if t.sites])
+        kept = [topic for topic in topics if topic.sites]
+        db.run_many("INSERT INTO topics (topic, word, sites) VALUES (?, ?, ?)", kept)
 
 
 def largest(db: Database, limit: int) -> list[Topic]:

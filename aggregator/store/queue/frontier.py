@@ -6,6 +6,7 @@ Conditions on `state` repeat those of the partial indexes, so that SQLite uses t
 import json
 import time
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from enum import Enum, auto
 
 from aggregator.lists import packaged_list
@@ -42,6 +43,9 @@ class Frontier:
             self.rules = apply_rules(db, rules, () if joined else options.ignore)
             graph = Graph(db, self.rules)
             self.run = joined or runs.start_run(db, options)
+            if limit := options.depth_limit:
+                depth = limit if self.run.depth is None else min(limit, self.run.depth)
+                self.run = replace(self.run, depth=depth)
             self._worker = Worker(db, self.run.id)
             self.beginning = Beginning.UNFINISHED_RUN if joined else self._seed(graph, options)
         self.recorder = Recorder(db, graph, self.run)
@@ -71,7 +75,7 @@ class Frontier:
         return len(self._worker.living)
 
     @retry_on_disconnect
-    def wake(self) -> None:
+    def queue_due_sites(self) -> None:
         """Queue what has come due: stale listings, failures and sites that were put off."""
         now = time.time()
         # Measured from the start, so that one run never visits a site twice.
@@ -92,7 +96,7 @@ class Frontier:
 
     @retry_on_disconnect
     def queue_shells(self) -> None:
-        """Now that there is a browser."""
+        """Queue again the sites that were read without the browser that they need."""
         shells = "wants_browser = 1 AND state IN ('done', 'failed')"
         with self.db.transaction():
             self.db.run(
@@ -102,7 +106,7 @@ class Frontier:
             self.db.run(f"UPDATE sites SET state = 'queued' WHERE {shells}")
 
     def claim(self, most: int) -> list[Claim]:
-        """The nearest sites."""
+        """Take up to `most` of the nearest queued sites for this worker."""
         return self._claim_at(time.time(), most)
 
     @retry_on_disconnect
@@ -129,7 +133,8 @@ class Frontier:
                 too_far = run.limited and claim.priority > max(nearest, 0) + 1
                 if too_far or (room <= 0 and not claim.is_revisit):
                     break
-                room -= not claim.is_revisit
+                if not claim.is_revisit:
+                    room -= 1
                 claims.append(claim)
             ids = [claim.id for claim in claims]
             db.run(
@@ -191,11 +196,12 @@ class Frontier:
             validators=json.loads(validators) if validators and pages >= self.run.pages else {},
         )
 
-    def give_up_place(self, claim: Claim) -> None:
+    def mark_late(self, claim: Claim) -> None:
+        """Let another site take this slow one's place among the run's `max_sites`."""
         self._set_state("late", [claim])
 
     def release(self, claims: Iterable[Claim]) -> None:
-        """Back into the queue, as if never tried."""
+        """Put claimed sites back into the queue, as if never tried."""
         self._set_state("queued", list(claims))
 
     def _set_state(self, state: str, claims: list[Claim]) -> None:

@@ -23,7 +23,10 @@ class Graph:
         # Read afresh: a shorter way may have been found during the visit.
         ((domain, depth),) = db.rows("SELECT domain, depth FROM sites WHERE id = ?", site)
         targets = self.discover(links, depth + 1, domain)
-        db.run_many("INSERT INTO links VALUES (?, ?)", [(site, target) for target in targets])
+        db.run_many(
+            "INSERT INTO links (source, target) VALUES (?, ?)",
+            [(site, target) for target in targets],
+        )
 
     def discover(self, homes: Sequence[Url], depth: int, found_on: str | None) -> list[int]:
         """Queue the sites that are new, bring nearer those that are known, and give all ids."""

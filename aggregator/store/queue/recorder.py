@@ -1,4 +1,4 @@
-"""Writing down what came of a visit."""
+"""Storing what came of a visit."""
 
 import logging
 import time
@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 from aggregator import limits
 from aggregator.models.outcomes import Claim, Moved, PutOff, Read, Skipped, Unchanged
+from aggregator.models.site import Site
 from aggregator.store.db.database import Database, retry_on_disconnect
 from aggregator.store.directory import curation, listings
+from aggregator.store.directory.moves import later_names
 from aggregator.store.queue import runs
 from aggregator.store.queue.graph import Graph
 from aggregator.store.queue.seeding import add_seeds
 from aggregator.system import timestamp
-from aggregator.text.document import PageText
+from aggregator.text.document import Content
 
 logger = logging.getLogger(__name__)
 
@@ -33,22 +35,30 @@ class RunCounts:
     revisited: int = 0
     seeds_skipped: list[str] = field(default_factory=list)
 
+    def count(self, *, is_revisit: bool) -> None:
+        if is_revisit:
+            self.revisited += 1
+        else:
+            self.newly_listed += 1
+
     def add(self, other: "RunCounts") -> None:
         self.newly_listed += other.newly_listed
         self.revisited += other.revisited
         self.seeds_skipped += other.seeds_skipped
 
 
-class Entry(NamedTuple):
+class Listing(NamedTuple):
     """A site that has been read, with what the pipelines made of it."""
 
     claim: Claim
     read: Read
-    record: listings.Site
-    text: PageText
+    record: Site
+    text: Content
 
 
 class Recorder:
+    """Stores the outcome of a visit, together with the links and the queue state it leads to."""
+
     def __init__(self, db: Database, graph: Graph, run: runs.Run) -> None:
         self.db = db
         self._graph = graph
@@ -57,25 +67,25 @@ class Recorder:
         self.counts = RunCounts()
 
     @retry_on_disconnect
-    def list_sites(self, entries: Sequence[Entry]) -> list[listings.Site | None]:
+    def list_sites(self, entries: Sequence[Listing]) -> list[Site | None]:
         """Each as its curator has it. None, and queued again, if the run has filled up."""
-        db, tally = self.db, RunCounts()
-        sites: list[listings.Site | None] = []
+        db, counts = self.db, RunCounts()
+        sites: list[Site | None] = []
         # A site's own rows need no lock, so workers write those side by side.
         with db.transaction(lock_later=True):
             saved = [listings.save(db, e.claim.id, e.record, e.text, e.read) for e in entries]
             db.driver.lock()
             places = runs.take_places(db, self._run, sum(is_new for is_new, _ in saved))
             for (claim, read, _, _), (is_new, site) in zip(entries, saved, strict=True):
-                if is_new and tally.newly_listed == places:
+                if is_new and counts.newly_listed == places:
                     listings.unlist(db, claim.id)
                     db.run("UPDATE sites SET state = 'queued' WHERE id = ?", claim.id)
                     sites.append(None)
                 else:
                     self._settle_listed(claim, read)
-                    tally.add(RunCounts(newly_listed=is_new, revisited=not is_new))
+                    counts.count(is_revisit=not is_new)
                     sites.append(site)
-        self.counts.add(tally)
+        self.counts.add(counts)
         return sites
 
     def _settle_listed(self, claim: Claim, read: Read) -> None:
@@ -155,7 +165,7 @@ class Recorder:
     def _move(self, claim: Claim, outcome: Moved) -> None:
         db, target = self.db, outcome.to
         moves = 1 + db.value("SELECT moves_here FROM sites WHERE id = ?", claim.id)
-        if moves > limits.REDIRECTS or self._leads_back(target.site, claim.domain):
+        if moves > limits.REDIRECTS or claim.domain in later_names(db, target.site):
             self._skip(claim, Skipped(f"redirect loop through {target.site}"))
             return
         listings.unlist(db, claim.id)
@@ -182,10 +192,3 @@ class Recorder:
             " WHERE domain = ? AND state = 'queued'",
             *(moves, "" if target.is_home else str(target), target.site),
         )
-
-    def _leads_back(self, start: str | None, to: str) -> bool:
-        for _ in range(limits.REDIRECTS + 1):
-            if start is None or start == to:
-                return start == to
-            start = self.db.value("SELECT moved_to FROM sites WHERE domain = ?", start)
-        return True

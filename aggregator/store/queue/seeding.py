@@ -17,7 +17,7 @@ _BATCH = 1000
 def apply_rules(db: Database, rules: Rules, ignore: Collection[str]) -> Rules:
     """Remember `ignore`, and bring the known sites in line if the rules have changed."""
     remembered = {name for (name,) in db.rows("SELECT name FROM ignored")}
-    db.run_many("INSERT INTO ignored VALUES (?)", [(n,) for n in ignore if n not in remembered])
+    db.run_many("INSERT INTO ignored (name) VALUES (?)", [(n,) for n in set(ignore) - remembered])
     rules = replace(rules, ignored=frozenset({*remembered, *ignore}))
     if db.fact("rules") != rules.digest:
         _reconsider(db, rules, set(ignore), "")

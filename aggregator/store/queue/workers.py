@@ -62,7 +62,7 @@ class Worker:
         if now - self._beaten_at > _HEARTBEAT_SECONDS:
             self._beaten_at = now
             db.run(
-                f"INSERT INTO workers VALUES (?, ?, {db.driver.now})"
+                f"INSERT INTO workers (id, run, seen_at) VALUES (?, ?, {db.driver.now})"
                 " ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at",
                 *(self.id, self._run),
             )
@@ -73,7 +73,7 @@ class Worker:
     def exchange_tickets(self, servers: Mapping[int, str]) -> list[int]:
         """Stand in line for these servers and no others. Returns the tickets at the front."""
         db, numbers = self._db, list(servers)
-        kept = f" AND number NOT IN ({marks(numbers)})" * bool(numbers)
+        kept = f" AND number NOT IN ({marks(numbers)})" if numbers else ""
         db.run(f"DELETE FROM tickets WHERE worker = ?{kept}", self.id, *numbers)
         db.run_many(
             "INSERT INTO tickets (worker, number, server) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",

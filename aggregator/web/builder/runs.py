@@ -14,14 +14,14 @@ class Runner:
     def __init__(self, settings: Sequence[str]) -> None:
         """`settings` are the server's own, as NAME=VALUE."""
         self._options = [f"--set={setting}" for setting in settings]
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
         self._process: Process | None = None
 
     async def run(self, name: str, plan: str) -> tuple[bool, str]:
         """Whether it succeeded, and what it printed."""
-        if self._turn.locked():
+        if self._lock.locked():
             raise InputError("A plan is running already.")
-        async with self._turn:
+        async with self._lock:
             with TemporaryDirectory() as folder:
                 path = Path(folder, f"{name}.json")
                 path.write_text(plan, "utf-8")

@@ -68,7 +68,7 @@ function setPlan(text) {
 }
 
 async function refresh() {
-  const turn = ++latest;
+  const request = ++latest;
   setPlan("");
   $("#details").hidden = !clicks.details;
   $("#next").hidden = clicks.next === null;
@@ -78,9 +78,9 @@ async function refresh() {
     return showRows([], 0);
   }
   const found = await ask("preview", clicks).catch((error) => {
-    if (turn === latest) throw error;
+    if (request === latest) throw error;
   });
-  if (turn !== latest) return;
+  if (request !== latest) return;
   mark($("#list"), [...found.tracks[0].fields, found.next], found.tracks[0].nodes);
   $("#next small").textContent = found.next_url;
   showRows(found.rows, found.count);

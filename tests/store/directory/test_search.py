@@ -8,7 +8,7 @@ from aggregator.store.directory import listings
 from aggregator.store.directory.curate import curate
 from aggregator.store.directory.search import search
 from aggregator.store.directory.similar import similar_sites
-from aggregator.text.document import PageText, Zone
+from aggregator.text.document import Zone
 from tests.support.project import wait_until
 from tests.support.serving import fill
 from tests.support.web import Answer, redirect
@@ -62,7 +62,7 @@ def fill_with_texts(project, texts):
     fill(project, *({"domain": f"s{n}.test"} for n in range(len(texts))))
     with project.database() as db, db.transaction():
         for record, text in zip(list(listings.records(db)), texts, strict=True):
-            listings.save_unvisited(db, record, PageText.of([(Zone.BODY, text)]))
+            listings.save_unvisited(db, record, ([(Zone.BODY, text)]))
 
 
 def test_the_pages_of_a_search_have_each_site_once(project):

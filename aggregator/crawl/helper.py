@@ -1,0 +1,131 @@
+"""A second process for parsing and ranking, which are half of the work of a large crawl.
+
+Not a ProcessPoolExecutor, whose workers import Scrapy again and outlive a killed parent.
+This one ends when its input does.
+"""
+
+import asyncio
+import logging
+import os
+import pickle
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import Any, TypeVar
+
+from aggregator.crawl.links import Page
+from aggregator.crawl.parsing import to_page
+from aggregator.net.messages import Reply
+from aggregator.system import calm_garbage_collector, start_module
+from aggregator.text.analyzer import Analyzer
+
+logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+_PAGES_BEFORE_START = 100  # a small crawl is over before a second process pays
+_MOST_WAITING = 70  # past this the helper is the slower of the two, and we parse a share
+_LENGTH_BYTES = 8
+
+
+class HelperProcess:
+    """Gives the results that this process would, and leaves the work to it while not running."""
+
+    def __init__(self, analyzer: Analyzer, *, has_spare_core: bool) -> None:
+        self._analyzer = analyzer
+        self._until_start = _PAGES_BEFORE_START if has_spare_core else -1
+        self._task: asyncio.Task[None] | None = None
+        self._input: asyncio.StreamWriter | None = None
+        self._waiting: deque[asyncio.Future[Any]] = deque()
+
+    async def parse(self, reply: Reply) -> Page:
+        self._until_start -= 1
+        if self._until_start == 0:
+            self._task = asyncio.create_task(self._run())
+        if len(self._waiting) >= _MOST_WAITING:
+            return to_page(reply)
+        return await self.call(_parse, reply)
+
+    async def call(self, function: Callable[..., T], *arguments: object) -> T:
+        """`function(analyzer, *arguments)`."""
+        if self._input and not self._input.is_closing():
+            self._input.write(_framed((function, arguments)))
+            self._waiting.append(answer := asyncio.Future[T | None]())
+            if (result := await answer) is not None:
+                return result
+        return function(self._analyzer, *arguments)  # also to raise what the helper ran into
+
+    def close(self) -> None:
+        if self._task:
+            self._task.cancel()
+
+    async def _run(self) -> None:
+        try:
+            process = await start_module(__name__)
+        except (OSError, NotImplementedError) as error:
+            logger.info("Crawling without a helper process: %r", error)
+            return
+        assert process.stdin and process.stdout
+        try:
+            process.stdin.write(_framed(self._analyzer))
+            await process.stdout.readexactly(1)  # it has started
+            self._input = process.stdin
+            while True:
+                size = int.from_bytes(await process.stdout.readexactly(_LENGTH_BYTES))
+                self._answer(pickle.loads(await process.stdout.readexactly(size)))
+        except (asyncio.IncompleteReadError, OSError):
+            logger.warning("The helper process has ended, so the crawl goes on without it")
+        finally:
+            self._input = None
+            process.stdin.close()
+            while self._waiting:
+                self._answer(None)
+
+    def _answer(self, result: object) -> None:
+        if not (waiting := self._waiting.popleft()).cancelled():
+            waiting.set_result(result)
+
+
+def _parse(_: Analyzer, reply: Reply) -> Page:
+    return to_page(reply).with_links_found()
+
+
+def _framed(message: object) -> bytes:
+    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    return len(data).to_bytes(_LENGTH_BYTES) + data
+
+
+def _serve() -> None:
+    requests: SimpleQueue[Any] = SimpleQueue()
+    # Read ahead, or we would stand idle whenever the crawl is too busy to fill the pipe.
+    threading.Thread(target=_receive, args=(requests,), daemon=True).start()
+    sys.setswitchinterval(0.001)
+    analyzer, answer = requests.get(), b"!"
+    calm_garbage_collector()
+    with suppress(OSError):
+        while True:
+            sys.stdout.buffer.write(answer)
+            sys.stdout.buffer.flush()
+            function, arguments = requests.get()
+            try:
+                answer = _framed(function(analyzer, *arguments))
+            except Exception:
+                answer = _framed(None)
+    os._exit(0)  # without a last flush, which would fail
+
+
+def _receive(requests: "SimpleQueue[Any]") -> None:
+    read = sys.stdin.buffer.read
+    try:
+        with suppress(OSError, EOFError, pickle.UnpicklingError):  # the crawl has gone
+            while True:
+                requests.put(pickle.loads(read(int.from_bytes(read(_LENGTH_BYTES)))))
+    finally:
+        os._exit(0)
+
+
+if __name__ == "__main__":
+    _serve()
