@@ -7,8 +7,7 @@ from typing import IO, Any
 from itemadapter import ItemAdapter
 from scrapy.exporters import BaseItemExporter
 
-from aggregator.export.spool import Spool
-from aggregator.export.spreadsheet import csv_lines, flat_row
+from aggregator.export.spreadsheet import Spool, csv_lines, flat_row
 
 
 class SpreadsheetExporter(BaseItemExporter):

@@ -33,8 +33,7 @@ class Command(ClearErrors, ScrapyCommand):
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         from aggregator import config
         from aggregator.web.access import Access
-        from aggregator.web.app import make_app
-        from aggregator.web.server import serve
+        from aggregator.web.app import make_app, serve
 
         refuse_arguments(args)
         port = as_integer("--port", opts.port, most=65535)

@@ -9,8 +9,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from aggregator.errors import InputError
-from aggregator.export import listing_pages
-from aggregator.export.markdown import is_someone_elses
+from aggregator.export import markdown
+from aggregator.export.ownership import is_someone_elses
 from aggregator.files import json_line, make_folder, storage_errors, write_whole
 from aggregator.store.db.database import FILE_NAME, Database
 from aggregator.store.directory import listings, topics
@@ -40,6 +40,8 @@ def prepare_output(folder: Path) -> None:
 
 
 class Directory:
+    """Writes the Markdown and JSON lines of an output folder."""
+
     def __init__(self, db: Database, folder: Path) -> None:
         self._db = db
         self._folder = folder
@@ -97,10 +99,10 @@ class Directory:
         self._write_stale_topics()
         if may_have_strays:
             self._remove_strays()
-        page = listing_pages.index_page(
-            topics.largest(db, listing_pages.INDEX_TOPICS),
+        page = markdown.index_page(
+            topics.largest(db, markdown.INDEX_TOPICS),
             topics.total(db),
-            listings.records(db, listing_pages.INDEX_SITES),
+            listings.records(db, markdown.INDEX_SITES),
             count_shown(db),
         )
         write_whole(index, page, self._draft)
@@ -115,7 +117,7 @@ class Directory:
             for key, old_word in topics.taken(reader):
                 topic = topics.count(reader, key)
                 if old_word and old_word != topic.word:
-                    _remove(self._keywords / listing_pages.topic_file(old_word))
+                    _remove(self._keywords / markdown.topic_file(old_word))
                 if topic.sites:
                     self._write_topic(topic, _entries(reader, key, rendered))
                 written.append(topic)
@@ -126,14 +128,14 @@ class Directory:
         topics.mark_fresh(db)
 
     def _write_topic(self, topic: topics.Topic, entries: Iterable[str]) -> None:
-        path = self._keywords / listing_pages.topic_file(topic.word)
+        path = self._keywords / markdown.topic_file(topic.word)
         if is_someone_elses(path):
             logger.warning("%s was not written by Aggregator, and is left as it is", path)
         else:
-            write_whole(path, listing_pages.topic_page(topic, entries), self._draft)
+            write_whole(path, markdown.topic_page(topic, entries), self._draft)
 
     def _remove_strays(self) -> None:
-        known = {listing_pages.topic_file(word) for word in topics.words(self._db)}
+        known = {markdown.topic_file(word) for word in topics.words(self._db)}
         for path in self._keywords.glob("*.md"):
             if path.name not in known:
                 _remove(path)
@@ -148,7 +150,7 @@ def _entries(db: Database, key: str, rendered: dict[int, str]) -> Iterator[str]:
         batch = sites[start : start + _BATCH]
         if new := [site for site in batch if site not in rendered]:
             records = listings.records_of(db, new)
-            rendered |= {site: listing_pages.site_entry(records[site]) for site in records}
+            rendered |= {site: markdown.site_entry(records[site]) for site in records}
         yield from (rendered[site] for site in batch if site in rendered)
 
 

@@ -9,14 +9,16 @@ from typing import Any
 from filelock import FileLock
 
 from aggregator.errors import InputError
-from aggregator.export.markdown import SIGNATURE, escape, is_someone_elses, web_link
-from aggregator.export.spool import Spool
-from aggregator.export.spreadsheet import cell_text, csv_lines, flat_row
+from aggregator.export.markdown import escape, web_link
+from aggregator.export.ownership import SIGNATURE, is_someone_elses
+from aggregator.export.spreadsheet import Spool, cell_text, csv_lines, flat_row
 from aggregator.files import file_stem, make_folder, storage_errors, write_whole
 from aggregator.urls import parse_url
 
 
 class HarvestFiles:
+    """Gathers a run's records, and writes them as JSON lines, Markdown and CSV at its end."""
+
     def __init__(self, output: Path, name: str) -> None:
         self.name = name
         self._output = output

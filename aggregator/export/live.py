@@ -21,6 +21,8 @@ _REST_PER_REFRESH = 20  # times as long as the last one took, so that a large st
 
 
 class LiveDirectory:
+    """Keeps the files and the search index up to date from a thread, until it is closed."""
+
     def __init__(self, folder: Path, database: Path | str) -> None:
         prepare_output(folder)
         self._own_db = Database(database)

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from aggregator.errors import InputError, StorageError
-from aggregator.export.labels import topic_words
 from aggregator.export.opensearch_client import Client, Server, reason
 from aggregator.export.opensearch_mapping import OWNER, index_definition
 from aggregator.files import json_line
+from aggregator.pages.labels import topic_words
 from aggregator.store.db.database import Database
 from aggregator.store.directory import exporting
 

@@ -1,24 +1,33 @@
-"""The formats that are one file each."""
+"""The formats that are one file each: CSV, bookmarks, OPML and GraphML."""
 
+import html
+import re
 from collections.abc import Callable, Iterator
+from functools import partial
+from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
+from markupsafe import Markup
+
 from aggregator.errors import InputError
-from aggregator.export.bookmarks import bookmark_lines
-from aggregator.export.graphml import graphml_lines
-from aggregator.export.opml import opml_lines
 from aggregator.export.ownership import MARK, refuse_someone_elses
 from aggregator.export.spreadsheet import csv_lines
 from aggregator.files import make_folder, storage_errors, write_whole
-from aggregator.models.site import FIELDS
+from aggregator.models.site import FIELDS, Site, star
+from aggregator.pages.labels import topic_words
+from aggregator.pages.templating import templates
 from aggregator.store.db.database import Database
-from aggregator.store.directory import listings
+from aggregator.store.directory import exporting, listings
+from aggregator.strings import one_line
 
 _COLUMNS = list(FIELDS)
+_FORBIDDEN_IN_XML = re.compile("[\ufffe\uffff]")  # `one_line` takes out the others
 
 
 class SingleFile(NamedTuple):
+    """A format, and the mark by which an earlier export in it is known."""
+
     usual_name: str
     lines: Callable[[Database], Iterator[str]]
     mark: str = MARK
@@ -39,10 +48,41 @@ def _site_rows(db: Database) -> Iterator[str]:
     return csv_lines(list(columns), listings.records(db))
 
 
+def _rendered(template: str, db: Database) -> Iterator[str]:
+    source = (files("aggregator.export") / "templates" / template).read_text("utf-8")
+    return templates.from_string(source).generate(
+        mark=MARK,
+        sites=listings.records(db),
+        links=partial(exporting.links, db),
+        title=lambda site: star(site) + (site["title"] or site["domain"]),
+        tags=lambda site: ",".join(word.replace(",", " ") for word in topic_words(site)),
+        summary=_summary,
+        text=_text,
+        attributes=_attributes,
+    )
+
+
+def _summary(site: Site) -> str:
+    """For formats that have only one place for free text."""
+    note = site["note"] and f"Note: {site['note']}"
+    topics = ", ".join(topic_words(site))
+    return " · ".join(filter(None, [note, site["description"], topics and f"Topics: {topics}"]))
+
+
+def _text(text: str) -> Markup:
+    """Untrusted text, so that it stays text in HTML and XML."""
+    return Markup(html.escape(one_line(_FORBIDDEN_IN_XML.sub("", text))))
+
+
+def _attributes(**values: str) -> Markup:
+    """Those that are not empty."""
+    return Markup("".join(f' {name}="{_text(value)}"' for name, value in values.items() if value))
+
+
 SINGLE_FILES = {
     # CSV has no comments, so ours is known by its heading.
     "csv": SingleFile("sites.csv", _site_rows, ",".join(_COLUMNS[:7])),
-    "bookmarks": SingleFile("bookmarks.html", bookmark_lines),
-    "opml": SingleFile("feeds.opml", opml_lines),
-    "graphml": SingleFile("links.graphml", graphml_lines),
+    "bookmarks": SingleFile("bookmarks.html", partial(_rendered, "bookmarks.html")),
+    "opml": SingleFile("feeds.opml", partial(_rendered, "opml.xml")),
+    "graphml": SingleFile("links.graphml", partial(_rendered, "graphml.xml")),
 }

@@ -4,9 +4,12 @@ import csv
 import io
 import json
 import re
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
+from aggregator.files import json_line
 from aggregator.strings import printable
 
 BYTE_ORDER_MARK = "\ufeff"
@@ -52,3 +55,41 @@ def _line(values: Sequence[Any]) -> str:
 def _safe(value: Any) -> str:
     text = _FORMULA_AFTER_A_SEPARATOR.sub("'", printable(cell_text(value)))
     return f"'{text}" if _FORMULA.match(text) and not isinstance(value, int | float) else text
+
+
+class Spool:
+    """Keeps records on disk until all their columns are known."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self._file = tempfile.TemporaryFile(  # noqa: SIM115
+            "w+", encoding="utf-8", errors="replace", newline="\n", dir=folder
+        )
+        self._fields: dict[str, None] = {}
+        self._others: dict[str, None] = {}
+        self.count = 0
+
+    def add(self, record: Mapping[str, Any]) -> None:
+        self._file.write(json_line(record))
+        self.count += 1
+        if isinstance(fields := record.get("fields"), Mapping):
+            self._fields |= dict.fromkeys(fields)
+        self._others |= dict.fromkeys(flat_row(record))
+
+    @property
+    def has_rows(self) -> bool:
+        return bool(self._fields)
+
+    @property
+    def columns(self) -> list[str]:
+        """Those of every record, in the shape of `flat_row`."""
+        return list(self._fields | self._others)
+
+    def lines(self) -> Iterator[str]:
+        self._file.seek(0)
+        yield from iter(self._file.readline, "")
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        return map(json.loads, self.lines())
+
+    def close(self) -> None:
+        self._file.close()

@@ -28,6 +28,8 @@ _HEADERS = {
 
 
 class Access:
+    """Decides which host names the server answers to, and which requests may write."""
+
     def __init__(self, host: str, other_names: Iterable[str], token: str) -> None:
         names = {_host_name(name) for name in other_names}
         if "" in names:

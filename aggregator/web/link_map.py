@@ -4,12 +4,12 @@ from collections import Counter
 
 from aggregator.arguments import as_integer
 from aggregator.models.site import Site
+from aggregator.pages.templating import COLOURS
 from aggregator.store.db.database import Database
 from aggregator.store.directory import browse, listings
 from aggregator.store.directory.lookup import NotListed, listed_site
 from aggregator.store.directory.neighbours import Neighbours
 from aggregator.store.directory.similar import similar_sites
-from aggregator.web.rendering import COLOURS
 from aggregator.web.views import Asked, Data
 
 _USUAL_NODES, _MOST_NODES = 80, 300

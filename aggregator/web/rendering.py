@@ -1,21 +1,26 @@
-"""Data to a page or to JSON."""
+"""Answering with a page in the visitor's language, or with JSON."""
 
 import json
-import zlib
+import re
 from collections.abc import Mapping
 from functools import partial
 from urllib.parse import quote
 
 from aiohttp import web
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from aggregator import limits
-from aggregator.urls import parse_url
+from aggregator.pages.templating import Paths, templates, translate
 from aggregator.web.access import ACCESS, may_write
-from aggregator.web.language import language_of, translate
 from aggregator.web.storage import STORAGE
 
-COLOURS = 8  # .c0 to .c7 in style.css
+LANGUAGE_COOKIE = "aggregator_language"
+_ACCEPTED = re.compile(r"(?:^|,)\s*(zh|en)\b[\w-]*\s*(?:;\s*q=([01](?:\.\d+)?))?")
+
+
+def language_of(request: web.Request) -> str:
+    if (chosen := request.cookies.get(LANGUAGE_COOKIE, "")) in ("zh", "en"):
+        return chosen
+    accepted = _ACCEPTED.findall(request.headers.get("Accept-Language", "").lower())
+    return str(max(accepted, key=lambda pair: float(pair[1] or 1), default=["en"])[0])
 
 
 def site_path(domain: str, page: str = "site") -> str:
@@ -27,35 +32,22 @@ def _topic_path(word: str) -> str:
     return f"/topic/{quote(word, safe='')}" + ("-" if word in (".", "..") else "")
 
 
-def _web_address(text: str) -> str:
-    """Empty unless it is http(s)."""
-    return str(parse_url(text) or "")
-
-
-_templates = Environment(
-    loader=PackageLoader("aggregator.web"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_templates.globals["limits"] = limits
-_templates.filters.update(
-    site_path=site_path,
-    topic_path=_topic_path,
-    web_address=_web_address,
-    number="{:,}".format,
-    colour=lambda name: f"c{zlib.crc32(name.encode()) % COLOURS}",
-    initial=lambda name: next(filter(str.isalnum, name), "·").upper(),
-)
-
-
 def render(
     request: web.Request, template: str, data: Mapping[str, object], status: int = 200
 ) -> web.Response:
     language = language_of(request)
-    page = _templates.get_template(template).render(
+    paths = Paths(
+        front="/",
+        sites="/sites",
+        search="/search",
+        site=site_path,
+        topic=_topic_path,
+        page=lambda page: f"?{request.rel_url.update_query(page=page).raw_query_string}",
+    )
+    page = templates.get_template(template).render(
         data,
+        served=True,
+        paths=paths,
         request=request,
         language=language,
         t=partial(translate, language),
@@ -63,12 +55,13 @@ def render(
         may_write=may_write(request),
         needs_token=request.app[ACCESS].needs_token,
     )
-    return web.Response(body=page.encode(errors="replace"), status=status, headers=_HTML)
-
-
-_HTML = {"Content-Type": "text/html; charset=utf-8"}
+    return respond(page, "text/html", status)
 
 
 def as_json(data: Mapping[str, object], status: int = 200) -> web.Response:
-    body = json.dumps(data, ensure_ascii=False).encode(errors="replace")
-    return web.Response(body=body, status=status, content_type="application/json", charset="utf-8")
+    return respond(json.dumps(data, ensure_ascii=False), "application/json", status)
+
+
+def respond(text: str, content_type: str, status: int = 200) -> web.Response:
+    body = text.encode(errors="replace")
+    return web.Response(body=body, status=status, content_type=content_type, charset="utf-8")

@@ -18,6 +18,8 @@ logger = logging.getLogger(__name__)
 
 
 class Storage:
+    """Runs queries in threads, and refreshes the output files after a change."""
+
     def __init__(self, db: Database, folder: Path) -> None:
         self.folder = folder
         self._db = db

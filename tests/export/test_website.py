@@ -69,7 +69,7 @@ def test_searching_and_browsing(web, website, browser, place):
     page.on("pageerror", lambda error: problems.append(error))
     page.on("console", lambda message: problems.append(message.text))
     page.goto(f"{root}index.html")
-    expect(page.get_by_role("heading", name="谁在写什么")).to_be_visible()
+    expect(page.get_by_role("heading", name="谁在写些什么")).to_be_visible()
     page.get_by_role("button", name="English").click()
 
     box, found = page.get_by_role("searchbox"), page.locator("#results .domain")
@@ -79,6 +79,7 @@ def test_searching_and_browsing(web, website, browser, place):
         expect(found).to_have_text([f"{name}.test" for name in names])
     page.locator("#results").get_by_role("link", name=HOSTILE).click()
     expect(page.locator("h1")).to_have_text(HOSTILE)
+    assert page.title() == f"{HOSTILE} · Directory 目录"
     assert not page.locator("img, [href^=javascript]").count()
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     page.get_by_role("link", name="C#").click()
@@ -92,9 +93,9 @@ def test_searching_and_browsing(web, website, browser, place):
 
     box.fill("天文")
     page.locator("#results").get_by_role("link", name="機器學習與攝影").click()
-    expect(page.locator("h1")).to_have_text("★ 機器學習與攝影")
+    expect(page.locator("h1")).to_have_text("機器學習與攝影 ★")
     expect(page.locator(".note")).to_have_text("值得一读")
-    expect(page.locator(".neighbours a")).to_have_text(["机器学习手记"])
+    expect(page.locator("#links-in h3")).to_have_text(["机器学习手记"])
     assert all(url.startswith(root) for url in asked)
     assert not problems
 
@@ -108,12 +109,16 @@ def test_every_page_is_reached_and_none_is_left_over(project, website):
                 seen.add(path)
                 links = html.fromstring(path.read_bytes()).xpath("//a/@href")
                 waiting += [
-                    (path.parent / unquote(link)).resolve() for link in links if "://" not in link
+                    (path.parent / unquote(link)).resolve()
+                    for link in links
+                    if "://" not in link and link != "#main"
                 ]
         return seen
 
     assert reached() == set(website.rglob("*.html"))
     assert (website / "topics/围棋,2.html").exists()
+    first = html.fromstring((website / "all/sites.html").read_bytes()).find_class("domain")[0]
+    assert first.text == "b.test", "starred sites come first"
 
     mine = [website / "CNAME", website / "sites/mine.html"]
     for path in mine:

@@ -208,7 +208,7 @@ def test_hostile_text_stays_text_on_a_dark_chinese_phone(project, browser):
 
 
 def test_all_wording_is_translated():
-    folder = ROOT / "aggregator/web"
+    folder = ROOT / "aggregator/pages"
     templates = "".join(path.read_text("utf-8") for path in folder.glob("templates/*.html"))
     used = {text for _, text in re.findall(r"""\bt\((["'])(.*?)\1""", templates)}
     assert used
@@ -307,7 +307,7 @@ def test_it_says_why_it_cannot_start(project):
     assert "--port must be" in project.run("serve", "--port", "http", status=2).stderr
 
 
-def test_it_serves_from_a_zipped_package(project):
+def test_it_serves_and_exports_from_a_zipped_package(project):
     egg = project.folder / "aggregator.egg"
     with zipfile.ZipFile(egg, "w") as archive:
         for path in (ROOT / "aggregator").rglob("*"):
@@ -318,6 +318,9 @@ def test_it_serves_from_a_zipped_package(project):
     with serving(project) as address:
         assert "主要话题" in ask(address, "/", Accept_Language="fr, en;q=0.5, zh;q=0.8").text
         assert ask(address, "/static/map.js").headers.get_content_type() == "text/javascript"
+    for name, path in [("html", "html/index.html"), ("graphml", "links.graphml")]:
+        project.run("export", name)
+        assert "a.test" in (project.output / path).read_text("utf-8")
 
 
 @pytest.mark.both_databases

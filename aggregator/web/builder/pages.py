@@ -18,12 +18,14 @@ from aggregator.seeker.session import is_as_safe_as
 from aggregator.urls import Url
 from aggregator.web.builder.copy import fetch_styles
 
-_MOST_KEPT = 12
+_MOST_PAGES = 12
 _MOST_DETAILS = 20
 
 
 @dataclass(slots=True)
 class OpenedPage:
+    """A fetched page, with what it takes to follow its links."""
+
     page: Page
     styles: str
     named: Url
@@ -37,15 +39,17 @@ class OpenedPage:
 
 
 class PageCache:
+    """Fetches pages, and keeps the most recently used under random keys."""
+
     def __init__(self, network: Network) -> None:
         self._network = network
-        self._shown: dict[str, OpenedPage] = {}
+        self._pages: dict[str, OpenedPage] = {}
 
     def __getitem__(self, key: str) -> OpenedPage:
-        if key not in self._shown:
+        if key not in self._pages:
             raise InputError("This page is no longer kept. Open it again.")
-        self._shown[key] = self._shown.pop(key)
-        return self._shown[key]
+        self._pages[key] = self._pages.pop(key)
+        return self._pages[key]
 
     async def open(
         self,
@@ -61,31 +65,31 @@ class PageCache:
             page = await fetch_page(fetcher, query, headers, renderer, wait_for, jar)
             styles = await fetch_styles(await asyncio.to_thread(page.source), fetcher)
         key = secrets.token_hex(12)
-        self._shown[key] = OpenedPage(page, styles, named, headers, plan, jar)
-        if len(self._shown) > _MOST_KEPT:
-            del self._shown[next(iter(self._shown))]
+        self._pages[key] = OpenedPage(page, styles, named, headers, plan, jar)
+        if len(self._pages) > _MOST_PAGES:
+            del self._pages[next(iter(self._pages))]
         return key
 
-    async def details(self, shown: OpenedPage, urls: list[Url]) -> dict[Url, Page | CrawlError]:
+    async def details(self, opened: OpenedPage, urls: list[Url]) -> dict[Url, Page | CrawlError]:
         """The pages that rows lead to, each fetched once however often the plan changes."""
-        known = dict(shown.details)
+        known = dict(opened.details)
         follows = (
-            (track.follow for _, track in shown.plan.walk() if track.follow) if shown.plan else ()
+            (track.follow for _, track in opened.plan.walk() if track.follow) if opened.plan else ()
         )
         wait_for = next((follow.wait_for for follow in follows), None)
-        async with self._online(shown.named, shown.plan, wait_for) as (fetcher, renderer):
+        async with self._online(opened.named, opened.plan, wait_for) as (fetcher, renderer):
 
             async def read(url: Url) -> None:
-                headers = shown.headers if is_as_safe_as(url, shown.named) else {}
+                headers = opened.headers if is_as_safe_as(url, opened.named) else {}
                 try:
                     known[url] = await fetch_page(
-                        fetcher, Query(url), headers, renderer, wait_for, shown.jar
+                        fetcher, Query(url), headers, renderer, wait_for, opened.jar
                     )
                 except CrawlError as error:
                     known[url] = error
 
             await asyncio.gather(*map(read, set(urls) - known.keys()))
-        shown.details = dict(list(known.items())[-_MOST_DETAILS:])
+        opened.details = dict(list(known.items())[-_MOST_DETAILS:])
         return known
 
     @asynccontextmanager

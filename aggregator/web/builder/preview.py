@@ -1,4 +1,4 @@
-"""What a plan harvests from a shown page, by the spider's own code, and where it finds it."""
+"""What a plan harvests from an opened page, by the spider's own code, and where it finds it."""
 
 import asyncio
 from typing import Any
@@ -16,10 +16,10 @@ _FOLLOWED_ROWS = 5
 _MOST_ROWS = 200
 
 
-async def preview(plan: Plan, shown: OpenedPage, cache: PageCache) -> dict[str, Any]:
-    harvest, marks = await asyncio.to_thread(_harvest, plan, shown)
+async def preview(plan: Plan, opened: OpenedPage, cache: PageCache) -> dict[str, Any]:
+    harvest, marks = await asyncio.to_thread(_harvest, plan, opened)
     followed = harvest.to_follow[:_FOLLOWED_ROWS]
-    pages = await cache.details(shown, [url for _, url, _ in followed])
+    pages = await cache.details(opened, [url for _, url, _ in followed])
     for row, url, follow in followed:
         if isinstance(page := pages[url], CrawlError):
             row.fields = (row.fields or {}) | {"error": str(page)}
@@ -41,8 +41,8 @@ async def preview(plan: Plan, shown: OpenedPage, cache: PageCache) -> dict[str, 
     return marks | {"count": len(rows), "rows": [list(row.items()) for row in rows[:_MOST_ROWS]]}
 
 
-def _harvest(plan: Plan, shown: OpenedPage) -> tuple[PageHarvest, dict[str, Any]]:
-    header, page = plan.header, shown.page
+def _harvest(plan: Plan, opened: OpenedPage) -> tuple[PageHarvest, dict[str, Any]]:
+    header, page = plan.header, opened.page
     source = Source(
         page.markup,
         page.url,

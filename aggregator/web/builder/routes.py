@@ -26,10 +26,10 @@ from aggregator.web.builder.copy import POLICY, inert_copy, numbered
 from aggregator.web.builder.pages import PageCache
 from aggregator.web.builder.preview import preview
 from aggregator.web.builder.runs import Runner
-from aggregator.web.rendering import as_json, render
+from aggregator.web.rendering import as_json, render, respond
 
 Body = TypeVar("Body", bound=BaseModel)
-_PAGES = web.AppKey("cache", PageCache)
+_CACHE = web.AppKey("cache", PageCache)
 _RUNNER = web.AppKey("runner", Runner)
 _routes = web.RouteTableDef()
 
@@ -53,7 +53,7 @@ class _Finished(_Named):
 
 
 def add_builder(app: web.Application, network: Network, settings: list[str]) -> None:
-    app[_PAGES], app[_RUNNER] = PageCache(network), Runner(settings)
+    app[_CACHE], app[_RUNNER] = PageCache(network), Runner(settings)
     app.on_shutdown.append(app[_RUNNER].stop)
     app.middlewares.append(_writers_only)
     app.add_routes(_routes)
@@ -80,12 +80,11 @@ async def builder(request: web.Request) -> web.Response:
 
 
 @_routes.get("/builder/pages/{key}")
-async def shown_page(request: web.Request) -> web.Response:
-    shown = request.app[_PAGES][request.match_info["key"]]
-    page = shown.page
-    copy = await asyncio.to_thread(lambda: inert_copy(page.source(), page.markup, shown.styles))
-    body = copy.encode(errors="replace")
-    response = web.Response(body=body, content_type="text/html", charset="utf-8")
+async def page_copy(request: web.Request) -> web.Response:
+    opened = request.app[_CACHE][request.match_info["key"]]
+    page = opened.page
+    copy = await asyncio.to_thread(lambda: inert_copy(page.source(), page.markup, opened.styles))
+    response = respond(copy, "text/html")
     response[OWN_HEADERS] = {"Content-Security-Policy": POLICY, "X-Frame-Options": "SAMEORIGIN"}
     return response
 
@@ -95,24 +94,24 @@ async def open_address(request: web.Request) -> web.Response:
     url = parse_typed_url((await _body(request, _Address)).url.strip())
     if url is None:
         raise InputError("That is not a web address.")
-    key = await request.app[_PAGES].open(Query(url), url, {})
+    key = await request.app[_CACHE].open(Query(url), url, {})
     return as_json({"page": key, "url": str(url), "name": file_stem(url.host.replace(":", "-"))})
 
 
 @_routes.post("/api/builder/follow")
 async def open_link(request: web.Request) -> web.Response:
-    link, cache = await _body(request, _Link), request.app[_PAGES]
-    shown = cache[link.page]
-    source = await asyncio.to_thread(shown.page.source)
+    link, cache = await _body(request, _Link), request.app[_CACHE]
+    opened = cache[link.page]
+    source = await asyncio.to_thread(opened.page.source)
     url = source.resolve(link_at(numbered(html_root(source)), link.node).get("href", ""))
     if url is None:
         raise InputError("That is not a link.")
-    return as_json({"page": await cache.open(Query(url), shown.named, {}, jar=shown.jar)})
+    return as_json({"page": await cache.open(Query(url), opened.named, {}, jar=opened.jar)})
 
 
 @_routes.post("/api/builder/open-plan")
 async def open_plan(request: web.Request) -> web.Response:
-    name, cache = (await _body(request, _Named)).name, request.app[_PAGES]
+    name, cache = (await _body(request, _Named)).name, request.app[_CACHE]
     if (entry := known_plans().get(f"{name}.json")) is None:
         raise InputError(f"there is no plan {name!r} in plans/")
     text = decode(entry.read_bytes())
@@ -128,11 +127,11 @@ async def open_plan(request: web.Request) -> web.Response:
 
 @_routes.post("/api/builder/preview")
 async def preview_clicks(request: web.Request) -> web.Response:
-    clicks, cache = await _body(request, Clicks), request.app[_PAGES]
-    shown = cache[clicks.page]
+    clicks, cache = await _body(request, Clicks), request.app[_CACHE]
+    opened = cache[clicks.page]
     detail = cache[clicks.details.page].page if clicks.details else None
-    text = as_text(await asyncio.to_thread(draft_from, clicks, shown.named, shown.page, detail))
-    return as_json(await preview(parse_plan(text), shown, cache) | {"plan": text})
+    text = as_text(await asyncio.to_thread(draft_from, clicks, opened.named, opened.page, detail))
+    return as_json(await preview(parse_plan(text), opened, cache) | {"plan": text})
 
 
 async def _finished(request: web.Request) -> _Finished:

@@ -1,24 +1,25 @@
+// The static site's script: the language switch, and the search of its front page.
 "use strict";
 
 const RESULTS_AT_ONCE = 60;
 const TOPICS_ON_A_CARD = 6;
 
 function setLanguage(language) {
-  document.documentElement.lang = language.startsWith("zh") ? "zh" : "en";
+  document.documentElement.lang = language.startsWith("zh") ? "zh-Hans" : "en";
 }
 
 function offerLanguages() {
   const button = document.getElementById("language");
   button.hidden = false;
   button.onclick = () => {
-    setLanguage(document.documentElement.lang === "zh" ? "en" : "zh");
+    setLanguage(document.documentElement.lang === "en" ? "zh" : "en");
     localStorage.setItem("aggregator-language", document.documentElement.lang);
   };
 }
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children.filter(Boolean)); // strings become text, never markup
+  made.append(...children); // strings become text, never markup
   return made;
 }
 
@@ -37,7 +38,7 @@ function loadSites() {
       weighted: [
         [4, fold(site.words.join("\n"))],
         [3, fold(site.title)],
-        [1, fold([site.domain, site.description, site.note].join("\n"))],
+        [1, fold(site.text)],
       ],
     })),
   );
@@ -47,39 +48,28 @@ function rank(sites, needles) {
   const found = [];
   for (const { site, weighted } of sites) {
     const scores = needles.map((needle) =>
-      weighted.reduce((sum, [weight, text]) => sum + weight * text.includes(needle), 0),
+      weighted.reduce((sum, [weight, text]) => (text.includes(needle) ? sum + weight : sum), 0),
     );
     if (scores.every(Boolean)) found.push({ site, score: scores.reduce((a, b) => a + b) });
   }
-  // The index has starred sites first, and they stay first among equals.
-  return found.sort((a, b) => b.score - a.score).map(({ site }) => site);
+  // Starred sites are first among equals.
+  return found.sort((a, b) => b.score - a.score || Number(b.site.starred) - Number(a.site.starred)).map(({ site }) => site);
 }
 
+// The card comes escaped from the template. Only its topics depend on the search.
 function card(site, needles) {
   const matches = (word) => needles.some((needle) => fold(word).includes(needle));
-  const words = [...site.words].sort((a, b) => matches(b) - matches(a)).slice(0, TOPICS_ON_A_CARD);
-  const line = (className, text) => text && element("p", { className }, text);
+  const words = [...site.words.filter(matches), ...site.words.filter((word) => !matches(word))];
   const topic = (word) =>
     element("li", {}, element("a", { href: `?q=${encodeURIComponent(word)}` }, word));
-  return element(
-    "article",
-    {},
-    element(
-      "h3",
-      {},
-      site.starred && element("span", { className: "star" }, "★ "),
-      element("a", { href: site.page }, site.title),
-    ),
-    line("domain", site.domain),
-    line("description", site.description),
-    line("note", site.note),
-    element("ul", { className: "topics" }, ...words.map(topic)),
-  );
+  const made = element("div", { innerHTML: site.card }).firstElementChild;
+  made.querySelector(".chips").append(...words.slice(0, TOPICS_ON_A_CARD).map(topic));
+  return made;
 }
 
 function offerSearch(results) {
   const input = document.querySelector("input[name=q]");
-  const list = results.querySelector(".cards");
+  const list = results.querySelector(".results");
   const more = document.getElementById("more");
   let loading;
 

@@ -4,8 +4,8 @@ import { $, mark, showFields, showRows, showTracks } from "./builder-view.js";
 let clicks = null; // null while an existing plan is shown
 let mode = "fields";
 let plan = "";
-let latest = 0;
-let waiting = 0;
+let latestRequest = 0;
+let pendingCount = 0;
 
 async function ask(action, body = {}) {
   const response = await fetch(`/api/builder/${action}`, { method: "POST", body: JSON.stringify(body) });
@@ -18,14 +18,14 @@ async function ask(action, body = {}) {
 const attempt = (work) => async (event) => {
   event?.preventDefault();
   $("#problem").hidden = $("#exists").hidden = true;
-  document.body.ariaBusy = ++waiting > 0;
+  document.body.ariaBusy = ++pendingCount > 0;
   try {
     await work(event);
   } catch (error) {
     $("#problem").textContent = error.message;
     $("#problem").hidden = false;
   } finally {
-    document.body.ariaBusy = --waiting > 0;
+    document.body.ariaBusy = --pendingCount > 0;
   }
 };
 
@@ -68,7 +68,7 @@ function setPlan(text) {
 }
 
 async function refresh() {
-  const request = ++latest;
+  const request = ++latestRequest;
   setPlan("");
   $("#details").hidden = !clicks.details;
   $("#next").hidden = clicks.next === null;
@@ -78,9 +78,9 @@ async function refresh() {
     return showRows([], 0);
   }
   const found = await ask("preview", clicks).catch((error) => {
-    if (request === latest) throw error;
+    if (request === latestRequest) throw error;
   });
-  if (request !== latest) return;
+  if (request !== latestRequest) return;
   mark($("#list"), [...found.tracks[0].fields, found.next], found.tracks[0].nodes);
   $("#next small").textContent = found.next_url;
   showRows(found.rows, found.count);
@@ -123,7 +123,7 @@ async function clickInList(node) {
 }
 
 async function begin(opened, fresh) {
-  latest++;
+  latestRequest++;
   clicks = fresh;
   $("#open").elements.url.value = opened.url;
   $("#finish").elements.name.value = opened.name;

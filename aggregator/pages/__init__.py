@@ -1,0 +1,1 @@
+"""The templates, styles and translations that the server and the static site share."""
