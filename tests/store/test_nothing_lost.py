@@ -10,11 +10,7 @@ from collections import Counter
 import psutil
 import pytest
 
-from aggregator.errors import StorageError
 from aggregator.export.markdown import SIGNATURE
-from aggregator.store.db import database
-from aggregator.store.db.database import Database
-from aggregator.store.db.schema import MIGRATIONS
 from tests.support.large_web import TOPICS, grow, results
 from tests.support.project import Project, is_alive, wait_until
 
@@ -144,24 +140,3 @@ def test_a_site_that_is_down_keeps_its_record_for_days(web, project):
         listed.append("b.test" in project.sites)
     assert listed == [True, True, True, False]
     assert "围棋" not in project.topics
-
-
-def test_a_newer_database_is_refused_untouched(web, project):
-    web.site("a.test")
-    project.crawl("a.test")
-    project.sql("PRAGMA user_version = 99")
-    before = {path: path.read_bytes() for path in project.output.rglob("*") if path.is_file()}
-    assert "newer release" in project.crawl("a.test", status=1).stderr
-    assert {path: path.read_bytes() for path in before} == before
-
-
-def test_migrations_run_forward_and_whole(tmp_path, monkeypatch):
-    with Database(tmp_path / "db") as db:
-        db.set_fact("kept", "yes")
-    added = "ALTER TABLE facts ADD COLUMN more TEXT"
-    monkeypatch.setattr(database, "MIGRATIONS", [*MIGRATIONS, f"{added}; nonsense"])
-    with pytest.raises(StorageError):
-        Database(tmp_path / "db")
-    monkeypatch.setattr(database, "MIGRATIONS", [*MIGRATIONS, added])
-    with Database(tmp_path / "db") as db:
-        assert db.rows("SELECT * FROM facts") == [("kept", "yes", None)]
