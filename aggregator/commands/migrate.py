@@ -31,4 +31,4 @@ class Command(ClearErrors, ScrapyCommand):
             transfer(source, target)
             counts = count_sites(target)
         print(f"{counts.listed:,} listed, {counts.queued:,} queued: now in {target.driver.name}.")
-        print(f"Set AGGREGATOR_DATABASE to use it. {source.driver.name} is as it was.")
+        print(f"Set AGGREGATOR_DATABASE to use it. {source.driver.name} still has the crawl too.")

@@ -10,10 +10,10 @@ import os
 import pickle
 import sys
 import threading
-from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from queue import SimpleQueue
+from itertools import count
+from queue import PriorityQueue
 from typing import Any, TypeVar
 
 from aggregator.crawl.links import Page
@@ -39,7 +39,8 @@ class HelperProcess:
         self._until_start = _PAGES_BEFORE_START if has_spare_core else -1
         self._task: asyncio.Task[None] | None = None
         self._input: asyncio.StreamWriter | None = None
-        self._waiting: deque[asyncio.Future[Any]] = deque()
+        self._numbers = count()
+        self._waiting: dict[int, asyncio.Future[Any]] = {}
 
     async def parse(self, reply: Reply) -> Page:
         self._until_start -= 1
@@ -52,8 +53,9 @@ class HelperProcess:
     async def call(self, function: Callable[..., T], *arguments: object) -> T:
         """`function(analyzer, *arguments)`."""
         if self._input and not self._input.is_closing():
-            self._input.write(_framed((function, arguments)))
-            self._waiting.append(answer := asyncio.Future[T | None]())
+            number, answer = next(self._numbers), asyncio.Future[T | None]()
+            self._input.write(_framed((number, function, arguments)))
+            self._waiting[number] = answer
             if (result := await answer) is not None:
                 return result
         return function(self._analyzer, *arguments)  # also to raise what the helper ran into
@@ -75,17 +77,17 @@ class HelperProcess:
             self._input = process.stdin
             while True:
                 size = int.from_bytes(await process.stdout.readexactly(_LENGTH_BYTES))
-                self._answer(pickle.loads(await process.stdout.readexactly(size)))
+                self._answer(*pickle.loads(await process.stdout.readexactly(size)))
         except (asyncio.IncompleteReadError, OSError):
             logger.warning("The helper process has ended, so the crawl goes on without it")
         finally:
             self._input = None
             process.stdin.close()
-            while self._waiting:
-                self._answer(None)
+            for number in list(self._waiting):
+                self._answer(number, None)
 
-    def _answer(self, result: object) -> None:
-        if not (waiting := self._waiting.popleft()).cancelled():
+    def _answer(self, number: int, result: object) -> None:
+        if not (waiting := self._waiting.pop(number)).cancelled():
             waiting.set_result(result)
 
 
@@ -99,31 +101,36 @@ def _framed(message: object) -> bytes:
 
 
 def _serve() -> None:
-    requests: SimpleQueue[Any] = SimpleQueue()
+    analyzer, answer = _receive(), b"!"
+    jobs: PriorityQueue[Any] = PriorityQueue()
     # Read ahead, or we would stand idle whenever the crawl is too busy to fill the pipe.
-    threading.Thread(target=_receive, args=(requests,), daemon=True).start()
+    threading.Thread(target=_queue_jobs, args=(jobs,), daemon=True).start()
     sys.setswitchinterval(0.001)
-    analyzer, answer = requests.get(), b"!"
     calm_garbage_collector()
     with suppress(OSError):
         while True:
             sys.stdout.buffer.write(answer)
             sys.stdout.buffer.flush()
-            function, arguments = requests.get()
+            _, number, function, arguments = jobs.get()
             try:
-                answer = _framed(function(analyzer, *arguments))
+                answer = _framed((number, function(analyzer, *arguments)))
             except Exception:
-                answer = _framed(None)
+                answer = _framed((number, None))
     os._exit(0)  # without a last flush, which would fail
 
 
-def _receive(requests: "SimpleQueue[Any]") -> None:
+def _queue_jobs(jobs: PriorityQueue[Any]) -> None:
+    while True:
+        number, function, arguments = _receive()
+        # The pipelines go first: they hold few items, which must not wait behind many pages.
+        jobs.put((function.__name__ == _parse.__name__, number, function, arguments))
+
+
+def _receive() -> Any:
     read = sys.stdin.buffer.read
     try:
-        with suppress(OSError, EOFError, pickle.UnpicklingError):  # the crawl has gone
-            while True:
-                requests.put(pickle.loads(read(int.from_bytes(read(_LENGTH_BYTES)))))
-    finally:
+        return pickle.loads(read(int.from_bytes(read(_LENGTH_BYTES))))
+    except Exception:  # the crawl has gone
         os._exit(0)
 
 
