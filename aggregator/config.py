@@ -1,14 +1,15 @@
-"""The AGGREGATOR_* settings, with their defaults, as values.
+"""Settings: ours as values, and Scrapy's fitted to our spiders.
 
-The defaults are here and not in settings.py, so that the pipelines work in any project.
+Our defaults are here and not in settings.py, so that the pipelines work in any project.
 """
 
 import json
 import os
 import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from difflib import get_close_matches
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -17,7 +18,9 @@ from weakref import WeakKeyDictionary
 
 from scrapy.crawler import Crawler
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
+from scrapy.utils.python import global_object_name
 
+from aggregator import settings as defaults
 from aggregator.arguments import as_integer, as_number, as_path
 from aggregator.errors import InputError, suggest
 from aggregator.files import make_folder
@@ -25,6 +28,7 @@ from aggregator.lists import is_file, packaged_list
 from aggregator.models.options import read_sites
 from aggregator.models.rules import Rules
 from aggregator.net.addresses import as_address
+from aggregator.net.fetcher import Pace
 from aggregator.net.network import Network
 from aggregator.store.db.database import FILE_NAME, Database
 from aggregator.system import program
@@ -32,7 +36,7 @@ from aggregator.text.analyzer import Analyzer
 from aggregator.text.lexicon import Lexicon
 from aggregator.text.user_lists import read_synonyms, read_words
 from aggregator.text.words import Tokenizer
-from aggregator.urls import parse_url
+from aggregator.urls import parse_url, without_www
 
 T = TypeVar("T")
 
@@ -59,6 +63,36 @@ DEFAULTS: dict[str, str | None] = {
     "AGGREGATOR_MAX_COUNT": "50",
 }
 _SECRET = re.compile("(?:DATABASE|TOKEN|PASSWORD|KEY)$")
+_HANDLER = "aggregator.handlers.GuardedDownloadHandler"
+_HANDLERS = {**defaults.DOWNLOAD_HANDLERS, "http": _HANDLER, "https": _HANDLER}
+# net/ does the work of these, and knows what they can't: which site a request is for, and
+# which address it goes to.
+_REPLACED = [
+    f"scrapy.downloadermiddlewares.{name}Middleware"
+    for name in """cookies.Cookies downloadtimeout.DownloadTimeout httpauth.HttpAuth retry.Retry
+    httpcompression.HttpCompression offsite.Offsite redirect.MetaRefresh robotstxt.RobotsTxt
+    """.split()
+]
+_UNSAFE_TO_IGNORE = ("DOWNLOAD_BIND_ADDRESS", "DOWNLOAD_TLS_MIN_VERSION")
+_IGNORED = {
+    "RETRY_*": "a page that fails gets one more try",
+    "REDIRECT_* METAREFRESH_*": "pages follow redirects and forwards as a browser does",
+    "JOBDIR": "a crawl resumes from its database, and a plan starts afresh",
+    "SCHEDULER* DUPEFILTER_* DEPTH_PRIORITY DEPTH_STATS_*": "pages skip Scrapy's scheduler",
+    "HTTPERROR_* REFERER_* REFERRER_* URLLENGTH_LIMIT": "pages skip the spider middlewares",
+    "CLOSESPIDER_ERRORCOUNT SCRAPER_SLOT_*": "pages have no callbacks",
+    "COOKIES_* HTTPAUTH_*": "cookies and credentials belong in a plan's header",
+    "DNS* TWISTED_DNS_RESOLVER": "the address check looks names up; see AGGREGATOR_DNS_SERVERS",
+    "ROBOTSTXT_PARSER": "robots.txt is read by Protego",
+    "CONCURRENT_REQUESTS_PER_IP": "the limit for an address is fixed",
+    "DOWNLOAD_DELAY_JITTER RANDOMIZE_DOWNLOAD_DELAY": "DOWNLOAD_DELAY is the least pause",
+    "DOWNLOADER_CLIENT* DOWNLOAD_TLS_* HTTP2_* HTTPX_* FTP_*": "it is for Scrapy's own handlers",
+    "COMPRESSION_* DOWNLOAD_WARNSIZE DOWNLOAD_FAIL_ON_DATALOSS": "our handler reads the bodies",
+}
+_IGNORED_BY_PLANS = {
+    "DEPTH_LIMIT": "the plan says which links to follow",
+    "CONCURRENT_REQUESTS": "set CONCURRENT_REQUESTS_PER_DOMAIN",
+}
 
 
 def check_settings(settings: BaseSettings) -> None:
@@ -152,6 +186,8 @@ def entries(settings: BaseSettings, name: str) -> list[str]:
 
 def network(settings: BaseSettings) -> Network:
     obeys = settings.getbool("ROBOTSTXT_OBEY")
+    name = "CONCURRENT_REQUESTS_PER_DOMAIN"
+    pace = Pace(as_integer(name, str(settings[name]), least=1), settings.getfloat("DOWNLOAD_DELAY"))
     return Network(
         allowed_networks=entries(settings, "AGGREGATOR_ALLOW_NETWORKS"),
         dns_servers=_dns_servers(settings),
@@ -160,8 +196,24 @@ def network(settings: BaseSettings) -> Network:
         timeout=settings.getfloat("DOWNLOAD_TIMEOUT"),
         verify=settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
         chromium=text(settings, "AGGREGATOR_CHROMIUM"),
-        delay=settings.getfloat("DOWNLOAD_DELAY"),
+        pace=pace,
+        host_paces=_host_paces(settings, pace),
     )
+
+
+def _host_paces(settings: BaseSettings, usual: Pace) -> dict[str, Pace]:
+    paces = {}
+    try:
+        for host, slot in settings.getdict("DOWNLOAD_SLOTS").items():
+            given, name = usual._replace(**slot), f"DOWNLOAD_SLOTS: {host}:"
+            paces[without_www(host.lower())] = Pace(
+                as_integer(f"{name} concurrency", str(given.concurrency), least=1),
+                as_number(f"{name} delay", str(given.delay)) or 0.0,
+            )
+    except (TypeError, ValueError):
+        example = '{"a.com": {"concurrency": 1, "delay": 2}}'
+        raise InputError(f"DOWNLOAD_SLOTS takes only these two for a host: {example}") from None
+    return paces
 
 
 def _dns_servers(settings: BaseSettings) -> list[str]:
@@ -239,3 +291,37 @@ def shared_analyzer(crawler: Crawler) -> Analyzer:
     if crawler not in _analyzers:
         _analyzers[crawler] = analyzer(crawler.settings)
     return _analyzers[crawler]
+
+
+def fit_downloader(settings: BaseSettings, slot: str) -> None:
+    """Add our components to the user's. Raises InputError for what would undo a safeguard."""
+    for name in _UNSAFE_TO_IGNORE:
+        if settings[name]:
+            raise InputError(f"{name} is not supported by our download handler: unset it")
+    handlers = _HANDLERS | settings.getdict("DOWNLOAD_HANDLERS")
+    for scheme in ("http", "https", "ftp"):
+        if handlers[scheme] != _HANDLERS[scheme]:
+            raise InputError(
+                f"DOWNLOAD_HANDLERS: remove the {scheme!r} entry. Only our own handler can keep "
+                "a stranger's link from reaching a private address"
+            )
+    middlewares = {"aggregator.handlers.GuardMiddleware": 0} | dict.fromkeys(_REPLACED)
+    slots = {slot: {"concurrency": 10**9, "delay": 0}}  # the fetcher paces each host
+    priority = settings.maxpriority()
+    settings.set("DOWNLOAD_HANDLERS", handlers, priority)
+    for name, ours in (("DOWNLOADER_MIDDLEWARES", middlewares), ("DOWNLOAD_SLOTS", slots)):
+        settings.set(name, settings.getdict(name) | ours, priority)
+
+
+def ignored_settings(settings: BaseSettings, spider: str) -> Iterator[str]:
+    """A line for each thing that the user has set, and that does not apply to `spider`."""
+    reasons = _IGNORED | (_IGNORED_BY_PLANS if spider == "plan" else {})
+    for name in map(str, settings):
+        if settings.getpriority(name) and str(settings[name]) != str(vars(defaults).get(name)):
+            for patterns, reason in reasons.items():
+                if any(fnmatchcase(name, pattern) for pattern in patterns.split()):
+                    yield f"{name} does not apply to the {spider} spider: {reason}"
+    for key, order in settings.getdict("DOWNLOADER_MIDDLEWARES").items():
+        path = key if isinstance(key, str) else global_object_name(key)
+        if order is not None and path in _REPLACED:
+            yield f"DOWNLOADER_MIDDLEWARES: {path} stays off, since our spiders do without it"

@@ -1,31 +1,86 @@
-"""The download handlers of our spiders."""
+"""What our spiders add to Scrapy's downloader: a middleware and a download handler."""
 
 import time
+from typing import Self
 
 from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
-from scrapy.http import HtmlResponse, Response
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Headers, HtmlResponse, Response
+from scrapy.responsetypes import responsetypes
 
-from aggregator.net.messages import FetchError, Query
-from aggregator.spiders.base import GuardedSpider
+from aggregator import limits
+from aggregator.net.messages import FetchError, Query, Refused, Reply
+from aggregator.spiders.base import PAGE_URL, REPLY, START_URL, GuardedSpider
 from aggregator.urls import parse_url
 
 
-class StartHandler(BaseDownloadHandler):
-    """Answers the one request that sets a spider going, without the network."""
+class GuardMiddleware:
+    """Answers the request that sets a spider going, and holds other components to robots.txt."""
 
-    async def download_request(self, request: Request) -> Response:
-        return Response(request.url)
+    def __init__(self, spider: GuardedSpider) -> None:
+        self._spider = spider
+        self._is_throttled = spider.settings.getbool("AUTOTHROTTLE_ENABLED")
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        assert isinstance(crawler.spider, GuardedSpider)
+        return cls(crawler.spider)
+
+    async def process_request(self, request: Request) -> Response | None:
+        if request.url == START_URL:
+            return Response(request.url)
+        meta = request.meta
+        if not self._is_throttled:  # Scrapy would keep a slot for every host, for minutes
+            meta.setdefault("download_slot", self._spider.name)
+        if request.url == meta.get(PAGE_URL) or meta.get("dont_obey_robotstxt"):
+            return None
+        if (url := parse_url(request.url)) and url.path != "/robots.txt":
+            try:
+                await self._spider.fetcher.check_robots(url)
+            except Refused as error:
+                raise IgnoreRequest(str(error)) from None
+        return None
 
 
 class GuardedDownloadHandler(BaseDownloadHandler):
-    """Connects only where the spider's address guard permits, and cuts a long body short."""
+    """Connects only where the spider's address guard permits.
+
+    A long page is cut short. A file, which is what any other component asks for, is whole or fails.
+    """
 
     lazy = True
 
     async def download_request(self, request: Request) -> Response:
-        spider = self.crawler.spider
+        spider, meta = self.crawler.spider, request.meta
         assert isinstance(spider, GuardedSpider)
+
+        async def download(query: Query) -> Reply:
+            started = time.monotonic()
+            reply = await spider.client.send(query, meta.get("proxy"))
+            meta["download_latency"] = time.monotonic() - started
+            return reply
+
+        query = self._query(request)
+        if PAGE_URL in meta:  # the fetcher has paced it already
+            reply = meta[REPLY] = await download(query)
+        elif (reply := await spider.fetcher.send(query, download)).truncated:
+            raise FetchError(f"larger than {query.max_bytes:,} bytes: raise DOWNLOAD_MAXSIZE")
+        if reply.truncated or reply.status == 304:  # the cache would give it out as the whole
+            meta["dont_cache"] = True
+        headers = {
+            name: value.encode("utf-8", "surrogateescape").split(b"\n")
+            for name, value in reply.headers.items()
+            if name != "content-encoding"  # the client has undone it
+        }
+        kind: type[Response] = HtmlResponse
+        if PAGE_URL not in meta:
+            kind = responsetypes.from_args(Headers(headers), request.url, body=reply.body)
+        flags = ["truncated"] if reply.truncated else []
+        return kind(request.url, status=reply.status, headers=headers, body=reply.body, flags=flags)
+
+    def _query(self, request: Request) -> Query:
         url = parse_url(request.url)
         if url is None:
             raise FetchError("not a web address")
@@ -34,19 +89,10 @@ class GuardedDownloadHandler(BaseDownloadHandler):
             for name, values in request.headers.items()
             if values
         }
-        query = Query(
-            url, request.method, headers, request.body, request.meta.get("download_maxsize")
-        )
-        started = time.monotonic()
-        reply = await spider.client.send(query, request.meta.get("proxy"))
-        request.meta["download_latency"] = time.monotonic() - started
-        return HtmlResponse(
-            request.url,
-            status=reply.status,
-            headers={
-                name: value.encode("utf-8", "surrogateescape").split(b"\n")
-                for name, value in reply.headers.items()
-            },
-            body=reply.body,
-            flags=["truncated"] if reply.truncated else [],
-        )
+        is_file = PAGE_URL not in request.meta
+        if (most := request.meta.get("download_maxsize")) is None:
+            most = self.crawler.settings.getint("DOWNLOAD_MAXSIZE")
+            if is_file and most == limits.PAGE_BYTES:  # our default, which is meant for pages
+                most = limits.FILE_BYTES
+        timeout = request.meta.get("download_timeout")
+        return Query(url, request.method, headers, request.body, most or 2**62, timeout, is_file)

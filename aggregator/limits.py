@@ -1,6 +1,7 @@
 """What one site may cost. docs/limits.md has a row for each."""
 
 PAGE_BYTES = 4 * 2**20
+FILE_BYTES = 64 * 2**20
 ROBOTS_BYTES = 512 * 2**10  # RFC 9309 asks for at least 500 KiB
 URL_CHARS = 8192
 REDIRECTS = 10

@@ -33,6 +33,7 @@ DOWNLOAD_HANDLERS = {"data": None, "file": None, "ftp": None, "s3": None}
 DOWNLOAD_VERIFY_CERTIFICATES = True
 DOWNLOAD_MAXSIZE = limits.PAGE_BYTES
 DOWNLOAD_TIMEOUT = limits.TIMEOUT_SECONDS
+CONCURRENT_REQUESTS_PER_DOMAIN = limits.REQUESTS_PER_HOST
 COOKIES_ENABLED = False  # its middleware downloads a list; plans keep their own cookies
 
 # Breadth first.

@@ -61,6 +61,7 @@ def test_a_cancel_and_a_redeploy_lose_nothing(web, project, scrapyd):
     assert "starts the domains spider" in log
     assert f"Stopped after listing {len(project.sites)} new sites" in log
     assert "scrapy crawl" not in log
+    assert "does not apply" not in log
     released.set()
     scrapyd.deploy(2)
     second = scrapyd.schedule("domains")

@@ -1,15 +1,21 @@
-"""Starting Chromium, and starting it again when a page has killed it."""
+"""Driving Chromium: starting it, again if a page has killed it, and rendering a page in it."""
 
 import asyncio
 import logging
 import os
 import shutil
+import time
 from contextlib import AsyncExitStack, suppress
 from functools import partial
 
-from playwright.async_api import Browser, Error, Playwright, async_playwright
+from playwright.async_api import Browser, Error, Page, Playwright, async_playwright
+from playwright.async_api import TimeoutError as PlaywrightTimeout
 
+from aggregator import limits
 from aggregator.browser.gate import open_gate
+from aggregator.browser.traffic import Traffic
+from aggregator.net.messages import BadPage
+from aggregator.net.network import Network
 
 logger = logging.getLogger(__name__)
 
@@ -29,6 +35,19 @@ _FLAGS = (
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
 _CLOSING_SECONDS = 5
+_QUIET_SECONDS = 0.4
+_QUIET_SECONDS_IF_EMPTY = 3.0  # a timer may yet fill it
+_LITTLE_TEXT = 40
+_LAST_LOOK_SECONDS = 5
+# A script may have taken the page elsewhere, and its relative links start from there.
+_MARKUP = """([url, most]) => {
+    if (location.href.split("#")[0] !== url) {
+        const base = document.createElement("base");
+        base.setAttribute("href", document.baseURI);
+        document.head?.prepend(base);
+    }
+    return document.documentElement.outerHTML.slice(0, most);
+}"""
 
 
 class Chromium:
@@ -81,3 +100,53 @@ class Chromium:
                 "Chromium's sandbox can't run %s, so pages are rendered without it", where
             )
         return browser
+
+
+async def render_in(
+    browser: Browser, traffic: Traffic, gate: str, network: Network, wait_for: str | None
+) -> str:
+    """The markup of the page of `traffic`, run in a browser context of its own."""
+    url = str(traffic.url)
+    context = await browser.new_context(
+        proxy={"server": gate, "bypass": "<-loopback>"},
+        user_agent=network.user_agent,
+        locale="zh-CN",
+        accept_downloads=False,
+        service_workers="block",
+    )
+    try:
+        context.set_default_timeout(0)
+        async with asyncio.timeout(network.timeout + _LAST_LOOK_SECONDS):
+            await context.route("**/*", traffic.answer)
+            page = await context.new_page()
+            await page.goto(url, wait_until="commit")
+            await _settle(page, traffic, wait_for, network.timeout)
+            return str(await page.evaluate(_MARKUP, [url, limits.RENDER_BYTES]))
+    finally:
+        with suppress(Error, TimeoutError):
+            async with asyncio.timeout(_LAST_LOOK_SECONDS):
+                await context.close()
+
+
+async def _settle(page: Page, traffic: Traffic, wait_for: str | None, seconds: float) -> None:
+    """Until its requests and its text have come to rest. One that never rests is taken as it is."""
+    deadline = time.monotonic() + seconds
+    if wait_for:
+        try:
+            await page.wait_for_selector(wait_for, state="attached", timeout=seconds * 1000)
+        except PlaywrightTimeout:
+            raise BadPage(f"`{wait_for}` did not appear in {seconds:g} seconds") from None
+    length, changed_at = -1, time.monotonic()
+    while (now := time.monotonic()) < deadline:
+        try:
+            latest = await page.evaluate("document.body?.innerText.length ?? 0")
+        except Error as error:
+            if "navigat" not in error.message:
+                raise
+            latest = -1
+        if latest != length:
+            length, changed_at = latest, now
+        enough = _QUIET_SECONDS if wait_for or length > _LITTLE_TEXT else _QUIET_SECONDS_IF_EMPTY
+        if min(traffic.quiet_seconds, now - changed_at) >= enough:
+            return
+        await asyncio.sleep(0.1)

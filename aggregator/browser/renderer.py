@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING
 from aggregator import system
 from aggregator.browser.gate import open_gate
 from aggregator.errors import CrawlError
-from aggregator.net.addresses import AddressGuard
+from aggregator.net.addresses import AddressGuard, GuardedResolver
 from aggregator.net.messages import BadPage, Download
 from aggregator.net.network import Network, proxy_for
-from aggregator.net.resolver import GuardedResolver
 from aggregator.urls import Url
 
 if TYPE_CHECKING:
@@ -94,7 +93,7 @@ class Renderer:
         return True
 
     async def _render(self, url: Url, markup: str, download: Download, wait_for: str | None) -> str:
-        from aggregator.browser.tab import render_in
+        from aggregator.browser.chromium import render_in
         from aggregator.browser.traffic import Traffic
 
         assert self._chromium
@@ -104,17 +103,11 @@ class Renderer:
             network.allowed_networks, lambda to: to.has_server_of(url) and self._is_named(to)
         )
         resolver = GuardedResolver(guard, network.dns_servers)
+        traffic = Traffic(url, markup, download, resolver.addresses, self._is_named)
         try:
             # Behind the user's proxy, a direct connection would give their address away.
             async with open_gate(None if proxy_for(url) else resolver.addresses) as gate:
-                return await render_in(
-                    await self._chromium.running(),
-                    str(url),
-                    Traffic(url, markup, download, resolver.addresses, self._is_named),
-                    gate=gate,
-                    user_agent=network.user_agent,
-                    wait_for=wait_for,
-                    seconds=network.timeout,
-                )
+                browser = await self._chromium.running()
+                return await render_in(browser, traffic, gate, network, wait_for)
         finally:
             await resolver.close()

@@ -4,13 +4,14 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from html import escape
 
 from playwright.async_api import Error, Request, Route
 
 from aggregator import limits
 from aggregator.browser.gate import Check
-from aggregator.net.fetcher import TooManyRedirects, redirect_target
+from aggregator.net.fetcher import follow_redirects
 from aggregator.net.messages import Download, FetchError, Query, Refused, Reply, UnknownHost
 from aggregator.urls import Url, parse_url, registered_domain
 
@@ -35,7 +36,7 @@ class Traffic:
         is_named: Callable[[Url], bool],
     ) -> None:
         """The page at `url` has been fetched already, and is `markup`."""
-        self._url = url
+        self.url = url
         self._markup: str | None = markup
         self._download = download
         self._check = check
@@ -69,8 +70,12 @@ class Traffic:
             raise Refused
         headers = {k.title(): v for k, v in request.headers.items() if k not in _NOT_PASSED_ON}
         query = Query(url, request.method, headers, request.post_data_buffer or b"")
-        reply = await self._follow(query, request.resource_type)
-        if request.resource_type == "document" and reply.url != url:
+        kind = request.resource_type
+        reply = await follow_redirects(partial(self._fetch, kind=kind), query)
+        readers = reply.headers.get("access-control-allow-origin")
+        if self._is_guarded(reply.url, kind) and readers not in ("*", self.url.origin):
+            raise Refused
+        if kind == "document" and reply.url != url:
             # A real redirect would go round us, yet the page must learn its address.
             forward = f'<meta http-equiv="refresh" content="0;url={escape(str(reply.url))}">'
             return await route.fulfill(body=forward, content_type="text/html")
@@ -81,28 +86,24 @@ class Traffic:
         }
         return await route.fulfill(status=reply.status, headers=fields, body=reply.body)
 
-    async def _follow(self, query: Query, kind: str) -> Reply:
-        for _ in range(limits.REDIRECTS + 1):
-            self._requests += 1
-            if self._requests > limits.RENDER_REQUESTS or self._bytes > limits.RENDER_BYTES:
-                raise Refused
-            url = query.url
-            if kind == "document" and url.site != self._url.site:
-                raise Refused
-            # A named server may get a plan's cookies, and Playwright waives the same-origin rule.
-            is_guarded = kind != "script" and self._is_named(url) and not self._is_named(self._url)
-            if is_guarded and registered_domain(url.host) != registered_domain(self._url.host):
-                raise Refused
-            with suppress(UnknownHost):  # a proxy may know it; the downloader decides
-                await self._check(url.host, url.port or (443 if url.scheme == "https" else 80))
-            reply = await self._download(replace(query, max_bytes=limits.RENDER_BYTES // 4))
-            self._bytes += len(reply.body)
-            if reply.truncated:
-                raise Refused
-            if (target := redirect_target(reply)) is None:
-                readers = reply.headers.get("access-control-allow-origin")
-                if is_guarded and readers not in ("*", self._url.origin):
-                    raise Refused
-                return reply
-            query = Query(target)
-        raise TooManyRedirects
+    async def _fetch(self, query: Query, kind: str) -> Reply:
+        self._requests += 1
+        if self._requests > limits.RENDER_REQUESTS or self._bytes > limits.RENDER_BYTES:
+            raise Refused
+        url = query.url
+        if kind == "document" and url.site != self.url.site:
+            raise Refused
+        is_foreign = registered_domain(url.host) != registered_domain(self.url.host)
+        if is_foreign and self._is_guarded(url, kind):
+            raise Refused
+        with suppress(UnknownHost):  # a proxy may know it; the downloader decides
+            await self._check(url.host, url.port or (443 if url.scheme == "https" else 80))
+        reply = await self._download(replace(query, max_bytes=limits.RENDER_BYTES // 4))
+        self._bytes += len(reply.body)
+        if reply.truncated:
+            raise Refused
+        return reply
+
+    def _is_guarded(self, url: Url, kind: str) -> bool:
+        """A named server may get a plan's cookies, and Playwright waives the same-origin rule."""
+        return kind != "script" and self._is_named(url) and not self._is_named(self.url)

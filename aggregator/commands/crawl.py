@@ -48,9 +48,6 @@ class Command(ClearErrors, crawl.Command):
             for name in _WORDY_LOGGERS:  # a filter, since Scrapy resets their levels
                 logging.getLogger(name).addFilter(lambda record: record.levelno > logging.INFO)
 
-    def perform(self, args: list[str], opts: argparse.Namespace) -> None:
-        self._crawl(self._spider_name(args), opts.spargs)
-
     def _spider_name(self, args: list[str]) -> str:
         assert self.crawler_process
         names = self.crawler_process.spider_loader.list()
@@ -62,14 +59,15 @@ class Command(ClearErrors, crawl.Command):
             raise InputError(f"unexpected {args[1]!r}: arguments are given as -a NAME=VALUE")
         return args[0]
 
-    def _crawl(self, name: str, arguments: dict[str, str]) -> None:
+    def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         from aggregator.spiders.base import GuardedSpider
 
         assert self.crawler_process
+        name = self._spider_name(args)
         if self.config["LOG_FILE"]:
             logger.info("Aggregator %s starts the %s spider", __version__, name)
         crawler = self._create_crawler(name)
-        task = self.crawler_process.crawl(crawler, **arguments)
+        task = self.crawler_process.crawl(crawler, **opts.spargs)
         self.crawler_process.start()
         if isinstance(task, asyncio.Task) and task.done() and not task.cancelled():
             task.result()

@@ -15,7 +15,7 @@ class Command(ClearErrors, ScrapyCommand):
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         from aggregator import config
-        from aggregator.crawl.one_page import read_one_page
+        from aggregator.crawl.reader import read_one_page
         from aggregator.text.notices import skip_reason
 
         if len(args) != 1:

@@ -16,8 +16,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
-from aggregator.crawl.links import Page
-from aggregator.crawl.parsing import to_page
+from aggregator.crawl.links import Page, to_page
 from aggregator.net.messages import Reply
 from aggregator.system import calm_garbage_collector, start_module
 from aggregator.text.analyzer import Analyzer

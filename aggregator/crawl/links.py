@@ -1,4 +1,4 @@
-"""What a page links to: other sites, its own pages, and its friend-links page."""
+"""A page, and what it links to: other sites, its own pages, and its friend-links page."""
 
 import base64
 import re
@@ -8,10 +8,15 @@ from typing import Self
 from urllib.parse import unquote
 
 from aggregator import limits
+from aggregator.net.messages import BadPage, Reply
+from aggregator.strings import one_line
 from aggregator.text.document import Document
 from aggregator.text.lexicon import simplified
+from aggregator.text.markup import parse_html
 from aggregator.urls import Url, is_web_host, parse_url
 
+_PAGE_TYPES = ("text/html", "application/xhtml", "text/plain", "application/octet-stream")
+_FOR_ANOTHER_ROBOT = re.compile(r"\s*(?!aggregator|max-|unavailable_after)[\w-]+\s*:")
 _ASSET = re.compile(
     r"\.(?:m?js|css|png|jpe?g|gif|webp|avif|svg|ico|bmp|woff2?|ttf|mp[34]|webm)$", re.IGNORECASE
 )
@@ -166,3 +171,17 @@ def _unwrapped(url: Url) -> Url:
             break
         url = target
     return url
+
+
+def to_page(reply: Reply) -> Page:
+    kind = reply.content_type.partition(";")[0].strip().lower()
+    if kind and not kind.startswith(_PAGE_TYPES):
+        raise BadPage(f"not a web page: {one_line(kind)[:60]}")
+    markup = reply.text()
+    if markup.count("\0", 0, 1000) > 10:
+        raise BadPage("not a web page: binary data")
+    document = parse_html(markup)
+    for line in reply.headers.get("x-robots-tag", "").lower().splitlines():
+        if not _FOR_ANOTHER_ROBOT.match(line):
+            document.robots += "," + line.replace("aggregator:", "")
+    return Page(reply.url, document)

@@ -1,26 +1,53 @@
 """Reading one page as a browser would show it: forwards followed and frames filled in."""
 
+import asyncio
 import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from aggregator import limits
 from aggregator.browser.renderer import Renderer
 from aggregator.crawl.helper import HelperProcess
-from aggregator.crawl.links import Page
-from aggregator.crawl.parsing import to_page
+from aggregator.crawl.links import Page, to_page
+from aggregator.encoding import decode
+from aggregator.errors import CrawlError, InputError
+from aggregator.lists import is_file, read_file
 from aggregator.models.outcomes import Validators
 from aggregator.models.rules import Rules
-from aggregator.net.fetcher import Fetcher, TooManyRedirects, redirect_target
-from aggregator.net.messages import BadPage, Download, FetchError, Query, Refused, Reply
+from aggregator.net.addresses import as_address
+from aggregator.net.fetcher import Fetcher, TooManyRedirects, follow_redirects, is_transient, retry
+from aggregator.net.messages import (
+    BadPage,
+    FetchError,
+    Ignored,
+    NotListening,
+    Query,
+    Refused,
+    Reply,
+    TimedOut,
+    UnknownHost,
+    Unreachable,
+)
+from aggregator.net.network import Network
 from aggregator.text.document import HEAD_ZONES, Document, Zone
 from aggregator.text.markup import parse_html
 from aggregator.text.notices import CHALLENGE, is_notice
-from aggregator.urls import Url
+from aggregator.urls import Url, parse_typed_url, registered_domain, without_www
+
+logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 _CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 _FORWARDING_PAGE_CHARS = 400  # with more text than this, a page is there to be read
 _MOST_FRAMES = 5
 _CHALLENGE_STATUSES = (403, 429, 503)
+_NEXT_TO_NO_TEXT = 40
+_NEXT_TO_NO_LINKS = 3
+_LITTLE_PROSE = 100
+_MOST_TIMEOUTS = 2
 
 
 class Elsewhere(FetchError):
@@ -47,9 +74,9 @@ class VisitContext:
 
 
 class SiteReader:
-    """Reads the pages of one site, each URL once."""
+    """Reads the pages of one site, each URL once. With no `site`, it goes wherever it is led."""
 
-    def __init__(self, context: VisitContext, site: str) -> None:
+    def __init__(self, context: VisitContext, site: str | None = None) -> None:
         self._fetcher, self._rules, self._helper = context.fetcher, context.rules, context.helper
         self._renderer, self._renders_everything = context.renderer, context.renders_everything
         self._site = site
@@ -83,34 +110,45 @@ class SiteReader:
             self.wants_browser = True
             return None
         self.validators[str(reply.url)] = {}  # a shell stays the same while its content changes
-        filled = await rendered(self._renderer, reply, self._fetcher.fetch)
-        self.rendered |= bool(filled)
-        return await self._parse(filled) if filled else None
+        try:
+            markup = await self._renderer.render(reply.url, reply.text(), self._fetcher.fetch)
+        except BadPage as error:
+            logger.info("%s was not rendered: %s", reply.url, error)
+            return None
+        self.rendered = True
+        headers = {**reply.headers, "content-type": "text/html; charset=utf-8"}
+        body = markup.encode(errors="replace")
+        return await self._parse(replace(reply, headers=headers, body=body))
 
     async def _follow(self, url: Url, may_detour: bool) -> tuple[Reply, Page]:
-        trail = [url]
-        while len(trail) <= limits.REDIRECTS + 1:
-            reply = self._fetched_early.pop(url, None) or await self._fetcher.fetch(Query(url))
-            target = redirect_target(reply)
-            if target is None:
-                if url.site != self._site:
-                    raise Elsewhere(url)
-                self._seen.update(step.location for step in trail)
-                page = await self._page(reply)
-                target = _forward(page)
-                if target is None:
-                    return reply, page
-            if target.site != self._site and (
-                target.is_home or not may_detour or self._rules.exclusion(target.site)
-            ):
-                raise Elsewhere(target)
-            if not may_detour and self.has_seen(target):
-                raise AlreadyRead
-            trail.append(url := target)
-        raise TooManyRedirects
+        trail: list[Url] = []
+        pages: list[Page] = []
+
+        async def fetch(query: Query) -> Reply:
+            if trail:
+                self._check_redirect(query.url, may_detour)
+            trail.append(query.url)
+            return self._fetched_early.pop(query.url, None) or await self._fetcher.fetch(query)
+
+        async def forward(reply: Reply) -> Url | None:
+            if self._site not in (None, reply.url.site):
+                raise Elsewhere(reply.url)
+            self._seen.update(step.location for step in trail)
+            pages.append(await self._page(reply))
+            return _forward(pages[-1])
+
+        return await follow_redirects(fetch, Query(url), forward), pages[-1]
+
+    def _check_redirect(self, target: Url, may_detour: bool) -> None:
+        if self._site not in (None, target.site) and (
+            target.is_home or not may_detour or self._rules.exclusion(target.site)
+        ):
+            raise Elsewhere(target)
+        if not may_detour and self.has_seen(target):
+            raise AlreadyRead
 
     async def _page(self, reply: Reply) -> Page:
-        if reply.status in _CHALLENGE_STATUSES and _is_challenge(reply):
+        if reply.status in _CHALLENGE_STATUSES and await self._is_challenge(reply):
             raise BadPage(CHALLENGE.reason)
         if not reply.ok:
             raise BadPage(f"HTTP {reply.status}", reply.status)
@@ -121,25 +159,24 @@ class SiteReader:
         }
         return await self._parse(reply)
 
+    async def _is_challenge(self, reply: Reply) -> bool:
+        if reply.headers.get("cf-mitigated") == "challenge":
+            return True
+        with suppress(BadPage):
+            return is_notice((await self._parse(reply)).document, CHALLENGE)
+        return False
+
     async def _parse(self, reply: Reply) -> Page:
         return await self._helper.parse(reply) if self._helper else to_page(reply)
 
     async def _with_frames(self, page: Page) -> Page:
         outer = page.document
         for url in filter(None, map(page.resolve, outer.frames[:_MOST_FRAMES])):
-            if url.site != self._site or self.has_seen(url):
-                continue
-            try:
-                _, frame = await self._follow(url, may_detour=False)
-            except (BadPage, Elsewhere, AlreadyRead, Refused, TooManyRedirects):
-                continue
-            _merge(outer, frame)
+            if url.site == page.url.site and not self.has_seen(url):
+                with suppress(BadPage, Elsewhere, AlreadyRead, Refused, Ignored, TooManyRedirects):
+                    _, frame = await self._follow(url, may_detour=False)
+                    _merge(outer, frame)
         return Page(page.url, outer)
-
-
-def _is_challenge(reply: Reply) -> bool:
-    flagged = reply.headers.get("cf-mitigated") == "challenge"
-    return flagged or is_notice(parse_html(reply.text()), CHALLENGE)
 
 
 def _forward(page: Page) -> Url | None:
@@ -166,13 +203,6 @@ def _merge(outer: Document, frame: Page) -> None:
     ]
 
 
-logger = logging.getLogger(__name__)
-
-_NEXT_TO_NO_TEXT = 40
-_NEXT_TO_NO_LINKS = 3
-_LITTLE_PROSE = 100
-
-
 def is_shell(document: Document) -> bool:
     has_many_links = len(document.anchors) >= _NEXT_TO_NO_LINKS
     if not document.has_scripts or (has_many_links and not document.has_empty_mount):
@@ -185,12 +215,67 @@ def is_shell(document: Document) -> bool:
     return is_empty and not is_notice(document, CHALLENGE)  # that is there to keep us out
 
 
-async def rendered(renderer: Renderer, reply: Reply, download: Download) -> Reply | None:
-    """None if the page was too much for the browser."""
+def read_one_page(reference: str, network: Network) -> Document:
+    """Read a file or an address that the user names, outside any crawl."""
+    if is_file(reference):
+        return parse_html(decode(read_file(reference, "page")[: limits.PAGE_BYTES]))
+    url = parse_typed_url(reference)
+    if url is None:
+        raise InputError(f"{reference!r} is not a web address, nor a file that exists")
     try:
-        markup = await renderer.render(reply.url, reply.text(), download)
-    except BadPage as error:
-        logger.info("%s was not rendered: %s", reply.url, error)
-        return None
-    headers = {**reply.headers, "content-type": "text/html; charset=utf-8"}
-    return replace(reply, headers=headers, body=markup.encode(errors="replace"))
+        return asyncio.run(_fetch(url, network))
+    except FetchError as error:
+        raise CrawlError(f"{reference}: {error}") from None
+
+
+async def _fetch(url: Url, network: Network) -> Document:
+    async with network.fetcher(url.has_server_of) as fetcher:
+        reader = SiteReader(VisitContext(fetcher))
+        return (await reach(url, lambda url: reader.read(url, may_detour=True))).document
+
+
+async def reach(home: Url, read: Callable[[Url], Awaitable[T]]) -> T:
+    """Read by the link's own scheme, then by the other, then once more by the likelier."""
+    untried = [home, _other_scheme(home)]
+    errors: list[tuple[Url, FetchError]] = []
+
+    def may_wait() -> bool:
+        return sum(isinstance(error, TimedOut) for _, error in errors) < _MOST_TIMEOUTS
+
+    async def read_any() -> T:
+        while untried and may_wait():
+            try:
+                return await read(url := untried.pop(0))
+            except (BadPage, Unreachable) as error:
+                if not is_transient(error):
+                    raise
+                if isinstance(error, BadPage):
+                    untried.clear()
+                elif isinstance(error, UnknownHost):
+                    untried[:] = [] if errors else _under_its_other_name(url)
+                errors.append((url, error))
+        likelier, telling = max(errors, key=lambda tried: _how_telling(tried[1]))
+        untried[:] = [likelier]
+        raise telling
+
+    return await retry(read_any)
+
+
+def _how_telling(error: FetchError) -> int:
+    """A closed port says less than whatever happened on an open one."""
+    if isinstance(error, BadPage):
+        return 2
+    return 0 if isinstance(error, UnknownHost | NotListening) else 1
+
+
+def _other_scheme(url: Url) -> Url:
+    return url._replace(scheme="http" if url.scheme == "https" else "https")
+
+
+def _under_its_other_name(url: Url) -> list[Url]:
+    """Many sites exist only with `www.`, or only without."""
+    bare = without_www(url.host)
+    if bare == url.host and (as_address(bare) or registered_domain(bare) != bare):
+        return []
+    other = url._replace(host=f"www.{bare}" if bare == url.host else bare)
+    return [other, _other_scheme(other)]

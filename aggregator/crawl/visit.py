@@ -4,9 +4,8 @@ from collections import deque
 from collections.abc import Callable
 
 from aggregator import limits
-from aggregator.crawl.attempts import Attempts, may_pass
 from aggregator.crawl.links import Page
-from aggregator.crawl.reader import Elsewhere, SiteReader, VisitContext
+from aggregator.crawl.reader import Elsewhere, SiteReader, VisitContext, reach
 from aggregator.models.outcomes import (
     Claim,
     Moved,
@@ -17,17 +16,18 @@ from aggregator.models.outcomes import (
     Skipped,
     Unchanged,
 )
+from aggregator.net.fetcher import ForbiddenByRobots, is_transient, retry
 from aggregator.net.messages import (
     AskedToWait,
     BadPage,
     Busy,
     FakeAddress,
     FetchError,
+    Ignored,
     Refused,
     TimedOut,
     Unreachable,
 )
-from aggregator.net.robots import ForbiddenByRobots
 from aggregator.text.document import HEAD_ZONES, Document, Passage
 from aggregator.text.notices import skip_reason
 from aggregator.urls import Url, parse_url
@@ -57,6 +57,8 @@ class Visit:
             return PutOff()
         except (Unreachable, FakeAddress) as error:
             return NoAnswer(str(error), fake_address=isinstance(error, FakeAddress))
+        except Ignored as error:
+            return Skipped(str(error), is_failure=False)
         except AskedToWait as error:
             return Skipped(str(error), retry_in=error.seconds)
         except FetchError as error:
@@ -83,11 +85,7 @@ class Visit:
         if reason:
             return Skipped(reason, links, wants_browser=self._reader.wants_browser)
         return Read(
-            document=Document(
-                document.title,
-                document.description,
-                self._passages,
-            ),
+            document=Document(document.title, document.description, self._passages),
             links=links,
             fields={
                 "url": str(home.url),
@@ -107,24 +105,26 @@ class Visit:
             return await self._reach(self._claim.home)
         try:
             home = await self._reach(self._claim.home)
-        except (BadPage, Elsewhere, ForbiddenByRobots):
+        except (BadPage, Elsewhere, ForbiddenByRobots, Ignored):
             return await self._reach(self._claim.entries[0], revisit=False)
         if home and not home.document.title:
             self._take_links(home)
             return await self._try(self._claim.entries[0]) or home
         return home
 
-    async def _reach(self, url: Url, *, revisit: bool = True) -> Page | None:
-        attempts = Attempts(url)
-        while True:
+    async def _reach(self, home: Url, *, revisit: bool = True) -> Page | None:
+        async def read(url: Url) -> Page | None:
+            nonlocal revisit
+            is_conditional, revisit = revisit, False
             try:
-                if revisit and not attempts.errors and await self._is_unchanged():
+                if is_conditional and await self._is_unchanged():
                     return None
-                return await self._reader.read(attempts.url, may_detour=True)
-            except (BadPage, Unreachable) as error:
-                if isinstance(error, TimedOut):
-                    self._on_stall()
-                attempts.failed(error)
+                return await self._reader.read(url, may_detour=True)
+            except TimedOut:
+                self._on_stall()
+                raise
+
+        return await reach(home, read)
 
     async def _is_unchanged(self) -> bool:
         validators = self._claim.validators
@@ -180,21 +180,17 @@ class Visit:
         """Read a page that the site can be listed without."""
         if self._reader.has_seen(url) or self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:
             return None
-        for _ in range(2):
-            try:
-                page = await self._reader.read(url, for_links=for_links)
-            except Elsewhere as move:
-                self._add_link(move.url)
-                return None
-            except FetchError as error:
-                if not may_pass(error):
-                    return None
-            else:
-                self._failures_in_a_row = 0
-                return page
-        self._failures_in_a_row += 1
-        self._missed_pages += 1
-        return None
+        try:
+            page = await retry(lambda: self._reader.read(url, for_links=for_links))
+        except FetchError as error:
+            if isinstance(error, Elsewhere):
+                self._add_link(error.url)
+            elif is_transient(error) or isinstance(error, AskedToWait | Busy):
+                self._failures_in_a_row += 1
+                self._missed_pages += 1
+            return None
+        self._failures_in_a_row = 0
+        return page
 
     def _take(self, page: Page, *, with_text: bool) -> None:
         self._take_links(page)

@@ -65,6 +65,8 @@ class Skipped:
     """The site's own wish, or our rule. Anything else may pass, so a listing outlives it."""
     retry_in: float | None = None
     wants_browser: bool = False
+    is_failure: bool = True
+    """Whether it counts towards the failures that unlist a site."""
 
 
 @dataclass(slots=True)

@@ -12,7 +12,7 @@ import certifi
 from yarl import URL
 
 from aggregator import limits
-from aggregator.net.addresses import AddressGuard
+from aggregator.net.addresses import AddressGuard, GuardedResolver
 from aggregator.net.limiter import Limiter, SharedLimiter
 from aggregator.net.messages import (
     FetchError,
@@ -23,7 +23,6 @@ from aggregator.net.messages import (
     UnknownHost,
     Unreachable,
 )
-from aggregator.net.resolver import GuardedResolver
 from aggregator.urls import is_web_host
 
 _MEDIA = ("audio/", "font/", "image/", "video/", "application/pdf", "application/zip")
@@ -33,42 +32,38 @@ _EXCHANGES_PER_SECOND = 100  # by all workers together, since each is a transact
 
 class HttpClient:
     def __init__(
-        self,
-        guard: AddressGuard,
-        *,
-        timeout: float,
-        verify: bool = True,
-        dns_servers: Sequence[str] = (),
+        self, guard: AddressGuard, timeout: float, verify: bool, dns_servers: Sequence[str]
     ) -> None:
         self._guard = guard
         self._timeout = timeout
         self._verify = verify
         self._resolver = GuardedResolver(guard, dns_servers)
-        self._turns = Limiter(limits.REQUESTS_PER_ADDRESS)
+        self._limiter = Limiter(limits.REQUESTS_PER_ADDRESS)
         self._tickets: SharedLimiter | None = None
         self._direct = _session(self._resolver)
         self._proxied = _session(aiohttp.ThreadedResolver())  # the user's own proxy is exempt
 
     async def send(self, query: Query, proxy: str | None = None) -> Reply:
         url = URL(str(query.url), encoded=True)
+        seconds = query.timeout or self._timeout
         try:
-            async with asyncio.timeout(self._timeout):
+            async with asyncio.timeout(seconds):
                 server = await self._checked_server(url, proxied=bool(proxy))
             # A visit opens with robots.txt, so that is where it can be put off at no cost.
             async with (
-                self._turns.take(server, newcomer=query.url.path == "/robots.txt"),
+                self._limiter.take(server, may_refuse=query.url.path == "/robots.txt"),
                 self._tickets.take(str(server)) if self._tickets else nullcontext(),
             ):
-                return await self._exchange(query, url, proxy)
+                return await self._exchange(query, url, proxy, seconds)
         except TimeoutError:
-            raise TimedOut(f"timeout: no answer in {self._timeout:g} seconds") from None
+            raise TimedOut(f"timeout: no answer in {seconds:g} seconds") from None
         except (aiohttp.ClientError, OSError) as error:
             raise _explain(error, proxied=bool(proxy)) from None
 
     def share_limits(self, workers: int, tickets: SharedLimiter) -> None:
         """Keep to this process's part of an address's load, or to `tickets` if that is none."""
         share = limits.REQUESTS_PER_ADDRESS // workers
-        self._turns.at_once = share or limits.REQUESTS_PER_ADDRESS
+        self._limiter.at_once = share or limits.REQUESTS_PER_ADDRESS
         self._tickets = None if share else tickets
         tickets.seconds_between_exchanges = workers / _EXCHANGES_PER_SECOND
 
@@ -87,13 +82,13 @@ class HttpClient:
                 return host
             raise
 
-    async def _exchange(self, query: Query, url: URL, proxy: str | None) -> Reply:
+    async def _exchange(self, query: Query, url: URL, proxy: str | None, seconds: float) -> Reply:
         headers = dict(query.headers)
         proxy_headers = {}
         # A tunnel would carry this header through to the site.
         if url.scheme == "https" and "Proxy-Authorization" in headers:
             proxy_headers["Proxy-Authorization"] = headers.pop("Proxy-Authorization")
-        async with asyncio.timeout(self._timeout):
+        async with asyncio.timeout(seconds):
             response = await (self._proxied if proxy else self._direct).request(
                 query.method,
                 url,
@@ -114,19 +109,20 @@ class HttpClient:
                 status == 407 or (status in _GATEWAY_ERRORS and "retry-after" not in fields)
             ):
                 raise Unreachable(f"HTTP {status} through the proxy")
-            is_media = fields.get("content-type", "").lower().startswith(_MEDIA)
+            if not query.reads_media and fields.get("content-type", "").lower().startswith(_MEDIA):
+                return Reply(query.url, status, fields, b"", truncated=True)
             most = query.max_bytes or limits.PAGE_BYTES
-            body = b"" if is_media else await self._read(response, most + 1)
-            return Reply(query.url, status, fields, body[:most], is_media or len(body) > most)
+            body = await self._read(response, most + 1, seconds)
+            return Reply(query.url, status, fields, body[:most], truncated=len(body) > most)
 
-    async def _read(self, response: aiohttp.ClientResponse, most: int) -> bytes:
+    async def _read(self, response: aiohttp.ClientResponse, most: int, seconds: float) -> bytes:
         body = bytearray()
         try:
-            async with asyncio.timeout(self._timeout):
+            async with asyncio.timeout(seconds):
                 while chunk := await response.content.read(min(most - len(body), 2**18)):
                     body += chunk
         except TimeoutError:
-            raise FetchError(f"too slow: not complete in {self._timeout:g} seconds") from None
+            raise FetchError(f"too slow: not complete in {seconds:g} seconds") from None
         return bytes(body)
 
     @cached_property

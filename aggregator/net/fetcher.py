@@ -1,24 +1,82 @@
-"""Good manners around a download: robots.txt, delays and Retry-After."""
+"""Good manners around a download: robots.txt, delays, redirects and retries."""
 
 import asyncio
 import string
 import time
 from collections import deque
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field, replace
 from email.utils import mktime_tz, parsedate_tz
+from functools import partial
+from typing import NamedTuple, TypeVar
 from urllib.parse import quote
+
+from protego import Protego
 
 from aggregator import limits
 from aggregator.net.limiter import MOST_WAITING, Limiter
-from aggregator.net.messages import AskedToWait, Busy, Download, FetchError, Query, Reply
-from aggregator.net.robots import Robots
+from aggregator.net.messages import (
+    AskedToWait,
+    BadPage,
+    Busy,
+    Download,
+    FetchError,
+    Ignored,
+    Query,
+    Refused,
+    Reply,
+    Unreachable,
+)
 from aggregator.urls import Url, parse_url, without_www
+
+T = TypeVar("T")
 
 _REDIRECTS = {301, 302, 303, 307, 308}
 _REMEMBER_HOSTS = 200
 _LARGE_ROBOTS_BYTES = 2**15
 _REMEMBER_LARGE_ROBOTS = 10  # parsed, one can take megabytes
 _LONGEST_RETRY_AFTER = 30 * 86400
+_FRESH_SECONDS = 3600
+
+
+class ForbiddenByRobots(Refused):
+    pass
+
+
+class RobotsUnavailable(FetchError):
+    pass
+
+
+class Robots:
+    """robots.txt, as RFC 9309 has it."""
+
+    def __init__(self, reply: Reply | None, agent: str) -> None:
+        """`reply` is None when the file lies behind too many redirects, which counts as missing."""
+        if reply and (reply.status >= 500 or reply.status == 429):
+            raise RobotsUnavailable(
+                f"robots.txt answered HTTP {reply.status}, which forbids crawling"
+            )
+        body = reply.body if reply and reply.ok else b""
+        if reply and reply.truncated:
+            body = body.rpartition(b"\n")[0]  # half a rule could mean its opposite
+        self._rules = Protego.parse(body.decode("utf-8-sig", "replace"))
+        self._agent = agent
+        self._expires = time.monotonic() + _FRESH_SECONDS
+        self.size = len(body)
+        self.delay = self._rules.crawl_delay(agent) or 0.0
+
+    @property
+    def is_fresh(self) -> bool:
+        return time.monotonic() < self._expires
+
+    def check(self, url: Url) -> None:
+        if not self._rules.can_fetch(str(url), self._agent):
+            raise ForbiddenByRobots("forbidden by robots.txt")
+        if self.delay > limits.CRAWL_DELAY_SECONDS:
+            raise ForbiddenByRobots(
+                f"robots.txt asks for a Crawl-delay of {self.delay:g} seconds, "
+                f"and we wait {limits.CRAWL_DELAY_SECONDS} at most"
+            )
 
 
 class TooManyRedirects(FetchError):
@@ -26,25 +84,39 @@ class TooManyRedirects(FetchError):
         super().__init__(f"redirect loop: more than {limits.REDIRECTS} redirects")
 
 
+class Pace(NamedTuple):
+    """How many requests a host may get at once, and the least pause between them."""
+
+    concurrency: int = limits.REQUESTS_PER_HOST
+    delay: float = 0.0
+
+
 @dataclass(slots=True)
 class _Host:
+    pace: Pace
+    limiter: Limiter
     robots: dict[str, Robots] = field(default_factory=dict)  # by origin
-    delay: float = 0.0
+    crawl_delay: float = 0.0
     last_asked: float = float("-inf")
     closed_until: float = 0.0
     users: int = 0
 
+    @property
+    def ready_at(self) -> float:
+        return max(self.last_asked + max(self.crawl_delay, self.pace.delay), self.closed_until)
+
 
 class Fetcher:
-    def __init__(self, download: Download, *, agent: str | None, delay: float = 0.0) -> None:
+    def __init__(
+        self, download: Download, agent: str | None, pace: Pace, host_paces: Mapping[str, Pace]
+    ) -> None:
         """`agent` is our name in robots.txt files, or None not to read them."""
         self._download = download
         self._agent = agent
-        self._least_delay = delay
+        self._pace, self._host_paces = pace, host_paces
         self._hosts: dict[str, _Host] = {}
         self._large: deque[_Host] = deque()
-        self._robots_turns = Limiter(1)
-        self._turns = Limiter(limits.REQUESTS_PER_HOST)
+        self._robots_lock = Limiter(1)
         self.last_answered = float("-inf")
         """When the latest request that got an answer was sent."""
         self.answered_by: deque[Url] = deque(maxlen=20)
@@ -56,11 +128,8 @@ class Fetcher:
             raise Busy
         host.users += 1
         try:
-            if self._agent:
-                robots = await self._robots(query.url, host, self._agent)
-                robots.check(query.url)
-                host.delay = robots.delay
-            return await self._ask_patiently(query)
+            await self.check_robots(query.url)
+            return await self._send_with_retry(query)
         finally:
             host.users -= 1
 
@@ -73,66 +142,70 @@ class Fetcher:
     async def answers(self, url: Url) -> bool:
         """Whether the server of `url` gives any answer at all."""
         try:
-            await self._ask(Query(_robots_url(url), "HEAD"))
+            await self.send(Query(_robots_url(url), "HEAD"), self._download)
+        except Ignored:  # no sign of an outage
+            self.last_answered = time.monotonic()
         except FetchError:
             return False
         return True
 
-    async def _robots(self, url: Url, host: _Host, agent: str) -> Robots:
-        async with self._robots_turns.take(url.origin):
+    async def check_robots(self, url: Url) -> None:
+        """Raise FetchError unless robots.txt allows `url`."""
+        if not self._agent:
+            return
+        host = self._host(url)
+        async with self._robots_lock.take(url.origin):
             robots = host.robots.get(url.origin)
             if not (robots and robots.is_fresh):
-                robots = host.robots[url.origin] = Robots(await self._read_robots(url), agent)
+                robots = host.robots[url.origin] = Robots(await self._read_robots(url), self._agent)
                 if robots.size > _LARGE_ROBOTS_BYTES:
-                    self._keep_few_large(host)
-            return robots
+                    self._large.append(host)
+                if len(self._large) > _REMEMBER_LARGE_ROBOTS:
+                    self._large.popleft().robots.clear()
+        robots.check(url)
+        host.crawl_delay = robots.delay
 
     async def _read_robots(self, url: Url) -> Reply | None:
-        url = _robots_url(url)
-        for _ in range(limits.REDIRECTS + 1):
-            reply = await self._ask_patiently(Query(url, max_bytes=limits.ROBOTS_BYTES))
-            if (target := redirect_target(reply)) is None:
-                return reply
-            url = target
-        return None
+        query = Query(_robots_url(url), max_bytes=limits.ROBOTS_BYTES)
+        try:
+            return await follow_redirects(self._send_with_retry, query)
+        except TooManyRedirects:
+            return None
+        except Ignored as error:  # rules that did arrive still hold
+            return error.reply
 
-    def _keep_few_large(self, host: _Host) -> None:
-        self._large.append(host)
-        if len(self._large) > _REMEMBER_LARGE_ROBOTS:
-            self._large.popleft().robots.clear()
+    async def _send_with_retry(self, query: Query) -> Reply:
+        send = partial(self.send, query, self._download)
+        return await retry(send, when=lambda outcome: isinstance(outcome, AskedToWait))
 
-    async def _ask_patiently(self, query: Query) -> Reply:
-        reply = await self._ask(query)
-        if _retry_after(reply) is not None:
-            reply = await self._ask(query)
-            if (seconds := _retry_after(reply)) is not None:
-                raise AskedToWait(seconds)
-        return reply
-
-    async def _ask(self, query: Query) -> Reply:
+    async def send(self, query: Query, download: Download) -> Reply:
+        """Download once the host's pace allows it, whatever robots.txt says."""
         host = self._host(query.url)
-        async with self._turns.take(without_www(query.url.host)):
+        async with host.limiter.take(None):
             while (wait := self._seconds_to_wait(host)) > 0:
                 await asyncio.sleep(wait)
             sent = host.last_asked = time.monotonic()
-            reply = await self._download(query)
+            reply = await download(query)
         # The server counts from when it saw the request, which lies between the two moments.
         host.last_asked = time.monotonic()
+        if not reply.cached:
+            self.last_answered = max(self.last_answered, sent)
+        self.answered_by.append(query.url)
         if (seconds := _retry_after(reply)) is not None:
             host.closed_until = host.last_asked + seconds
-        self.last_answered = max(self.last_answered, sent)
-        self.answered_by.append(query.url)
+            raise AskedToWait(seconds)
         return reply
 
     def _seconds_to_wait(self, host: _Host) -> float:
         now = time.monotonic()
         if host.closed_until - now > limits.RETRY_AFTER_SECONDS:
             raise AskedToWait(host.closed_until - now)
-        return max(host.last_asked + max(host.delay, self._least_delay), host.closed_until) - now
+        return host.ready_at - now
 
     def _host(self, url: Url) -> _Host:
         name = without_www(url.host)
-        host = self._hosts.pop(name, None) or _Host()
+        pace = self._host_paces.get(name, self._pace)
+        host = self._hosts.pop(name, None) or _Host(pace, Limiter(pace.concurrency))
         if len(self._hosts) >= _REMEMBER_HOSTS:
             self._forget_a_host()
         self._hosts[name] = host
@@ -142,12 +215,51 @@ class Fetcher:
         """Drop the host unused for longest, unless it is in use or still owed a pause."""
         now = time.monotonic()
         for name, host in self._hosts.items():
-            if not host.users and max(host.last_asked + host.delay, host.closed_until) < now:
+            if not (host.users or host.limiter.queues) and host.ready_at < now:
                 del self._hosts[name]
                 return
 
 
-def redirect_target(reply: Reply) -> Url | None:
+def is_transient(outcome: object) -> bool:
+    """Whether a reply or an error is a failure that a second try may not meet."""
+    if isinstance(outcome, Reply | BadPage):
+        return outcome.status == 408 or 500 <= outcome.status < 600
+    return isinstance(outcome, Unreachable)
+
+
+async def retry(
+    attempt: Callable[[], Awaitable[T]], when: Callable[[object], bool] = is_transient
+) -> T:
+    """Make an attempt, and a second one `when` its result or its error calls for that."""
+    try:
+        if not when(result := await attempt()):
+            return result
+    except FetchError as error:
+        if not when(error):
+            raise
+    return await attempt()
+
+
+async def follow_redirects(
+    download: Download,
+    query: Query,
+    forward: Callable[[Reply], Awaitable[Url | None]] | None = None,
+) -> Reply:
+    """The last reply of a chain. `forward` says where one that is no redirect leads on to."""
+    for _ in range(limits.REDIRECTS + 1):
+        reply = await download(query)
+        target = _redirect_target(reply) or (await forward(reply) if forward else None)
+        if target is None:
+            return reply
+        if reply.status in (307, 308):  # the body is sent again, but no credentials
+            headers = {k: v for k, v in query.headers.items() if k.lower() == "content-type"}
+            query = replace(query, url=target, headers=headers)
+        else:
+            query = Query(target, max_bytes=query.max_bytes)
+    raise TooManyRedirects
+
+
+def _redirect_target(reply: Reply) -> Url | None:
     if reply.status not in _REDIRECTS or "location" not in reply.headers:
         return None
     location = reply.headers["location"].partition("\n")[0]

@@ -16,6 +16,9 @@ class Query:
     body: bytes = b""
     max_bytes: int | None = None
     """Where to cut the body short. None leaves it to the downloader."""
+    timeout: float | None = None
+    reads_media: bool = False
+    """Whether to read the body of an image, a video or an archive."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +29,7 @@ class Reply:
     """By lower-case name. The values of a repeated header are on a line each."""
     body: bytes
     truncated: bool = False
+    cached: bool = False
 
     @property
     def ok(self) -> bool:
@@ -76,6 +80,14 @@ class FakeAddress(FetchError):
 
 class Refused(FetchError):
     """A rule says that we must not ask: robots.txt, or the address check."""
+
+
+class Ignored(FetchError):
+    """The user's own code dropped the request, or its `reply`. That says nothing of the site."""
+
+    def __init__(self, reply: Reply | None) -> None:
+        super().__init__("ignored by a downloader middleware")
+        self.reply = reply
 
 
 class AskedToWait(FetchError):

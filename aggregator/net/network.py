@@ -1,14 +1,14 @@
 """Fetching outside a crawl, for commands and the Python API."""
 
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from urllib.request import getproxies, proxy_bypass
 
 from aggregator import limits, net
 from aggregator.net.addresses import AddressGuard
 from aggregator.net.client import HttpClient
-from aggregator.net.fetcher import Fetcher
+from aggregator.net.fetcher import Fetcher, Pace
 from aggregator.net.messages import Query, Reply
 from aggregator.urls import Url
 
@@ -23,14 +23,13 @@ class Network:
     user_agent: str = net.USER_AGENT
     timeout: float = limits.TIMEOUT_SECONDS
     verify: bool = True
-    delay: float = 0.0
+    pace: Pace = field(default_factory=Pace)
+    host_paces: Mapping[str, Pace] = field(default_factory=dict)
     chromium: str = ""
     """The browser to render with, if not one of the usual names."""
 
     def client(self, guard: AddressGuard) -> HttpClient:
-        return HttpClient(
-            guard, timeout=self.timeout, verify=self.verify, dns_servers=self.dns_servers
-        )
+        return HttpClient(guard, self.timeout, self.verify, self.dns_servers)
 
     @asynccontextmanager
     async def fetcher(self, is_named: Callable[[Url], bool]) -> AsyncIterator[Fetcher]:
@@ -43,7 +42,7 @@ class Network:
             return await client.send(query, proxy_for(query.url))
 
         try:
-            yield Fetcher(download, agent=self.robots_agent, delay=self.delay)
+            yield Fetcher(download, self.robots_agent, self.pace, self.host_paces)
         finally:
             await client.close()
 

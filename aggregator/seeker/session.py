@@ -1,18 +1,22 @@
 """Fetching as one visitor: cookies and redirects, with secrets kept to the plan's own hosts."""
 
 import urllib.request
-from contextlib import suppress
 from dataclasses import replace
 from email.message import Message
+from functools import partial
 from http.cookiejar import CookieJar
 from types import SimpleNamespace
 from typing import Any
 
-from aggregator import limits
 from aggregator.errors import InputError
-from aggregator.net.fetcher import Fetcher, TooManyRedirects, redirect_target
-from aggregator.net.messages import BadPage, FetchError, Query, Refused, Reply, Unreachable
-from aggregator.net.robots import ForbiddenByRobots, RobotsUnavailable
+from aggregator.net.fetcher import (
+    Fetcher,
+    ForbiddenByRobots,
+    RobotsUnavailable,
+    follow_redirects,
+    retry,
+)
+from aggregator.net.messages import BadPage, FetchError, Query, Refused, Reply
 from aggregator.seeker.model import Header
 from aggregator.seeker.variables import Variables
 from aggregator.urls import Url
@@ -54,14 +58,7 @@ class Session:
         self._jar = CookieJar() if jar is None else jar
 
     async def open(self, query: Query) -> Reply:
-        for _ in range(limits.REDIRECTS + 1):
-            reply = await self.send(query)
-            target = redirect_target(reply)
-            if target is None:
-                break
-            query = replace(query, url=target) if reply.status in (307, 308) else Query(target)
-        else:
-            raise TooManyRedirects
+        reply = await follow_redirects(self.send, query)
         if not reply.ok:
             raise BadPage(f"HTTP {reply.status}", reply.status)
         if reply.truncated:
@@ -79,8 +76,9 @@ class Session:
         self._jar.add_cookie_header(for_jar)
         if earned := for_jar.get_header("Cookie"):
             headers["Cookie"] = _merged_cookies(headers.get("Cookie", ""), earned)
-        try:
-            reply = await self._fetch(replace(query, headers=headers))
+        fetch = partial(self._fetcher.fetch, replace(query, headers=headers))
+        try:  # a POST may have taken effect, so only a GET gets a second try
+            reply = await (retry(fetch) if query.method == "GET" else fetch())
         except (ForbiddenByRobots, RobotsUnavailable) as error:
             hint = "If you may fetch it anyway, run with -s ROBOTSTXT_OBEY=False"
             raise Refused(f"{error}. {hint}") from None
@@ -90,14 +88,6 @@ class Session:
         response: Any = SimpleNamespace(info=lambda: received)
         self._jar.extract_cookies(response, for_jar)
         return reply
-
-    async def _fetch(self, query: Query) -> Reply:
-        """A GET gets a second try. A POST may have taken effect."""
-        if query.method == "GET":
-            with suppress(Unreachable):
-                if (reply := await self._fetcher.fetch(query)).status < 500:
-                    return reply
-        return await self._fetcher.fetch(query)
 
 
 def _merged_cookies(*headers: str) -> str:

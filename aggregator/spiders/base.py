@@ -9,39 +9,25 @@ from typing import Any, Self
 from itemadapter import ItemAdapter
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
-from scrapy.http import Response
-from scrapy.settings import BaseSettings
+from scrapy.exceptions import IgnoreRequest, UsageError
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
-from aggregator import config
+from aggregator import config, limits
 from aggregator.crawl.helper import HelperProcess
 from aggregator.errors import AggregatorError, CrawlError
 from aggregator.net.addresses import AddressGuard
 from aggregator.net.client import HttpClient
 from aggregator.net.fetcher import Fetcher
-from aggregator.net.messages import Query, Reply
+from aggregator.net.messages import Ignored, Query, Reply
 from aggregator.net.network import Network
 from aggregator.signals import export_failed
 from aggregator.strings import ERASE_LINE, printable
 from aggregator.urls import Url
 
-START_SCHEME = "aggregator"
-_HANDLERS = {
-    START_SCHEME: "aggregator.handlers.StartHandler",
-    "http": "aggregator.handlers.GuardedDownloadHandler",
-    "https": "aggregator.handlers.GuardedDownloadHandler",
-}
-# net/ does the work of these, and knows what they can't: which site a request is for, and
-# which address it goes to.
-_REPLACED = (
-    "downloadtimeout.DownloadTimeoutMiddleware",
-    "httpauth.HttpAuthMiddleware",
-    "httpcompression.HttpCompressionMiddleware",
-    "offsite.OffsiteMiddleware",
-    "redirect.MetaRefreshMiddleware",
-    "redirect.RedirectMiddleware",
-    "retry.RetryMiddleware",
-    "robotstxt.RobotsTxtMiddleware",
-)
+START_URL = "aggregator://start"
+# Keys of a request's meta: the URL that the fetcher has cleared, and what the server answered.
+PAGE_URL = "aggregator_page_url"
+REPLY = "aggregator_reply"
 
 
 class GuardedSpider(Spider):
@@ -58,32 +44,31 @@ class GuardedSpider(Spider):
     """What stopped the crawl. The crawl command prints it and exits non-zero."""
 
     @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        # `fetch`, `view` and `parse` replace start(), and `shell` alone sets a filter.
+        is_shell = settings.getpriority("DUPEFILTER_CLASS") == SETTINGS_PRIORITIES["command"]
+        if is_shell or cls.start.__module__.startswith("scrapy.commands"):
+            raise UsageError(f"the {cls.name} spider runs only under `crawl`", print_help=False)
+        super().update_settings(settings)
+
+    @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         # Arguments that start with "_" are scrapyd's.
         passed = {name: kwargs.pop(name) for name in list(kwargs) if name.startswith("_")}
         spider = super().from_crawler(crawler, *args, **passed)
-        spider._fit_downloader(crawler.settings)
         config.check_settings(crawler.settings)
         spider.network = config.network(crawler.settings)
+        ignored = list(config.ignored_settings(crawler.settings, spider.name))
+        config.fit_downloader(crawler.settings, spider.name)
         spider.guard = AddressGuard(spider.network.allowed_networks, spider.names_server)
         config.shared_analyzer(crawler)  # its settings are checked before anything is written
         spider.configure(kwargs)
+        if spider.shows_progress:  # an extra worker would repeat them
+            for line in ignored:
+                spider.say(f"warning: {line}")
         crawler.signals.connect(spider.fail, export_failed)
         crawler.signals.connect(spider._close_client, signals.engine_stopped)
         return spider
-
-    def _fit_downloader(self, settings: BaseSettings) -> None:
-        """Entry by entry, so that a user's own handlers and middlewares add to ours."""
-        additions: dict[str, dict[str, Any]] = {
-            "DOWNLOAD_HANDLERS": _HANDLERS,
-            "DOWNLOADER_MIDDLEWARES": {
-                f"scrapy.downloadermiddlewares.{n}": None for n in _REPLACED
-            },
-            # One slot for all: Scrapy would keep one for every host, for minutes.
-            "DOWNLOAD_SLOTS": {self.name: {"concurrency": 2**31, "delay": 0}},
-        }
-        for name, ours in additions.items():
-            settings.set(name, ours | settings.getdict(name), settings.maxpriority())
 
     def configure(self, arguments: dict[str, Any]) -> None:
         """Read the `-a` arguments. Raises InputError."""
@@ -119,9 +104,11 @@ class GuardedSpider(Spider):
     async def start(self) -> AsyncIterator[Any]:
         # Items come from a callback, because the engine never finishes closing if it is
         # stopped while an item from start() is in the pipelines.
-        yield Request(f"{START_SCHEME}://{self.name}", self._run, dont_filter=True)
+        # It is the errback too, since a user's middleware may drop the response.
+        meta = {"dont_cache": True}
+        yield Request(START_URL, self._run, errback=self._run, meta=meta, dont_filter=True)
 
-    async def _run(self, _: Response) -> AsyncIterator[Any]:
+    async def _run(self, _: object) -> AsyncIterator[Any]:
         watcher = asyncio.create_task(self._stop_with_engine())
         try:
             async for item in self.items():
@@ -145,32 +132,29 @@ class GuardedSpider(Spider):
 
     @cached_property
     def fetcher(self) -> Fetcher:
-        return Fetcher(self._download, agent=self.network.robots_agent, delay=self.network.delay)
+        network = self.network
+        return Fetcher(self._download, network.robots_agent, network.pace, network.host_paces)
 
     async def _download(self, query: Query) -> Reply:
-        request = Request(
-            str(query.url),
-            method=query.method,
-            headers=query.headers,
-            body=query.body,
-            meta={
-                "download_slot": self.name,
-                "download_maxsize": query.max_bytes or self._max_bytes,
-                "verbatim_url": True,
-            },
-        )
-        response = await self.crawler.engine.download_async(request)
+        url = str(query.url)
+        meta = {PAGE_URL: url, "verbatim_url": True, "dont_redirect": True}
+        if query.max_bytes:
+            meta["download_maxsize"] = query.max_bytes
+        if query.max_bytes == limits.ROBOTS_BYTES:  # if rewritten, it must not wait for itself
+            meta["dont_obey_robotstxt"] = True
+        if query.method == "HEAD":  # it asks whether the network is up
+            meta["dont_cache"] = True
+        request = Request(url, None, query.method, query.headers, query.body, meta=meta)
+        try:
+            response = await self.crawler.engine.download_async(request)
+        except IgnoreRequest:
+            raise Ignored(request.meta.get(REPLY)) from None
         headers = {
             name.decode("latin-1").lower(): b"\n".join(values).decode("utf-8", "surrogateescape")
             for name, values in response.headers.items()
         }
-        return Reply(
-            query.url, response.status, headers, response.body, "truncated" in response.flags
-        )
-
-    @cached_property
-    def _max_bytes(self) -> int:
-        return self.settings.getint("DOWNLOAD_MAXSIZE") or 2**62
+        truncated, cached = "truncated" in response.flags, "cached" in response.flags
+        return Reply(query.url, response.status, headers, response.body, truncated, cached)
 
     async def _stop_with_engine(self) -> None:
         """On Ctrl-C the engine waits for us, and sends no signal. It only takes no more work."""

@@ -12,6 +12,7 @@ from subprocess import PIPE, Popen, TimeoutExpired
 import psutil
 import pytest
 
+from aggregator.net.fetcher import Pace
 from aggregator.net.messages import Query
 from aggregator.net.network import Network
 from aggregator.settings import ITEM_PIPELINES
@@ -101,7 +102,9 @@ def test_taking_over_a_host_again_and_again_holds_up_nobody(web, monkeypatch):
     url = parse_url(web.url("a.test"))
 
     async def fetch():
-        async with Network(dns_servers=[web.dns_server], delay=0.2).fetcher(bool) as fetcher:
+        async with Network(dns_servers=[web.dns_server], pace=Pace(delay=0.2)).fetcher(
+            bool
+        ) as fetcher:
             fetching = asyncio.create_task(fetcher.fetch(Query(url)))
             while not fetching.done():
                 fetcher.take_over(url)

@@ -147,6 +147,10 @@ class Recorder:
             self._graph.set_links(claim.id, outcome.links)
             self._done(claim, outcome.reason)
             return
+        if not outcome.is_failure:
+            db.run("UPDATE sites SET reason = ? WHERE id = ?", outcome.reason, claim.id)
+            self._rest(claim, "failed", now + DAY)
+            return
         ((failures, since),) = db.rows(
             "UPDATE sites SET reason = ?, moved_to = NULL, failures = failures + 1,"
             " wants_browser = ?, failing_since = coalesce(failing_since, ?) WHERE id = ?"
