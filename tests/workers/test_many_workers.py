@@ -252,7 +252,7 @@ class Dying:
     def process_item(self, item):
         print("talking to myself")
         self.stored += 1
-        if self.stored == 10 and sys.argv[0].endswith("member.py"):
+        if self.stored == 10 and sys.argv[0].endswith("process.py"):
             os.kill(os.getpid(), signal.SIGKILL)
         return item
 """
