@@ -1,4 +1,4 @@
-"""Settings: ours as values, and Scrapy's fitted to our spiders.
+"""The settings, as values.
 
 Our defaults are here and not in settings.py, so that the pipelines work in any project.
 """
@@ -7,9 +7,8 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from difflib import get_close_matches
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -18,15 +17,12 @@ from weakref import WeakKeyDictionary
 
 from scrapy.crawler import Crawler
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
-from scrapy.utils.python import global_object_name
 
-from aggregator import settings as defaults
 from aggregator.arguments import as_integer, as_number, as_path
 from aggregator.errors import InputError, suggest
 from aggregator.files import make_folder
 from aggregator.lists import is_file, packaged_list
-from aggregator.models.options import read_sites
-from aggregator.models.rules import Rules
+from aggregator.models.options import Rules, read_sites
 from aggregator.net.addresses import as_address
 from aggregator.net.fetcher import Pace
 from aggregator.net.network import Network
@@ -63,36 +59,6 @@ DEFAULTS: dict[str, str | None] = {
     "AGGREGATOR_MAX_COUNT": "50",
 }
 _SECRET = re.compile("(?:DATABASE|TOKEN|PASSWORD|KEY)$")
-_HANDLER = "aggregator.handlers.GuardedDownloadHandler"
-_HANDLERS = {**defaults.DOWNLOAD_HANDLERS, "http": _HANDLER, "https": _HANDLER}
-# net/ does the work of these, and knows what they can't: which site a request is for, and
-# which address it goes to.
-_REPLACED = [
-    f"scrapy.downloadermiddlewares.{name}Middleware"
-    for name in """cookies.Cookies downloadtimeout.DownloadTimeout httpauth.HttpAuth retry.Retry
-    httpcompression.HttpCompression offsite.Offsite redirect.MetaRefresh robotstxt.RobotsTxt
-    """.split()
-]
-_UNSAFE_TO_IGNORE = ("DOWNLOAD_BIND_ADDRESS", "DOWNLOAD_TLS_MIN_VERSION")
-_IGNORED = {
-    "RETRY_*": "a page that fails gets one more try",
-    "REDIRECT_* METAREFRESH_*": "pages follow redirects and forwards as a browser does",
-    "JOBDIR": "a crawl resumes from its database, and a plan starts afresh",
-    "SCHEDULER* DUPEFILTER_* DEPTH_PRIORITY DEPTH_STATS_*": "pages skip Scrapy's scheduler",
-    "HTTPERROR_* REFERER_* REFERRER_* URLLENGTH_LIMIT": "pages skip the spider middlewares",
-    "CLOSESPIDER_ERRORCOUNT SCRAPER_SLOT_*": "pages have no callbacks",
-    "COOKIES_* HTTPAUTH_*": "cookies and credentials belong in a plan's header",
-    "DNS* TWISTED_DNS_RESOLVER": "the address check looks names up; see AGGREGATOR_DNS_SERVERS",
-    "ROBOTSTXT_PARSER": "robots.txt is read by Protego",
-    "CONCURRENT_REQUESTS_PER_IP": "the limit for an address is fixed",
-    "DOWNLOAD_DELAY_JITTER RANDOMIZE_DOWNLOAD_DELAY": "DOWNLOAD_DELAY is the least pause",
-    "DOWNLOADER_CLIENT* DOWNLOAD_TLS_* HTTP2_* HTTPX_* FTP_*": "it is for Scrapy's own handlers",
-    "COMPRESSION_* DOWNLOAD_WARNSIZE DOWNLOAD_FAIL_ON_DATALOSS": "our handler reads the bodies",
-}
-_IGNORED_BY_PLANS = {
-    "DEPTH_LIMIT": "the plan says which links to follow",
-    "CONCURRENT_REQUESTS": "set CONCURRENT_REQUESTS_PER_DOMAIN",
-}
 
 
 def check_settings(settings: BaseSettings) -> None:
@@ -291,37 +257,3 @@ def shared_analyzer(crawler: Crawler) -> Analyzer:
     if crawler not in _analyzers:
         _analyzers[crawler] = analyzer(crawler.settings)
     return _analyzers[crawler]
-
-
-def fit_downloader(settings: BaseSettings, slot: str) -> None:
-    """Add our components to the user's. Raises InputError for what would undo a safeguard."""
-    for name in _UNSAFE_TO_IGNORE:
-        if settings[name]:
-            raise InputError(f"{name} is not supported by our download handler: unset it")
-    handlers = _HANDLERS | settings.getdict("DOWNLOAD_HANDLERS")
-    for scheme in ("http", "https", "ftp"):
-        if handlers[scheme] != _HANDLERS[scheme]:
-            raise InputError(
-                f"DOWNLOAD_HANDLERS: remove the {scheme!r} entry. Only our own handler can keep "
-                "a stranger's link from reaching a private address"
-            )
-    middlewares = {"aggregator.handlers.GuardMiddleware": 0} | dict.fromkeys(_REPLACED)
-    slots = {slot: {"concurrency": 10**9, "delay": 0}}  # the fetcher paces each host
-    priority = settings.maxpriority()
-    settings.set("DOWNLOAD_HANDLERS", handlers, priority)
-    for name, ours in (("DOWNLOADER_MIDDLEWARES", middlewares), ("DOWNLOAD_SLOTS", slots)):
-        settings.set(name, settings.getdict(name) | ours, priority)
-
-
-def ignored_settings(settings: BaseSettings, spider: str) -> Iterator[str]:
-    """A line for each thing that the user has set, and that does not apply to `spider`."""
-    reasons = _IGNORED | (_IGNORED_BY_PLANS if spider == "plan" else {})
-    for name in map(str, settings):
-        if settings.getpriority(name) and str(settings[name]) != str(vars(defaults).get(name)):
-            for patterns, reason in reasons.items():
-                if any(fnmatchcase(name, pattern) for pattern in patterns.split()):
-                    yield f"{name} does not apply to the {spider} spider: {reason}"
-    for key, order in settings.getdict("DOWNLOADER_MIDDLEWARES").items():
-        path = key if isinstance(key, str) else global_object_name(key)
-        if order is not None and path in _REPLACED:
-            yield f"DOWNLOADER_MIDDLEWARES: {path} stays off, since our spiders do without it"

@@ -5,11 +5,10 @@ import random
 import time
 from pathlib import Path
 
-from aggregator.models.options import Options
+from aggregator.models.options import Options, Rules
 from aggregator.models.outcomes import Read
-from aggregator.models.rules import Rules
 from aggregator.store.db.database import Database
-from aggregator.store.directory.counts import count_listed
+from aggregator.store.directory.listings import count_listed
 from aggregator.store.directory.search_index import catch_up
 from aggregator.store.queue.frontier import Frontier
 from aggregator.store.queue.recorder import Listing

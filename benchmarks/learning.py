@@ -12,8 +12,7 @@ from lxml.html import HtmlElement
 from aggregator.errors import AggregatorError
 from aggregator.learning.drafts import as_text
 from aggregator.learning.examples import learn
-from aggregator.learning.pages import saved_page
-from aggregator.learning.preview import rows_on
+from aggregator.learning.pages import rows_on, saved_page
 from aggregator.seeker import parse_plan
 from aggregator.urls import parse_url
 from benchmarks import harness

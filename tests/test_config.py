@@ -7,7 +7,7 @@ import pytest
 from scrapy.downloadermiddlewares.retry import RetryMiddleware
 from scrapy.settings import Settings
 
-from aggregator.config import fit_downloader, ignored_settings
+from aggregator.spiders.downloader import fit_downloader, ignored_settings
 from tests.support.project import ROOT
 
 RETRY = "scrapy.downloadermiddlewares.retry.RetryMiddleware"

@@ -11,7 +11,7 @@ from playwright.async_api import Error, Request, Route
 
 from aggregator import limits
 from aggregator.browser.gate import Check
-from aggregator.net.fetcher import follow_redirects
+from aggregator.net.chains import follow_redirects
 from aggregator.net.messages import Download, FetchError, Query, Refused, Reply, UnknownHost
 from aggregator.urls import Url, parse_url, registered_domain
 

@@ -28,6 +28,13 @@ class ClearErrors:
     requires_crawler_process = False
     settings: Settings | None
     exitcode: int
+    usage = ""
+
+    def syntax(self) -> str:
+        return self.usage
+
+    def short_desc(self) -> str:
+        return str(self.__doc__).removesuffix(".")
 
     @property
     def config(self) -> Settings:

@@ -31,13 +31,10 @@ _WORDY_LOGGERS = (
 
 
 class Command(ClearErrors, crawl.Command):
+    """Crawl the sites around a blog (domains), or scrape one by a JSON plan (plan)."""
+
+    usage = "[options] domains|plan"
     requires_crawler_process = True
-
-    def syntax(self) -> str:
-        return "[options] domains|plan"
-
-    def short_desc(self) -> str:
-        return "Crawl the sites around a blog (domains), or scrape one by a JSON plan (plan)"
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         super().process_options(args, opts)

@@ -9,11 +9,9 @@ _WITH_TEXT = ("note", "add-topic", "remove-topic")
 
 
 class Command(ClearErrors, ScrapyCommand):
-    def syntax(self) -> str:
-        return "star|unstar|hide|show DOMAIN... | note|add-topic|remove-topic DOMAIN TEXT"
+    """Star or hide a site, note it, or change its topics."""
 
-    def short_desc(self) -> str:
-        return "Star or hide a site, note it, or change its topics"
+    usage = "star|unstar|hide|show DOMAIN... | note|add-topic|remove-topic DOMAIN TEXT"
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         from aggregator import config
@@ -23,7 +21,7 @@ class Command(ClearErrors, ScrapyCommand):
         if args and args[0] not in ACTIONS:
             raise InputError(f"no action {args[0]!r}; {suggest(args[0], ACTIONS)}")
         if len(args) < 2 or (args[0] in _WITH_TEXT and len(args) < 3):
-            raise InputError(f"usage: scrapy curate {self.syntax()}")
+            raise InputError(f"usage: scrapy curate {self.usage}")
         action, names, text = args[0], args[1:], ""
         if action in _WITH_TEXT:
             names, text = names[:1], " ".join(names[1:])

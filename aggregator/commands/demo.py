@@ -9,11 +9,9 @@ from aggregator.errors import InputError
 
 
 class Command(ClearErrors, ScrapyCommand):
-    def syntax(self) -> str:
-        return "[--serve]"
+    """Try both spiders on a made-up web on loopback, into demo-output/."""
 
-    def short_desc(self) -> str:
-        return "Try both spiders on a made-up web on loopback, into demo-output/"
+    usage = "[--serve]"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)

@@ -27,11 +27,9 @@ _REJECTIONS_SHOWN = 20
 
 
 class Command(ClearErrors, ScrapyCommand):
-    def syntax(self) -> str:
-        return f"{'|'.join(_OPTIONS_OF_FORMAT)} [options]"
+    """Write the directory as a website, as a file, or to OpenSearch."""
 
-    def short_desc(self) -> str:
-        return "Write the directory as a website, as a file, or to OpenSearch"
+    usage = f"{'|'.join(_OPTIONS_OF_FORMAT)} [options]"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -68,7 +66,7 @@ class Command(ClearErrors, ScrapyCommand):
 
     def _chosen_format(self, args: list[str], opts: argparse.Namespace) -> str:
         if not args:
-            raise InputError(f"usage: scrapy export {self.syntax()}")
+            raise InputError(f"usage: scrapy export {self.usage}")
         name = args[0]
         if name not in _OPTIONS_OF_FORMAT:
             raise InputError(f"no format {name!r}; {suggest(name, _OPTIONS_OF_FORMAT)}")

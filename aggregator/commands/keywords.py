@@ -7,19 +7,17 @@ from aggregator.errors import InputError
 
 
 class Command(ClearErrors, ScrapyCommand):
-    def syntax(self) -> str:
-        return "URL-or-file"
+    """Show one page's keywords, and why each ranked."""
 
-    def short_desc(self) -> str:
-        return "Show one page's keywords, and why each ranked"
+    usage = "URL-or-file"
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         from aggregator import config
-        from aggregator.crawl.reader import read_one_page
+        from aggregator.crawl.one_page import read_one_page
         from aggregator.text.notices import skip_reason
 
         if len(args) != 1:
-            raise InputError(f"usage: scrapy keywords {self.syntax()}")
+            raise InputError(f"usage: scrapy keywords {self.usage}")
         analyzer = config.analyzer(self.config)
         document = read_one_page(args[0], config.network(self.config))
         analysis = analyzer.analyze(document.title, document.passages)

@@ -7,11 +7,9 @@ from aggregator.errors import InputError
 
 
 class Command(ClearErrors, ScrapyCommand):
-    def syntax(self) -> str:
-        return "[postgresql://...]"
+    """Move the output folder's SQLite crawl into PostgreSQL."""
 
-    def short_desc(self) -> str:
-        return "Move the output folder's SQLite crawl into PostgreSQL"
+    usage = "[postgresql://...]"
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         from aggregator import config

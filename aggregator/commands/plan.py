@@ -19,11 +19,9 @@ _CELL_CHARACTERS = 60
 
 
 class Command(ClearErrors, ScrapyCommand):
-    def syntax(self) -> str:
-        return "learn URL-or-file NAME=VALUE... [-o FILE] | check FILE... | schema"
+    """Learn a plan from one row's values, check a plan, or print the JSON Schema."""
 
-    def short_desc(self) -> str:
-        return "Learn a plan from one row's values, check a plan, or print the JSON Schema"
+    usage = "learn URL-or-file NAME=VALUE... [-o FILE] | check FILE... | schema"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -45,14 +43,13 @@ class Command(ClearErrors, ScrapyCommand):
                 dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
                 print(json.dumps(dialect | Plan.model_json_schema(), indent=2))
             case _:
-                raise InputError(f"usage: scrapy plan {self.syntax()}")
+                raise InputError(f"usage: scrapy plan {self.usage}")
 
     def _learn(self, reference: str, values: dict[str, str], opts: argparse.Namespace) -> None:
         from aggregator import config
         from aggregator.learning.drafts import PlanExists, as_text, save_plan
         from aggregator.learning.examples import learn
-        from aggregator.learning.pages import UNKNOWN_ADDRESS
-        from aggregator.learning.preview import rows_on
+        from aggregator.learning.pages import UNKNOWN_ADDRESS, rows_on
         from aggregator.seeker import parse_plan
         from aggregator.strings import plural
         from aggregator.system import program

@@ -7,8 +7,7 @@ from aggregator.commands.base import ClearErrors, refuse_arguments
 
 
 class Command(ClearErrors, ScrapyCommand):
-    def short_desc(self) -> str:
-        return "Work out the stored sites' keywords again, with no new crawl"
+    """Work out the stored sites' keywords again, with no new crawl."""
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         from aggregator import config

@@ -9,11 +9,9 @@ from aggregator.strings import one_line, printable
 
 
 class Command(ClearErrors, ScrapyCommand):
-    def syntax(self) -> str:
-        return "[--json] [--limit N] WORD..."
+    """Search the directory."""
 
-    def short_desc(self) -> str:
-        return "Search the directory"
+    usage = "[--json] [--limit N] WORD..."
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -25,7 +23,7 @@ class Command(ClearErrors, ScrapyCommand):
         from aggregator.store.directory.search import search
 
         if not args:
-            raise InputError(f"usage: scrapy search {self.syntax()}")
+            raise InputError(f"usage: scrapy search {self.usage}")
         with config.existing_database(self.config) as db:
             hits = search(db, " ".join(args), opts.limit)
         bold = "\x1b[1m{}\x1b[0m" if sys.stdout.isatty() else "{}"

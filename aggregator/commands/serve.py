@@ -9,11 +9,9 @@ from aggregator.errors import InputError
 
 
 class Command(ClearErrors, ScrapyCommand):
-    def syntax(self) -> str:
-        return "[--port N] [--host H] [--allow-host NAME] [--open] [--builder]"
+    """Search, browse and curate the directory, or build plans, in a browser."""
 
-    def short_desc(self) -> str:
-        return "Search, browse and curate the directory, or build plans, in a browser"
+    usage = "[--port N] [--host H] [--allow-host NAME] [--open] [--builder]"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)

@@ -11,11 +11,9 @@ _LINKS_SHOWN = 5
 
 
 class Command(ClearErrors, ScrapyCommand):
-    def syntax(self) -> str:
-        return "[--json] [--limit N] DOMAIN"
+    """Rank sites by the topics and links that they share with one."""
 
-    def short_desc(self) -> str:
-        return "Rank sites by the topics and links that they share with one"
+    usage = "[--json] [--limit N] DOMAIN"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -28,7 +26,7 @@ class Command(ClearErrors, ScrapyCommand):
         from aggregator.store.directory.similar import similar_sites
 
         if len(args) != 1:
-            raise InputError(f"usage: scrapy similar {self.syntax()}")
+            raise InputError(f"usage: scrapy similar {self.usage}")
         with config.existing_database(self.config) as db:
             found = similar_sites(db, listed_site(db, args[0])[0], opts.limit)
         for site, _, topics, links in found:

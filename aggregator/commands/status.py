@@ -8,8 +8,7 @@ from aggregator.strings import one_line
 
 
 class Command(ClearErrors, ScrapyCommand):
-    def short_desc(self) -> str:
-        return "Show what is listed, queued and skipped, and why"
+    """Show what is listed, queued and skipped, and why."""
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)

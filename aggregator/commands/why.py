@@ -8,18 +8,16 @@ from aggregator.strings import one_line
 
 
 class Command(ClearErrors, ScrapyCommand):
-    def syntax(self) -> str:
-        return "DOMAIN"
+    """Show the links from a seed to a site, or why it was left out."""
 
-    def short_desc(self) -> str:
-        return "Show the links from a seed to a site, or why it was left out"
+    usage = "DOMAIN"
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         from aggregator import config
         from aggregator.store.directory.lookup import standing
 
         if len(args) != 1:
-            raise InputError(f"usage: scrapy why {self.syntax()}")
+            raise InputError(f"usage: scrapy why {self.usage}")
         with config.existing_database(self.config) as db:
             site = standing(db, args[0])
         failing = ", but its last visit failed" if site.status in ("listed", "hidden") else ""

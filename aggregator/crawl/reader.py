@@ -1,44 +1,23 @@
 """Reading one page as a browser would show it: forwards followed and frames filled in."""
 
-import asyncio
 import logging
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
 
-from aggregator import limits
 from aggregator.browser.renderer import Renderer
 from aggregator.crawl.helper import HelperProcess
 from aggregator.crawl.links import Page, to_page
-from aggregator.encoding import decode
-from aggregator.errors import CrawlError, InputError
-from aggregator.lists import is_file, read_file
+from aggregator.models.options import Rules
 from aggregator.models.outcomes import Validators
-from aggregator.models.rules import Rules
-from aggregator.net.addresses import as_address
-from aggregator.net.fetcher import Fetcher, TooManyRedirects, follow_redirects, is_transient, retry
-from aggregator.net.messages import (
-    BadPage,
-    FetchError,
-    Ignored,
-    NotListening,
-    Query,
-    Refused,
-    Reply,
-    TimedOut,
-    UnknownHost,
-    Unreachable,
-)
-from aggregator.net.network import Network
+from aggregator.net.chains import TooManyRedirects, follow_redirects
+from aggregator.net.fetcher import Fetcher
+from aggregator.net.messages import BadPage, FetchError, Ignored, Query, Refused, Reply
 from aggregator.text.document import HEAD_ZONES, Document, Zone
-from aggregator.text.markup import parse_html
 from aggregator.text.notices import CHALLENGE, is_notice
-from aggregator.urls import Url, parse_typed_url, registered_domain, without_www
+from aggregator.urls import Url
 
 logger = logging.getLogger(__name__)
 
-T = TypeVar("T")
 
 _CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 _FORWARDING_PAGE_CHARS = 400  # with more text than this, a page is there to be read
@@ -47,7 +26,6 @@ _CHALLENGE_STATUSES = (403, 429, 503)
 _NEXT_TO_NO_TEXT = 40
 _NEXT_TO_NO_LINKS = 3
 _LITTLE_PROSE = 100
-_MOST_TIMEOUTS = 2
 
 
 class Elsewhere(FetchError):
@@ -213,69 +191,3 @@ def is_shell(document: Document) -> bool:
     else:
         is_empty = sum(size for _, size in shown) < _NEXT_TO_NO_TEXT
     return is_empty and not is_notice(document, CHALLENGE)  # that is there to keep us out
-
-
-def read_one_page(reference: str, network: Network) -> Document:
-    """Read a file or an address that the user names, outside any crawl."""
-    if is_file(reference):
-        return parse_html(decode(read_file(reference, "page")[: limits.PAGE_BYTES]))
-    url = parse_typed_url(reference)
-    if url is None:
-        raise InputError(f"{reference!r} is not a web address, nor a file that exists")
-    try:
-        return asyncio.run(_fetch(url, network))
-    except FetchError as error:
-        raise CrawlError(f"{reference}: {error}") from None
-
-
-async def _fetch(url: Url, network: Network) -> Document:
-    async with network.fetcher(url.has_server_of) as fetcher:
-        reader = SiteReader(VisitContext(fetcher))
-        return (await reach(url, lambda url: reader.read(url, may_detour=True))).document
-
-
-async def reach(home: Url, read: Callable[[Url], Awaitable[T]]) -> T:
-    """Read by the link's own scheme, then by the other, then once more by the likelier."""
-    untried = [home, _other_scheme(home)]
-    errors: list[tuple[Url, FetchError]] = []
-
-    def may_wait() -> bool:
-        return sum(isinstance(error, TimedOut) for _, error in errors) < _MOST_TIMEOUTS
-
-    async def read_any() -> T:
-        while untried and may_wait():
-            try:
-                return await read(url := untried.pop(0))
-            except (BadPage, Unreachable) as error:
-                if not is_transient(error):
-                    raise
-                if isinstance(error, BadPage):
-                    untried.clear()
-                elif isinstance(error, UnknownHost):
-                    untried[:] = [] if errors else _under_its_other_name(url)
-                errors.append((url, error))
-        likelier, telling = max(errors, key=lambda tried: _how_telling(tried[1]))
-        untried[:] = [likelier]
-        raise telling
-
-    return await retry(read_any)
-
-
-def _how_telling(error: FetchError) -> int:
-    """A closed port says less than whatever happened on an open one."""
-    if isinstance(error, BadPage):
-        return 2
-    return 0 if isinstance(error, UnknownHost | NotListening) else 1
-
-
-def _other_scheme(url: Url) -> Url:
-    return url._replace(scheme="http" if url.scheme == "https" else "https")
-
-
-def _under_its_other_name(url: Url) -> list[Url]:
-    """Many sites exist only with `www.`, or only without."""
-    bare = without_www(url.host)
-    if bare == url.host and (as_address(bare) or registered_domain(bare) != bare):
-        return []
-    other = url._replace(host=f"www.{bare}" if bare == url.host else bare)
-    return [other, _other_scheme(other)]

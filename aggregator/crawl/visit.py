@@ -4,8 +4,9 @@ from collections import deque
 from collections.abc import Callable
 
 from aggregator import limits
+from aggregator.crawl.attempts import reach
 from aggregator.crawl.links import Page
-from aggregator.crawl.reader import Elsewhere, SiteReader, VisitContext, reach
+from aggregator.crawl.reader import Elsewhere, SiteReader, VisitContext
 from aggregator.models.outcomes import (
     Claim,
     Moved,
@@ -16,7 +17,7 @@ from aggregator.models.outcomes import (
     Skipped,
     Unchanged,
 )
-from aggregator.net.fetcher import ForbiddenByRobots, is_transient, retry
+from aggregator.net.chains import is_transient, retry
 from aggregator.net.messages import (
     AskedToWait,
     BadPage,
@@ -28,6 +29,7 @@ from aggregator.net.messages import (
     TimedOut,
     Unreachable,
 )
+from aggregator.net.robots import ForbiddenByRobots
 from aggregator.text.document import HEAD_ZONES, Document, Passage
 from aggregator.text.notices import skip_reason
 from aggregator.urls import Url, parse_url

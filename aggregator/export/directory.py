@@ -14,7 +14,7 @@ from aggregator.export.ownership import is_someone_elses
 from aggregator.files import json_line, make_folder, storage_errors, write_whole
 from aggregator.store.db.database import FILE_NAME, Database
 from aggregator.store.directory import listings, topics
-from aggregator.store.directory.counts import count_shown
+from aggregator.store.directory.listings import count_shown
 
 logger = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ from aggregator.export.directory import Directory, prepare_output
 from aggregator.store.db.database import Database
 from aggregator.store.db.driver import Interrupted
 from aggregator.store.directory import topics
-from aggregator.store.directory.counts import count_listed
+from aggregator.store.directory.listings import count_listed
 from aggregator.store.directory.search_index import catch_up, is_behind
 
 _INDEX_SECONDS = 1.0

@@ -1,9 +1,10 @@
-"""The page to learn from, read as the plan spider would read it."""
+"""The page to learn from, read and harvested as the plan spider would."""
 
+import asyncio
 from dataclasses import dataclass
 from http.cookiejar import CookieJar
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from lxml.html import HtmlElement
 
@@ -14,7 +15,10 @@ from aggregator.errors import CrawlError, InputError
 from aggregator.lists import read_file
 from aggregator.net.fetcher import Fetcher
 from aggregator.net.messages import FetchError, Query
+from aggregator.net.network import Network
 from aggregator.seeker.element import Element
+from aggregator.seeker.model import Plan
+from aggregator.seeker.runner import PlanRun
 from aggregator.seeker.selectors import Selection
 from aggregator.seeker.session import Session
 from aggregator.seeker.source import Source
@@ -66,3 +70,13 @@ def saved_page(path: str | Path, url: Url | None) -> Page:
     markup = decode(read_file(str(path), "page", limits.PLAN_PAGE_BYTES))
     claimed = map(parse_url, _OWN_ADDRESS.apply(Page(UNKNOWN_ADDRESS, markup).source().root))
     return Page(url or next(filter(None, claimed), UNKNOWN_ADDRESS), markup)
+
+
+def rows_on(page: Page, plan: Plan) -> list[dict[str, Any]]:
+    run = PlanRun(plan, markup=page.markup)
+
+    async def collect() -> list[dict[str, Any]]:
+        async with Network().fetcher(run.names_server) as fetcher:
+            return [row.fields async for row in run.harvests(fetcher) if row.fields]
+
+    return asyncio.run(collect())

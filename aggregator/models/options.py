@@ -1,4 +1,4 @@
-"""The `-a` arguments of the domains spider."""
+"""What a crawl is asked to do: its `-a` arguments, and the rules on which sites it visits."""
 
 import hashlib
 from collections.abc import Mapping
@@ -9,7 +9,7 @@ from aggregator import limits
 from aggregator.arguments import as_flag, as_integer, as_number, check_names
 from aggregator.errors import InputError
 from aggregator.lists import read_addresses
-from aggregator.urls import Url, parse_typed_url
+from aggregator.urls import Url, covering_names, parse_typed_url
 
 NAMES = ("seeds", "max_sites", "depth", "pages", "ignore", "refresh_days", "forever", "workers")
 
@@ -72,3 +72,33 @@ def read_sites(value: str, what: str) -> frozenset[str]:
         return url.site if url else None
 
     return frozenset(read_addresses(value, what, site))
+
+
+_SIBLINGS_PER_HOP = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    common_hosts: frozenset[str] = frozenset()
+    ignored: frozenset[str] = frozenset()
+    sites_per_domain: int = 50
+
+    def exclusion(self, site: str, nth_in_family: int = 0) -> str | None:
+        for name in covering_names(site):
+            if name in self.ignored:
+                return f"ignored ({name})"
+            if name in self.common_hosts:
+                return f"a common host ({name}), which is crawled only as a seed"
+        if nth_in_family >= self.sites_per_domain:
+            return f"its domain already has {self.sites_per_domain} sites in the crawl"
+        return None
+
+    @property
+    def digest(self) -> str:
+        content = (sorted(self.common_hosts), sorted(self.ignored), self.sites_per_domain)
+        return hashlib.sha256(repr(content).encode()).hexdigest()
+
+
+def priority(depth: int, nth_in_family: int) -> int:
+    """A site's depth, plus a hop for every few subdomains of its domain found before it."""
+    return depth + nth_in_family // _SIBLINGS_PER_HOP

@@ -1,87 +1,33 @@
-"""Good manners around a download: robots.txt, delays, redirects and retries."""
+"""Good manners around a download: robots.txt, delays and Retry-After."""
 
 import asyncio
-import string
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from email.utils import mktime_tz, parsedate_tz
 from functools import partial
-from typing import NamedTuple, TypeVar
-from urllib.parse import quote
-
-from protego import Protego
+from typing import NamedTuple
 
 from aggregator import limits
+from aggregator.net.chains import TooManyRedirects, follow_redirects, retry
 from aggregator.net.limiter import MOST_WAITING, Limiter
 from aggregator.net.messages import (
     AskedToWait,
-    BadPage,
     Busy,
     Download,
     FetchError,
     Ignored,
     Query,
-    Refused,
     Reply,
-    Unreachable,
 )
-from aggregator.urls import Url, parse_url, without_www
+from aggregator.net.robots import Robots
+from aggregator.urls import Url, without_www
 
-T = TypeVar("T")
-
-_REDIRECTS = {301, 302, 303, 307, 308}
 _REMEMBER_HOSTS = 200
 _LARGE_ROBOTS_BYTES = 2**15
 _REMEMBER_LARGE_ROBOTS = 10  # parsed, one can take megabytes
 _LONGEST_RETRY_AFTER = 30 * 86400
-_FRESH_SECONDS = 3600
-
-
-class ForbiddenByRobots(Refused):
-    pass
-
-
-class RobotsUnavailable(FetchError):
-    pass
-
-
-class Robots:
-    """robots.txt, as RFC 9309 has it."""
-
-    def __init__(self, reply: Reply | None, agent: str) -> None:
-        """`reply` is None when the file lies behind too many redirects, which counts as missing."""
-        if reply and (reply.status >= 500 or reply.status == 429):
-            raise RobotsUnavailable(
-                f"robots.txt answered HTTP {reply.status}, which forbids crawling"
-            )
-        body = reply.body if reply and reply.ok else b""
-        if reply and reply.truncated:
-            body = body.rpartition(b"\n")[0]  # half a rule could mean its opposite
-        self._rules = Protego.parse(body.decode("utf-8-sig", "replace"))
-        self._agent = agent
-        self._expires = time.monotonic() + _FRESH_SECONDS
-        self.size = len(body)
-        self.delay = self._rules.crawl_delay(agent) or 0.0
-
-    @property
-    def is_fresh(self) -> bool:
-        return time.monotonic() < self._expires
-
-    def check(self, url: Url) -> None:
-        if not self._rules.can_fetch(str(url), self._agent):
-            raise ForbiddenByRobots("forbidden by robots.txt")
-        if self.delay > limits.CRAWL_DELAY_SECONDS:
-            raise ForbiddenByRobots(
-                f"robots.txt asks for a Crawl-delay of {self.delay:g} seconds, "
-                f"and we wait {limits.CRAWL_DELAY_SECONDS} at most"
-            )
-
-
-class TooManyRedirects(FetchError):
-    def __init__(self) -> None:
-        super().__init__(f"redirect loop: more than {limits.REDIRECTS} redirects")
 
 
 class Pace(NamedTuple):
@@ -218,56 +164,6 @@ class Fetcher:
             if not (host.users or host.limiter.queues) and host.ready_at < now:
                 del self._hosts[name]
                 return
-
-
-def is_transient(outcome: object) -> bool:
-    """Whether a reply or an error is a failure that a second try may not meet."""
-    if isinstance(outcome, Reply | BadPage):
-        return outcome.status == 408 or 500 <= outcome.status < 600
-    return isinstance(outcome, Unreachable)
-
-
-async def retry(
-    attempt: Callable[[], Awaitable[T]], when: Callable[[object], bool] = is_transient
-) -> T:
-    """Make an attempt, and a second one `when` its result or its error calls for that."""
-    try:
-        if not when(result := await attempt()):
-            return result
-    except FetchError as error:
-        if not when(error):
-            raise
-    return await attempt()
-
-
-async def follow_redirects(
-    download: Download,
-    query: Query,
-    forward: Callable[[Reply], Awaitable[Url | None]] | None = None,
-) -> Reply:
-    """The last reply of a chain. `forward` says where one that is no redirect leads on to."""
-    for _ in range(limits.REDIRECTS + 1):
-        reply = await download(query)
-        target = _redirect_target(reply) or (await forward(reply) if forward else None)
-        if target is None:
-            return reply
-        if reply.status in (307, 308):  # the body is sent again, but no credentials
-            headers = {k: v for k, v in query.headers.items() if k.lower() == "content-type"}
-            query = replace(query, url=target, headers=headers)
-        else:
-            query = Query(target, max_bytes=query.max_bytes)
-    raise TooManyRedirects
-
-
-def _redirect_target(reply: Reply) -> Url | None:
-    if reply.status not in _REDIRECTS or "location" not in reply.headers:
-        return None
-    location = reply.headers["location"].partition("\n")[0]
-    # Servers send raw bytes here, in any encoding, and expect the same bytes back.
-    location = quote(location, safe=string.punctuation, errors="surrogateescape")
-    if target := parse_url(location, str(reply.url)):
-        return target
-    raise FetchError("redirects to something that is not a web address")
 
 
 def _robots_url(url: Url) -> Url:

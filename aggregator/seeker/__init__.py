@@ -4,8 +4,8 @@ from aggregator.seeker.element import Element
 from aggregator.seeker.harvest import Harvest
 from aggregator.seeker.loader import load_plan, parse_plan
 from aggregator.seeker.model import Field, Follow, Header, Login, Plan, Track
+from aggregator.seeker.runner import run_plan
 from aggregator.seeker.searcher import PlanSearcher, Searcher
-from aggregator.seeker.standalone import run_plan
 
 __all__ = [
     "Element",

@@ -2,7 +2,8 @@
 
 import asyncio
 import hashlib
-from collections.abc import AsyncGenerator, AsyncIterator, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Mapping
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from aggregator import limits
@@ -22,7 +23,7 @@ from aggregator.seeker.model import Follow, Plan
 from aggregator.seeker.requests import PageRequests, Pairs, plan_address
 from aggregator.seeker.searcher import Searcher
 from aggregator.seeker.session import Session, is_as_safe_as, plan_headers
-from aggregator.seeker.source import SearcherClass, Source, with_encoded_query
+from aggregator.seeker.source import SearcherClass, Source, choose_searcher, with_encoded_query
 from aggregator.seeker.variables import Variables
 from aggregator.text.markup import parse_html
 from aggregator.text.notices import CHALLENGE, is_notice
@@ -247,3 +248,36 @@ class PlanRun:
 def _failure(where: object, error: FetchError) -> CrawlError:
     hint = f". {FAKE_DNS_ADVICE}" if isinstance(error, FakeAddress) else ""
     return CrawlError(f"{where}: {error}{hint}")
+
+
+def run_plan(
+    plan: Plan,
+    *,
+    url: str | None = None,
+    markup: str | None = None,
+    params: Mapping[str, str] | None = None,
+    variables: Mapping[str, str] | None = None,
+    searchers: Mapping[str, SearcherClass] | None = None,
+    allow_networks: Iterable[str] = (),
+    allow_empty: bool = False,
+) -> list[Harvest]:
+    """The plan's harvests from its own address, from `url` (an address or a file), or `markup`."""
+    run = PlanRun(
+        plan,
+        url=url,
+        markup=markup,
+        params=list((params or {}).items()),
+        variables=variables,
+        searcher=choose_searcher(plan.header, searchers or {}),
+    )
+
+    async def collect() -> list[Harvest]:
+        network = Network(list(allow_networks))
+        async with network.fetcher(run.names_server) as fetcher:
+            harvests = []
+            with suppress(NothingHarvested) if allow_empty else nullcontext():
+                async for harvest in run.harvests(fetcher, network):
+                    harvests.append(harvest)
+            return harvests
+
+    return asyncio.run(collect())

@@ -9,14 +9,10 @@ from types import SimpleNamespace
 from typing import Any
 
 from aggregator.errors import InputError
-from aggregator.net.fetcher import (
-    Fetcher,
-    ForbiddenByRobots,
-    RobotsUnavailable,
-    follow_redirects,
-    retry,
-)
+from aggregator.net.chains import follow_redirects, retry
+from aggregator.net.fetcher import Fetcher
 from aggregator.net.messages import BadPage, FetchError, Query, Refused, Reply
+from aggregator.net.robots import ForbiddenByRobots, RobotsUnavailable
 from aggregator.seeker.model import Header
 from aggregator.seeker.variables import Variables
 from aggregator.urls import Url

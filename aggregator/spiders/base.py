@@ -21,6 +21,7 @@ from aggregator.net.fetcher import Fetcher
 from aggregator.net.messages import Ignored, Query, Reply
 from aggregator.net.network import Network
 from aggregator.signals import export_failed
+from aggregator.spiders.downloader import fit_downloader, ignored_settings
 from aggregator.strings import ERASE_LINE, printable
 from aggregator.urls import Url
 
@@ -58,8 +59,8 @@ class GuardedSpider(Spider):
         spider = super().from_crawler(crawler, *args, **passed)
         config.check_settings(crawler.settings)
         spider.network = config.network(crawler.settings)
-        ignored = list(config.ignored_settings(crawler.settings, spider.name))
-        config.fit_downloader(crawler.settings, spider.name)
+        ignored = list(ignored_settings(crawler.settings, spider.name))
+        fit_downloader(crawler.settings, spider.name)
         spider.guard = AddressGuard(spider.network.allowed_networks, spider.names_server)
         config.shared_analyzer(crawler)  # its settings are checked before anything is written
         spider.configure(kwargs)

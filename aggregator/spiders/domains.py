@@ -28,7 +28,7 @@ from aggregator.net.limiter import SharedLimiter
 from aggregator.signals import site_read
 from aggregator.spiders.base import GuardedSpider
 from aggregator.store.db.database import Database
-from aggregator.store.directory.counts import count_listed
+from aggregator.store.directory.listings import count_listed
 from aggregator.store.queue.frontier import Frontier, is_seed_server
 from aggregator.store.status import count_shells, count_sites
 from aggregator.urls import Url

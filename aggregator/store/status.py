@@ -6,8 +6,7 @@ from typing import NamedTuple, TypedDict
 
 from aggregator.store.db.database import Database
 from aggregator.store.directory import topics
-from aggregator.store.directory.counts import count_listed, count_marked
-from aggregator.store.directory.listings import SKIPPED
+from aggregator.store.directory.listings import SKIPPED, count_listed, count_marked
 from aggregator.store.queue import runs, workers
 
 _DETAILS = re.compile(r" \(.*?\)|: .*|(?<=redirects to) .*|(?<=loop) through .*| in \d+ seconds")

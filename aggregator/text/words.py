@@ -11,10 +11,10 @@ from aggregator import limits
 from aggregator.text.boilerplate import text_by_zone
 from aggregator.text.document import HEAD_ZONES, Content, Zone, visible_text
 from aggregator.text.engines import load_engine
-from aggregator.text.labels import label_names
 from aggregator.text.language import HAN, KANA, is_japanese
 from aggregator.text.lexicon import Lexicon, plain_letters, simplified, topic_key
 from aggregator.text.memo import Memo
+from aggregator.text.zones import label_names
 
 # Vowel signs and accents are not \w, and words must not break at them.
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff\u0e31-\u0e4e"

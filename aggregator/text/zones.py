@@ -1,7 +1,7 @@
-"""Telling from an element's markup what part of the page it is."""
+"""Telling from an element's markup what part of the page it is, and reading labels."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -128,3 +128,21 @@ def _is_label(link: Mapping[str, str]) -> bool:
 def is_post(href: str) -> bool:
     """Whether a link leads to a post, by the paths that blog engines give them."""
     return "//" not in href and "#" not in href and bool(_POST_PATH.search(f"/{href}"))
+
+
+_SEPARATORS = re.compile(r"\s*[\n,，、|;]\s*|\s+[/>·]\s+|\s+#")
+_COUNT = re.compile(r"(?:\s*[(\[]\s*\d+\s*[)\]]|\s+\d+\s*(?:篇|posts?)?)$")
+_ORNAMENT = re.compile(r"^(?:(?!\.net)[\W_])+|(?:(?![+#)])[\W_])+$", re.IGNORECASE)
+_DATE = re.compile(r"[\d\W]*\d\s*(?:[年月日][\d\W]*)*")
+_LONGEST_BYTES = 30  # ten Chinese characters
+_MOST_WORDS = 3
+
+
+def label_names(text: str) -> Iterator[str]:
+    for part in _SEPARATORS.split(text):
+        if len(part) > 2 * _LONGEST_BYTES:
+            continue
+        name = _ORNAMENT.sub("", _COUNT.sub("", part))
+        is_short = len(name.encode()) <= _LONGEST_BYTES and name.count(" ") < _MOST_WORDS
+        if len(name) > 1 and is_short and not _DATE.fullmatch(name):
+            yield name

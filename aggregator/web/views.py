@@ -7,7 +7,7 @@ from aggregator.arguments import as_integer
 from aggregator.models.site import Site
 from aggregator.store.db.database import Database
 from aggregator.store.directory import browse, curation, topics
-from aggregator.store.directory.counts import count_shown
+from aggregator.store.directory.listings import count_shown
 from aggregator.store.directory.lookup import NotListed, listed_site, standing
 from aggregator.store.directory.neighbours import Neighbours
 from aggregator.store.directory.search import search as find

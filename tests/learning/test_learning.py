@@ -7,8 +7,7 @@ import pytest
 from aggregator.errors import InputError
 from aggregator.learning.drafts import as_text
 from aggregator.learning.examples import learn
-from aggregator.learning.pages import Page
-from aggregator.learning.preview import rows_on
+from aggregator.learning.pages import Page, rows_on
 from aggregator.seeker import parse_plan
 from aggregator.urls import parse_url
 from tests.support.web import page

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Protocol, Self, TypeVar
 
 from aggregator.errors import InputError, StorageError
-from aggregator.store.db.driver import Driver, Row
-from aggregator.store.db.reconnect import reconnector_for
+from aggregator.store.db.driver import Driver, Row, reconnector_for
 from aggregator.store.db.schema import MIGRATIONS
 from aggregator.store.db.sqlite import Sqlite
 

@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 from aggregator.models.outcomes import Read
 from aggregator.models.site import FIELDS, Field, Site, added_fields
@@ -188,3 +188,17 @@ def skipped(db: Database) -> Iterator[Mapping[str, str]]:
         f"SELECT domain, reason FROM sites WHERE {SKIPPED} ORDER BY id"
     ):
         yield {"domain": domain, "reason": reason}
+
+
+def count_listed(db: Database) -> int:
+    return int(db.value("SELECT count(*) FROM listings"))
+
+
+def count_marked(db: Database, mark: Literal["hidden", "starred"]) -> int:
+    return int(
+        db.value(f"SELECT count(*) FROM curation JOIN listings USING (site) WHERE {mark} = 1")
+    )
+
+
+def count_shown(db: Database) -> int:
+    return count_listed(db) - count_marked(db, "hidden")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from aggregator.models.site import Site
 from aggregator.store.db.database import Database
 from aggregator.store.directory import listings
-from aggregator.store.directory.counts import count_listed
+from aggregator.store.directory.listings import count_listed
 
 _MOST_SHARERS = 2000
 _MOST_LINKS = 300

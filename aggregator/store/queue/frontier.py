@@ -10,9 +10,8 @@ from dataclasses import replace
 from enum import Enum, auto
 
 from aggregator.lists import packaged_list
-from aggregator.models.options import Options
+from aggregator.models.options import Options, Rules, priority
 from aggregator.models.outcomes import Claim, PutOff
-from aggregator.models.rules import Rules, priority
 from aggregator.store.db.database import Database, Row, marks, retry_on_disconnect
 from aggregator.store.queue import runs, workers
 from aggregator.store.queue.graph import Graph

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Sequence
 
-from aggregator.models.rules import Rules, priority
+from aggregator.models.options import Rules, priority
 from aggregator.store.db.database import Database, marks
 from aggregator.urls import Url, registered_domain
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from aggregator.models.rules import Rules
+from aggregator.models.options import Rules
 from aggregator.store.db.database import Database, marks
 from aggregator.store.directory.listings import unlist
 from aggregator.store.queue.graph import Graph

@@ -8,9 +8,8 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aggregator.models.options import Options
+from aggregator.models.options import Options, Rules
 from aggregator.models.outcomes import Skipped
-from aggregator.models.rules import Rules
 from aggregator.store.db.database import Database
 from aggregator.store.queue.frontier import Frontier
 from aggregator.urls import parse_url
