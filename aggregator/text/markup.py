@@ -6,6 +6,8 @@ time or memory on some hostile pages; this stays linear.
 
 import re
 from collections.abc import Mapping
+from itertools import groupby
+from operator import itemgetter
 
 from lxml import etree
 
@@ -156,4 +158,5 @@ class _Reader:
             if text:
                 passages.append((zone, text[:room]))
                 room -= len(text)
-        return passages
+        runs = groupby(passages, itemgetter(0))  # fewer passages cost less to send and to store
+        return [(zone, "\n".join([text for _, text in run])) for zone, run in runs]
