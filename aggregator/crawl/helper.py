@@ -39,6 +39,7 @@ class HelperProcess:
         self._task: asyncio.Task[None] | None = None
         self._input: asyncio.StreamWriter | None = None
         self._numbers = count()
+        self._unsent: list[object] = []
         self._waiting: dict[int, asyncio.Future[Any]] = {}
 
     async def parse(self, reply: Reply) -> Page:
@@ -53,7 +54,9 @@ class HelperProcess:
         """`function(analyzer, *arguments)`."""
         if self._input and not self._input.is_closing():
             number, answer = next(self._numbers), asyncio.Future[T | None]()
-            self._input.write(_framed((number, function, arguments)))
+            if not self._unsent:  # one write for all that this round of the event loop asks
+                asyncio.get_running_loop().call_soon(self._send)
+            self._unsent.append((number, function, arguments))
             self._waiting[number] = answer
             if (result := await answer) is not None:
                 return result
@@ -62,6 +65,11 @@ class HelperProcess:
     def close(self) -> None:
         if self._task:
             self._task.cancel()
+
+    def _send(self) -> None:
+        jobs, self._unsent = self._unsent, []
+        if self._input and not self._input.is_closing():
+            self._input.write(_framed(jobs))
 
     async def _run(self) -> None:
         try:
@@ -120,9 +128,9 @@ def _serve() -> None:
 
 def _queue_jobs(jobs: PriorityQueue[Any]) -> None:
     while True:
-        number, function, arguments = _receive()
-        # The pipelines go first: they hold few items, which must not wait behind many pages.
-        jobs.put((function.__name__ == _parse.__name__, number, function, arguments))
+        for number, function, arguments in _receive():
+            # The pipelines go first: they hold few items, which must not wait behind many pages.
+            jobs.put((function.__name__ == _parse.__name__, number, function, arguments))
 
 
 def _receive() -> Any:
