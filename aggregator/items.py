@@ -67,15 +67,29 @@ def site_record(item: ItemAdapter) -> Site:
     return cast(Site, record | _as_json(added))
 
 
-def harvest_record(item: ItemAdapter) -> dict[str, Any]:
-    """Any item, as a line of a plan's .jsonl file."""
+def harvest_record(item: ItemAdapter, plan: str) -> dict[str, Any]:
+    """Any item with `fields` or `nodes`, as a line of a plan's .jsonl file."""
     unset = [name for name in ("nodes", "fields", "error") if item.get(name) is None]
-    return _as_json({name: item[name] for name in item if name not in (*unset, *_WORKING_FIELDS)})
+    record = {name: item[name] for name in item if name not in (*unset, *_WORKING_FIELDS)}
+    record = _as_json({"plan": plan, "url": "", "record": "", "time": timestamp()} | record)
+    record["keywords"] = list(map(_keyword, record.get("keywords") or ()))
+    for name in ("url", "record"):
+        record[name] = string(ItemAdapter(record), name)
+    if not isinstance(record.get("fields"), dict):
+        record["nodes"] = [{"tag": "", "attrs": {}, "text": ""} | node for node in record["nodes"]]
+    return record
+
+
+def json_value(value: object) -> object:
+    """A date, a set or the like as Scrapy's feeds write it, and anything else as its text."""
+    with suppress(TypeError):
+        return ScrapyJSONEncoder().default(value)
+    return decode(value) if isinstance(value, bytes) else str(value)
 
 
 def _as_json(fields: dict[str, Any]) -> dict[str, Any]:
-    """With dates, sets and the like as Scrapy's feeds write them, and null for NaN."""
-    return dict(json.loads(ScrapyJSONEncoder().encode(fields), parse_constant=lambda _: None))
+    """As plain data, with null for NaN."""
+    return dict(json.loads(json.dumps(fields, default=json_value), parse_constant=lambda _: None))
 
 
 def _site_field(item: ItemAdapter, field: Field) -> Any:

@@ -1,7 +1,6 @@
 """Bytes to text, whatever the page declares."""
 
 import pytest
-from w3lib.encoding import html_to_unicode
 
 from aggregator.encoding import decode
 
@@ -19,21 +18,15 @@ TRADITIONAL = "<h1>山間的暗房</h1><p>週末沖洗底片，也記錄演唱�
     [(TEXT, "utf-8"), (TEXT, "utf-8-sig"), (TEXT, "gbk"), (TEXT + "𠮷€", "gb18030"), (TRADITIONAL, "big5")],
     ids=lambda value: value[-9:],
 )  # fmt: skip
-def test_encodings(request, text, actual, declared, place, broken):
+def test_encodings(text, actual, declared, place, broken):
     meta = f"<meta charset={declared}>" if place == "meta" else ""
     header = f"text/html; charset={declared}" if place == "header" else ""
-    body = (meta + text).encode(actual) + broken
-    in_a_browser = html_to_unicode(header, body)[1]
-    # A detector can't overrule a declaration that the bytes fit, nor judge broken bytes.
-    is_beyond_chardet = broken or (place, declared[:2], actual) == ("meta", "gb", "big5")
-    if is_beyond_chardet and not in_a_browser.startswith(meta + text):
-        request.applymarker(pytest.mark.xfail(reason="a browser misreads it too", strict=True))
-    assert decode(body, header).startswith(meta + text)
+    assert decode((meta + text).encode(actual) + broken, header).startswith(meta + text)
 
 
 @pytest.mark.parametrize(
     ("text", "encoding"),
-    [("Größe, café, naïve, Ærø " * 9, "cp1252"), ("Заметки о птицах " * 9, "cp1251"), ("海辺の鳥についてのメモ" * 5, "euc-jp"), ("바닷가의 새에 대한 기록" * 5, "euc-kr"), ("서울 등산 동호회. 매주 산에 갑니다", "euc-kr"), ("联通", "gbk"), ("摄影", "utf-16")],
+    [("Größe, café, naïve, Ærø " * 9, "cp1252"), ("Заметки о птицах " * 9, "cp1251"), ("海辺の鳥についてのメモ" * 5, "euc-jp"), ("바닷가의 새에 대한 기록" * 5, "euc-kr"), ("서울 등산 동호회. 매주 산에 갑니다", "euc-kr"), ("联通", "gbk"), ("学习", "gbk"), ("青山", "gbk"), ("茅台", "gbk"), ("東京写真館", "euc-jp"), ("Иван", "cp1251"), ("摄影", "utf-16")],
     ids=lambda value: value[:6],
 )  # fmt: skip
 def test_true_declarations_are_believed(text, encoding):

@@ -39,7 +39,7 @@ class HelperProcess:
         self._task: asyncio.Task[None] | None = None
         self._input: asyncio.StreamWriter | None = None
         self._numbers = count()
-        self._unsent: list[object] = []
+        self._unsent: list[tuple[int, object, object]] = []
         self._waiting: dict[int, asyncio.Future[Any]] = {}
 
     async def parse(self, reply: Reply) -> Page:
@@ -68,8 +68,12 @@ class HelperProcess:
 
     def _send(self) -> None:
         jobs, self._unsent = self._unsent, []
-        if self._input and not self._input.is_closing():
-            self._input.write(_framed(jobs))
+        try:
+            if self._input and not self._input.is_closing():
+                self._input.write(_framed(jobs))
+        except Exception:  # a pipeline has put in something that can't be pickled
+            for number, *_ in jobs:
+                self._answer(number, None)
 
     async def _run(self) -> None:
         try:
@@ -94,7 +98,7 @@ class HelperProcess:
                 self._answer(number, None)
 
     def _answer(self, number: int, result: object) -> None:
-        if not (waiting := self._waiting.pop(number)).cancelled():
+        if (waiting := self._waiting.pop(number, None)) and not waiting.cancelled():
             waiting.set_result(result)
 
 

@@ -93,6 +93,7 @@ class VisitScheduler:
     async def list_site(self, record: Site, text: Content) -> Site | None:
         """The record as its curator has it, or None if faster sites have filled the run."""
         claim, read = self._handed_on[record["domain"]]
+        record["depth"], record["found_on"] = claim.depth, claim.found_on  # the queue's to say
         site = await self._batch_writer.list_site(Listing(claim, read, record, text))
         self._take_back(claim.domain)
         return site

@@ -1,7 +1,7 @@
 """Markup to text, text to words, and words to keywords.
 
-In a large crawl, the last two await the spider's helper process. A subclass never does: it may
-have an analyzer of its own, and expects an item from `super().process_item`.
+In a large crawl, the last two await the spider's helper process. A subclass never does, nor one
+that a user's pipeline wraps: it may have an analyzer of its own, and its caller expects an item.
 """
 
 from typing import Any, Self
@@ -32,20 +32,29 @@ class StripPipeline:
         return item
 
 
-class TokenizePipeline:
-    """`text` to `words`."""
-
+class _AwaitsHelper:
+    _crawler: Crawler | None = None
     _helper: HelperProcess | None = None
+
+    def _in_crawl(self, crawler: Crawler) -> Self:
+        self._crawler = crawler
+        return self
+
+    def open_spider(self) -> None:
+        spider = self._crawler and self._crawler.spider
+        if isinstance(spider, GuardedSpider) and type(self).__module__ == __name__:
+            self._helper = spider.helper
+
+
+class TokenizePipeline(_AwaitsHelper):
+    """`text` to `words`."""
 
     def __init__(self, tokenizer: Tokenizer | None = None) -> None:
         self.tokenizer = tokenizer or Tokenizer()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        pipeline = cls(config.shared_analyzer(crawler).tokenizer)
-        if cls is TokenizePipeline and isinstance(crawler.spider, GuardedSpider):
-            pipeline._helper = crawler.spider.helper
-        return pipeline
+        return cls(config.shared_analyzer(crawler).tokenizer)._in_crawl(crawler)
 
     def process_item(self, item: Any) -> Any:
         adapter = ItemAdapter(item)
@@ -59,20 +68,15 @@ class TokenizePipeline:
         return adapter.item
 
 
-class KeywordsPipeline:
+class KeywordsPipeline(_AwaitsHelper):
     """`words` and `title` to `keywords`, `title_words` and `language`."""
-
-    _helper: HelperProcess | None = None
 
     def __init__(self, analyzer: Analyzer | None = None) -> None:
         self.analyzer = analyzer or Analyzer(Tokenizer())
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        pipeline = cls(config.shared_analyzer(crawler))
-        if cls is KeywordsPipeline and isinstance(crawler.spider, GuardedSpider):
-            pipeline._helper = crawler.spider.helper
-        return pipeline
+        return cls(config.shared_analyzer(crawler))._in_crawl(crawler)
 
     def process_item(self, item: Any) -> Any:
         adapter = ItemAdapter(item)

@@ -74,6 +74,8 @@ def ignored_settings(settings: BaseSettings, spider: str) -> Iterator[str]:
             for patterns, reason in reasons.items():
                 if any(fnmatchcase(name, pattern) for pattern in patterns.split()):
                     yield f"{name} does not apply to the {spider} spider: {reason}"
+    if any(order is not None for order in settings.getdict("SPIDER_MIDDLEWARES").values()):
+        yield f"SPIDER_MIDDLEWARES see the items of the {spider} spider, but none of its pages"
     for key, order in settings.getdict("DOWNLOADER_MIDDLEWARES").items():
         path = key if isinstance(key, str) else global_object_name(key)
         if order is not None and path in _REPLACED:

@@ -118,8 +118,9 @@ class PlanSpider(GuardedSpider):
         succeeded = self._completed and not self.failure
         try:
             paths = ", ".join(map(str, self._files.finish(succeeded=succeeded)))
-        except StorageError as error:
-            self.fail(error)
+        except Exception as error:  # Scrapy would only log it, and exit with status 0
+            is_ours = isinstance(error, StorageError)
+            self.fail(StorageError(error if is_ours else f"can't write the harvests: {error!r}"))
             return
         done = f"{plural(self._harvests, 'harvest')} from {plural(self._plan_run.pages, 'page')}"
         self.summary = list(self._plan_run.notes)
@@ -148,7 +149,7 @@ class PlanSpider(GuardedSpider):
         )
 
     async def store_item(self, item: ItemAdapter) -> dict[str, Any]:
-        self._files.add(record := harvest_record(item))
+        self._files.add(record := harvest_record(item, self._files.name))
         return record
 
     def _item_error(self, failure: Failure) -> None:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from scrapy import signals
 from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings
 
 from aggregator import system
 from aggregator.store.directory import listings
@@ -33,8 +34,10 @@ class WorkerPool:
 
     async def start(self, workers: int, run: int) -> None:
         own = self._crawler.settings
-        settings = {
-            name: value for name, value in own.copy_to_dict().items() if own.getpriority(name)
+        settings = {  # not copy_to_dict(), which turns a class that is a key into its repr
+            name: dict(value) if isinstance(value, BaseSettings) else value
+            for name, value in own.items()
+            if own.getpriority(name)
         }
         settings |= {
             "FEEDS": {},

@@ -17,11 +17,12 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
-from itemadapter import ItemAdapter, is_item
+from itemadapter import ItemAdapter
 from scrapy import signals
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import Settings
 
+from aggregator.items import json_value
 from aggregator.models.outcomes import Claim
 from aggregator.signals import site_read
 
@@ -39,7 +40,7 @@ class _Reporter:
 
     def tell(self, *message: Any) -> None:
         with suppress(OSError):  # the first process has gone
-            print(json.dumps(message, default=_plain), file=self._output, flush=True)
+            print(json.dumps(message, default=json_value), file=self._output, flush=True)
 
     def _begun(self, item: dict[str, Any], claim: Claim) -> None:
         self.tell("begun", claim.domain, claim.id, item["fetched_at"], claim.is_revisit)
@@ -49,10 +50,6 @@ class _Reporter:
 
     def _left_out(self, item: Any) -> None:
         self.tell("ended", str(ItemAdapter(item).get("domain")), None)
-
-
-def _plain(value: Any) -> Any:
-    return ItemAdapter(value).asdict() if is_item(value) else str(value)
 
 
 def _stop_with_input(crawler: Crawler) -> None:

@@ -7,11 +7,12 @@ import pytest
 
 from aggregator.pipelines import KeywordsPipeline, StripPipeline, TokenizePipeline
 from aggregator.settings import ITEM_PIPELINES
+from tests.support.large_web import grow
 from tests.support.web import page
 
 TEXT = "周末冲洗胶片，胶片和摄影是我的爱好。也写围棋。"
 MINE = """
-import datetime
+import datetime, uuid
 from itemadapter import ItemAdapter
 from aggregator.pipelines import KeywordsPipeline
 from aggregator.text.analyzer import Analyzer
@@ -32,6 +33,25 @@ class WithoutFilm:
 class AsDict:
     def process_item(self, item):
         return ItemAdapter(item).asdict() | {"seen": datetime.date(2024, 5, 1), "odd": float("nan")}
+
+class OwnRow:
+    def process_item(self, item):
+        return {"fields": item["fields"] | {"id": uuid.UUID(int=1), "raw": "棋".encode()}}
+
+class Unpicklable:
+    def process_item(self, item):
+        class Tag(str): ...
+        item["words"].append(Tag("咖啡"))
+        return item
+
+class Wrapping:
+    @classmethod
+    def from_crawler(cls, crawler):
+        cls.inner = KeywordsPipeline.from_crawler(crawler)
+        return cls()
+
+    def process_item(self, item):
+        return self.inner.process_item(item) | {"tags": {"a"}}
 
 class Replacing:
     def process_item(self, item):
@@ -121,3 +141,29 @@ def test_rerank_says_that_it_runs_no_pipeline(web, project):
     assert not project.run("rerank").stderr
     using(project, WithoutFilm=250)
     assert "mine.WithoutFilm" in project.run("rerank").stderr
+
+
+def test_a_word_that_can_not_be_sent_to_the_helper_counts_too(web, project):
+    using(project, Unpicklable=250)
+    (keywords,) = crawl_equal_pages(web, project)
+    assert "咖啡" in keywords
+
+
+def test_a_wrapped_pipeline_named_by_its_class_runs_in_every_worker(web, project):
+    (project.folder / "mine.py").write_text(MINE)
+    (project.folder / "own.py").write_text("from aggregator.settings import *\nimport mine\nITEM_PIPELINES[mine.Wrapping] = 350")  # fmt: skip
+    project.environment["SCRAPY_SETTINGS_MODULE"] = "own"
+    grow(web, 60, delay=0.2)
+    assert not project.crawl("s0.test", workers=2).stderr
+    assert [site["tags"] for site in project.sites.values()] == [["a"]] * 60
+
+
+def test_a_harvest_of_nothing_but_fields_reaches_every_file(web, project):
+    web.add("a.test", {"/": "<li>围棋</li>"})
+    using(project, OwnRow=350)
+    plan = {"name": "p", "header": {"uri": web.url("a.test")}, "tracks": [{"css": "li", "fields": {"n": {}}}]}  # fmt: skip
+    project.run("crawl", "plan", f"-aplan={json.dumps(plan)}")
+    row = {"n": "围棋", "id": "00000000-0000-0000-0000-000000000001", "raw": "棋"}
+    assert [line["fields"] for line in project.lines("plans/p.jsonl")] == [row]
+    for name in ("p.csv", "p.md"):
+        assert row["id"] in (project.output / "plans" / name).read_text()
