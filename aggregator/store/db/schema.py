@@ -134,6 +134,12 @@ MIGRATIONS = [
     """,
     """
     ALTER TABLE sites RENAME COLUMN turn TO priority;
-    ALTER TABLE listings ADD COLUMN extra {text} NOT NULL DEFAULT '{{}}'
+    ALTER TABLE listings ADD COLUMN extra {text} NOT NULL DEFAULT '{{}}';
+    CREATE TABLE checkpoints (
+        site BIGINT NOT NULL,
+        part INTEGER NOT NULL,
+        content {bytes} NOT NULL,
+        PRIMARY KEY (site, part)
+    )
     """,
 ]

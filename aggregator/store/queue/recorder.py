@@ -128,6 +128,8 @@ class Recorder:
         *,
         wants_browser: bool = False,
     ) -> None:
+        if claim.pages > 1:
+            self.db.run("DELETE FROM checkpoints WHERE site = ?", claim.id)
         self.db.run(
             "UPDATE sites SET state = 'done', at = ?, pages = ?, reason = ?, moved_to = ?,"
             " wants_browser = ?, failures = 0, failing_since = NULL,"
