@@ -1,18 +1,26 @@
 """Reading one page as a browser would show it: forwards followed and frames filled in."""
 
 import logging
+import string
+from collections.abc import MutableMapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from urllib.parse import quote
 
 from aggregator.browser.renderer import Renderer
+from aggregator.crawl.friends import has_friends_to_load
 from aggregator.crawl.helper import HelperProcess
+from aggregator.crawl.journal import Journal
 from aggregator.crawl.links import Page, to_page
+from aggregator.crawl.session_ids import without_session_id
 from aggregator.models.options import Rules
-from aggregator.models.outcomes import Validators
 from aggregator.net.chains import TooManyRedirects, follow_redirects
+from aggregator.net.cookies import Cookies
 from aggregator.net.fetcher import Fetcher
 from aggregator.net.messages import BadPage, FetchError, Ignored, Query, Refused, Reply
+from aggregator.store.queue.checkpoints import Checkpoints
 from aggregator.text.document import HEAD_ZONES, Document, Zone
+from aggregator.text.head import by_refresh
 from aggregator.text.notices import CHALLENGE, is_notice
 from aggregator.urls import Url
 
@@ -22,7 +30,9 @@ logger = logging.getLogger(__name__)
 _CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 _FORWARDING_PAGE_CHARS = 400  # with more text than this, a page is there to be read
 _MOST_FRAMES = 5
-_CHALLENGE_STATUSES = (403, 429, 503)
+_WALL_STATUSES = (401, 403, 429, 451)
+_CHALLENGE_STATUSES = (*_WALL_STATUSES, 503)
+_CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated")
 _NEXT_TO_NO_TEXT = 40
 _NEXT_TO_NO_LINKS = 3
 _LITTLE_PROSE = 100
@@ -40,6 +50,16 @@ class AlreadyRead(FetchError):
     pass
 
 
+class TurnedAway(BadPage):
+    """The site is there, but not for crawlers."""
+
+    def __init__(self, status: int | None = None) -> None:
+        """With no `status`, it answered with a bot challenge."""
+        how = f"HTTP {status}" if status else CHALLENGE.reason
+        super().__init__(f"turns crawlers away ({how})", status or 403)
+        self.may_be_rate_limit = status in (None, 429)
+
+
 @dataclass(frozen=True, slots=True)
 class VisitContext:
     """What all the visits of a crawl share."""
@@ -49,6 +69,7 @@ class VisitContext:
     helper: HelperProcess | None = None
     renderer: Renderer | None = None
     renders_everything: bool = False
+    checkpoints: Checkpoints | None = None
 
 
 class SiteReader:
@@ -58,42 +79,77 @@ class SiteReader:
         self._fetcher, self._rules, self._helper = context.fetcher, context.rules, context.helper
         self._renderer, self._renders_everything = context.renderer, context.renders_everything
         self._site = site
-        self._seen: set[str] = set()
+        self._cookies = Cookies()
         self._fetched_early: dict[Url, Reply] = {}
-        self.validators: Validators = {}
-        self.rendered = self.wants_browser = False
+        self._seen: MutableMapping[str, bool] = {}
+        self._shells: MutableMapping[str, bool] = {}  # whether there was a browser for each
+        self.validators: MutableMapping[str, dict[str, str]] = {}
+
+    @property
+    def rendered(self) -> bool:
+        return any(self._shells.values())
+
+    @property
+    def wants_browser(self) -> bool:
+        return not all(self._shells.values())
+
+    def keep_in(self, journal: Journal) -> None:
+        """Take up what the journal has of an earlier reader, and add to it. Cookies stay out."""
+        self._seen = journal.table("seen", self._seen)
+        self._shells = journal.table("shells", self._shells)
+        self.validators = journal.table("validators", self.validators)
 
     def has_seen(self, url: Url) -> bool:
-        return url.location in self._seen
+        return without_session_id(url).location in self._seen
+
+    async def fetch(self, query: Query) -> Reply:
+        """One request, with this visit's cookies."""
+        reply = await self._fetcher.fetch(self._cookies.add_to(query))
+        self._cookies.take_from(reply)
+        return reply
 
     async def has_changed(self, url: Url, conditions: dict[str, str]) -> bool:
-        reply = await self._fetcher.fetch(Query(url, headers=conditions))
+        reply = await self.fetch(Query(url, headers=conditions))
         if reply.status == 304:
             return False
         self._fetched_early[url] = reply
         return True
 
-    async def read(self, url: Url, *, may_detour: bool = False, for_links: bool = False) -> Page:
+    async def read(
+        self,
+        url: Url,
+        *,
+        may_detour: bool = False,
+        for_links: bool = False,
+        friends_of: Page | None = None,
+    ) -> Page:
         """With `may_detour`, redirects may pass through other sites, as logins and CDNs do.
 
         That is for a home page. It, and a page read `for_links`, is rendered if it is a shell.
+        So is the friend-links page of the home page `friends_of`, if its list is yet to load.
         """
         reply, page = await self._follow(url, may_detour)
-        if self._renders_everything or ((may_detour or for_links) and is_shell(page.document)):
+        if is_notice(page.document, CHALLENGE):
+            raise TurnedAway
+        if (
+            self._renders_everything
+            or ((may_detour or for_links) and is_shell(page.document))
+            or (friends_of and has_friends_to_load(page, reply, friends_of, self._rules))
+        ):
             page = await self._render(reply) or page
         return await self._with_frames(page) if page.document.is_frameset else page
 
     async def _render(self, reply: Reply) -> Page | None:
         if not (self._renderer and await self._renderer.is_available()):
-            self.wants_browser = True
+            self._shells[address(reply.url)] = False
             return None
-        self.validators[str(reply.url)] = {}  # a shell stays the same while its content changes
+        self.validators[address(reply.url)] = {}  # a shell stays the same while its content changes
         try:
-            markup = await self._renderer.render(reply.url, reply.text(), self._fetcher.fetch)
+            markup = await self._renderer.render(reply.url, reply.text(), self.fetch)
         except BadPage as error:
             logger.info("%s was not rendered: %s", reply.url, error)
             return None
-        self.rendered = True
+        self._shells[address(reply.url)] = True
         headers = {**reply.headers, "content-type": "text/html; charset=utf-8"}
         body = markup.encode(errors="replace")
         return await self._parse(replace(reply, headers=headers, body=body))
@@ -103,17 +159,20 @@ class SiteReader:
         pages: list[Page] = []
 
         async def fetch(query: Query) -> Reply:
-            if trail:
+            # A site that has set a cookie may send us back to show it.
+            if trail and not (self._cookies and query.url in trail):
                 self._check_redirect(query.url, may_detour)
             trail.append(query.url)
-            return self._fetched_early.pop(query.url, None) or await self._fetcher.fetch(query)
+            return self._fetched_early.pop(query.url, None) or await self.fetch(query)
 
         async def forward(reply: Reply) -> Url | None:
             if self._site not in (None, reply.url.site):
                 raise Elsewhere(reply.url)
-            self._seen.update(step.location for step in trail)
+            self._seen.update({without_session_id(step).location: True for step in trail})
             pages.append(await self._page(reply))
-            return _forward(pages[-1])
+            target = _forward(pages[-1], reply)
+            has_new_cookie = "set-cookie" in reply.headers and trail.count(reply.url) == 1
+            return target if target != reply.url or (has_new_cookie and self._cookies) else None
 
         return await follow_redirects(fetch, Query(url), forward), pages[-1]
 
@@ -126,11 +185,13 @@ class SiteReader:
             raise AlreadyRead
 
     async def _page(self, reply: Reply) -> Page:
-        if reply.status in _CHALLENGE_STATUSES and await self._is_challenge(reply):
-            raise BadPage(CHALLENGE.reason)
+        if await self._is_challenge(reply):
+            raise TurnedAway
+        if reply.status in _WALL_STATUSES:
+            raise TurnedAway(reply.status)
         if not reply.ok:
             raise BadPage(f"HTTP {reply.status}", reply.status)
-        self.validators[str(reply.url)] = {
+        self.validators[address(reply.url)] = {
             condition: value
             for header, condition in _CONDITIONS.items()
             if (value := reply.headers.get(header, "")).isprintable() and value
@@ -138,10 +199,11 @@ class SiteReader:
         return await self._parse(reply)
 
     async def _is_challenge(self, reply: Reply) -> bool:
-        if reply.headers.get("cf-mitigated") == "challenge":
+        if any(reply.headers.get(name) in ("challenge", "captcha") for name in _CHALLENGE_HEADERS):
             return True
-        with suppress(BadPage):
-            return is_notice((await self._parse(reply)).document, CHALLENGE)
+        if reply.status in _CHALLENGE_STATUSES:
+            with suppress(BadPage):
+                return is_notice((await self._parse(reply)).document, CHALLENGE)
         return False
 
     async def _parse(self, reply: Reply) -> Page:
@@ -157,16 +219,21 @@ class SiteReader:
         return Page(page.url, outer)
 
 
-def _forward(page: Page) -> Url | None:
+def address(url: Url) -> str:
+    """A URL as it is stored."""
+    return str(without_session_id(url))
+
+
+def _forward(page: Page, reply: Reply) -> Url | None:
     """Where a page leads that is only there to send the reader on."""
     document = page.document
     if document.is_frameset and len(document.frames) == 1:
         target = page.resolve(document.frames[0])  # a domain that masks another
         return target if target and target.site != page.url.site else None
-    if not document.forward or len(document.text) > _FORWARDING_PAGE_CHARS:
-        return None
-    target = page.resolve(document.forward)
-    return None if target == page.url else target
+    refresh = by_refresh(reply.headers.get("refresh", "").partition("\n")[0].strip())
+    # As in a Location header, the server expects its own bytes back.
+    href = quote(refresh, safe=string.punctuation, errors="surrogateescape") or document.forward
+    return page.resolve(href) if href and len(document.text) <= _FORWARDING_PAGE_CHARS else None
 
 
 def _merge(outer: Document, frame: Page) -> None:

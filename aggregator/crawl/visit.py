@@ -1,12 +1,16 @@
 """One visit to one site."""
 
-from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, MutableMapping
+from typing import Any, NamedTuple
 
 from aggregator import limits
 from aggregator.crawl.attempts import reach
+from aggregator.crawl.friends import about_page, lists_friends
+from aggregator.crawl.journal import Journal
 from aggregator.crawl.links import Page
-from aggregator.crawl.reader import Elsewhere, SiteReader, VisitContext
+from aggregator.crawl.reader import Elsewhere, SiteReader, TurnedAway, VisitContext, address
+from aggregator.crawl.session_ids import without_session_id
+from aggregator.crawl.walk import Walk, Worth
 from aggregator.models.outcomes import (
     Claim,
     Moved,
@@ -30,8 +34,8 @@ from aggregator.net.messages import (
     Unreachable,
 )
 from aggregator.net.robots import ForbiddenByRobots
-from aggregator.text.document import HEAD_ZONES, Document, Passage
-from aggregator.text.notices import skip_reason
+from aggregator.text.document import HEAD_ZONES, Document, Passage, Zone
+from aggregator.text.notices import CHALLENGE, skip_reason
 from aggregator.urls import Url, parse_url
 
 _FRIENDS_PAGES_TRIED = 2
@@ -39,16 +43,29 @@ _MOST_FAILURES_IN_A_ROW = 10
 _MOST_FEEDS = 3
 
 
+class _Reading(NamedTuple):
+    """What is kept of a page."""
+
+    title: str
+    passages: list[Passage]
+
+    @classmethod
+    def from_json(cls, value: Any) -> "_Reading":
+        return cls(value[0], [(Zone(zone), text) for zone, text in value[1]])
+
+
 class Visit:
     def __init__(self, claim: Claim, context: VisitContext, on_stall: Callable[[], None]) -> None:
         self._claim = claim
         self._on_stall = on_stall
         self._reader = SiteReader(context, claim.domain)
-        self._links: dict[str, Url] = {}
-        self._passages: list[Passage] = []
+        self._journal = Journal(claim, context.checkpoints)
+        self._links: MutableMapping[str, Url] = {}
+        self._pages: MutableMapping[str, _Reading] = {}
+        self._spare_pages: MutableMapping[str, str] = {}  # the titles of those with nothing new
+        self._missed_pages: MutableMapping[str, bool] = {}
         self._room_for_text = limits.SITE_TEXT_CHARS
-        self._pages: list[tuple[str, str]] = []
-        self._failures_in_a_row = self._missed_pages = 0
+        self._failed_in_a_row: list[Url] = []
 
     async def run(self) -> Outcome:
         try:
@@ -61,6 +78,9 @@ class Visit:
             return NoAnswer(str(error), fake_address=isinstance(error, FakeAddress))
         except Ignored as error:
             return Skipped(str(error), is_failure=False)
+        except TurnedAway as error:
+            # A listed site is still alive. Any other is asked less and less often.
+            return Skipped(str(error), is_failure=not self._claim.is_revisit)
         except AskedToWait as error:
             return Skipped(str(error), retry_in=error.seconds)
         except FetchError as error:
@@ -71,34 +91,39 @@ class Visit:
         if home is None:
             return Unchanged()
         document = home.document
-        friends = home.friends_pages
         reason = skip_reason(document)
+        if reason == CHALLENGE.reason:  # which only its scripts or frames have shown
+            raise TurnedAway
         unwanted = not home.may_be_listed
-        self._take(home, with_text=True)
-        if self._claim.pages > 1 and not (reason or unwanted):
-            await self._read_more_pages(
-                home, [url.location for url in friends[:_FRIENDS_PAGES_TRIED]]
-            )
-        await self._read_for_links(friends)
+        is_wanted = not (reason or unwanted)
+        if self._claim.pages > 1 and is_wanted:
+            await self._read_many_pages(home)
+        else:
+            self._take(home, with_text=True, is_home=True)
+        if not await self._read_friends_page(home) and is_wanted:
+            await self._read_about_page(home)
+        await self._read_entries()
 
         links = list(self._links.values())
         if unwanted:
             return Skipped("asks not to be listed (noindex)", links, final=True)
         if reason:
             return Skipped(reason, links, wants_browser=self._reader.wants_browser)
+        passages = [passage for page in self._pages.values() for passage in page.passages]
+        pages = [(url, page.title) for url, page in self._pages.items()]
         return Read(
-            document=Document(document.title, document.description, self._passages),
+            document=Document(document.title, document.description, passages),
             links=links,
             fields={
-                "url": str(home.url),
+                "url": address(home.url),
                 "links": list(self._links),
                 "feeds": [str(u) for u in map(home.resolve, document.feeds[:_MOST_FEEDS]) if u],
                 "rendered": self._reader.rendered,
             },
-            pages=self._pages,
-            validators={} if self._missed_pages else self._reader.validators,
+            pages=[*pages, *self._spare_pages.items()][: self._claim.pages],
+            validators={} if self._missed_pages else dict(self._reader.validators),
             wants_browser=self._reader.wants_browser,
-            missed_pages=self._missed_pages,
+            missed_pages=len(self._missed_pages),
         )
 
     async def _front_page(self) -> Page | None:
@@ -130,8 +155,11 @@ class Visit:
 
     async def _is_unchanged(self) -> bool:
         validators = self._claim.validators
-        for index, (address, conditions) in enumerate(validators.items()):
-            url = parse_url(address)
+        confirmed = self._journal.table("unchanged", dict[str, bool]())
+        for index, (stored, conditions) in enumerate(validators.items()):
+            if index and stored in confirmed:
+                continue
+            url = parse_url(stored)
             try:
                 if not (url and conditions) or await self._reader.has_changed(url, conditions):
                     return False
@@ -139,70 +167,104 @@ class Visit:
                 if index == 0:  # only the home page can fail the site
                     raise
                 return False
+            confirmed[stored] = True
+            await self._journal.step_done()
         return bool(validators)
 
-    async def _read_more_pages(self, home: Page, friends: list[str]) -> None:
-        waiting: deque[Url] = deque()
-        queued: set[str] = set()
-        page: Page | None = home
-        # Broken links cost requests too, so they can't be tried without end.
-        tries_left = 2 * self._claim.pages + 100
-        while len(self._pages) < self._claim.pages and tries_left:
-            for url in page.own_pages() if page else ():
-                if url.location not in queued and len(waiting) < tries_left:
-                    queued.add(url.location)
-                    waiting.append(url._replace(scheme=home.url.scheme, host=home.url.host))
-            if not waiting:
-                return
-            tries_left -= 1
-            url = waiting.popleft()
-            if page := await self._try(url, for_links=url.location in friends):
-                if not page.may_be_listed:
-                    self._take_links(page)
-                else:
-                    self._take(
-                        page, with_text={url.location, page.url.location}.isdisjoint(friends)
-                    )
+    def _resume(self, home: Page) -> None:
+        """Take up what a stopped visit had read, with the home page as it is now."""
+        journal = self._journal
+        if len(journal.table("home", {address(home.url): True})) > 1:  # it has moved since
+            journal.start_afresh()
+            journal.table("home", {address(home.url): True})
+        self._reader.keep_in(journal)
+        self._links = journal.table("links", self._links, Url._make)
+        self._pages = journal.table("pages", self._pages, _Reading.from_json)
+        self._spare_pages = journal.table("spare pages", self._spare_pages)
+        self._missed_pages = journal.table("missed pages", self._missed_pages)
+        self._take(home, with_text=True, is_home=True)
+        taken = sum(len(text) for page in self._pages.values() for _, text in page.passages)
+        self._room_for_text = limits.SITE_TEXT_CHARS - taken
 
-    async def _read_for_links(self, friends: list[Url]) -> None:
-        for url in friends[:_FRIENDS_PAGES_TRIED]:
+    async def _read_many_pages(self, home: Page) -> None:
+        self._resume(home)
+        walk = Walk(home, self._claim.pages, self._journal)
+        friends_pages = home.friends_pages[:_FRIENDS_PAGES_TRIED]
+        friends = {without_session_id(url).location for url in friends_pages}
+        while len(self._pages) < self._claim.pages and (url := walk.next_url()):
+            if url.location in friends:
+                page = await self._try(url, friends_of=home)
+            else:
+                page = await self._try(url, for_links=False)
+            if page:
+                worth = walk.add(url, page)
+                if page.may_be_listed and worth is Worth.NEW:
+                    with_text = friends.isdisjoint({url.location, page.url.location})
+                    self._take(page, with_text=with_text)
+                else:
+                    self._take_links(page)
+                if page.may_be_listed and worth is Worth.NOTHING_NEW:
+                    self._spare_pages[address(page.url)] = _title(page)
+            if not self._failed_in_a_row:  # a visit stopped in an outage tries those pages again
+                await self._journal.step_done()
+
+    async def _read_friends_page(self, home: Page, most: int = _FRIENDS_PAGES_TRIED) -> bool:
+        """Returns whether there is one."""
+        for url in home.friends_pages[:most]:
             if self._reader.has_seen(url):
-                break
-            if page := await self._try(url):
+                return True
+            if page := await self._try(url, friends_of=home):
                 self._take_links(page)
-                break
+                return True
+        return False
+
+    async def _read_about_page(self, home: Page) -> None:
+        if (url := about_page(home)) and (page := await self._try(url)):
+            if lists_friends(page):
+                self._take_links(page)
+            await self._read_friends_page(page, most=1)
+
+    async def _read_entries(self) -> None:
         for url in self._claim.entries:
             if page := await self._try(url):
                 self._take_links(page)
-                for friends_url in page.friends_pages[:1]:
-                    if friends_page := await self._try(friends_url):
-                        self._take_links(friends_page)
+                await self._read_friends_page(page, most=1)
 
-    async def _try(self, url: Url, *, for_links: bool = True) -> Page | None:
+    async def _try(
+        self, url: Url, *, for_links: bool = True, friends_of: Page | None = None
+    ) -> Page | None:
         """Read a page that the site can be listed without."""
-        if self._reader.has_seen(url) or self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:
+        failed = self._failed_in_a_row
+        if self._reader.has_seen(url) or len(failed) >= _MOST_FAILURES_IN_A_ROW:
             return None
         try:
-            page = await retry(lambda: self._reader.read(url, for_links=for_links))
+            page = await retry(
+                lambda: self._reader.read(url, for_links=for_links, friends_of=friends_of)
+            )
+        except Elsewhere as move:
+            self._add_link(move.url)
         except FetchError as error:
-            if isinstance(error, Elsewhere):
-                self._add_link(error.url)
-            elif is_transient(error) or isinstance(error, AskedToWait | Busy):
-                self._failures_in_a_row += 1
-                self._missed_pages += 1
-            return None
-        self._failures_in_a_row = 0
-        return page
+            if is_transient(error) or isinstance(error, AskedToWait | Busy):
+                failed.append(url)
+                self._missed_pages[address(url)] = True
+            elif isinstance(error, TurnedAway) and error.may_be_rate_limit:
+                failed.append(url)  # one may guard a login page, but many are meant for us
+            if len(failed) >= _MOST_FAILURES_IN_A_ROW:
+                self._missed_pages.update(dict.fromkeys(map(address, failed), True))
+        else:
+            failed.clear()
+            return page
+        return None
 
-    def _take(self, page: Page, *, with_text: bool) -> None:
+    def _take(self, page: Page, *, with_text: bool, is_home: bool = False) -> None:
         self._take_links(page)
-        is_home = not self._pages
-        self._pages.append((str(page.url), page.document.title[: limits.DESCRIPTION_CHARS]))
+        passages = []
         for zone, text in page.document.passages if with_text else ():
             # The head of the home page speaks for the site. Other heads repeat their pages.
             if self._room_for_text > 0 and (is_home or zone not in HEAD_ZONES):
-                self._passages.append((zone, text))
+                passages.append((zone, text))
                 self._room_for_text -= len(text)
+        self._pages[address(page.url)] = _Reading(_title(page), passages)
 
     def _take_links(self, page: Page) -> None:
         for url in page.other_sites:
@@ -214,3 +276,7 @@ class Visit:
         known = self._links.get(site := url.site)
         if known is None or (known.port and not url.port):
             self._links[site] = url.home
+
+
+def _title(page: Page) -> str:
+    return page.document.title[: limits.DESCRIPTION_CHARS]

@@ -29,6 +29,7 @@ from aggregator.signals import site_read
 from aggregator.spiders.base import GuardedSpider
 from aggregator.store.db.database import Database
 from aggregator.store.directory.listings import count_listed
+from aggregator.store.queue.checkpoints import Checkpoints
 from aggregator.store.queue.frontier import Frontier, is_seed_server
 from aggregator.store.status import count_shells, count_sites
 from aggregator.urls import Url
@@ -117,10 +118,13 @@ class DomainsSpider(GuardedSpider):
     ) -> VisitScheduler:
         tickets = self._tickets = SharedLimiter(frontier.exchange_tickets)
         system.calm_garbage_collector()
+        checkpoints = Checkpoints(self.db)
+        checkpoints.drop_orphans()
+        renders_everything = self._render_mode == "always"
         return VisitScheduler(
             frontier,
             VisitContext(
-                self.fetcher, frontier.rules, self.helper, renderer, self._render_mode == "always"
+                self.fetcher, frontier.rules, self.helper, renderer, renders_everything, checkpoints
             ),
             self.guard,
             most_visits=system.affordable_connections(self.settings.getint("CONCURRENT_REQUESTS")),

@@ -74,7 +74,7 @@ def test_they_are_skipped_with_that_reason(web, project):
     project.crawl("a.test")
     assert project.skipped == {
         "parked.test": "a parked or for-sale domain",
-        "guarded.test": "a bot challenge",
+        "guarded.test": "turns crawlers away (a bot challenge)",
     }
 
 

@@ -1,0 +1,61 @@
+"""The cookies of one visitor, kept in memory and scoped as browsers scope them."""
+
+from dataclasses import replace
+from email.message import Message
+from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy
+from types import SimpleNamespace
+from typing import Any
+from urllib.request import Request
+
+from aggregator.net.messages import Query, Reply
+from aggregator.urls import parse_url, registered_domain
+
+COOKIE_BYTES = 8000  # common servers refuse a longer header
+
+
+class Cookies:
+    """Costs nothing until a server sets one."""
+
+    def __init__(self) -> None:
+        self._jar: CookieJar | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self._jar)
+
+    def add_to(self, query: Query) -> Query:
+        """`query` with the cookies for its address, which replace its own of the same names."""
+        if self._jar is None:
+            return query
+        self._jar.add_cookie_header(request := Request(str(query.url)))
+        if not (kept := request.get_header("Cookie")):
+            return query
+        names = {pair.partition("=")[0] for pair in kept.split("; ")}
+        given = map(str.strip, query.headers.get("Cookie", "").split(";"))
+        pairs = [pair for pair in given if pair and pair.partition("=")[0] not in names]
+        return replace(query, headers={**query.headers, "Cookie": "; ".join([*pairs, kept])})
+
+    def take_from(self, reply: Reply) -> None:
+        if "set-cookie" not in reply.headers:
+            return
+        if self._jar is None:
+            self._jar = CookieJar(_Policy(strict_ns_domain=_Policy.DomainStrictNonDomain))
+        headers = Message()
+        for line in reply.headers["set-cookie"].split("\n"):
+            if line.replace("\t", "").isprintable():  # or it could not be sent back
+                headers["Set-Cookie"] = line
+        response: Any = SimpleNamespace(info=lambda: headers)
+        self._jar.extract_cookies(response, Request(str(reply.url)))
+        room = COOKIE_BYTES
+        for cookie in reversed(list(self._jar)):  # the oldest make way
+            if (size := len(f"{cookie.name}={cookie.value}; ".encode())) > room:
+                self._jar.clear(cookie.domain, cookie.path, cookie.name)
+            else:
+                room -= size
+
+
+class _Policy(DefaultCookiePolicy):
+    def set_ok(self, cookie: Cookie, request: Request) -> bool:
+        """The standard policy would let `a.github.io` set a cookie for all of `github.io`."""
+        url = parse_url(request.full_url)
+        owner = f".{registered_domain(url.host)}" if url and cookie.domain_specified else ""
+        return cookie.domain.endswith(owner) and super().set_ok(cookie, request)
