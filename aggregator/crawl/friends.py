@@ -30,8 +30,9 @@ _ABOUT_NAME = re.compile(
 )
 _ABOUT_PATH = re.compile(r"/(?:about(?:[_-]?me)?|guanyu|关于我?)(?:/index)?(?:\.\w+|/)?$", re.I)
 _SPEAKS_OF_FRIENDS = re.compile(
-    r"友[链情邻人站]|[朋好博]友|邻居|伙伴|链接|连结|(?:常[看去读逛]|推荐|喜欢|关注|订阅)的?(?:博客|网站)"
-    r"|\b(?:friends?|blog ?roll|links|neighbou?rs|blogs)\b"
+    r"友[链情邻人站]|[朋好博]友|邻居|伙伴|(?:常[看去读逛]|推荐|喜欢|关注|订阅)的?(?:博客|网站)"
+    r"|\b(?:friends?|blog ?roll|neighbou?rs|blogs)\b|^\W*(?:links|链接|连结)\W*$",
+    re.MULTILINE,
 )
 
 

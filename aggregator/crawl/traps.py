@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from hashlib import blake2b
+from urllib.parse import unquote
 
 from aggregator.crawl.journal import Journal
 from aggregator.crawl.links import Page
@@ -65,17 +66,19 @@ class Traps:
         return self._empty_in_a_row.get(_series(url), 0) >= EMPTY_DATES
 
     def _growing_paths(self, page: Page) -> set[str]:
-        """Where its relative links lead, if a folder above it has the very same ones."""
+        """Where its relative links lead, if the very same ones led here from a folder above."""
         hrefs = {href.partition("?")[0].partition(";")[0] for href, _ in page.document.anchors}
         relative = sorted(filter(_INTO_A_FOLDER.match, hrefs))
         if not any(map(str.isalpha, "".join(relative))):  # months and days do look alike
             return set()
+        steps = {unquote(href).removeprefix("./").rpartition("/")[0] for href in relative}
         *folders, _ = page.url.path.split("/")
         self._is_new("folder", folders, relative)
-        above = (_digest("folder", folders[:depth], relative) for depth in range(len(folders)))
-        if not any(digest in self._met for digest in above):
-            return set()
-        return {url.path for url in map(page.resolve, relative) if url}
+        for depth in range(1, len(folders)):
+            step = unquote("/".join(folders[depth:]))
+            if step in steps and _digest("folder", folders[:depth], relative) in self._met:
+                return {url.path for url in map(page.resolve, relative) if url}
+        return set()
 
     def _is_new(self, *thing: object) -> bool:
         if (digest := _digest(*thing)) in self._met:

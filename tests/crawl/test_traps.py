@@ -87,7 +87,14 @@ def test_real_series_are_read_to_their_end(web, project):
     photos = {month: page(month, "<img src=a.png>") for month in months}
     paged = {f"/?page={n}": page(f"page {n}", links(f"?page={n + 1}")) for n in range(40)}
     stories = {f"/story?sid=a{n:031x}": page(f"story {n}") for n in range(5)}
+    translated = {
+        "/": page("home", links("a/", "/en/")),
+        "/en/": page("English", links("a/", "/")),
+        "/a/": page("甲"),
+        "/en/a/": page("A"),
+    }
     sites = {
+        "translated.test": translated,
         "archive.test": archive,
         "photos.test": {"/": page("home", links(*photos)), **photos},
         "paged.test": {"/": page("home", links("?page=0")), **paged, "/?page=40": page("last")},
@@ -96,7 +103,7 @@ def test_real_series_are_read_to_their_end(web, project):
     web.routes.update(sites)
     project.crawl(*sites, pages=200)
     assert sum(title.startswith("Post") for title in titles(project, "archive.test")) == 36
-    for host in ("photos.test", "paged.test", "stories.test"):
+    for host in ("translated.test", "photos.test", "paged.test", "stories.test"):
         assert len(titles(project, host)) == len(sites[host])
 
 
