@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from ada_url import join_url, normalize_url
-from publicsuffixlist import PublicSuffixList
+from publicsuffixlist import PSLFILE, PublicSuffixList, encode_idn
 
 from aggregator import limits
 from aggregator.lists import numbered_lines, packaged_text
@@ -103,7 +104,7 @@ def is_web_host(host: str) -> bool:
     if _is_address(host) or host == "localhost":
         return True
     name, _, suffix = host.rpartition(".")
-    return bool(name) and (suffix in _RESERVED_SUFFIXES or _is_top_level_domain(suffix))
+    return bool(name) and (suffix in _RESERVED_SUFFIXES or suffix in _top_level_domains())
 
 
 def registered_domain(site: str) -> str:
@@ -126,9 +127,11 @@ def _is_address(host: str) -> bool:
     return host.startswith("[") or host.rpartition(".")[2].isdigit()
 
 
-@lru_cache(maxsize=1024)
-def _is_top_level_domain(label: str) -> bool:
-    return _suffixes().publicsuffix(f"a.{label}", accept_unknown=False) is not None
+@cache
+def _top_level_domains() -> frozenset[str]:
+    """The last label of every rule, since some have no rule of their own: `co.za`, `*.ck`."""
+    rules = re.findall(r"^[^/\s]\S*", Path(PSLFILE).read_text("utf-8"), re.MULTILINE)
+    return frozenset(map(encode_idn, {rule.rpartition(".")[2] for rule in rules}))
 
 
 @cache
