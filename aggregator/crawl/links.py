@@ -3,6 +3,7 @@
 import base64
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Self
 from urllib.parse import unquote
@@ -10,12 +11,17 @@ from urllib.parse import unquote
 from aggregator import limits
 from aggregator.net.messages import BadPage, Reply
 from aggregator.strings import one_line
-from aggregator.text.document import Document
+from aggregator.text.document import Document, Zone
 from aggregator.text.lexicon import simplified
 from aggregator.text.markup import parse_html
+from aggregator.text.spam import is_spam_link, spam_reason
 from aggregator.urls import Url, is_web_host, parse_url
 
 _PAGE_TYPES = ("text/html", "application/xhtml", "text/plain", "application/octet-stream")
+_MEDIA_TYPE = re.compile(r"(?:^|[,\n])[ \t]*+([\w.+-]++/[\w.+-]++)")
+_UNKNOWN_TYPES = ("unknown/unknown", "application/unknown")
+_XML_TYPES = ("application/xml", "text/xml")
+_XHTML = re.compile(rb"<html\s[^<>]*www\.w3\.org/1999/xhtml")
 _FOR_ANOTHER_ROBOT = re.compile(r"\s*(?!aggregator|max-|unavailable_after)[\w-]+\s*:")
 _ASSET = re.compile(
     r"\.(?:m?js|css|png|jpe?g|gif|webp|avif|svg|ico|bmp|woff2?|ttf|mp[34]|webm)$", re.IGNORECASE
@@ -53,11 +59,13 @@ _FRIENDS_PATH = re.compile(
 _HINT_OF_A_NAME = re.compile("友|链|鏈|鍊|连|連|邻|鄰|伴|ink|riend|log")
 _HINT_OF_FRIENDS = re.compile("ink|riend|logroll|oulian|友|%E5%8F%8B|INK|RIEND")
 _NOT_A_NAME = re.compile(r"^[\W_]+|[\W_]+$")
+_BETWEEN_NAMES = re.compile(r"\s[-–—]\s|[\n|｜·_]|(?<=[一-鿿])-")
 _LONGEST_NAME = 20
+_LEAST_OWN_LINKS = 10
 
 
 class Page:
-    """A document at its address. One that says `nofollow` has no links."""
+    """A document at its address. One that is spam, or says `nofollow`, has no links."""
 
     def __init__(self, url: Url, document: Document) -> None:
         self.url = url
@@ -68,7 +76,44 @@ class Page:
         rules = (rule for rule in document.robots.lower().split(",") if ":" not in rule)
         wishes = set(re.findall(r"\w+", " ".join(rules)))
         self.may_be_listed = wishes.isdisjoint({"noindex", "none"})
-        self._may_be_followed = wishes.isdisjoint({"nofollow", "none"})
+        self._says_nofollow = not wishes.isdisjoint({"nofollow", "none"})
+        if document.folded:
+            anchors = [*document.anchors, *self._unfolded()]
+            self.document = replace(document, anchors=anchors, folded={})
+
+    @cached_property
+    def _may_be_followed(self) -> bool:
+        return not (self._says_nofollow or spam_reason(self.document))
+
+    def _unfolded(self) -> Iterator[tuple[str, str]]:
+        """The folded links that count: to the site's own pages, and to friends in closed tabs."""
+        document = self.document
+        has_friends = self._is_friends_page()
+        is_blank = not (document.anchors or document.text)
+        for part, anchors in document.folded.items():
+            honest = [anchor for anchor in anchors if not is_spam_link(anchor[1])]
+            own = [
+                (href, text)
+                for href, text in honest
+                if (url := self.resolve(href)) and self._is_own_page(url)
+            ]
+            # Some themes fold the whole page until its script has run.
+            is_the_page = document.has_scripts and (
+                is_blank or len(own) >= max(_LEAST_OWN_LINKS, len(anchors) / 2)
+            )
+            is_planted = 4 * len(honest) < 3 * len(anchors)
+            is_open = part.may_be_tab and (has_friends or is_the_page) and not is_planted
+            yield from honest if is_open else own
+
+    def _is_friends_page(self) -> bool:
+        # A heading on a home page names only a corner of it.
+        zones = (Zone.TITLE,) if self.url.is_home else (Zone.TITLE, Zone.HEADING)
+        return bool(_FRIENDS_PATH.search(unquote(self.url.path))) or any(
+            len(name) <= _LONGEST_NAME and _names_friends(name)
+            for zone, text in self.document.passages
+            if zone in zones
+            for name in _BETWEEN_NAMES.split(text)
+        )
 
     def resolve(self, href: str) -> Url | None:
         return parse_url(href, self._base)
@@ -173,9 +218,16 @@ def _unwrapped(url: Url) -> Url:
     return url
 
 
+def _media_type(content_type: str) -> str:
+    """As a browser reads it: the last that makes sense. With none, the body decides."""
+    kinds = _MEDIA_TYPE.findall(content_type.lower())
+    return "" if not kinds or kinds[-1] in _UNKNOWN_TYPES else str(kinds[-1])
+
+
 def to_page(reply: Reply) -> Page:
-    kind = reply.content_type.partition(";")[0].strip().lower()
-    if kind and not kind.startswith(_PAGE_TYPES):
+    kind = _media_type(reply.content_type)
+    is_xhtml = kind in _XML_TYPES and _XHTML.search(reply.body, 0, 2000)
+    if kind and not kind.startswith(_PAGE_TYPES) and not is_xhtml:
         raise BadPage(f"not a web page: {one_line(kind)[:60]}")
     markup = reply.text()
     if markup.count("\0", 0, 1000) > 10:

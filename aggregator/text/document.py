@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from typing import Literal
 
 
 class Zone(IntEnum):
@@ -25,13 +26,25 @@ Content = Sequence[Passage] | str
 """A page's passages, or a text of which nothing more is known."""
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Folded:
+    """A hidden part of a page that a click may open, such as a menu."""
+
+    may_be_tab: bool
+
+    def __bool__(self) -> Literal[False]:
+        return False
+
+
 @dataclass(slots=True)
 class Document:
     title: str = ""
     description: str = ""
     passages: list[Passage] = field(default_factory=list)
     anchors: list[tuple[str, str]] = field(default_factory=list)
-    """The `href` and the text of each."""
+    """The `href` and the text of each link that a reader sees."""
+    folded: dict[Folded, list[tuple[str, str]]] = field(default_factory=dict)
+    """The anchors of each folded part. Links that are hidden for good are nowhere."""
     frames: list[str] = field(default_factory=list)
     feeds: list[str] = field(default_factory=list)
     base: str = ""

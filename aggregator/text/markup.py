@@ -1,162 +1,215 @@
-"""HTML to a Document, in one pass.
-
-The parser's events are read as they come and no tree is built. Tree builders take quadratic
-time or memory on some hostile pages; this stays linear.
-"""
+"""HTML to a Document, in one walk over its tree."""
 
 import re
-from collections.abc import Mapping
-from itertools import groupby
-from operator import itemgetter
+from itertools import pairwise
 
-from lxml import etree
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from aggregator import limits
 from aggregator.strings import one_line, printable
 from aggregator.text import head, zones
-from aggregator.text.document import Document, Passage, Zone
+from aggregator.text.document import Document, Folded, Passage, Zone
 from aggregator.text.head import by_script
-from aggregator.text.zones import Place
+from aggregator.text.memo import Memo
+from aggregator.text.tree import DEFUSED, FORMATTING, build_tree
+from aggregator.text.zones import Attributes, Place
 
-_FEED_BYTES = 2**15
 _SOFT_GAP = "\x1f"  # a word boundary in alphabets, but none in Chinese
 _SOFT_GAP_IN_CHINESE = re.compile(f"{_SOFT_GAP}(?<=[一-鿿]{_SOFT_GAP}){_SOFT_GAP}*(?=[一-鿿])")
-_CODE_BLOCK = re.compile(rb"<pre[ >][^<]*+(?:<(?!/?pre)[^<]*+)*+</pre>")
-_SPAN = re.compile(rb'</?span(?: class="[\w -]*")?>')
 _BLOCK_GAP = "\x1e"
+_BLOCK_GAPS = re.compile(rf"{_BLOCK_GAP}\s+")  # the gaps count as white space
 _GAPS = {
-    **dict.fromkeys(("b", "big", "em", "font", "i", "mark", "s", "strong", "u", "wbr"), ""),
+    **dict.fromkeys(
+        ("b", "big", "em", "font", "i", "mark", "s", "strong", "u", "wbr", "-comment"), ""
+    ),
     **dict.fromkeys(("a", "abbr", "code", "kbd", "span"), _SOFT_GAP),
 }
 _UNSEEN = frozenset(
-    "script style title noscript noframes template svg math iframe select textarea rt rp".split()
+    "script style title noscript noframes noembed template svg math iframe select textarea rt rp"
+    " datalist".split()
 )
 # <html> and <body> among them, since those are hidden only until a script has run.
 _WITHOUT_A_ZONE = _UNSEEN | head.TAGS | {"html"}
-_WITH_CONTENT = zones.HEADINGS | {"a", "area", "title", "script", "style"}
-# lxml's own stand-in is slow to ask.
-_NO_ATTRIBUTES: Mapping[str, str] = {}
+_SKIPPED = _UNSEEN - {"title", "svg", "iframe"}  # nothing is learnt from these on the way
+_LINKS = frozenset(("a", "area"))
 _MOUNTS = frozenset(("app", "root", "__next", "__nuxt", "___gatsby", "app-root", "q-app"))
 _DEEPEST_MOUNT = 4
 _PLACEHOLDER_CHARS = 30
 
 
+def _traits_of(name: str) -> tuple[str, str, bool, bool]:
+    """A node's tag and gap, whether it is without a zone, and whether its content is read."""
+    tag = name.removeprefix(DEFUSED)
+    if tag not in FORMATTING:
+        tag = name
+    is_read = tag in _LINKS or tag in zones.HEADINGS
+    return tag, _GAPS.get(tag, _BLOCK_GAP), tag in _WITHOUT_A_ZONE, is_read
+
+
+_traits = Memo(_traits_of, 1024)
+
+
 def parse_html(markup: str) -> Document:
-    reader = _Reader()
-    parser = etree.HTMLParser(target=reader, encoding="utf-8", huge_tree=True)  # type: ignore[call-overload]
-    data = _CODE_BLOCK.sub(_unhighlighted, markup.encode("utf-8", "replace")) or b" "
-    for start in range(0, len(data), _FEED_BYTES):
-        parser.feed(data[start : start + _FEED_BYTES])
-        if reader.has_had_enough:
-            break
-    document: Document = parser.close()
-    vars(reader).clear()  # the parser is in a cycle, and would keep all this until a collection
-    return document
-
-
-def _unhighlighted(block: re.Match[bytes]) -> bytes:
-    """Syntax colours can be half of all the elements on a programmer's blog."""
-    return _SPAN.sub(b"", block[0])
+    return _Reader(build_tree(markup)).read()
 
 
 class _Reader:
-    """An lxml parser target."""
-
-    def __init__(self) -> None:
+    def __init__(self, tree: LexborHTMLParser) -> None:
+        self._tree = tree
         self._document = Document()
         self._head = head.Head(self._document)
         self._layout = zones.Layout()
         self._chunks: list[str] = []
-        self.data = self._chunks.append
-        self._place: Place = Zone.BODY
         self._place_starts: list[tuple[int, Place]] = [(0, Zone.BODY)]
-        self._open: list[tuple[str, Mapping[str, str], Place, int]] = []
-        self._inert = 0  # how many <noscript>, <template> and the like are open
-        self._elements = 0
 
-    @property
-    def has_had_enough(self) -> bool:
-        return self._elements > limits.ELEMENTS or len(self._open) > limits.NESTING
-
-    def start(self, tag: str, attrs: Mapping[str, str]) -> None:
-        self._elements += 1
-        attrs, chunks = attrs or _NO_ATTRIBUTES, self._chunks
-        place = outer = self._place
-        self._open.append((tag, attrs, outer, len(chunks)))
-        if tag in _WITHOUT_A_ZONE:
-            if tag in head.TAGS and not self._inert:
-                self._head.note(tag, attrs)
-            if tag in _UNSEEN:
-                self._inert += 1
-                place = None
-        elif attrs or tag in zones.TAGS:
-            place = self._layout.place_of(tag, attrs, outer)
-        if place is not outer:
-            self._place = place
-            self._place_starts.append((len(chunks), place))
-        chunks.append(_GAPS.get(tag, _BLOCK_GAP))
-
-    def end(self, _: str) -> None:
-        if not self._open:
-            return
-        tag, attrs, outer, start = self._open.pop()
-        if tag in _UNSEEN:
-            self._inert -= 1
-        if tag in _WITH_CONTENT and not self._inert:
-            self._read(tag, attrs, start)
-        elif len(self._open) <= _DEEPEST_MOUNT and (tag in _MOUNTS or attrs.get("id") in _MOUNTS):
-            self._document.has_empty_mount |= len(self._line(start)) < _PLACEHOLDER_CHARS
-        self._chunks.append(_GAPS.get(tag, _BLOCK_GAP))
-        if outer is not self._place:
-            self._place = outer
-            self._place_starts.append((len(self._chunks), outer))
-
-    def close(self) -> Document:
+    def read(self) -> Document:
+        self._read_styles_and_scripts()
+        self._walk()
         self._document.passages = self._head.conclude() + self._passages()
-        self._chunks.clear()  # the parser holds them through `data`
         return self._document
 
-    def _read(self, tag: str, attrs: Mapping[str, str], start: int) -> None:
-        if tag == "a" or tag == "area":
-            if "href" in attrs and len(attrs["href"]) <= limits.URL_CHARS:
-                # Only a short text can name a page, and nested anchors would repeat a long one.
-                text = " ".join("".join(self._chunks[start : start + 40])[:200].split())
-                self._document.anchors.append((attrs["href"], text or attrs.get("title", "")))
-        elif tag == "title":
-            self._head.title = self._head.title or self._line(start)
-        elif tag == "script":
-            if "json" not in attrs.get("type", ""):
-                self._read_script("".join(self._chunks[start:]))
-        elif tag == "style":
-            if attrs.get("media", "all") in ("all", "screen"):
-                self._layout.read_stylesheet("".join(self._chunks[start + 1 :]))
-        elif not self._head.first_heading and self._place:
-            self._head.first_heading = self._line(start)
+    def _read_styles_and_scripts(self) -> None:
+        """These come first, as they may hide what stands before them."""
+        document = self._document
+        self._layout.read_stylesheet(
+            "".join(
+                style.text(deep=False)
+                for style in self._tree.tags("style")
+                if style.attrs.sget("media", "all") in ("", "all", "screen")
+            )
+        )
+        for node in self._tree.tags("script"):
+            if "json" not in node.attrs.sget("type"):
+                document.has_scripts = True
+                if script := node.text(deep=False):
+                    document.forward = document.forward or by_script(script)
+                    self._layout.read_script(script)
 
-    def _read_script(self, script: str) -> None:
-        self._document.has_scripts = True
-        self._document.forward = self._document.forward or by_script(script)
+    def _walk(self) -> None:
+        """The crawl's hottest loop, hence the local names."""
+        chunks, place_starts, place_of = self._chunks, self._place_starts, self._layout.place_of
+        ancestors: list[tuple[LexborNode, str, Attributes | None, Place, int]] = []
+        place: Place = Zone.BODY
+        depth, elements_left = 0, limits.ELEMENTS
+        node = self._tree.root
+        while True:
+            while node is not None:
+                if (text := node.text_content) is not None:
+                    chunks.append(text)
+                    node = node.next
+                    continue
+                if depth > limits.NESTING or (elements_left := elements_left - 1) < 0:
+                    elements_left = 0
+                    break
+                tag, gap, is_special, is_read = _traits[node.tag or "-comment"]
+                chunks.append(gap)
+                if tag in _SKIPPED:
+                    node = node.next
+                    continue
+                child = node.first_child
+                if depth <= _DEEPEST_MOUNT and (tag in _MOUNTS or node.id in _MOUNTS):
+                    is_read = True
+                if child is None and not (is_special or is_read):
+                    node = node.next
+                    continue
+                attrs: Attributes = node.attributes  # type: ignore[assignment]
+                if attrs and None in attrs.values():
+                    attrs = {name: value or "" for name, value in attrs.items()}
+                outer = place
+                if is_special:
+                    if not self._read_special(node, tag, attrs, place) or child is None:
+                        node = node.next
+                        continue
+                elif attrs or tag in zones.TAGS:
+                    place = place_of(node, tag, attrs, outer)
+                    if place is not outer:
+                        place_starts.append((len(chunks), place))
+                if child is not None and (text := child.text_content) is not None:
+                    child = child.next
+                    if child is None and place is outer and not is_read:  # one text, and no more
+                        chunks += text, gap
+                        node = node.next
+                        continue
+                ancestors.append((node, tag, attrs if is_read else None, outer, len(chunks)))
+                if text is not None:
+                    chunks.append(text)
+                depth += 1
+                node = child
+            if not depth:
+                return
+            depth -= 1
+            node, tag, to_read, outer, start = ancestors.pop()
+            if to_read is not None:
+                if tag in _LINKS:
+                    self._read_link(node, to_read, start, place)
+                else:
+                    self._read_block(tag, start, place)
+            if outer is not place:
+                place = outer
+                place_starts.append((len(chunks), place))
+            chunks.append(chunks[start - 1])  # the gap that it began with
+            node = node.next if elements_left else None
+
+    def _read_block(self, tag: str, start: int, place: Place) -> None:
+        """Take in a heading, or an element that a script is to fill."""
+        if tag in zones.HEADINGS:
+            if place and not self._head.first_heading:
+                self._head.first_heading = self._line(start)
+        else:
+            self._document.has_empty_mount |= len(self._line(start)) < _PLACEHOLDER_CHARS
+
+    def _read_special(self, node: LexborNode, tag: str, attrs: Attributes, place: Place) -> bool:
+        """Take in an element that is without a zone. Returns whether its content is shown."""
+        if tag == "title":
+            self._head.title = self._head.title or one_line(node.text(deep=False))
+        elif tag == "svg":
+            return node.css_first("foreignObject") is not None
+        elif tag == "iframe":
+            if self._layout.place_of(node, tag, attrs, place):
+                self._head.note(tag, attrs)
+        elif tag in head.TAGS:
+            self._head.note(tag, attrs)
+        return tag not in _UNSEEN
+
+    def _read_link(self, node: LexborNode, attrs: Attributes, start: int, place: Place) -> None:
+        if place is None or "href" not in attrs or len(attrs["href"]) > limits.URL_CHARS:
+            return
+        # Only a short text can name a page, and nested anchors would repeat a long one.
+        text = " ".join("".join(self._chunks[start : start + 40])[:200].split())
+        anchor = (attrs["href"], text or attrs.get("title", ""))
+        if type(place) is Zone:
+            self._document.anchors.append(anchor)
+        elif isinstance(place, Folded):
+            self._document.folded.setdefault(place, []).append(anchor)
+        elif any(child.tag == "img" for child in node.iter()):  # a picture needs no font size
+            self._document.anchors.append(anchor)
 
     def _line(self, start: int) -> str:
         return one_line(_SOFT_GAP_IN_CHINESE.sub("", "".join(self._chunks[start : start + 1000])))
 
     def _passages(self) -> list[Passage]:
+        runs: list[tuple[Zone, list[str]]] = []  # fewer passages cost less to send and to store
+        chunks, last = self._chunks, None
+        for (start, zone), (end, _) in pairwise([*self._place_starts, (len(chunks), None)]):
+            if type(zone) is Zone and (text := "".join(chunks[start:end]).strip()):
+                if zone is last:
+                    runs[-1][1].append(text)
+                else:
+                    runs.append((last := zone, [text]))
         passages: list[Passage] = []
         room = limits.PAGE_TEXT_CHARS
-        label = Zone.LABEL
-        ends = [start for start, _ in self._place_starts[1:]] + [len(self._chunks)]
-        for (start, zone), end in zip(self._place_starts, ends, strict=True):
-            if not zone or room <= 0 or not (text := "".join(self._chunks[start:end]).strip()):
-                continue
-            if not text.isprintable():  # it has gaps, or worse
-                if zone is label:  # its count often stands in a <span>
-                    text = text.replace(_SOFT_GAP, " ")
-                blocks = _SOFT_GAP_IN_CHINESE.sub("", printable(text)).split(_BLOCK_GAP)
-                text = "\n".join([" ".join(words) for words in map(str.split, blocks) if words])
-            elif "  " in text:
-                text = " ".join(text.split())
-            if text:
+        for zone, texts in runs:
+            if room > 0 and (text := _tidied(_BLOCK_GAP.join(texts), zone)):
                 passages.append((zone, text[:room]))
                 room -= len(text)
-        runs = groupby(passages, itemgetter(0))  # fewer passages cost less to send and to store
-        return [(zone, "\n".join([text for _, text in run])) for zone, run in runs]
+        return passages
+
+
+def _tidied(text: str, zone: Zone) -> str:
+    """A line for each block, with single spaces."""
+    if text.isprintable():  # it has no gaps
+        return " ".join(text.split()) if "  " in text else text
+    if zone is Zone.LABEL:  # its count often stands in a <span>
+        text = text.replace(_SOFT_GAP, " ")
+    text = _SOFT_GAP_IN_CHINESE.sub("", printable(_BLOCK_GAPS.sub(_BLOCK_GAP, text)))
+    return "\n".join(filter(None, map(" ".join, map(str.split, text.split(_BLOCK_GAP)))))

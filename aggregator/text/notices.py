@@ -7,6 +7,7 @@ from aggregator import limits
 from aggregator.text import zones
 from aggregator.text.document import Document, prose
 from aggregator.text.lexicon import simplified
+from aggregator.text.spam import spam_reason
 
 # The marks of text decoded in the wrong encoding at some point: 锟斤拷, ä¸­æ–‡, ÖÐÎÄ, ????
 _GARBLED = re.compile(
@@ -20,7 +21,6 @@ _BETWEEN_TITLE_PARTS = re.compile(r"\s[-–—·]\s|[|｜_›]|-(?=[一-鿿])|(?
 _MAY_BE_A_NAME = re.compile(r"\d+|[a-z]+")
 _LONGEST_BARE_NOTICE = 400
 _LONGEST_NOTICE = 5000
-_LEAST_POSTS = 2
 
 
 class _Notice(NamedTuple):
@@ -97,6 +97,8 @@ def skip_reason(document: Document) -> str | None:
     title = document.title
     if reason := next((n.reason for n in _NOTICES if is_notice(document, n)), None):
         return reason
+    if reason := spam_reason(document):
+        return reason
     if not title:
         return "no title"
     if len(title) > limits.TITLE_CHARS:
@@ -111,7 +113,7 @@ def is_notice(document: Document, notice: _Notice) -> bool:
     title = simplified(document.title[: limits.DESCRIPTION_CHARS].lower())
     parts = [part.strip(" !.…?！。") for part in _BETWEEN_TITLE_PARTS.split(title)]
     named = [part for part in parts if notice.title.fullmatch(part)]
-    if not (named or all(map(_SAYS_NOTHING.fullmatch, parts))) or _has_posts(document):
+    if not (named or all(map(_SAYS_NOTHING.fullmatch, parts))) or zones.has_posts(document):
         return False
     text = simplified(prose(document.passages).lower())
     # "500 - Fiat Club" and "Forbidden - Cocktail Bar" are names.
@@ -120,7 +122,3 @@ def is_notice(document: Document, notice: _Notice) -> bool:
         return True
     longest = _LONGEST_NOTICE if named else 2 * _LONGEST_BARE_NOTICE
     return len(text) <= longest and bool(notice.text.search(text))
-
-
-def _has_posts(document: Document) -> bool:
-    return len({href for href, _ in document.anchors if zones.is_post(href)}) >= _LEAST_POSTS

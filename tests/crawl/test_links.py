@@ -1,6 +1,7 @@
 import pytest
 
-from aggregator.crawl.links import Page
+from aggregator.crawl.links import Page, to_page
+from aggregator.net.messages import BadPage, Reply
 from aggregator.text.markup import parse_html
 from aggregator.urls import parse_url, registered_domain
 
@@ -58,3 +59,110 @@ def test_domains_are_counted_by_the_public_suffix_list():
     sites = ["a.b.com", "a.b.com.cn", "a.github.io", "x.a.github.io", "a.b.test", "10.0.0.1"]
     domains = ["b.com", "b.com.cn", "a.github.io", "a.github.io", "b.test", "10.0.0.1"]
     assert list(map(registered_domain, sites)) == domains
+
+
+LINK = '<a href="//b.com/">乙</a>'
+
+
+def followed(markup, url="https://me.com/"):
+    return [url.site for url in at(url, f'<a href="//a.com/">甲</a>{markup}').other_sites]
+
+
+@pytest.mark.parametrize(
+    "style",
+    [
+        "DISPLAY : none !important", "visibility:hidden", "opacity:0", "font-size:0",
+        "position:absolute;left:-9999px", "position:absolute;top:-200px", "margin-left:-999em",
+        "position:absolute;left:9999px", "text-indent:-5000px", "overflow:hidden;height:1px",
+        "width:0!important;overflow:hidden", "max-height:0;overflow:hidden", "transform:scale(0)",
+        "clip:rect(0,0,0,0)", "color:#fff;background:#fff",
+    ],
+)  # fmt: skip
+def test_links_hidden_by_a_style(style):
+    assert followed(f'<div style="{style}"><p>{LINK}</div>') == ["a.com"]
+    assert followed(f'<a style="{style}" href="//b.com/">乙</a>') == ["a.com"]
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        f"<div hidden>{LINK} https://c.com/</div>",
+        f'<div class="x">{LINK}</div><style>/* x */ div.x{{display:none}}</style>',
+        f'<style>#x{{position:absolute;left:-999px}}</style><p id="x">{LINK}',
+        f'<style>.x a{{display:none}}</style><div class="x"><p>{LINK}</div>',
+        f'<marquee width="1" height="1">{LINK}</marquee>',
+        f'<marquee scrollamount="9000">{LINK}</marquee>',
+        f'<div id="ab">{LINK}</div><script>document.getElementById("a"+"b").style.display="no"+"ne";</script>',
+        '<iframe src="//b.com/" width="0" height="0"></iframe><iframe hidden src="//c.com/"></iframe>',
+        f'<title>甲</title><h2>友情链接</h2><div class="tab-pane" hidden>{LINK}</div>',
+    ],
+)  # fmt: skip
+def test_links_hidden_otherwise(markup):
+    assert followed(markup) == ["a.com"]
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        f'<marquee height="30" scrollamount="3">{LINK}</marquee>',
+        f'<div style="position:relative;top:-120px;margin-left:-100%">{LINK}</div>',
+        f'<div style="height:0;padding-bottom:56%;overflow:hidden">{LINK}</div>',
+        '<p style="font-size:0"><a href="//b.com/"><img src="logo.png"></a>',
+        f'<style>.x{{display:none}}</style><div class="x" style="display:block">{LINK}</div>',
+        f'<style>.x{{display:none}} li:hover .x{{display:block}}</style><div class="x">{LINK}</div>',
+        f"<details><summary>更多</summary>{LINK}</details>",
+        '<script src="app.js"></script><div id="posts" style="display:none">'
+        + "".join(f'<a href="/{n}">文</a>' for n in range(10)) + LINK,
+    ],
+)  # fmt: skip
+def test_links_that_only_look_hidden(markup):
+    assert followed(markup) == ["a.com", "b.com"]
+
+
+@pytest.mark.parametrize(("path", "head"), [("/links/", ""), ("/7", "<title>友链 - 甲</title>"), ("/about", "<h2>Friends</h2>")])  # fmt: skip
+def test_closed_tabs_of_a_friends_page(path, head):
+    markup = f"""{head}<div id="second" style="display:none">{LINK}</div>
+        <div class="tabs"><div hidden><a href="//c.com/">丙</a></div></div>
+        <div style="display:none"><a href="//planted.com/">丁</a></div>
+        <div class="x" style="left:-9999px"><a href="//planted.com/">丁</a></div>
+        <div class="x" hidden><a href="//bet.com/">娱乐城</a><a href="//planted.com/">丁</a></div>"""
+    assert followed(markup, f"https://me.com{path}") == ["a.com", "b.com", "c.com"]
+
+
+@pytest.mark.parametrize(
+    "menu",
+    [
+        '<ul style="display:none">',
+        '<nav style="position:fixed;left:-300px">',
+        '<div class="mobile-menu"><div style="opacity:0">',
+    ],
+)
+def test_a_closed_menu_leads_to_own_pages(menu):
+    trap = '<p>文<a href="/trap" hidden>x</a></p>'
+    links = (
+        '<a href="https://me.com/f">友链</a><a href="/about">关于</a><a href="/go?url=c.com">x</a>'
+    )
+    page = at("https://me.com/", trap + menu + links + LINK)
+    assert [url.path for url in page.friends_pages] == ["/f"]
+    assert [url.path for url in page.own_pages()] == ["/f", "/about"]
+    assert page.other_sites == []
+
+
+def answered(kind, body=b'<html xmlns="http://www.w3.org/1999/xhtml"><title>t</title>'):
+    return to_page(Reply(parse_url("https://me.com/"), 200, {"content-type": kind}, body))
+
+
+@pytest.mark.parametrize(
+    "kind",
+    ["charset=utf-8", "html", "*/*", "unknown/unknown", '"text/html"', "application/json, text/html", "text/xml\ntext/html", "application/xml"],
+)  # fmt: skip
+def test_a_nonsense_content_type(kind):
+    assert answered(kind).document.title == "t"
+
+
+@pytest.mark.parametrize(
+    ("kind", "body"), [("application/json", b"{}"), ("text/xml", b"<rss/>"), ("html", b"\0" * 99)]
+)
+def test_what_is_no_page(kind, body):
+    with pytest.raises(BadPage, match="not a web page"):
+        answered(kind, body)
