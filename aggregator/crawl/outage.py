@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from aggregator.errors import CrawlError
-from aggregator.models.outcomes import Claim, NoAnswer, Skipped
+from aggregator.models.outcomes import Claim, NoAnswer
 from aggregator.net.addresses import FAKE_DNS_ADVICE, AddressGuard
 from aggregator.net.fetcher import Fetcher
 from aggregator.store.queue.frontier import Frontier
@@ -38,12 +38,18 @@ class OutageDetector:
     """
 
     def __init__(
-        self, frontier: Frontier, fetcher: Fetcher, guard: AddressGuard, wake: Callable[[], None]
+        self,
+        frontier: Frontier,
+        fetcher: Fetcher,
+        guard: AddressGuard,
+        wake: Callable[[], None],
+        blame: Callable[[Claim, NoAnswer], None],
     ) -> None:
         self._frontier = frontier
         self._fetcher = fetcher
         self._guard = guard
         self._wake = wake
+        self._blame = blame
         self._held: list[_Held] = []
         self._probe: asyncio.Task[bool] | None = None
         self._probed_at = 0.0
@@ -103,7 +109,7 @@ class OutageDetector:
         for held in self._held:
             fake = held.failure.fake_address
             if self._guard.dns_is_real if fake else self._fetcher.last_answered > held.since:
-                self._frontier.recorder.record(held.claim, Skipped(held.failure.reason, final=fake))
+                self._blame(held.claim, held.failure)
             else:
                 unsettled.append(held)
         self._held = unsettled

@@ -5,20 +5,26 @@ import logging
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 
+from aggregator import limits
 from aggregator.crawl.batching import BatchWriter, wait_until_writable
+from aggregator.crawl.identity import is_same_blog
+from aggregator.crawl.interception import InterceptionDetector
 from aggregator.crawl.outage import OutageDetector, State
 from aggregator.crawl.reader import VisitContext
 from aggregator.crawl.visit import Visit
 from aggregator.errors import StorageError
-from aggregator.models.outcomes import Claim, NoAnswer, Outcome, Read, Skipped
+from aggregator.models.outcomes import Claim, Moved, NoAnswer, Outcome, Read, Skipped
 from aggregator.models.site import Site
 from aggregator.net.addresses import AddressGuard
+from aggregator.store.directory.listings import passages_of
 from aggregator.store.queue.frontier import Frontier
 from aggregator.store.queue.recorder import Listing
-from aggregator.text.document import Content
+from aggregator.text.document import Content, Document
+from aggregator.urls import Url
 
 logger = logging.getLogger(__name__)
 
@@ -47,7 +53,8 @@ class VisitScheduler:
         self._most_visits = most_visits
         self._news = asyncio.Event()
         self._batch_writer = BatchWriter(frontier.recorder)
-        self._outage = OutageDetector(frontier, context.fetcher, guard, self._news.set)
+        self._interception = InterceptionDetector(frontier, self._look_at, self._news.set)
+        self._outage = OutageDetector(frontier, context.fetcher, guard, self._news.set, self._blame)
         self._visits: dict[asyncio.Task[Outcome], tuple[Claim, float]] = {}
         self._ended: list[asyncio.Task[Outcome]] = []
         self._handed_on: dict[str, tuple[Claim, Read]] = {}
@@ -64,26 +71,29 @@ class VisitScheduler:
             for task in ended:
                 if self._stopped:
                     return
-                claim, _ = self._visits.pop(task)
+                claim, started = self._visits.pop(task)
                 outcome = task.result()
+                if isinstance(outcome, NoAnswer):
+                    self._outage.hold(claim, outcome)
+                else:
+                    self._interception.check(claim, outcome, started)
+            while cleared := self._interception.cleared():
+                claim, outcome = cleared
                 if isinstance(outcome, Read):
                     self._handed_on[claim.domain] = (claim, outcome)
                     yield claim, outcome
                 elif isinstance(outcome, NoAnswer):
-                    self._outage.hold(claim, outcome)
+                    failure = Skipped(outcome.reason, final=outcome.fake_address)
+                    frontier.recorder.record(claim, failure)
                 else:
                     frontier.recorder.record(claim, outcome)
             await wait_until_writable(frontier.db)
             if self._stopped:
                 return
             self._outage.review(idle=False)
-            drained = self._start_visits()
-            if drained and not self._visits and not self._handed_on:
-                if self._outage.state is not State.ONLINE:
-                    self._outage.review(idle=not frontier.others_are_reading())
-                elif frontier.is_full or (not frontier.run.forever and frontier.is_exhausted()):
-                    break
-            elif self._has_filled_the_run():
+            idle = self._start_visits() and not self._visits and not self._handed_on
+            self._interception.review(idle=idle, storing=bool(self._handed_on))
+            if self._interception.is_settled and self._has_ended(idle=idle):
                 break
             with suppress(TimeoutError):
                 async with asyncio.timeout(_TICK_SECONDS):
@@ -113,7 +123,21 @@ class VisitScheduler:
         visits, self._visits = self._visits, {}
         for task in visits:
             task.cancel()
-        self._frontier.release([claim for claim, _ in visits.values()] + self._outage.abandon())
+        held = self._outage.abandon() + self._interception.abandon()
+        self._frontier.release([claim for claim, _ in visits.values()] + held)
+
+    def _blame(self, claim: Claim, failure: NoAnswer) -> None:
+        self._interception.check(claim, failure, time.monotonic())
+        self._news.set()
+
+    def _has_ended(self, *, idle: bool) -> bool:
+        frontier = self._frontier
+        if not idle:
+            return self._has_filled_the_run()
+        if self._outage.state is not State.ONLINE:
+            self._outage.review(idle=not frontier.others_are_reading())
+            return False
+        return frontier.is_full or (not frontier.run.forever and frontier.is_exhausted())
 
     def _has_filled_the_run(self) -> bool:
         """Whether all that is left are slow visits whose places others have taken."""
@@ -131,7 +155,7 @@ class VisitScheduler:
             self._woken_at = now
             self._frontier.queue_due_sites()
             self._on_workers(self._frontier.worker_count)
-        if self._outage.should_pause:
+        if self._outage.should_pause or self._interception.should_pause:
             return True
         starts = (started for _, started in reversed(self._visits.values()))
         young = len(self._handed_on) + sum(
@@ -154,8 +178,29 @@ class VisitScheduler:
         self._news.set()
 
     async def _visit(self, claim: Claim) -> Outcome:
+        outcome = await self._look_at(claim, partial(self._frontier.mark_late, claim))
+        if claim.is_revisit and isinstance(outcome, Moved):
+            return replace(outcome, is_same_blog=await self._is_found_at(claim, outcome.to))
+        return outcome
+
+    async def _is_found_at(self, claim: Claim, place: Url) -> bool:
+        """Whether a listed site's redirect ends at the same blog."""
+        for _ in range(limits.REDIRECTS):
+            if self._frontier.rules.exclusion(place.site):
+                break
+            entries = () if place.is_home else (place,)
+            outcome = await self._look_at(Claim(claim.id, place.site, place.home, entries=entries))
+            if isinstance(outcome, Read):
+                passages = passages_of(self._frontier.db, [claim.id])[claim.id]
+                known = Document(claim.title or "", passages=passages)
+                return is_same_blog(known, outcome.document)
+            if not isinstance(outcome, Moved):
+                break
+            place = outcome.to
+        return False
+
+    async def _look_at(self, claim: Claim, on_stall: Callable[[], None] = lambda: None) -> Outcome:
         try:
-            on_stall = partial(self._frontier.mark_late, claim)
             return await Visit(claim, self._context, on_stall).run()
         except StorageError:
             raise

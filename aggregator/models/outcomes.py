@@ -1,13 +1,21 @@
 """What a visit is asked to do, and what can come of it."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from aggregator.text.document import Document
 from aggregator.urls import Url
 
 Validators = dict[str, dict[str, str]]
 """For each URL that was read, the headers that ask whether it has changed."""
+
+
+class Trouble(NamedTuple):
+    """What went wrong on a site's last visits."""
+
+    reason: str | None = None
+    failures: int = 0
+    since: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +34,9 @@ class Claim:
     entries: tuple[Url, ...] = ()
     """Pages that a seed or a redirect named, to read besides the home page."""
     validators: Validators = field(default_factory=dict)
+    title: str | None = None
+    """Of a listed site, as it was last read."""
+    trouble: Trouble = field(default_factory=Trouble)
 
     @property
     def is_seed(self) -> bool:
@@ -55,6 +66,8 @@ class Unchanged:
 @dataclass(slots=True)
 class Moved:
     to: Url
+    is_same_blog: bool = False
+    """Whether a listed site has been recognised at the new place."""
 
 
 @dataclass(slots=True)

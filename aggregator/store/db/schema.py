@@ -7,7 +7,8 @@
 #   done      settled at time `at`, and revisited once that is older than refresh_days
 #   failed    to be tried again at time `at`
 #   put_off   sent away from a busy server, and queued again at time `at`
-#   excluded  known, but kept out by a rule
+#   excluded  known, but kept out by a rule, or cut off from every seed
+# readings.title is the title as it was read, whatever a pipeline made of it.
 # A site is listed if it has a row in `listings`, whatever its state.
 MIGRATIONS = [
     """
@@ -135,6 +136,8 @@ MIGRATIONS = [
     """
     ALTER TABLE sites RENAME COLUMN turn TO priority;
     ALTER TABLE listings ADD COLUMN extra {text} NOT NULL DEFAULT '{{}}';
+    ALTER TABLE sites ADD COLUMN tried_at DOUBLE PRECISION;
+    ALTER TABLE readings ADD COLUMN title {text};
     CREATE TABLE checkpoints (
         site BIGINT NOT NULL,
         part INTEGER NOT NULL,

@@ -63,11 +63,12 @@ def store(db: Database, site: int, curation: Curation) -> None:
     )
 
 
-def pass_on(db: Database, site: int, new_domain: str) -> None:
-    """To a site's new name. One that is already listed is another site, and keeps its own."""
+def pass_on(db: Database, site: int, new_domain: str, *, is_same_blog: bool) -> None:
+    """To a site's new name. One that is already listed may be another site, and gets none."""
+    unlisted = "NOT EXISTS (SELECT 1 FROM listings WHERE site = sites.id)"
+    may_inherit = "TRUE" if is_same_blog else unlisted
     db.run(
         f"INSERT INTO curation (site, {_SELECTED}) SELECT id, {_SELECTED} FROM curation, sites"
-        " WHERE site = ? AND domain = ?"
-        " AND NOT EXISTS (SELECT 1 FROM listings WHERE site = sites.id) ON CONFLICT DO NOTHING",
+        f" WHERE site = ? AND domain = ? AND {may_inherit} ON CONFLICT DO NOTHING",
         *(site, new_domain),
     )

@@ -49,6 +49,7 @@ def save(
     db.insert(
         "readings",
         site=site,
+        title=read.document.title if read else None,
         validators=_to_json(read.validators if read else {}),
         pages=_to_json(read.pages if read else []),
         passages=zlib.compress(_to_json(passages).encode(errors="replace"), 1),

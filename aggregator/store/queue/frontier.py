@@ -11,11 +11,14 @@ from enum import Enum, auto
 
 from aggregator.lists import packaged_list
 from aggregator.models.options import Options, Rules, priority
-from aggregator.models.outcomes import Claim, PutOff
+from aggregator.models.outcomes import Claim, PutOff, Trouble
 from aggregator.store.db.database import Database, Row, marks, retry_on_disconnect
-from aggregator.store.queue import runs, workers
+from aggregator.store.queue import ending, runs, workers
+from aggregator.store.queue.clock import forget_the_future
 from aggregator.store.queue.graph import Graph
+from aggregator.store.queue.reach import drop_unreachable
 from aggregator.store.queue.recorder import DAY, Recorder
+from aggregator.store.queue.retraction import Unconfirmed
 from aggregator.store.queue.seeding import add_seeds, apply_rules
 from aggregator.store.queue.workers import UNDER_WAY, Worker
 from aggregator.urls import Url, parse_typed_url, parse_url
@@ -38,7 +41,11 @@ class Frontier:
         """Begin a run, or join one that is running or was stopped."""
         self.db = db
         with db.transaction():
-            joined = runs.run_to_join(db, options, workers.living_runs(db))
+            self._clock = time.time()
+            forget_the_future(db, self._clock)
+            running = workers.living_runs(db)
+            joined = runs.run_to_join(db, options, running)
+            old_rules = db.fact("rules")
             self.rules = apply_rules(db, rules, () if joined else options.ignore)
             graph = Graph(db, self.rules)
             self.run = joined or runs.start_run(db, options)
@@ -47,7 +54,11 @@ class Frontier:
                 self.run = replace(self.run, depth=depth)
             self._worker = Worker(db, self.run.id)
             self.beginning = Beginning.UNFINISHED_RUN if joined else self._seed(graph, options)
-        self.recorder = Recorder(db, graph, self.run)
+            is_ignoring_more = old_rules != self.rules.digest or (options.ignore and not joined)
+            if self.rules.ignored and is_ignoring_more:
+                drop_unreachable(db)  # after seeding, since a new seed may be the other way
+            self.recorder = Recorder(db, graph, self.run)
+            self.unconfirmed = Unconfirmed(db, self.run, self.recorder.counts, is_first=not running)
 
     def _seed(self, graph: Graph, options: Options) -> Beginning:
         db = self.db
@@ -77,6 +88,11 @@ class Frontier:
     def queue_due_sites(self) -> None:
         """Queue what has come due: stale listings, failures and sites that were put off."""
         now = time.time()
+        if now < self._clock:
+            with self.db.transaction():
+                forget_the_future(self.db, now)
+            self.run = replace(self.run, started_at=min(self.run.started_at, now))
+        self._clock = now
         # Measured from the start, so that one run never visits a site twice.
         moment = now if self.run.forever else self.run.started_at
         update = (
@@ -123,7 +139,8 @@ class Frontier:
                 return []
             since = now - _RIGHT_OF_WAY_SECONDS
             nearest = db.value(
-                f"SELECT min(priority) FROM sites WHERE {_CLAIMED} AND at > ?", since
+                f"SELECT min(priority) FROM sites WHERE {_CLAIMED} AND at > ? AND at < ?",
+                *(since, now + _RIGHT_OF_WAY_SECONDS),
             )
             claims = []
             for claim in self._unshared(self._head_of_queue(most)):
@@ -148,7 +165,9 @@ class Frontier:
         # A seed's priority names its run, and another run that is under way reads its own.
         theirs = [_UNLIMITED, *(-run for run in self._worker.living.values() if run != self.run.id)]
         rows = self.db.rows(
-            "SELECT id, domain, home, depth, found_on, priority, sites.pages, entries, validators"
+            "SELECT id, domain, home, depth, found_on, priority, sites.pages, entries, validators,"
+            " coalesce(title, (SELECT title FROM listings WHERE listings.site = id)),"
+            " reason, failures, failing_since"
             " FROM sites LEFT JOIN readings ON site = id WHERE state = 'queued' AND priority <= ?"
             f" AND depth <= ? AND priority NOT IN ({marks(theirs)}) ORDER BY priority, id LIMIT ?",
             *(min(priority(depth, self.rules.sites_per_domain), _UNLIMITED), depth, *theirs, most),
@@ -181,7 +200,8 @@ class Frontier:
         return (runs.remaining(self.db, self.run) or 0) - taken
 
     def _claim(self, row: Row) -> Claim:
-        site, domain, home, depth, found_on, place, pages, entries, validators = row
+        site, domain, home, depth, found_on, place, pages, entries, validators, *rest = row
+        title, *trouble = rest
         return Claim(
             id=site,
             domain=domain,
@@ -193,6 +213,8 @@ class Frontier:
             pages=max(pages, self.run.pages),
             entries=tuple(map(_url, entries.split())),
             validators=json.loads(validators) if validators and pages >= self.run.pages else {},
+            title=title,
+            trouble=Trouble(*trouble),
         )
 
     def mark_late(self, claim: Claim) -> None:
@@ -234,9 +256,11 @@ class Frontier:
     @retry_on_disconnect
     def leave(self, *, completed: bool) -> None:
         with self.db.transaction():
+            if false_answer := self.unconfirmed.false_answer:
+                self.unconfirmed.retract(false_answer)
             self._worker.leave()
-            if completed and self.run.id not in workers.living_runs(self.db):
-                runs.finish_run(self.db, self.run)
+            if completed:
+                ending.finish(self.db, self.run)
 
 
 def is_seed_server(db: Database, url: Url) -> bool:

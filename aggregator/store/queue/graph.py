@@ -1,11 +1,31 @@
 """Known sites and the links between them, with each site's shortest way from a seed."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from aggregator.models.options import Rules, priority
 from aggregator.store.db.database import Database, marks
+from aggregator.store.directory.listings import unlist
 from aggregator.urls import Url, registered_domain
+
+CUT_OFF = "no way leads to it from a seed any more"
+
+
+def cut_off(db: Database, sites: Collection[int]) -> None:
+    """Keep sites out until a link to them is found again. Their curation waits for that."""
+    for site in sites:
+        unlist(db, site)
+    db.run_many(
+        "UPDATE sites SET state = 'excluded', reason = ? WHERE id = ? AND state <> 'excluded'",
+        [(CUT_OFF, site) for site in sites],
+    )
+    forget_ways_from(db, sites)
+
+
+def forget_ways_from(db: Database, sites: Collection[int]) -> None:
+    rows = [(site,) for site in sites]
+    db.run_many("DELETE FROM links WHERE source = ?", rows)
+    db.run_many("UPDATE sites SET moved_to = NULL WHERE id = ?", rows)
 
 
 class Graph:
@@ -32,10 +52,14 @@ class Graph:
         """Queue the sites that are new, bring nearer those that are known, and give all ids."""
         by_domain = {home.site: home for home in homes}
         domains = list(by_domain)
-        query = f"SELECT id, domain, depth, home FROM sites WHERE domain IN ({marks(domains)})"
+        query = (
+            f"SELECT id, domain, depth, home, reason FROM sites WHERE domain IN ({marks(domains)})"
+        )
         known = self._db.rows(query, *domains)
-        for site, domain, known_depth, known_home in known:
+        for site, domain, known_depth, known_home, reason in known:
             home = by_domain.pop(domain)
+            if reason == CUT_OFF:
+                self._take_back(site, depth, found_on)
             if known_home.count(":") > 1 and known_home != str(home.home):
                 self._offer_home(site, home.home)
             if known_depth > depth:
@@ -63,6 +87,14 @@ class Graph:
                     shorter.appendleft((moved, depth, found_on))
                 targets = db.rows("SELECT target FROM links WHERE source = ?", site)
                 shorter.extend((target, depth + 1, domain) for (target,) in targets)
+
+    def _take_back(self, site: int, depth: int, found_on: str | None) -> None:
+        ((nth,),) = self._db.rows("SELECT nth_in_family FROM sites WHERE id = ?", site)
+        self._db.run(
+            "UPDATE sites SET state = 'queued', reason = NULL, depth = ?, found_on = ?,"
+            " priority = ? WHERE id = ?",
+            *(depth, found_on, priority(depth, nth), site),
+        )
 
     def _offer_home(self, site: int, home: Url) -> None:
         """The first link to a site may have been to some service on an odd port."""

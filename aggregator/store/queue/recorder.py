@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from aggregator import limits
@@ -21,10 +21,13 @@ from aggregator.text.document import Content
 logger = logging.getLogger(__name__)
 
 DAY = 86400
-_LONGEST_REST_DAYS = 64
+LONGEST_REST_DAYS = 64
 _FAILURES_TO_UNLIST = 3
 _DAYS_FAILING_TO_UNLIST = 7
+_DAYS_REDIRECTING_TO_MOVE = 3
 _PUT_OFF_PER_SECOND = 100
+_REDIRECT = "redirects to"
+_PRIVATE_ADDRESS = "not a public address"
 
 
 @dataclass(slots=True)
@@ -116,9 +119,10 @@ class Recorder:
                     self._skip(claim, outcome)
                 case PutOff():
                     # Spread out, or a long line would come back all at once to be sent off again.
-                    self._put_off_until = max(self._put_off_until, time.time())
+                    self._put_off_until = max(self._put_off_until, time.monotonic())
                     self._put_off_until += 1 / _PUT_OFF_PER_SECOND
-                    self._rest(claim, "put_off", self._put_off_until)
+                    wait = self._put_off_until - time.monotonic()
+                    self._rest(claim, "put_off", time.time() + wait)
 
     def _done(
         self,
@@ -138,12 +142,17 @@ class Recorder:
         )
 
     def _rest(self, claim: Claim, state: str, until: float) -> None:
-        self.db.run("UPDATE sites SET state = ?, at = ? WHERE id = ?", state, until, claim.id)
+        self.db.run(
+            "UPDATE sites SET state = ?, at = ?, tried_at = ? WHERE id = ?",
+            *(state, until, time.time(), claim.id),
+        )
 
     def _skip(self, claim: Claim, outcome: Skipped) -> None:
         db, now = self.db, time.time()
         if claim.is_seed:
             self.counts.seeds_skipped.append(f"{claim.domain}: {outcome.reason}")
+        if claim.is_revisit and outcome.reason.startswith(_PRIVATE_ADDRESS):
+            outcome = replace(outcome, final=False)  # a resolver may be wrong for a while
         if outcome.final:
             listings.unlist(db, claim.id)
             self._graph.set_links(claim.id, outcome.links)
@@ -159,11 +168,12 @@ class Recorder:
             " RETURNING failures, failing_since",
             *(outcome.reason, int(outcome.wants_browser), now, claim.id),
         )
-        rest: float = min(2 ** min(failures - 1, 30), _LONGEST_REST_DAYS) * DAY
+        rest: float = min(2 ** min(failures - 1, 30), LONGEST_REST_DAYS) * DAY
         if outcome.retry_in is not None:  # taken at its word once, and then as any failure
             rest = max(outcome.retry_in, rest if failures > 1 else 0)
         self._rest(claim, "failed", now + rest)
-        if failures >= _FAILURES_TO_UNLIST and now - since >= _DAYS_FAILING_TO_UNLIST * DAY:
+        has_failed_long = now - since >= _DAYS_FAILING_TO_UNLIST * DAY
+        if failures >= _FAILURES_TO_UNLIST and has_failed_long and not _is_news(claim, outcome):
             listings.unlist(db, claim.id)
         if not listings.is_listed(db, claim.id):
             self._graph.set_links(claim.id, outcome.links)
@@ -174,9 +184,13 @@ class Recorder:
         if moves > limits.REDIRECTS or claim.domain in later_names(db, target.site):
             self._skip(claim, Skipped(f"redirect loop through {target.site}"))
             return
+        reason = f"{_REDIRECT} {target.site}"
+        if claim.is_revisit and not (outcome.is_same_blog or _has_persisted(claim, reason)):
+            self._skip(claim, Skipped(reason))
+            return
         listings.unlist(db, claim.id)
         self._graph.set_links(claim.id, [])
-        self._done(claim, f"redirects to {target.site}", moved_to=target.site)
+        self._done(claim, reason, moved_to=target.site)
         if claim.is_seed:  # a seed: what was asked of it is asked of its new name
             seeds = [target, *(target._replace(path=u.path, query=u.query) for u in claim.entries)]
             add_seeds(db, self._graph, self._run, seeds, named=False)
@@ -191,10 +205,28 @@ class Recorder:
                 "SELECT depth, found_on FROM sites WHERE id = ?", claim.id
             )
             self._graph.discover([target], depth, found_on)
-        curation.pass_on(db, claim.id, target.site)
+        curation.pass_on(db, claim.id, target.site, is_same_blog=outcome.is_same_blog)
+        new_site = db.value("SELECT id FROM sites WHERE domain = ?", target.site)
+        if outcome.is_same_blog and listings.is_listed(db, new_site):
+            listings.refile(db, new_site)
         db.run(
             "UPDATE sites SET moves_here = ?,"
             " entries = CASE WHEN entries = '' THEN ? ELSE entries END"
             " WHERE domain = ? AND state = 'queued'",
             *(moves, "" if target.is_home else str(target), target.site),
         )
+
+
+def _is_news(claim: Claim, outcome: Skipped) -> bool:
+    """Whether it is a first redirect or private address, which is never the last straw."""
+    before = claim.trouble.reason or ""
+    return any(
+        outcome.reason.startswith(kind) and not before.startswith(kind)
+        for kind in (_REDIRECT, _PRIVATE_ADDRESS)
+    )
+
+
+def _has_persisted(claim: Claim, reason: str) -> bool:
+    before, _, since = claim.trouble
+    days = 0 if since is None else (time.time() - since) / DAY
+    return before == reason and days >= _DAYS_REDIRECTING_TO_MOVE

@@ -83,5 +83,9 @@ def take_places(db: Database, run: Run, wanted: int) -> int:
     return places
 
 
+def give_back_place(db: Database, run: Run) -> None:
+    db.run("UPDATE runs SET remaining = remaining + 1 WHERE id = ?", run.id)
+
+
 def finish_run(db: Database, run: Run) -> None:
     db.run("UPDATE runs SET finished = 1 WHERE id = ?", run.id)

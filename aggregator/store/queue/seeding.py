@@ -7,7 +7,7 @@ from dataclasses import replace
 from aggregator.models.options import Rules
 from aggregator.store.db.database import Database, marks
 from aggregator.store.directory.listings import unlist
-from aggregator.store.queue.graph import Graph
+from aggregator.store.queue.graph import CUT_OFF, Graph
 from aggregator.store.queue.runs import Run
 from aggregator.urls import Url, covering_names
 
@@ -30,11 +30,11 @@ def apply_rules(db: Database, rules: Rules, ignore: Collection[str]) -> Rules:
 def _reconsider(db: Database, rules: Rules, ignored_now: set[str], condition: str) -> None:
     last = 0
     while batch := db.rows(
-        "SELECT id, domain, nth_in_family, named, state FROM sites"
+        "SELECT id, domain, nth_in_family, named, state, reason FROM sites"
         f" WHERE id > ? {condition} ORDER BY id LIMIT {_BATCH}",
         last,
     ):
-        for last, domain, nth, named, state in batch:
+        for last, domain, nth, named, state, old_reason in batch:
             if named and ignored_now.isdisjoint(covering_names(domain)):
                 continue
             if reason := rules.exclusion(domain, nth):
@@ -44,7 +44,7 @@ def _reconsider(db: Database, rules: Rules, ignored_now: set[str], condition: st
                     last,
                 )
                 unlist(db, last)
-            elif state == "excluded":
+            elif state == "excluded" and old_reason != CUT_OFF:
                 db.run("UPDATE sites SET state = 'queued', reason = NULL WHERE id = ?", last)
 
 

@@ -93,6 +93,8 @@ class Worker:
 
     def _remove_dead_workers(self) -> None:
         db = self._db
+        # A time from a clock that was ahead would keep a vanished machine's claims until then.
+        db.run(f"UPDATE workers SET seen_at = {db.driver.now} WHERE seen_at > {db.driver.now}")
         has_listened = time.monotonic() - self._listening_since > _SILENT_SECONDS / 2
         self.living = _living(db, self.id, go_by_silence=has_listened)
         ids = list(self.living)

@@ -148,7 +148,7 @@ def test_curation_shows_everywhere_and_outlives_crawls_and_reranks(crawled):
 def test_curation_follows_a_site_to_its_new_name_but_not_to_another_site(web, project):
     web.site("a.test", "liked.test", "spam.test", "merged.test")
     for host in ("liked", "spam", "merged", "liked2", "spam2"):
-        web.site(f"{host}.test")
+        web.site(f"{host}.test", title=host.removesuffix("2"))
     project.crawl("a.test")
     project.run("curate", "note", "liked.test", "常看")
     project.run("curate", "hide", "spam.test", "merged.test")
