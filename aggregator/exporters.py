@@ -1,28 +1,108 @@
-"""Scrapy's `-O rows.csv`, made safe for spreadsheets."""
+"""Scrapy's `-O`: a CSV that is safe for spreadsheets, and one line about a full disk."""
 
-from collections.abc import Mapping
-from contextlib import closing
-from typing import IO, Any
+import io
+import logging
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import IO, Any, Self
 
 from itemadapter import ItemAdapter
+from scrapy import Spider
+from scrapy.crawler import Crawler
 from scrapy.exporters import BaseItemExporter
+from scrapy.extensions.feedexport import FileFeedStorage
 
+from aggregator.errors import StorageError
 from aggregator.export.spreadsheet import Spool, csv_lines, flat_row
+from aggregator.signals import export_failed
+
+logger = logging.getLogger(__name__)
+
+
+class _WriteErrors:
+    """Reports a feed's first failed write, where Scrapy would log a traceback for each item."""
+
+    def __init__(self, crawler: Crawler | None, what: str) -> None:
+        self._crawler = crawler
+        self._what = what
+        self.has_failed = False
+
+    @contextmanager
+    def reported(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as cause:
+            if self._crawler is None:
+                raise
+            if not self.has_failed:
+                self.has_failed = True
+                error = StorageError(f"can't write {self._what}: {cause.strerror}")
+                self._crawler.stats.inc_value("feedexport/failed_count/write")
+                if not self._crawler.signals.send_catch_log(export_failed, error=error):
+                    logger.error("%s", error)
+
+
+class _FeedFile(io.FileIO):
+    def __init__(self, path: str, mode: str, errors: _WriteErrors) -> None:
+        super().__init__(path, mode)
+        self._errors = errors
+
+    def write(self, data: Any) -> int:
+        if not self._errors.has_failed:  # or the file would have a gap
+            with self._errors.reported():
+                return super().write(data)
+        return len(data)
+
+
+class ReportingFileStorage(FileFeedStorage):
+    """A feed's file. Our spiders stop with an error once it can't be written."""
+
+    _errors: _WriteErrors
+
+    @classmethod
+    def from_crawler(
+        cls, crawler: Crawler, uri: str, *, feed_options: dict[str, Any] | None = None
+    ) -> Self:
+        storage = cls(uri, feed_options=feed_options)
+        storage._errors = _WriteErrors(crawler, f"the feed {storage.path}")
+        return storage
+
+    def open(self, spider: Spider) -> IO[bytes]:
+        with self._errors.reported():
+            Path(self.path).parent.mkdir(parents=True, exist_ok=True)
+            return io.BufferedWriter(_FeedFile(self.path, self.write_mode, self._errors))
+        return Path(os.devnull).open("wb")
+
+    def store(self, file: IO[bytes]) -> None:
+        with self._errors.reported():
+            file.close()
 
 
 class SpreadsheetExporter(BaseItemExporter):
     """Waits for the last item, since any item may bring a new column."""
 
-    def __init__(self, file: IO[bytes], **options: Any) -> None:
+    def __init__(self, file: IO[bytes], crawler: Crawler | None = None, **options: Any) -> None:
         super().__init__(dont_fail=True, **options)
         self._file = file
-        self._spool = Spool()
+        self._errors = _WriteErrors(crawler, "the CSV feed's temporary file")
+        with self._errors.reported():
+            self._spool = Spool()
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, file: IO[bytes], **options: Any) -> Self:
+        return cls(file, crawler, **options)
 
     def export_item(self, item: Any) -> None:
-        self._spool.add(ItemAdapter(item).asdict())
+        if not self._errors.has_failed:
+            with self._errors.reported():
+                self._spool.add(ItemAdapter(item).asdict())
 
     def finish_exporting(self) -> None:
-        with closing(self._spool) as spool:
+        if not hasattr(self, "_spool"):
+            return
+        with self._errors.reported(), closing(self._spool) as spool:
             chosen = self.fields_to_export or spool.columns
             names = chosen if isinstance(chosen, Mapping) else {name: name for name in chosen}
             rows = (

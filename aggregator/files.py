@@ -4,8 +4,9 @@ import hashlib
 import json
 import re
 import tempfile
+import time
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -14,6 +15,14 @@ from aggregator.errors import InputError, StorageError
 # Valid in JSON, but readers split lines at them, or terminals act on them.
 _RISKY = re.compile("[\x7f-\x9f\u2028\u2029]")
 _encode = json.JSONEncoder(ensure_ascii=False).encode
+_IN_USE_RESTS = (0.01, 0.05, 0.2, 0.5)  # in seconds; a virus scanner soon lets go
+
+
+class FileInUse(StorageError):
+    """Windows lets nobody replace or delete a file that a program has open."""
+
+    def __init__(self, path: Path, advice: str = "close it, and run this again") -> None:
+        super().__init__(f"{path} is out of date, as it is open elsewhere or protected: {advice}")
 
 
 def make_folder(folder: Path) -> None:
@@ -34,18 +43,58 @@ def storage_errors(path: Path) -> Iterator[None]:
         raise StorageError(f"can't write {path}: {error.strerror}") from None
 
 
-def write_whole(path: Path, parts: Iterable[str], draft: Path | None = None) -> None:
-    """Replace `path` in one step. The draft's name is fixed, so kills leave no pile."""
+def write_whole(
+    path: Path, parts: Iterable[str], draft: Path | None = None, *, spare: Path | None = None
+) -> None:
+    """Replace `path` in one step. The draft's name is fixed, so kills leave no pile.
+
+    If `path` is in use, what can't be made again is kept as `spare`.
+    """
     draft = draft or path.with_name(f".{path.name}.draft")
     with storage_errors(path):
         try:
             with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
                 file.writelines(parts)
-            draft.replace(path)
-        except BaseException:
+            _once_free(path, lambda: draft.replace(path))
+        except FileInUse:
+            if spare:
+                draft.replace(spare)
+                raise FileInUse(path, f"the new one is {spare}") from None
+            raise
+        finally:
             with suppress(OSError):
                 draft.unlink()
-            raise
+
+
+def remove(path: Path) -> None:
+    _once_free(path, lambda: path.unlink(missing_ok=True))
+
+
+def _once_free(path: Path, change: Callable[[], object]) -> None:
+    for seconds in (*_IN_USE_RESTS, 0):
+        with suppress(PermissionError):
+            change()
+            return
+        time.sleep(seconds)
+    raise FileInUse(path)
+
+
+class HeldFiles:
+    """Lets the other files be written before it raises for one that is in use."""
+
+    def __init__(self) -> None:
+        self.errors: list[FileInUse] = []
+
+    @contextmanager
+    def passed_over(self) -> Iterator[None]:
+        try:
+            yield
+        except FileInUse as error:
+            self.errors.append(error)
+
+    def report(self) -> None:
+        if self.errors:
+            raise self.errors[0]
 
 
 def json_line(record: Mapping[str, object]) -> str:

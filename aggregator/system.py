@@ -3,9 +3,11 @@
 import asyncio
 import gc
 import os
+import re
 import shlex
 import shutil
 import signal
+import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -14,18 +16,32 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from aggregator.subprocesses import allow_subprocesses
+
 _SPARE_FILES = 100
+_PLAIN_ON_WINDOWS = re.compile(r"[\w.:/\\=+-]+")
 
 
 def timestamp() -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
 
 
+def quote(word: str) -> str:
+    """`word` as one argument in a command that the user is to type."""
+    if sys.platform != "win32":
+        return shlex.quote(word)
+    if _PLAIN_ON_WINDOWS.fullmatch(word):
+        return word
+    # Not list2cmdline, which leaves & and | bare, and whose \" ends the quotes for cmd.exe.
+    escaped = re.sub(r'(\\+)(?="|\Z)', r"\1\1", word).replace('"', '""')
+    return f'"{escaped}"'
+
+
 def program() -> str:
     """How the user can run us again, even if the virtual environment is not active."""
     started = Path(sys.argv[0])
     if started.match("aggregator/__main__.py"):
-        return f"{shlex.quote(sys.executable)} -m aggregator"
+        return f"{quote(sys.executable)} -m aggregator"
     if started.stem not in ("scrapy", "aggregator"):
         started = Path(sys.executable).with_name("scrapy")
     return started.stem if shutil.which(started.stem) else _as_typed(started)
@@ -37,7 +53,7 @@ def python() -> str:
 
 def _as_typed(path: Path) -> str:
     here = Path.cwd()
-    return shlex.quote(str(path.relative_to(here) if path.is_relative_to(here) else path))
+    return quote(str(path.relative_to(here) if path.is_relative_to(here) else path))
 
 
 def cores() -> int:
@@ -46,6 +62,9 @@ def cores() -> int:
 
 async def start_module(name: str, **options: Any) -> asyncio.subprocess.Process:
     """Run a module of ours in a process of its own, with pipes to and from it."""
+    allow_subprocesses()
+    if sys.platform == "win32":  # which has no sessions
+        options["creationflags"] = subprocess.CREATE_NEW_PROCESS_GROUP
     return await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", name),
         stdin=asyncio.subprocess.PIPE,

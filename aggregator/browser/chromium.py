@@ -3,10 +3,12 @@
 import asyncio
 import logging
 import os
+import re
 import shutil
 import time
 from contextlib import AsyncExitStack, suppress
 from functools import partial
+from pathlib import Path
 
 from playwright.async_api import Browser, Error, Page, Playwright, async_playwright
 from playwright.async_api import TimeoutError as PlaywrightTimeout
@@ -16,6 +18,7 @@ from aggregator.browser.gate import open_gate
 from aggregator.browser.traffic import Traffic
 from aggregator.net.messages import BadPage
 from aggregator.net.network import Network
+from aggregator.subprocesses import allow_subprocesses
 
 logger = logging.getLogger(__name__)
 
@@ -76,17 +79,35 @@ class Chromium:
 
     async def _launch(self) -> Browser:
         if self._playwright is None:
+            allow_subprocesses()
             self._playwright = await self._resources.enter_async_context(async_playwright())
             self._closed_gate = await self._resources.enter_async_context(open_gate(None))
+        if not (hasattr(os, "geteuid") and os.geteuid() == 0):
+            return await self._launch_program(self._playwright, self._program)
+        from aggregator.browser.unprivileged import REFUSAL, launcher
+
+        program = Path(self._program or self._playwright.chromium.executable_path).absolute()
+        if not program.exists():
+            raise Error(f"the executable doesn't exist at {program}")
+        try:
+            with launcher(str(program)) as script:
+                return await self._launch_program(self._playwright, script)
+        except OSError as error:
+            raise Error(f"{REFUSAL}: {error}") from None
+        except Error as error:
+            if refusal := re.search(f"{REFUSAL}: .*", error.message):
+                raise Error(refusal[0]) from None
+            raise
+
+    async def _launch_program(self, playwright: Playwright, program: str | None) -> Browser:
         launch = partial(
-            self._playwright.chromium.launch,
-            executable_path=self._program,
+            playwright.chromium.launch,
+            executable_path=program,
             args=_FLAGS,
             proxy={"server": self._closed_gate, "bypass": "<-loopback>"},
             handle_sigint=False,
         )
-        is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-        if self._sandbox and not is_root:
+        if self._sandbox:
             try:
                 return await launch(chromium_sandbox=True)
             except Error as error:
@@ -95,9 +116,8 @@ class Chromium:
         browser = await launch(chromium_sandbox=False)
         if self._sandbox:
             self._sandbox = False
-            where = "under root" if is_root else "on this system"
             logger.warning(
-                "Chromium's sandbox can't run %s, so pages are rendered without it", where
+                "Chromium's sandbox can't run on this system, so pages are rendered without it"
             )
         return browser
 

@@ -1,12 +1,15 @@
 """What our commands share: errors as one line, and an exit status that tells."""
 
 import argparse
+import errno
 import io
 import logging
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from scrapy.settings import Settings
 
@@ -16,7 +19,12 @@ from aggregator.models.site import Site, star
 from aggregator.strings import display_width, one_line, printable
 from aggregator.system import program
 
+if TYPE_CHECKING:
+    from aggregator.store.db.database import Database
+
 logger = logging.getLogger(__name__)
+
+_DISK_IS_FULL = (errno.ENOSPC, errno.EFBIG)
 
 
 class ClearErrors:
@@ -40,6 +48,26 @@ class ClearErrors:
     def config(self) -> Settings:
         assert self.settings is not None
         return self.settings
+
+    @contextmanager
+    def database(self, *, writes: bool = True, exports: bool = True) -> Iterator["Database"]:
+        """The crawl's database. Unless the command `writes`, the disk may be full or read-only."""
+        from aggregator import config
+        from aggregator.export.last_copy import protect_last_copy
+        from aggregator.store.damage import damage_reported
+        from aggregator.store.db.database import Database
+        from aggregator.store.db.driver import Unwritable
+
+        location = config.database_location(self.config)
+        protect_last_copy(config.output_folder(self.config), location, thorough=exports)
+        try:
+            db = config.existing_database(self.config)
+        except Unwritable:
+            if writes:
+                raise
+            db = Database.for_reading(location)
+        with db, damage_reported(location):
+            yield db
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)  # type: ignore[misc]
@@ -71,6 +99,12 @@ class ClearErrors:
             print(f"error: {printable(message)}", file=sys.stderr)
             self.exitcode = error.exit_code
         except BrokenPipeError:  # piped into `head`; Python would complain again as it exits
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except OSError as error:
+            if error.errno not in _DISK_IS_FULL:
+                raise
+            print(f"error: can't write the output: {error.strerror}", file=sys.stderr)
+            self.exitcode = 1
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 

@@ -35,6 +35,9 @@ class Command(ClearErrors, crawl.Command):
 
     usage = "[options] domains|plan"
     requires_crawler_process = True
+    default_settings = {  # noqa: RUF012
+        "FEED_STORAGES": dict.fromkeys(("", "file"), "aggregator.exporters.ReportingFileStorage")
+    }
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         super().process_options(args, opts)
@@ -57,10 +60,15 @@ class Command(ClearErrors, crawl.Command):
         return args[0]
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
+        from aggregator import config
+        from aggregator.export.last_copy import protect_last_copy
         from aggregator.spiders.base import GuardedSpider
 
         assert self.crawler_process
         name = self._spider_name(args)
+        if name == "domains":  # before the spider makes a new database
+            folder = config.output_folder(self.config)
+            protect_last_copy(folder, config.database_location(self.config), thorough=False)
         if self.config["LOG_FILE"]:
             logger.info("Aggregator %s starts the %s spider", __version__, name)
         crawler = self._create_crawler(name)

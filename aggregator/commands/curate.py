@@ -25,7 +25,7 @@ class Command(ClearErrors, ScrapyCommand):
         action, names, text = args[0], args[1:], ""
         if action in _WITH_TEXT:
             names, text = names[:1], " ".join(names[1:])
-        with config.existing_database(self.config) as db:
+        with self.database() as db:
             with db.transaction():
                 domains = [curate(db, name, action, text) for name in names]
             Directory(db, config.output_folder(self.config)).refresh()

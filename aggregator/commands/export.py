@@ -1,5 +1,6 @@
 import argparse
 import sys
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -38,16 +39,13 @@ class Command(ClearErrors, ScrapyCommand):
         parser.add_argument("--index", metavar="NAME", help=f"default: {_USUAL_INDEX}")
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
-        from filelock import FileLock
-
         from aggregator import config
         from aggregator.export.directory import Directory
-        from aggregator.files import storage_errors
         from aggregator.store.directory.exporting import snapshot
 
         name = self._chosen_format(args, opts)
         folder = config.output_folder(self.config)
-        with config.existing_database(self.config) as db:
+        with self.database(writes=name in ("markdown", "jsonl")) as db:
             if name == "markdown":
                 Directory(db, folder).rewrite_markdown()
                 print(f"Wrote {folder / 'index.md'} and {folder / 'keywords'}.")
@@ -55,10 +53,7 @@ class Command(ClearErrors, ScrapyCommand):
                 Directory(db, folder).rewrite_json_lines()
                 print(f"Wrote {folder / 'sites.jsonl'}, skipped.jsonl and pages.jsonl.")
             else:
-                # Two exports of one format would each remove the other's work.
-                with storage_errors(folder):
-                    lock = FileLock(folder / f".{name}.lock").acquire()
-                with lock, snapshot(db):
+                with _alone(folder / f".{name}.lock"), snapshot(db):
                     if name == "opensearch":
                         self._fill_index(db, opts.url, opts.index or _USUAL_INDEX)
                     else:
@@ -102,6 +97,16 @@ class Command(ClearErrors, ScrapyCommand):
             print(f"rejected {domain}: {reason}", file=sys.stderr)
         if outcome.rejected:
             raise StorageError(f"the server rejected {plural(len(outcome.rejected), 'site')}")
+
+
+def _alone(lock: Path) -> AbstractContextManager[object]:
+    """Two exports of one format would each remove the other's work."""
+    from filelock import FileLock
+
+    try:
+        return FileLock(lock).acquire()
+    except OSError:  # the output folder may be read-only, with the export going elsewhere
+        return nullcontext()
 
 
 def _write(db: "Database", name: str, output: Path, to: str | None) -> Path:

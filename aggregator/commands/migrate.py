@@ -25,7 +25,7 @@ class Command(ClearErrors, ScrapyCommand):
                 "give one postgresql:// URL, as the argument or as AGGREGATOR_DATABASE"
             )
         self.config.set("AGGREGATOR_DATABASE", "", "cmdline")
-        with config.existing_database(self.config) as source, Database(location) as target:
+        with self.database() as source, Database(location) as target:
             transfer(source, target)
             counts = count_sites(target)
         print(f"{counts.listed:,} listed, {counts.queued:,} queued: now in {target.driver.name}.")

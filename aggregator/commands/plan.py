@@ -1,7 +1,6 @@
 import argparse
 import asyncio
 import json
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -52,7 +51,7 @@ class Command(ClearErrors, ScrapyCommand):
         from aggregator.learning.pages import UNKNOWN_ADDRESS, rows_on
         from aggregator.seeker import parse_plan
         from aggregator.strings import plural
-        from aggregator.system import program
+        from aggregator.system import program, quote
 
         page = self._page(reference, opts.url)
         text = as_text(learn(page, values))
@@ -77,7 +76,7 @@ class Command(ClearErrors, ScrapyCommand):
         if page.url == UNKNOWN_ADDRESS:
             print("The saved page does not give its address: add --url, or edit the plan's uri.")
         if opts.output:
-            argument = shlex.quote(f"plan={opts.output}") + config.typed_settings(self.config)
+            argument = quote(f"plan={opts.output}") + config.typed_settings(self.config)
             print(f"Wrote {opts.output}. To run it: {program()} crawl plan -a {argument}")
         else:
             print("Add -o FILE to save the plan.")

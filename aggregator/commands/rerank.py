@@ -20,7 +20,7 @@ class Command(ClearErrors, ScrapyCommand):
         for name in (name for name, order in pipelines.items() if order is not None):
             if not str(name).startswith("aggregator."):
                 print(f"warning: rerank runs no pipeline, so {name} has no say", file=sys.stderr)
-        with config.existing_database(self.config) as db:
+        with self.database() as db:
             changed, total = rerank(db, config.analyzer(self.config))
             catch_up(db)
             folder = config.output_folder(self.config)

@@ -18,13 +18,12 @@ class Command(ClearErrors, ScrapyCommand):
         add_result_options(parser)
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
-        from aggregator import config
         from aggregator.files import json_line
         from aggregator.store.directory.search import search
 
         if not args:
             raise InputError(f"usage: scrapy search {self.usage}")
-        with config.existing_database(self.config) as db:
+        with self.database(writes=False, exports=False) as db:
             hits = search(db, " ".join(args), opts.limit)
         bold = "\x1b[1m{}\x1b[0m" if sys.stdout.isatty() else "{}"
         for site, _, snippet in hits:

@@ -40,7 +40,7 @@ class Command(ClearErrors, ScrapyCommand):
             raise InputError(
                 "the builder is off on a shared server, unless AGGREGATOR_TOKEN is set"
             )
-        with nullcontext() if opts.builder else config.existing_database(self.config) as db:
+        with nullcontext() if opts.builder else self.database() as db:
             folder, network = config.output_folder(self.config), config.network(self.config)
             app = make_app(db, folder, access, network, opts.set)
             serve(app, opts.host, port, open_browser=opts.open)

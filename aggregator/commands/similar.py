@@ -20,14 +20,13 @@ class Command(ClearErrors, ScrapyCommand):
         add_result_options(parser)
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
-        from aggregator import config
         from aggregator.files import json_line
         from aggregator.store.directory.lookup import listed_site
         from aggregator.store.directory.similar import similar_sites
 
         if len(args) != 1:
             raise InputError(f"usage: scrapy similar {self.usage}")
-        with config.existing_database(self.config) as db:
+        with self.database(writes=False, exports=False) as db:
             found = similar_sites(db, listed_site(db, args[0])[0], opts.limit)
         for site, _, topics, links in found:
             if opts.json:

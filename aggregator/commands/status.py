@@ -15,11 +15,10 @@ class Command(ClearErrors, ScrapyCommand):
         parser.add_argument("--json", action="store_true", help="print it as JSON")
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
-        from aggregator import config
         from aggregator.store.status import status
 
         refuse_arguments(args)
-        with config.existing_database(self.config) as db:
+        with self.database(writes=False, exports=False) as db:
             now = status(db)
         if opts.json:
             print(json.dumps(now, ensure_ascii=False))

@@ -13,12 +13,11 @@ class Command(ClearErrors, ScrapyCommand):
     usage = "DOMAIN"
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
-        from aggregator import config
         from aggregator.store.directory.lookup import standing
 
         if len(args) != 1:
             raise InputError(f"usage: scrapy why {self.usage}")
-        with config.existing_database(self.config) as db:
+        with self.database(writes=False, exports=False) as db:
             site = standing(db, args[0])
         failing = ", but its last visit failed" if site.status in ("listed", "hidden") else ""
         reason = f"{failing}: {site.reason}" if site.reason else ""

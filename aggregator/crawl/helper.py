@@ -78,7 +78,7 @@ class HelperProcess:
     async def _run(self) -> None:
         try:
             process = await start_module(__name__)
-        except (OSError, NotImplementedError) as error:
+        except OSError as error:
             logger.info("Crawling without a helper process: %r", error)
             return
         assert process.stdin and process.stdout

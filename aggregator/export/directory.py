@@ -10,10 +10,12 @@ from filelock import FileLock
 
 from aggregator.errors import InputError
 from aggregator.export import markdown
+from aggregator.export.last_copy import refuse_lost_sites
 from aggregator.export.ownership import is_someone_elses
-from aggregator.files import json_line, make_folder, storage_errors, write_whole
+from aggregator.files import HeldFiles, json_line, make_folder, remove, storage_errors, write_whole
+from aggregator.store.damage import damage_reported
 from aggregator.store.db.database import FILE_NAME, Database
-from aggregator.store.directory import listings, topics
+from aggregator.store.directory import exporting, listings, topics
 from aggregator.store.directory.listings import count_shown
 
 logger = logging.getLogger(__name__)
@@ -47,6 +49,7 @@ class Directory:
         self._folder = folder
         self._keywords = folder / "keywords"
         self._draft = folder / ".draft"
+        self._held = HeldFiles()
 
     def refresh(self) -> None:
         """Write what has changed."""
@@ -72,16 +75,29 @@ class Directory:
             FileLock(self._folder / ".export.lock"),
             self._db.errors(),
             self._db.driver.exporting(),
+            damage_reported(self._db.location),
         ):
+            refuse_lost_sites(self._folder, self._db)
+            self._held = HeldFiles()
             yield
+        self._held.report()
 
     def _write_json_lines(self) -> None:
-        self._write_lines("sites.jsonl", listings.records(self._db))
+        self._write_lines("sites.jsonl", exporting.sound_records(self._db))
         self._write_lines("skipped.jsonl", listings.skipped(self._db))
         self._write_lines("pages.jsonl", listings.pages(self._db))
 
     def _write_lines(self, name: str, records: Iterable[Mapping[str, object]]) -> None:
-        write_whole(self._folder / name, map(json_line, records), self._draft)
+        self._write(self._folder / name, map(json_line, records))
+
+    def _write(self, path: Path, parts: Iterable[str]) -> None:
+        with self._held.passed_over():
+            write_whole(path, parts, self._draft)
+
+    def _remove(self, path: Path) -> None:
+        if not is_someone_elses(path):
+            with self._held.passed_over():
+                remove(path)
 
     def _write_markdown(self) -> None:
         db = self._db
@@ -102,29 +118,39 @@ class Directory:
         page = markdown.index_page(
             topics.largest(db, markdown.INDEX_TOPICS),
             topics.total(db),
-            listings.records(db, markdown.INDEX_SITES),
+            map(exporting.checked, listings.records(db, markdown.INDEX_SITES)),
             count_shown(db),
         )
-        write_whole(index, page, self._draft)
-        db.set_fact("pages", "recorded")
+        self._write(index, page)
+        if not self._held.errors:
+            db.set_fact("pages", "recorded")
 
     def _write_stale_topics(self) -> None:
         db = self._db
         topics.take_stale(db)
         written: list[topics.Topic] = []
         rendered: dict[int, str] = {}
+        still_stale: list[str] = []
         with db.another() as reader:  # its one long read must not be mixed with our writes
             for key, old_word in topics.taken(reader):
                 topic = topics.count(reader, key)
+                held = len(self._held.errors)
+                entries = _entries(reader, key, rendered)
                 if old_word and old_word != topic.word:
-                    _remove(self._keywords / markdown.topic_file(old_word))
+                    # Read first, so that a damaged row costs no page. Removed first, since
+                    # the two names may differ in case alone, and so be one file.
+                    entries = iter(list(entries))
+                    self._remove(self._keywords / markdown.topic_file(old_word))
                 if topic.sites:
-                    self._write_topic(topic, _entries(reader, key, rendered))
+                    self._write_topic(topic, entries)
+                if len(self._held.errors) > held:
+                    still_stale.append(key)
                 written.append(topic)
                 if len(written) >= _BATCH:
                     topics.remember(db, written)
                     written = []
         topics.remember(db, written)
+        exporting.mark_stale(db, still_stale)
         topics.mark_fresh(db)
 
     def _write_topic(self, topic: topics.Topic, entries: Iterable[str]) -> None:
@@ -132,13 +158,13 @@ class Directory:
         if is_someone_elses(path):
             logger.warning("%s was not written by Aggregator, and is left as it is", path)
         else:
-            write_whole(path, markdown.topic_page(topic, entries), self._draft)
+            self._write(path, markdown.topic_page(topic, entries))
 
     def _remove_strays(self) -> None:
         known = {markdown.topic_file(word) for word in topics.words(self._db)}
         for path in self._keywords.glob("*.md"):
             if path.name not in known:
-                _remove(path)
+                self._remove(path)
 
 
 def _entries(db: Database, key: str, rendered: dict[int, str]) -> Iterator[str]:
@@ -150,10 +176,7 @@ def _entries(db: Database, key: str, rendered: dict[int, str]) -> Iterator[str]:
         batch = sites[start : start + _BATCH]
         if new := [site for site in batch if site not in rendered]:
             records = listings.records_of(db, new)
-            rendered |= {site: markdown.site_entry(records[site]) for site in records}
+            rendered |= {
+                site: markdown.site_entry(exporting.checked(records[site])) for site in records
+            }
         yield from (rendered[site] for site in batch if site in rendered)
-
-
-def _remove(path: Path) -> None:
-    if not is_someone_elses(path):
-        path.unlink(missing_ok=True)

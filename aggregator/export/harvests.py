@@ -12,7 +12,7 @@ from aggregator.errors import InputError
 from aggregator.export.markdown import escape, web_link
 from aggregator.export.ownership import SIGNATURE, is_someone_elses
 from aggregator.export.spreadsheet import Spool, cell_text, csv_lines, flat_row
-from aggregator.files import file_stem, make_folder, storage_errors, write_whole
+from aggregator.files import HeldFiles, file_stem, make_folder, remove, storage_errors, write_whole
 from aggregator.urls import parse_url
 
 
@@ -50,12 +50,17 @@ class HarvestFiles:
             if not (spool.count and (succeeded or self._has_content)):
                 return []
             had_rows = self._last_run_had_rows()
+            held = HeldFiles()
             for path, content in contents.items():
-                write_whole(path, content)
+                spare = path.with_stem(f"{path.stem},new")  # no plan's name keeps its comma
+                with held.passed_over():
+                    write_whole(path, content, spare=spare)
+                    remove(spare)
+            held.report()
             if succeeded:
-                partial.unlink(missing_ok=True)
+                remove(partial)
                 if had_rows and not spool.has_rows:
-                    self._path("csv").unlink(missing_ok=True)
+                    remove(self._path("csv"))
         return list(contents)
 
     def _last_run_had_rows(self) -> bool:

@@ -8,6 +8,9 @@ from pathlib import Path
 
 from aggregator.errors import StorageError
 from aggregator.export.directory import Directory, prepare_output
+from aggregator.export.last_copy import protect_last_copy
+from aggregator.files import FileInUse
+from aggregator.store.damage import damage_reported
 from aggregator.store.db.database import Database
 from aggregator.store.db.driver import Interrupted
 from aggregator.store.directory import topics
@@ -25,6 +28,7 @@ class LiveDirectory:
 
     def __init__(self, folder: Path, database: Path | str) -> None:
         prepare_output(folder)
+        protect_last_copy(folder, database)
         self._own_db = Database(database)
         self._folder = folder
         self._finishing = threading.Event()
@@ -47,19 +51,28 @@ class LiveDirectory:
         self._thread.join()
         if "db" in vars(self):
             self.db.close()
-        with self._own_db as db:
+        with self._own_db as db, damage_reported(db.location):
             db.retry(self._refresh)
 
     def _refresh(self) -> None:
         catch_up(self._own_db)
         Directory(self._own_db, self._folder).refresh()
 
+    def _try_refresh(self) -> bool:
+        """False if a file was in use. The last refresh reports one that still is."""
+        try:
+            Directory(self._own_db, self._folder).refresh()
+        except FileInUse:
+            return False
+        return True
+
     def _keep_fresh(self) -> None:
         due, listed = time.monotonic() + _LOOK_SECONDS, 0
+        was_held = False
         db = self._own_db
         try:
             while not self._finishing.wait(_INDEX_SECONDS):
-                with suppress(Interrupted):
+                with suppress(Interrupted), damage_reported(db.location):
                     # Often, so that little is left to do at a stop, and by one machine at a time.
                     if is_behind(db):
                         with db.errors(), db.driver.exporting():
@@ -68,9 +81,9 @@ class LiveDirectory:
                     if started <= due:
                         continue
                     due = started + _LOOK_SECONDS
-                    if topics.any_stale(db) or count_listed(db) != listed:
+                    if was_held or topics.any_stale(db) or count_listed(db) != listed:
                         listed = count_listed(db)
-                        Directory(db, self._folder).refresh()
+                        was_held = not self._try_refresh()
                         took = time.monotonic() - started
                         due = started + max(_LEAST_REST_SECONDS, _REST_PER_REFRESH * took)
         except StorageError as error:

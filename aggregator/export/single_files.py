@@ -43,7 +43,7 @@ class SingleFile(NamedTuple):
 
 def _site_rows(db: Database) -> Iterator[str]:
     columns = dict.fromkeys(_COLUMNS)
-    for site in listings.records(db):  # for the fields that pipelines have added
+    for site in exporting.sound_records(db):  # for the fields that pipelines have added
         columns |= dict.fromkeys(site)
     return csv_lines(list(columns), listings.records(db))
 
@@ -52,7 +52,7 @@ def _rendered(template: str, db: Database) -> Iterator[str]:
     source = (files("aggregator.export") / "templates" / template).read_text("utf-8")
     return templates.from_string(source).generate(
         mark=MARK,
-        sites=listings.records(db),
+        sites=exporting.sound_records(db),
         links=partial(exporting.links, db),
         title=lambda site: star(site) + (site["title"] or site["domain"]),
         tags=lambda site: ",".join(word.replace(",", " ") for word in topic_words(site)),

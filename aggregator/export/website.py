@@ -48,7 +48,7 @@ class Website:
     def _write_pages(self) -> None:
         db, parts = self._db, _parts("../")
         cards, names, stars = {}, {}, {}
-        for site in listings.records(db):
+        for site in exporting.sound_records(db):
             domain = site["domain"]
             cards[domain], names[domain] = parts.card(site), parts.name(site)
             stars[domain] = site["starred"]

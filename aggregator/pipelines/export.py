@@ -1,3 +1,4 @@
+import json
 import logging
 from typing import Any, Self
 
@@ -9,6 +10,7 @@ from aggregator import config, items, signals
 from aggregator.errors import AggregatorError, StorageError
 from aggregator.export.live import LiveDirectory
 from aggregator.spiders.base import GuardedSpider
+from aggregator.store.damage import damage_reported
 from aggregator.store.directory import listings
 
 logger = logging.getLogger(__name__)
@@ -20,10 +22,9 @@ class ExportPipeline:
     def __init__(self, crawler: Crawler) -> None:
         self.crawler = crawler
         self._directory: LiveDirectory | None = None
+        self._database = config.database_location(crawler.settings)
         if getattr(crawler.spider, "writes_directory", True):
-            self._directory = LiveDirectory(
-                config.output_folder(crawler.settings), config.database_location(crawler.settings)
-            )
+            self._directory = LiveDirectory(config.output_folder(crawler.settings), self._database)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -38,21 +39,26 @@ class ExportPipeline:
 
     async def process_item(self, item: Any) -> Any:
         """Our own items go on as their line of JSON, so that feeds get no working fields."""
-        spider, adapter = self.crawler.spider, ItemAdapter(item)
         try:
-            if self._directory:
-                self._directory.check()
-            if isinstance(spider, GuardedSpider):
-                return await spider.store_item(adapter)
-            assert self._directory
-            if (record := items.site_record(adapter))["domain"]:
-                listings.save_unvisited(self._directory.db, record, items.content(adapter))
-            else:
-                logger.warning("Not exported: an item with neither `url` nor `domain`")
-            return item
+            # Other errors are more likely the item's, and each would have all the rows checked.
+            with damage_reported(self._database, (json.JSONDecodeError,)):
+                return await self._store(item)
         except AggregatorError as error:
             self._report(error)
             raise DropItem(str(error), log_level="DEBUG") from None
+
+    async def _store(self, item: Any) -> Any:
+        spider, adapter = self.crawler.spider, ItemAdapter(item)
+        if self._directory:
+            self._directory.check()
+        if isinstance(spider, GuardedSpider):
+            return await spider.store_item(adapter)
+        assert self._directory
+        if (record := items.site_record(adapter))["domain"]:
+            listings.save_unvisited(self._directory.db, record, items.content(adapter))
+        else:
+            logger.warning("Not exported: an item with neither `url` nor `domain`")
+        return item
 
     def _report(self, error: AggregatorError) -> None:
         """Our spiders stop on this signal. In another project, it is an ordinary error."""

@@ -11,6 +11,7 @@ from aiohttp import web
 
 from aggregator.errors import StorageError
 from aggregator.export.directory import Directory
+from aggregator.store.damage import damage_reported
 from aggregator.store.db.database import Database
 
 T = TypeVar("T")
@@ -30,7 +31,7 @@ class Storage:
         """In a thread, with a connection of its own."""
 
         def connected() -> T:
-            with self._db.another() as db:
+            with self._db.another() as db, damage_reported(db.location):
                 return work(db)
 
         return await asyncio.to_thread(connected)

@@ -43,9 +43,9 @@ def retry_on_disconnect(
     return retrying
 
 
-def _driver(location: Path | str) -> Driver:
+def _driver(location: Path | str, *, read_only: bool) -> Driver:
     if isinstance(location, Path):
-        return Sqlite(location)
+        return Sqlite(location, read_only=read_only)
     try:
         from aggregator.store.db.postgres import Postgres
     except ImportError:
@@ -56,22 +56,46 @@ def _driver(location: Path | str) -> Driver:
 
 
 class Database:
-    def __init__(self, location: Path | str) -> None:
-        """`location` is a SQLite file, or a PostgreSQL URL."""
-        self._location = location
+    def __init__(self, location: Path | str, *, read_only: bool = False) -> None:
+        """`location` is a SQLite file, or a PostgreSQL URL.
+
+        With `read_only` it is neither created nor migrated, so `format` may be old, or 0.
+        """
+        self.location = location
         self._in_transaction = self._retrying = False
         self.reconnector = reconnector_for(location)
-        self.driver = _driver(location)
+        self.driver = _driver(location, read_only=read_only)
         try:
             with self.errors():
-                self._migrate()
+                self.format = self._version()
+                if not read_only:
+                    self.driver.prepare()
+                    self._migrate()
         except BaseException:
             self.close()
             raise
 
+    @classmethod
+    def for_reading(cls, location: Path | str) -> Self:
+        """In today's format, on a disk that is full or read-only."""
+        db = cls(location, read_only=True)
+        try:
+            with db.errors():
+                if not db.is_current and isinstance(db.driver, Sqlite):
+                    db.driver.move_to_memory()
+                db._migrate()
+        except BaseException:
+            db.close()
+            raise
+        return db
+
+    @property
+    def is_current(self) -> bool:
+        return self.format == len(MIGRATIONS)
+
     def another(self) -> "Database":
         """A second connection, for another thread."""
-        return Database(self._location)
+        return Database(self.location)
 
     def __enter__(self) -> Self:
         return self
@@ -169,15 +193,14 @@ class Database:
         return once() if self._in_transaction else self.retry(once)
 
     def _migrate(self) -> None:
-        is_current = self._version() == len(MIGRATIONS)
-        self.driver.prepare()
-        if is_current:
+        if self.is_current:
             return
         with self.transaction():
             for step in MIGRATIONS[self._version() :]:
                 for statement in step.format_map(self.driver.types).split(";"):
                     self.run(statement)
             self.driver.set_version(len(MIGRATIONS))
+        self.format = len(MIGRATIONS)
 
     def _version(self) -> int:
         version = self.driver.version()

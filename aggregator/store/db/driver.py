@@ -19,6 +19,10 @@ class Interrupted(StorageError):
     """The connection broke, or the transaction was given up. It is worth trying again."""
 
 
+class Unwritable(StorageError):
+    """The disk is full, or we may only read."""
+
+
 class Cursor(Protocol):
     @property
     def rowcount(self) -> int: ...

@@ -1,18 +1,24 @@
-"""PostgreSQL, for a crawl that several machines share."""
+"""PostgreSQL, for a crawl that several machines share.
+
+Behind a pooler such as PgBouncer, each transaction may get another session of the server. So
+nothing is then left in a session: no prepared statement, setting, lock or cursor.
+"""
 
 import re
 import threading
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from itertools import count
 from typing import Any
 
 import psycopg
 from psycopg import errors
 from psycopg.conninfo import conninfo_to_dict
+from psycopg.pq import TransactionStatus
 
 from aggregator.errors import InputError, StorageError
-from aggregator.store.db.driver import Cursor, Interrupted, Row, Scope
+from aggregator.store.db.driver import Cursor, Interrupted, Row, Scope, Unwritable
 
 # The first halves of our advisory lock keys.
 _SETTING_UP, _EXPORTING, _WORKERS = 0x41475230, 0x41475231, 0x41475232
@@ -24,7 +30,9 @@ _KEEPALIVES: dict[str, Any] = {
     "keepalives_interval": 5,
     "keepalives_count": 3,
 }
+_PRESENCE_CHECK_SECONDS = 1.0
 _MOST_TERM_BYTES = 900_000  # a tsvector holds 1 MB
+_LONGEST_TERM_BYTES = 2000  # and no longer word than 2 kB
 _FULL_TEXT = """
     ALTER TABLE searchable ADD COLUMN head tsvector, ADD COLUMN whole tsvector;
     CREATE INDEX search_head ON searchable USING gin (head);
@@ -48,6 +56,8 @@ class Postgres:
         self.name = public_name(url)
         self._worker: int | None = None
         self._export_lock: Postgres | None = None
+        self._presence: Postgres | None = None
+        self._presence_checked_at = 0.0
         self._cursors = count()
         self._in_transaction = False
         self._has_schema = False
@@ -58,20 +68,29 @@ class Postgres:
 
     def explain(self, error: Exception) -> StorageError:
         detail = " ".join(str(error).partition("\n")[0].split())
-        may_pass = isinstance(
-            error, psycopg.OperationalError | errors.IdleInTransactionSessionTimeout
-        )
-        is_full = isinstance(error, errors.DiskFull | errors.ProgramLimitExceeded)
-        kind = Interrupted if may_pass and not is_full else StorageError
-        return kind(f"the database {self.name} failed: {detail}")
+        message = f"the database {self.name} failed: {detail}"
+        match error:
+            case errors.DiskFull() | errors.ReadOnlySqlTransaction():
+                return Unwritable(message)
+            case errors.InsufficientPrivilege():
+                return Unwritable(message)
+            case errors.ProgramLimitExceeded():
+                return StorageError(message)
+            case psycopg.OperationalError() | errors.IdleInTransactionSessionTimeout():
+                return Interrupted(message)
+        return StorageError(message)
 
     def _connect(self) -> psycopg.Connection[Row]:
         connection = psycopg.connect(
             self._url, autocommit=True, connect_timeout=10, client_encoding="utf8", **_KEEPALIVES
         )
-        connection.execute(f"SET idle_in_transaction_session_timeout = '{_SILENT_SECONDS}s'")
-        # A plan made while the tables were empty would go on scanning them as they grow.
-        connection.execute("SET enable_seqscan = off; SET jit = off")
+        # A pooler greets us with a process id of its own making.
+        server_process = connection.execute("SELECT pg_backend_pid()").fetchone()
+        self._is_pooled = server_process != (connection.info.backend_pid,)
+        if self._is_pooled:
+            connection.prepare_threshold = None
+            return connection
+        connection.execute(_settings("SESSION"))
         if self._worker is not None:
             connection.execute("SELECT pg_try_advisory_lock(%s, %s)", (_WORKERS, self._worker))
         return connection
@@ -91,7 +110,18 @@ class Postgres:
         self._open.cursor().executemany(sql.replace("?", "%s"), map(_without_nul, rows))
 
     def stream(self, sql: str, values: Sequence[object]) -> Iterator[Row]:
-        with self._open.cursor(f"stream{next(self._cursors)}", withhold=True) as cursor:
+        if self._is_pooled and self._open.info.transaction_status == TransactionStatus.IDLE:
+            # The cursor needs a transaction, which the caller's other statements must stay out of.
+            with closing(self._connect()) as reader, reader.transaction():
+                yield from self._fetch(reader, sql, values)
+        else:
+            yield from self._fetch(self._open, sql, values)
+
+    def _fetch(
+        self, connection: psycopg.Connection[Row], sql: str, values: Sequence[object]
+    ) -> Iterator[Row]:
+        name = f"stream{next(self._cursors)}"
+        with connection.cursor(name, withhold=not self._is_pooled) as cursor:
             cursor.itersize = 1000
             yield from cursor.execute(sql.replace("?", "%s"), _without_nul(values) or None)
 
@@ -99,7 +129,8 @@ class Postgres:
         return False
 
     def begin(self) -> None:
-        self.execute("BEGIN")
+        self._keep_presence()
+        self.execute(f"BEGIN; {_settings('LOCAL')}" if self._is_pooled else "BEGIN")
         self._in_transaction = True
 
     def lock(self) -> None:
@@ -115,8 +146,8 @@ class Postgres:
 
     def close(self) -> None:
         self._connection.close()
-        if self._export_lock:
-            self._export_lock.close()
+        for holder in filter(None, (self._export_lock, self._presence)):
+            holder.close()
 
     def version(self) -> int:
         tables = "SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename = ?"
@@ -161,7 +192,32 @@ class Postgres:
 
     def show_presence(self, worker: int) -> None:
         self._worker = worker
-        self.execute("SELECT pg_advisory_lock(?, ?)", (_WORKERS, worker))
+        if self._is_pooled:
+            self._keep_presence()
+        else:
+            self.execute("SELECT pg_advisory_lock(?, ?)", (_WORKERS, worker))
+
+    def _keep_presence(self) -> None:
+        """Behind a pooler the lock is that of an open transaction, begun again if it was cut."""
+        now = time.monotonic()
+        if not self._is_pooled or self._worker is None:
+            return
+        if self._presence:
+            if now - self._presence_checked_at < _PRESENCE_CHECK_SECONDS:
+                return
+            with suppress(psycopg.Error):
+                self._presence.execute("SELECT 1")
+                self._presence_checked_at = now
+                return
+            self._presence.close()
+            self._presence = None
+        holder = Postgres(self._url)
+        holder.begin()
+        holder.execute(
+            "SET LOCAL idle_in_transaction_session_timeout = 0;"
+            f" SELECT pg_advisory_xact_lock({_WORKERS}, {self._worker:d})"
+        )
+        self._presence, self._presence_checked_at = holder, now
 
     def has_died(self, worker: int, seen_at: float) -> bool:
         # A restart frees every lock, so it says nothing of a worker last seen before it.
@@ -184,13 +240,22 @@ class Postgres:
         return f"searchable WHERE {scope} @@ ?::tsquery", query
 
 
+def _settings(scope: str) -> str:
+    # A plan made while the tables were empty would go on scanning them as they grow.
+    return (
+        f"SET {scope} enable_seqscan = off; SET {scope} jit = off;"
+        f" SET {scope} idle_in_transaction_session_timeout = '{_SILENT_SECONDS}s'"
+    )
+
+
 def _without_nul(values: Sequence[object]) -> list[object]:
     """PostgreSQL's text can't hold one."""
     return [value.replace("\0", "\ufffd") if isinstance(value, str) else value for value in values]
 
 
 def _fitted(terms: str) -> str:
-    return " ".join(set(terms.split())).encode()[:_MOST_TERM_BYTES].decode(errors="ignore").strip()
+    cut = {term[:_LONGEST_TERM_BYTES] for term in terms.encode().split()}
+    return " ".join(b" ".join(cut)[:_MOST_TERM_BYTES].decode(errors="ignore").split())
 
 
 _ADVICE = (

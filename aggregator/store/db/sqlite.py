@@ -1,16 +1,22 @@
 """The default database: one file in the output folder."""
 
 import sqlite3
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from aggregator.errors import StorageError
-from aggregator.store.db.driver import Cursor, Row, Scope
+from aggregator.store.db.driver import Cursor, Row, Scope, Unwritable
+from aggregator.strings import one_line, shortened
 
+_OLDEST_VERSION = (3, 35)  # the first with RETURNING
 _BUSY_SECONDS = 600
+_ERROR_CHARS = 200
+_UNWRITABLE = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_PERM")
+_WITHOUT_LOCKS = "win32-none" if sys.platform == "win32" else "unix-none"
 # Contentless, so the terms are not stored twice. Such a table can't delete: an entry that was
 # replaced stays behind, and no row of `searchable` has its id any more.
 _FULL_TEXT = ";".join(
@@ -35,20 +41,49 @@ class Sqlite:
     now = "((julianday('now') - 2440587.5) * 86400)"
     errors: type[Exception] = sqlite3.Error
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, read_only: bool = False) -> None:
+        if sqlite3.sqlite_version_info < _OLDEST_VERSION:
+            raise StorageError(
+                f"this Python has SQLite {sqlite3.sqlite_version}, and 3.35 or later is needed: "
+                "install Aggregator with a Python from uv or conda, which bring their own, "
+                "or set AGGREGATOR_DATABASE to a postgresql:// URL"
+            )
         self.name = str(path)
+        self._path = path
         self._folder = path.parent
         self._presence: FileLock | None = None
+        self._modified_at: int | None = None
+        """Of a file that is read without locks."""
         try:
-            # A connection may be handed to a thread, but is never used by two at once.
-            self._connection = sqlite3.connect(
-                path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
-            )
+            self._connection = self._open_to_read() if read_only else _connect(path)
         except sqlite3.Error as error:
             raise self.explain(error) from None
 
     def explain(self, error: Exception) -> StorageError:
-        return StorageError(f"the database {self.name} failed: {error}")
+        kind = Unwritable if _is_unwritable(error) else StorageError
+        detail = shortened(one_line(str(error)), _ERROR_CHARS)  # it may quote a damaged text
+        return kind(f"the database {self.name} failed: {detail}")
+
+    def _open_to_read(self) -> sqlite3.Connection:
+        uri = self._path.resolve().as_uri()
+        try:
+            return _reader(f"{uri}?mode=rw")
+        except sqlite3.Error as error:
+            if not (_is_unwritable(error) and self._path.exists()):
+                raise
+        # The file that connections share can't be made. So no crawl is running, or it were there.
+        self._modified_at = self._path.stat().st_mtime_ns
+        log = Path(f"{self._path.resolve()}-wal")
+        if log.exists() and log.stat().st_size:  # a killed crawl's last sites are in it
+            return _reader(f"{uri}?mode=ro&vfs={_WITHOUT_LOCKS}", locking="EXCLUSIVE")
+        return _reader(f"{uri}?immutable=1")
+
+    def move_to_memory(self) -> None:
+        """Go on with a copy, which can be changed."""
+        with closing(self._connection) as on_disk:
+            self._connection = _connect(":memory:")
+            self.execute("PRAGMA temp_store = MEMORY")
+            on_disk.backup(self._connection)
 
     def execute(self, sql: str, values: Sequence[object] = ()) -> Cursor:
         return self._connection.execute(sql, values)
@@ -84,6 +119,8 @@ class Sqlite:
         if self._presence:
             self._presence.release()
             Path(self._presence.lock_file).unlink(missing_ok=True)
+        if self._modified_at and self._modified_at != self._path.stat().st_mtime_ns:
+            raise StorageError(f"{self.name} changed while it was being read: run this again")
 
     def version(self) -> int:
         return int(self.execute("PRAGMA user_version").fetchall()[0][0])
@@ -91,8 +128,11 @@ class Sqlite:
     def prepare(self) -> None:
         if self.execute("PRAGMA journal_mode").fetchall() != [("wal",)]:
             # This change does not wait for another connection, as every other statement does.
-            with FileLock(self._folder / ".setup.lock"):
-                self.execute("PRAGMA journal_mode = WAL").fetchall()
+            try:
+                with FileLock(self._folder / ".setup.lock"):
+                    self.execute("PRAGMA journal_mode = WAL").fetchall()
+            except OSError as error:
+                raise Unwritable(f"can't write to {self._folder}: {error.strerror}") from None
         # With WAL, a power cut can lose the last few sites but can't corrupt the file.
         self.execute("PRAGMA synchronous = NORMAL")
         # Each site touches the same index pages, so rarer checkpoints write far less.
@@ -115,6 +155,8 @@ class Sqlite:
                 pass
         except Timeout:
             return False
+        except OSError:  # we may only read, so it is left to the worker's silence to tell
+            return not Path(lock.lock_file).exists()
         with suppress(OSError):
             Path(lock.lock_file).unlink()
         return True
@@ -130,3 +172,28 @@ class Sqlite:
         query = " ".join([*(f'"{term}"' for term in terms), *(f'"{start}"*' for start in prefixes)])
         table = f"search_{scope}"
         return f"{table} CROSS JOIN searchable ON id = {table}.rowid WHERE {table} MATCH ?", query
+
+
+def _connect(name: Path | str, *, uri: bool = False) -> sqlite3.Connection:
+    # A connection may be handed to a thread, but is never used by two at once.
+    return sqlite3.connect(
+        name, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=uri
+    )
+
+
+def _reader(uri: str, locking: str = "NORMAL") -> sqlite3.Connection:
+    """With EXCLUSIVE locking, the index of the write-ahead log is kept in memory."""
+    connection = _connect(uri, uri=True)
+    try:
+        connection.executescript(
+            f"PRAGMA locking_mode = {locking}; PRAGMA query_only = 1; PRAGMA temp_store = MEMORY;"
+            " SELECT count(*) FROM sqlite_master"
+        )
+    except sqlite3.Error:
+        connection.close()
+        raise
+    return connection
+
+
+def _is_unwritable(error: Exception) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith(_UNWRITABLE)

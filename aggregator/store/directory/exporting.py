@@ -1,12 +1,12 @@
 """The whole directory at once, without its hidden sites."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
 from operator import itemgetter
 
 from aggregator.models.site import Site
-from aggregator.store.db.database import Database, Row
+from aggregator.store.db.database import Database, Row, marks
 from aggregator.store.directory import listings
 from aggregator.store.directory.listings import SHOWN
 from aggregator.store.directory.moves import moves_query
@@ -22,6 +22,40 @@ def snapshot(db: Database) -> Iterator[None]:
         yield
     finally:
         db.run("ROLLBACK")
+
+
+def has_listings(db: Database) -> bool:
+    return bool(db.value("SELECT 1 FROM listings LIMIT 1"))
+
+
+def accounted_for(db: Database, domains: Sequence[str]) -> int:
+    """How many of `domains` are listed, or have a reason not to be."""
+    return int(
+        db.value(
+            f"SELECT count(*) FROM sites WHERE domain IN ({marks(domains)})"
+            " AND (reason IS NOT NULL OR moved_to IS NOT NULL OR state = 'excluded'"
+            " OR EXISTS (SELECT 1 FROM listings WHERE site = id))",
+            *domains,
+        )
+    )
+
+
+def mark_stale(db: Database, topics: Iterable[str]) -> None:
+    db.run_many("INSERT INTO stale_topics (topic) VALUES (?)", [(topic,) for topic in topics])
+
+
+def sound_records(db: Database) -> Iterator[Site]:
+    """Raises TypeError at one whose stored JSON is valid, but is not what was stored."""
+    return map(checked, listings.records(db))
+
+
+def checked(record: Site) -> Site:
+    words = (record["title_words"], record["links"], record["feeds"])
+    if not all(isinstance(value, list) for value in (record["keywords"], *words)):
+        raise TypeError("a list was expected")
+    if not all(isinstance(keyword["word"], str) for keyword in record["keywords"]):
+        raise TypeError("a keyword was expected")
+    return record
 
 
 def current_topics(db: Database) -> Iterator[Topic]:

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from aggregator.models.site import Site
 from aggregator.store.db.database import Database, marks
-from aggregator.store.db.driver import Scope
+from aggregator.store.db.driver import Scope, Unwritable
 from aggregator.store.directory import listings
-from aggregator.store.directory.search_index import catch_up
+from aggregator.store.directory.search_index import Head, catch_up, unindexed
 from aggregator.strings import one_line
 from aggregator.text.document import prose, visible_text
 from aggregator.text.lexicon import topic_key
@@ -32,16 +32,7 @@ _IS_A_TOPIC, _IN_A_TOPIC, _IN_THE_TITLE, _IN_THE_DESCRIPTION = 10.0, 5.0, 6.0, 3
 _STARRED, _STARRED_IN_TEXT = 2.0, 0.05
 
 Scored = tuple[int, float]
-
-
-class _Head(NamedTuple):
-    """A row of `searchable`."""
-
-    site: int
-    starred: int
-    topics: str
-    title: str
-    about: str
+Unindexed = dict[int, Head | None]
 
 
 class Hit(NamedTuple):
@@ -57,9 +48,13 @@ def search(db: Database, query: str, limit: int = 20, offset: int = 0) -> list[H
     needles = [needle for word in query.split()[:_MOST_WORDS] if (needle := Needle(word))]
     if not needles:
         return []
-    catch_up(db)
+    behind: Unindexed = {}
+    try:
+        catch_up(db)
+    except Unwritable:
+        behind = dict(unindexed(db))
     wanted = min(offset + limit, MOST_RESULTS)
-    scores = dict(islice(_ranked(db, needles, fold(query)), wanted))
+    scores = dict(islice(_ranked(db, needles, fold(query), behind), wanted))
     best = list(scores)[offset:]
     records = listings.records_of(db, best, with_hidden=False)
     return [
@@ -69,11 +64,13 @@ def search(db: Database, query: str, limit: int = 20, offset: int = 0) -> list[H
     ]
 
 
-def _ranked(db: Database, needles: list[Needle], phrase: str) -> Iterator[Scored]:
-    in_head = dict(_in_head(db, needles, phrase))
+def _ranked(
+    db: Database, needles: list[Needle], phrase: str, behind: Unindexed
+) -> Iterator[Scored]:
+    in_head = dict(_in_head(db, needles, phrase, behind))
     yield from _best_first(in_head.items())
     # Text must be unpacked to be counted, so that is done a little at a time.
-    in_text = _in_text(db, needles, set(in_head))
+    in_text = _in_text(db, needles, set(in_head), behind)
     while some := list(islice(in_text, _TEXTS_RANKED_TOGETHER)):
         yield from _best_first(some)
 
@@ -82,26 +79,34 @@ def _best_first(scored: Iterable[Scored]) -> list[Scored]:
     return sorted(scored, key=lambda one: (-one[1], one[0]))
 
 
-def _candidates(db: Database, scope: Scope, needles: list[Needle], limit: int) -> list[_Head]:
+def _candidates(db: Database, scope: Scope, needles: list[Needle], limit: int) -> list[Head]:
     terms = sorted({term for needle in needles for term in needle.terms})
     prefixes = sorted({start for needle in needles for start in needle.prefixes})
     where, value = db.driver.matching(scope, terms, prefixes)
     return _heads(db, f"{where} LIMIT {limit}", value)
 
 
-def _heads(db: Database, where: str, *values: object) -> list[_Head]:
-    rows = db.rows(f"SELECT {', '.join(_Head._fields)} FROM {where}", *values)
-    return list(map(_Head._make, rows))
+def _heads(db: Database, where: str, *values: object) -> list[Head]:
+    rows = db.rows(f"SELECT {', '.join(Head._fields)} FROM {where}", *values)
+    return list(map(Head._make, rows))
 
 
-def _in_head(db: Database, needles: list[Needle], phrase: str) -> Iterator[Scored]:
+def _up_to_date(heads: list[Head], behind: Unindexed) -> list[Head]:
+    """Any site that the index is behind on may match, and not by what the index has of it."""
+    return [head for head in heads if head.site not in behind] + list(filter(None, behind.values()))
+
+
+def _in_head(
+    db: Database, needles: list[Needle], phrase: str, behind: Unindexed
+) -> Iterator[Scored]:
     filed: dict[int, float] = {}
     for key in {topic_key(phrase), *(topic_key(needle.text) for needle in needles)}:
         query = "SELECT site, score FROM filings WHERE topic = ? ORDER BY score DESC, site LIMIT ?"
         for site, score in db.rows(query, key, _FILED_CANDIDATES):
             filed[site] = filed.get(site, 0.0) + math.log1p(score) / 2
     heads = _heads(db, f"searchable WHERE site IN ({marks(list(filed))})", *filed)
-    for head in dict.fromkeys(heads + _candidates(db, "head", needles, _HEAD_CANDIDATES)):
+    heads += _candidates(db, "head", needles, _HEAD_CANDIDATES)
+    for head in dict.fromkeys(_up_to_date(heads, behind)):
         weights = [_weight(needle, head) for needle in needles]
         if all(weights):
             if len(needles) > 1 and f"\n{phrase}\n" in head.topics:
@@ -111,10 +116,12 @@ def _in_head(db: Database, needles: list[Needle], phrase: str) -> Iterator[Score
             yield head.site, sum(weights) + filed.get(head.site, 0.0)
 
 
-def _in_text(db: Database, needles: list[Needle], seen: set[int]) -> Iterator[Scored]:
+def _in_text(
+    db: Database, needles: list[Needle], seen: set[int], behind: Unindexed
+) -> Iterator[Scored]:
     for limit in _TEXT_CANDIDATES:
         heads = _candidates(db, "whole", needles, limit)
-        for head in (head for head in heads if head.site not in seen):
+        for head in (head for head in _up_to_date(heads, behind) if head.site not in seen):
             seen.add(head.site)
             text = fold(visible_text(listings.passages_of(db, [head.site])[head.site]))
             weights = [_weight(needle, head) or _weight_in_text(needle, text) for needle in needles]
@@ -126,7 +133,7 @@ def _in_text(db: Database, needles: list[Needle], seen: set[int]) -> Iterator[Sc
             return
 
 
-def _weight(needle: Needle, head: _Head) -> float:
+def _weight(needle: Needle, head: Head) -> float:
     find = needle.pattern.search
     as_topic = _IS_A_TOPIC if f"\n{needle.text}\n" in head.topics else _IN_A_TOPIC
     places = {as_topic: head.topics, _IN_THE_TITLE: head.title, _IN_THE_DESCRIPTION: head.about}

@@ -1,18 +1,30 @@
 """Keeping the full-text index in step with the listings.
 
 A crawl only marks a site as unindexed: indexing many at once costs a fraction of doing it in
-each site's own transaction. Every search catches up first.
+each site's own transaction. Every search catches up first, or else reads those sites itself.
 """
 
+from collections.abc import Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 from aggregator.models.site import Site
-from aggregator.store.db.database import Database, Row, marks
+from aggregator.store.db.database import Database, marks
 from aggregator.store.directory import listings
 from aggregator.text.document import visible_text
 from aggregator.text.search_terms import fold, index_terms
 
 _BATCH = 200
+
+
+class Head(NamedTuple):
+    """A row of `searchable`."""
+
+    site: int
+    starred: int
+    topics: str
+    title: str
+    about: str
 
 
 class _Overtaken(Exception):
@@ -32,6 +44,16 @@ def catch_up(db: Database) -> None:
             _index(db, [mark for mark, _ in marked], list({site for _, site in marked}))
 
 
+def unindexed(db: Database) -> Iterator[tuple[int, Head | None]]:
+    """The sites of which the index is out of date, each with its row if it is to have one."""
+    marked = [site for (site,) in db.rows("SELECT DISTINCT site FROM unindexed ORDER BY site")]
+    for start in range(0, len(marked), _BATCH):
+        sites = marked[start : start + _BATCH]
+        records = listings.records_of(db, sites, with_hidden=False)
+        for site in sites:
+            yield site, _head(site, records[site]) if site in records else None
+
+
 def _index(db: Database, ids: list[int], sites: list[int]) -> None:
     records = listings.records_of(db, sites, with_hidden=False)
     texts = listings.passages_of(db, sites)
@@ -46,7 +68,7 @@ def _index(db: Database, ids: list[int], sites: list[int]) -> None:
             db.driver.index(entry, head, whole)
 
 
-def _make_searchable(db: Database, row: Row) -> int:
+def _make_searchable(db: Database, row: Head) -> int:
     entry: int | None = db.value(
         "INSERT INTO searchable (site, starred, topics, title, about)"
         " VALUES (?, ?, ?, ?, ?) ON CONFLICT (site) DO NOTHING RETURNING id",
@@ -57,10 +79,14 @@ def _make_searchable(db: Database, row: Row) -> int:
     return entry
 
 
-def _entry(site: int, record: Site, text: str) -> tuple[Row, str, str]:
+def _head(site: int, record: Site) -> Head:
     topics = fold("".join(f"\n{keyword['word']}" for keyword in record["keywords"])) + "\n"
     title = fold(f"{record['title']}\n{record['domain']}")
     about = fold(f"{record['note']}\n{record['description']}")
-    head = index_terms(f"{topics}{title}\n{about}")
-    whole = f"{head} {index_terms(fold(text))}"
-    return (site, int(record["starred"]), topics, title, about), head, whole
+    return Head(site, int(record["starred"]), topics, title, about)
+
+
+def _entry(site: int, record: Site, text: str) -> tuple[Head, str, str]:
+    row = _head(site, record)
+    head = index_terms(f"{row.topics}{row.title}\n{row.about}")
+    return row, head, f"{head} {index_terms(fold(text))}"

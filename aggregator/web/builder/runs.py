@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from aggregator.errors import InputError
+from aggregator.subprocesses import allow_subprocesses
 
 
 class Runner:
@@ -26,6 +27,7 @@ class Runner:
                 path = Path(folder, f"{name}.json")
                 path.write_text(plan, "utf-8")
                 command = ["-m", "scrapy", "crawl", "plan", "-a", f"plan={path}", *self._options]
+                allow_subprocesses()
                 self._process = await asyncio.create_subprocess_exec(
                     sys.executable, *command, stdin=DEVNULL, stdout=PIPE, stderr=STDOUT
                 )
