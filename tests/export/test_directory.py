@@ -61,5 +61,6 @@ def test_deleted_files_come_back_and_pages_of_a_deleted_database_go(web, project
     project.crawl()
     assert project.topics == {"围棋"}
     (project.output / "aggregator.db").unlink()
+    (project.output / "sites.jsonl").unlink()
     project.crawl("b.test")
     assert project.topics == {"园艺"}

@@ -92,7 +92,8 @@ class Sqlite:
         self._connection.executemany(sql, rows)
 
     def stream(self, sql: str, values: Sequence[object]) -> Iterator[Row]:
-        return self._connection.execute(sql, values)
+        # Not the cursor itself, whose `close` fails if an error has closed the connection first.
+        return iter(self._connection.execute(sql, values).fetchone, None)
 
     def is_busy(self) -> bool:
         self.execute("PRAGMA busy_timeout = 0")
