@@ -48,7 +48,7 @@ def test_a_file_that_stays_open_is_reported(web, project):
 
 def test_a_harvest_is_kept_beside_an_open_file(web, project):
     web.site("a.test")
-    tracks = [{"css": "title", "record": "title"}]
+    tracks = [{"css": "title", "recycle": True}]
     plan = {"header": {"uri": web.url("a.test")}, "tracks": tracks}
     (project.folder / "p.json").write_text(json.dumps(plan))
     hold(project, "p.jsonl")

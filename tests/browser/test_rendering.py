@@ -2,6 +2,8 @@
 
 import json
 import socket
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import psutil
 import pytest
@@ -81,21 +83,29 @@ def test_a_shell_waits_for_a_browser_and_then_shows_its_topics_and_links(web, pr
     assert not web.asked(path="/a.png") + web.asked(path="/a.mp4")
 
 
-def test_no_shell_starts_no_browser(web, project):
-    program = project.folder / "browser"
-    program.write_text(f"#!/bin/sh\ntouch {project.folder}/started")
+@pytest.fixture
+def open_folder():
+    """One that the browser's user can reach, when the tests run as root."""
+    with TemporaryDirectory() as name:
+        Path(name).chmod(0o777)
+        yield Path(name)
+
+
+def test_no_shell_starts_no_browser(web, project, open_folder):
+    program = open_folder / "browser"
+    program.write_text(f"#!/bin/sh\ntouch {open_folder}/started")
     program.chmod(0o755)
     project.settings["AGGREGATOR_CHROMIUM"] = program
     web.site("a.test")
     project.crawl("a.test")
     filled_by_script(web, "b.test", "")
     project.run(*project.crawl_command("b.test"), "-sAGGREGATOR_RENDER=never")
-    assert not (project.folder / "started").exists()
+    assert not (open_folder / "started").exists()
     assert (
         "needs a browser"
         in project.run("crawl", "domains", "-sAGGREGATOR_RENDER=always", status=2).stderr
     )
-    assert (project.folder / "started").exists()
+    assert (open_folder / "started").exists()
 
 
 def test_every_request_of_a_page_gets_the_address_check(web, project, chromium):

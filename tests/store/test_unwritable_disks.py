@@ -69,7 +69,7 @@ def test_a_feed_on_a_full_disk(web, project, name):
 @pytest.mark.parametrize("name", ["feed.json", "feed.csv"])
 def test_a_plans_feed_on_a_full_disk(web, project, name):
     web.add("a.test", {"/": page("甲", "<p>围棋</p>" * 500)})
-    tracks = [{"css": "p", "record": "all"}]
+    tracks = [{"css": "p", "recycle": True}]
     plan = {"header": {"uri": web.url("a.test")}, "tracks": tracks}
     (project.folder / "p.json").write_text(json.dumps(plan))
     (project.folder / name).symlink_to("/dev/full")
