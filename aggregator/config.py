@@ -6,7 +6,6 @@ Our defaults are here and not in settings.py, so that the pipelines work in any 
 import json
 import os
 import re
-import shlex
 from collections.abc import Callable
 from difflib import get_close_matches
 from pathlib import Path
@@ -27,7 +26,7 @@ from aggregator.net.addresses import as_address
 from aggregator.net.fetcher import Pace
 from aggregator.net.network import Network
 from aggregator.store.db.database import FILE_NAME, Database
-from aggregator.system import program
+from aggregator.system import program, quote
 from aggregator.text.analyzer import Analyzer
 from aggregator.text.lexicon import Lexicon
 from aggregator.text.user_lists import read_synonyms, read_words
@@ -194,7 +193,7 @@ def _dns_servers(settings: BaseSettings) -> list[str]:
 def typed_settings(settings: BaseSettings) -> str:
     """Our settings as they were given with -s, for a command that the user is to run next."""
     return "".join(
-        f" -s {name}=" + ("..." if _SECRET.search(name) else shlex.quote(text(settings, name)))
+        f" -s {name}=" + ("..." if _SECRET.search(name) else quote(text(settings, name)))
         for name in DEFAULTS
         if settings.getpriority(name) == SETTINGS_PRIORITIES["cmdline"]
     )

@@ -14,6 +14,7 @@ from scrapy.settings import SETTINGS_PRIORITIES
 from aggregator import __version__
 from aggregator.commands.base import ClearErrors
 from aggregator.errors import InputError, suggest
+from aggregator.store.queue.ending import finishing_last
 from aggregator.strings import printable
 
 logger = logging.getLogger(__name__)
@@ -59,6 +60,7 @@ class Command(ClearErrors, crawl.Command):
             raise InputError(f"unexpected {args[1]!r}: arguments are given as -a NAME=VALUE")
         return args[0]
 
+    @finishing_last()
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         from aggregator import config
         from aggregator.export.last_copy import protect_last_copy
@@ -91,6 +93,7 @@ class Command(ClearErrors, crawl.Command):
             if crawler.settings["LOG_FILE"]:
                 logger.info("%s", line)
             print(printable(line), file=sys.stderr if feeds_on_stdout else sys.stdout)
+        sys.stdout.flush()  # before the run counts as finished
 
 
 def _ended_well(crawler: Crawler) -> bool:

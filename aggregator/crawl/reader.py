@@ -18,6 +18,7 @@ from aggregator.net.chains import TooManyRedirects, follow_redirects
 from aggregator.net.cookies import Cookies
 from aggregator.net.fetcher import Fetcher
 from aggregator.net.messages import BadPage, FetchError, Ignored, Query, Refused, Reply
+from aggregator.net.robots import ForbiddenByRobots
 from aggregator.store.queue.checkpoints import Checkpoints
 from aggregator.text.document import HEAD_ZONES, Document, Zone
 from aggregator.text.head import by_refresh
@@ -163,7 +164,15 @@ class SiteReader:
             if trail and not (self._cookies and query.url in trail):
                 self._check_redirect(query.url, may_detour)
             trail.append(query.url)
-            return self._fetched_early.pop(query.url, None) or await self.fetch(query)
+            try:
+                return self._fetched_early.pop(query.url, None) or await self.fetch(query)
+            except ForbiddenByRobots as error:
+                if query.url == url:
+                    raise
+                # Only the redirect says that this is the site, and one redirect is weak evidence.
+                if self._site not in (None, query.url.site):
+                    raise Elsewhere(query.url) from None
+                raise BadPage(str(error)) from None
 
         async def forward(reply: Reply) -> Url | None:
             if self._site not in (None, reply.url.site):

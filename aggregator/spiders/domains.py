@@ -27,6 +27,7 @@ from aggregator.models.site import Site
 from aggregator.net.limiter import SharedLimiter
 from aggregator.signals import site_read
 from aggregator.spiders.base import GuardedSpider
+from aggregator.store.damage import damage_reported
 from aggregator.store.db.database import Database
 from aggregator.store.directory.listings import count_listed
 from aggregator.store.queue.checkpoints import Checkpoints
@@ -84,8 +85,9 @@ class DomainsSpider(GuardedSpider):
         try:
             if self._render_mode == "always" and not await renderer.is_available():
                 raise InputError(f"AGGREGATOR_RENDER=always needs a browser: {install_command()}")
-            async for item in self._sites(None if self._render_mode == "never" else renderer):
-                yield item
+            with damage_reported(self.db.location):
+                async for item in self._sites(None if self._render_mode == "never" else renderer):
+                    yield item
         finally:
             await renderer.close()
 

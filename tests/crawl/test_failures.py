@@ -153,3 +153,13 @@ def test_a_redirect_does_not_lead_to_an_ignored_host(web, project):
     web.site("bad.test")
     project.crawl("a.test", ignore="bad.test")
     assert not web.asked("bad.test")
+
+
+@pytest.mark.parametrize("host", ["a.test", "login.test"])
+def test_one_redirect_to_a_page_closed_to_robots_unlists_nothing(web, project, host):
+    web.site("a.test")
+    project.crawl("a.test")
+    web.add("a.test", {"/": redirect(web.url(host, "/login"), 302)})
+    web.add(host, {"/robots.txt": "User-agent: *\nDisallow: /login"})
+    project.crawl(refresh_days=0)
+    assert set(project.sites) == {"a.test"}

@@ -19,6 +19,7 @@ SKIPPED = (
     "reason IS NOT NULL AND state <> 'excluded'"
     " AND NOT EXISTS (SELECT 1 FROM listings WHERE site = sites.id)"
 )
+_TOPIC_CHARS = 200  # it is a key, which PostgreSQL bounds
 _STORED = [field for field in FIELDS.values() if field.table == "listings"]
 _COLUMNS = {
     **{field.name: field.table for field in FIELDS.values()},
@@ -102,7 +103,7 @@ def filings(record: Site) -> dict[str, tuple[str, float]]:
     scored = [(keyword["word"], keyword["score"]) for keyword in record["keywords"]]
     found: dict[str, tuple[str, float]] = {}
     for word, score in scored + [(word, 0.0) for word in record["title_words"]]:
-        if key := topic_key(word):
+        if 0 < len(key := topic_key(word)) <= _TOPIC_CHARS:
             found.setdefault(key, (word, score))
     return found
 
