@@ -111,3 +111,14 @@ def test_the_background_writer_reports_damage(project, crawled):
 def test_a_bug_is_not_taken_for_damage(crawled):
     with pytest.raises(KeyError), damage_reported(crawled):
         raise KeyError
+
+
+def test_a_site_taken_back_into_the_queue_is_not_a_lost_one(web, project):
+    web.site("a.test", "b.test")
+    web.site("b.test")
+    project.crawl("a.test")
+    # As after a login page, whose answer was listed and exported before it was found out.
+    project.sql("DELETE FROM listings WHERE site = 2")
+    project.sql("UPDATE sites SET state = 'queued' WHERE id = 2")
+    project.run("export", "jsonl")
+    assert set(project.sites) == {"a.test"}

@@ -34,6 +34,7 @@ def accounted_for(db: Database, domains: Sequence[str]) -> int:
         db.value(
             f"SELECT count(*) FROM sites WHERE domain IN ({marks(domains)})"
             " AND (reason IS NOT NULL OR moved_to IS NOT NULL OR state = 'excluded'"
+            " OR (state <> 'done' AND at IS NOT NULL)"  # visited, and taken back into the queue
             " OR EXISTS (SELECT 1 FROM listings WHERE site = id))",
             *domains,
         )
