@@ -11,7 +11,7 @@ from collections.abc import Callable
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 from urllib.request import url2pathname
 from weakref import WeakKeyDictionary
 
@@ -41,6 +41,7 @@ DEFAULTS: dict[str, str | None] = {
     "AGGREGATOR_DATABASE": "",
     "AGGREGATOR_ALLOW_NETWORKS": "",
     "AGGREGATOR_DNS_SERVERS": "",
+    "AGGREGATOR_CONTACT": "",
     "AGGREGATOR_COMMON_HOSTS": None,
     "AGGREGATOR_SITES_PER_DOMAIN": "50",
     "AGGREGATOR_RENDER": "auto",
@@ -58,6 +59,8 @@ DEFAULTS: dict[str, str | None] = {
     "AGGREGATOR_MIN_COUNT": "1",
     "AGGREGATOR_MAX_COUNT": "50",
 }
+CONTACT_CHARS = 200
+_SAFE_IN_A_COMMENT = " !#$%&'*+,/:;<=>?@[]"
 _SECRET = re.compile("(?:DATABASE|TOKEN|PASSWORD|KEY)$")
 
 
@@ -158,13 +161,27 @@ def network(settings: BaseSettings) -> Network:
         allowed_networks=entries(settings, "AGGREGATOR_ALLOW_NETWORKS"),
         dns_servers=_dns_servers(settings),
         robots_agent=(settings["ROBOTSTXT_USER_AGENT"] or "Aggregator") if obeys else None,
-        user_agent=settings["USER_AGENT"],
+        user_agent=_user_agent(settings),
         timeout=settings.getfloat("DOWNLOAD_TIMEOUT"),
         verify=settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
         chromium=text(settings, "AGGREGATOR_CHROMIUM"),
         pace=pace,
         host_paces=_host_paces(settings, pace),
     )
+
+
+def _user_agent(settings: BaseSettings) -> str:
+    """USER_AGENT, with the user's contact as a comment."""
+    agent: str = settings["USER_AGENT"]
+    if not (contact := text(settings, "AGGREGATOR_CONTACT").strip()):
+        return agent
+    if not contact.isprintable() or len(contact) > CONTACT_CHARS:
+        raise InputError(
+            f"AGGREGATOR_CONTACT must be one line of at most {CONTACT_CHARS} characters, "
+            "such as a web or email address"
+        )
+    comment = f"(+{quote(contact, safe=_SAFE_IN_A_COMMENT)})"
+    return agent if comment in (agent or "") else f"{agent or ''} {comment}".lstrip()
 
 
 def _host_paces(settings: BaseSettings, usual: Pace) -> dict[str, Pace]:

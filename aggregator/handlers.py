@@ -1,7 +1,9 @@
 """What our spiders add to Scrapy's downloader: a middleware and a download handler."""
 
 import time
+from functools import cached_property
 from typing import Self
+from urllib.request import getproxies
 
 from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
@@ -12,6 +14,7 @@ from scrapy.responsetypes import responsetypes
 
 from aggregator import limits
 from aggregator.net.messages import FetchError, Query, Refused, Reply
+from aggregator.net.proxies import proxy_for
 from aggregator.spiders.base import PAGE_URL, REPLY, START_URL, GuardedSpider
 from aggregator.urls import parse_url
 
@@ -58,7 +61,10 @@ class GuardedDownloadHandler(BaseDownloadHandler):
 
         async def download(query: Query) -> Reply:
             started = time.monotonic()
-            reply = await spider.client.send(query, meta.get("proxy"))
+            proxy = meta.get("proxy")
+            if "proxy" not in meta and self._has_proxy_for_all:
+                proxy = proxy_for(query.url)
+            reply = await spider.client.send(query, proxy)
             meta["download_latency"] = time.monotonic() - started
             return reply
 
@@ -66,7 +72,8 @@ class GuardedDownloadHandler(BaseDownloadHandler):
         if PAGE_URL in meta:  # the fetcher has paced it already
             reply = meta[REPLY] = await download(query)
         elif (reply := await spider.fetcher.send(query, download)).truncated:
-            raise FetchError(f"larger than {query.max_bytes:,} bytes: raise DOWNLOAD_MAXSIZE")
+            too_large = f"larger than {query.max_bytes:,} bytes: raise DOWNLOAD_MAXSIZE"
+            raise FetchError(reply.broken or too_large)
         if reply.truncated or reply.status == 304:  # the cache would give it out as the whole
             meta["dont_cache"] = True
         headers = {
@@ -79,6 +86,11 @@ class GuardedDownloadHandler(BaseDownloadHandler):
             kind = responsetypes.from_args(Headers(headers), request.url, body=reply.body)
         flags = ["truncated"] if reply.truncated else []
         return kind(request.url, status=reply.status, headers=headers, body=reply.body, flags=flags)
+
+    @cached_property
+    def _has_proxy_for_all(self) -> bool:
+        """Whether ALL_PROXY is set, which Scrapy's proxy middleware overlooks."""
+        return self.crawler.settings.getbool("HTTPPROXY_ENABLED") and "all" in getproxies()
 
     def _query(self, request: Request) -> Query:
         url = parse_url(request.url)

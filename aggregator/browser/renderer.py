@@ -2,16 +2,18 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from aggregator import system
 from aggregator.browser.gate import open_gate
 from aggregator.errors import CrawlError
-from aggregator.net.addresses import AddressGuard, GuardedResolver
-from aggregator.net.messages import BadPage, Download
-from aggregator.net.network import Network, proxy_for
+from aggregator.net.addresses import Address, AddressGuard
+from aggregator.net.messages import BadPage, Download, Refused
+from aggregator.net.network import Network
+from aggregator.net.proxies import proxy_for
+from aggregator.net.resolver import GuardedResolver
 from aggregator.urls import Url
 
 if TYPE_CHECKING:
@@ -104,9 +106,15 @@ class Renderer:
         )
         resolver = GuardedResolver(guard, network.dns_servers)
         traffic = Traffic(url, markup, download, resolver.addresses, self._is_named)
+
+        async def check_direct(host: str, port: int) -> Sequence[Address]:
+            """Behind the user's proxy, a direct connection would give their address away."""
+            if any(proxy_for(Url(scheme, host, port, "/")) for scheme in ("http", "https")):
+                raise Refused
+            return await resolver.addresses(host, port)
+
         try:
-            # Behind the user's proxy, a direct connection would give their address away.
-            async with open_gate(None if proxy_for(url) else resolver.addresses) as gate:
+            async with open_gate(None if proxy_for(url) else check_direct) as gate:
                 browser = await self._chromium.running()
                 return await render_in(browser, traffic, gate, network, wait_for)
         finally:

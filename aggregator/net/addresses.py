@@ -1,15 +1,10 @@
 """Which addresses a link from a stranger may lead us to."""
 
-import socket
-import time
 from collections.abc import Callable, Iterable, Sequence
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
-from aiohttp import AsyncResolver
-from aiohttp.abc import AbstractResolver, ResolveResult
-
 from aggregator.errors import InputError
-from aggregator.net.messages import FakeAddress, Refused, UnknownHost
+from aggregator.net.messages import FakeAddress, Refused
 from aggregator.urls import Url
 
 Address = IPv4Address | IPv6Address
@@ -22,9 +17,6 @@ FAKE_DNS_ADVICE = (
 _GLOBAL_UNICAST = ip_network("2000::/3")
 _NAT64 = ip_network("64:ff9b::/96")
 _PROTOCOL_ASSIGNMENTS = ip_network("192.0.0.0/24")  # global to Python before 3.11.10
-_REMEMBER_SECONDS = 30
-_REMEMBER_HOSTS = 1000
-_LOOPBACK = [ip_address("127.0.0.1"), ip_address("::1")]
 
 
 def as_address(host: str) -> Address | None:
@@ -87,52 +79,3 @@ class AddressGuard:
 
     def _allows(self, address: Address) -> bool:
         return any(address in network for network in self._networks) or is_public(address)
-
-
-class GuardedResolver(AbstractResolver):
-    """DNS with the address check inside it, so that what was checked is what gets connected to."""
-
-    def __init__(self, guard: AddressGuard, servers: Sequence[str] = ()) -> None:
-        self._guard = guard
-        self._dns = AsyncResolver(nameservers=list(servers) or None)
-        self._recent: dict[str, tuple[float, list[Address]]] = {}
-
-    async def addresses(self, host: str, port: int) -> Sequence[Address]:
-        return self._guard.permitted(host, port, await self._look_up(host))
-
-    async def resolve(
-        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
-    ) -> list[ResolveResult]:
-        return [
-            ResolveResult(
-                hostname=host,
-                host=str(address),
-                port=port,
-                family=socket.AF_INET if address.version == 4 else socket.AF_INET6,
-                proto=0,
-                flags=socket.AI_NUMERICHOST | socket.AI_NUMERICSERV,
-            )
-            for address in await self.addresses(host, port)
-        ]
-
-    async def close(self) -> None:
-        await self._dns.close()
-
-    async def _look_up(self, host: str) -> list[Address]:
-        if literal := as_address(host):
-            return [literal]
-        if is_localhost(host):
-            return _LOOPBACK
-        expires, addresses = self._recent.get(host, (0.0, []))
-        if expires > time.monotonic():
-            return addresses
-        try:
-            answers = await self._dns.resolve(host, family=socket.AF_UNSPEC)
-        except OSError as error:
-            self._recent.clear()  # if DNS itself is down, remembered answers would hide it
-            raise UnknownHost(f"DNS lookup failed: {error.strerror}") from None
-        if len(self._recent) >= _REMEMBER_HOSTS:
-            del self._recent[next(iter(self._recent))]
-        addresses = [ip_address(answer["host"]) for answer in answers]
-        self._recent[host] = (time.monotonic() + _REMEMBER_SECONDS, addresses)
-        return addresses

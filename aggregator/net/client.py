@@ -1,33 +1,28 @@
 """One HTTP exchange, within limits of address, load, time and size."""
 
 import asyncio
-import os
-import ssl
-from collections.abc import Hashable, Sequence
-from contextlib import nullcontext
-from functools import cached_property
+from collections.abc import Sequence
+from contextlib import nullcontext, suppress
+from functools import partial
 
-import aiohttp
-import certifi
-from yarl import URL
+import pycurl  # type: ignore[import-untyped]
 
 from aggregator import limits
-from aggregator.net.addresses import AddressGuard, GuardedResolver
+from aggregator.net.addresses import Address, AddressGuard
+from aggregator.net.certificates import CERTIFICATE_BYTES, Authorities
+from aggregator.net.chains import follow_redirects
 from aggregator.net.limiter import Limiter, SharedLimiter
-from aggregator.net.messages import (
-    FetchError,
-    NotListening,
-    Query,
-    Reply,
-    TimedOut,
-    UnknownHost,
-    Unreachable,
-)
-from aggregator.urls import is_web_host
+from aggregator.net.line import Flow, Line
+from aggregator.net.messages import LineFull, Query, Reply, TimedOut, UnknownHost
+from aggregator.net.proxies import Proxy
+from aggregator.net.resolver import GuardedResolver
+from aggregator.net.transfer import MissingIssuer, Route, Transfer, UnusableLength
+from aggregator.urls import Url, is_web_host
 
-_MEDIA = ("audio/", "font/", "image/", "video/", "application/pdf", "application/zip")
-_GATEWAY_ERRORS = {502, 503, 504}
+TRIES_ON_A_FULL_LINE = 3
+
 _EXCHANGES_PER_SECOND = 100  # by all workers together, since each is a transaction
+_REMEMBER_CHAINS = 2000
 
 
 class HttpClient:
@@ -40,25 +35,19 @@ class HttpClient:
         self._resolver = GuardedResolver(guard, dns_servers)
         self._limiter = Limiter(limits.REQUESTS_PER_ADDRESS)
         self._tickets: SharedLimiter | None = None
-        self._direct = _session(self._resolver)
-        self._proxied = _session(aiohttp.ThreadedResolver())  # the user's own proxy is exempt
+        self._line = Line()
+        self._multi = pycurl.AsyncCurlMulti()
+        self._authorities = Authorities()
+        self._chains: dict[str, bytes] = {}  # for the servers that send too short a one
 
     async def send(self, query: Query, proxy: str | None = None) -> Reply:
-        url = URL(str(query.url), encoded=True)
-        seconds = query.timeout or self._timeout
-        try:
-            async with asyncio.timeout(seconds):
-                server = await self._checked_server(url, proxied=bool(proxy))
-            # A visit opens with robots.txt, so that is where it can be put off at no cost.
-            async with (
-                self._limiter.take(server, may_refuse=query.url.path == "/robots.txt"),
-                self._tickets.take(str(server)) if self._tickets else nullcontext(),
-            ):
-                return await self._exchange(query, url, proxy, seconds)
-        except TimeoutError:
-            raise TimedOut(f"timeout: no answer in {seconds:g} seconds") from None
-        except (aiohttp.ClientError, OSError) as error:
-            raise _explain(error, proxied=bool(proxy)) from None
+        """Raises FetchError, and Busy if the fault is ours."""
+        login = query.headers.get("Proxy-Authorization", "")
+        via = Proxy(proxy, login) if proxy else None
+        for _ in range(TRIES_ON_A_FULL_LINE - 1 if query.method in ("GET", "HEAD") else 0):
+            with suppress(LineFull):
+                return await self._send_verified(query, via)
+        return await self._send_verified(query, via)
 
     def share_limits(self, workers: int, tickets: SharedLimiter) -> None:
         """Keep to this process's part of an address's load, or to `tickets` if that is none."""
@@ -68,94 +57,85 @@ class HttpClient:
         tickets.seconds_between_exchanges = workers / _EXCHANGES_PER_SECOND
 
     async def close(self) -> None:
-        await self._direct.close()
-        await self._proxied.close()
+        self._line.close()
+        await self._multi.aclose()
         await self._resolver.close()
+        self._authorities.close()
 
-    async def _checked_server(self, url: URL, *, proxied: bool) -> Hashable:
-        host, port = url.raw_host or "", url.port or 0
+    async def _send_verified(self, query: Query, proxy: Proxy | None) -> Reply:
         try:
-            return min(await self._resolver.addresses(host, port), key=lambda a: a.packed)
-        except UnknownHost:
-            # Behind a proxy there may be no DNS at all. A name like `intranet` stays out.
-            if proxied and (is_web_host(host) or self._guard.is_named(host, port)):
-                return host
-            raise
+            return await self._send(query, proxy)
+        except MissingIssuer:
+            if not await self._complete_chain(query, proxy):
+                raise
+        return await self._send(query, proxy)
 
-    async def _exchange(self, query: Query, url: URL, proxy: str | None, seconds: float) -> Reply:
-        headers = dict(query.headers)
-        proxy_headers = {}
-        # A tunnel would carry this header through to the site.
-        if url.scheme == "https" and "Proxy-Authorization" in headers:
-            proxy_headers["Proxy-Authorization"] = headers.pop("Proxy-Authorization")
-        async with asyncio.timeout(seconds):
-            response = await (self._proxied if proxy else self._direct).request(
-                query.method,
-                url,
-                headers=headers,
-                data=query.body or None,
-                allow_redirects=False,
-                proxy=proxy,
-                proxy_headers=proxy_headers,
-                ssl=self._tls if url.scheme == "https" and self._verify else False,
-            )
-        async with response:
-            fields: dict[str, str] = {}
-            for name, value in response.headers.items():
-                name = name.lower()
-                fields[name] = f"{fields[name]}\n{value}" if name in fields else value
-            status = response.status
-            if proxy and (
-                status == 407 or (status in _GATEWAY_ERRORS and "retry-after" not in fields)
-            ):
-                raise Unreachable(f"HTTP {status} through the proxy")
-            if not query.reads_media and fields.get("content-type", "").lower().startswith(_MEDIA):
-                return Reply(query.url, status, fields, b"", truncated=True)
-            most = query.max_bytes or limits.PAGE_BYTES
-            body = await self._read(response, most + 1, seconds)
-            return Reply(query.url, status, fields, body[:most], truncated=len(body) > most)
+    async def _send(self, query: Query, proxy: Proxy | None) -> Reply:
+        url, seconds = query.url, query.timeout or self._timeout
+        route = await self._route(url, proxy, seconds)
+        server = min(route.addresses, key=lambda address: address.packed, default=url.host)
+        async with (
+            self._line.take(seconds) as flow,
+            # A visit opens with robots.txt, so that is where it can be put off at no cost.
+            self._limiter.take(server, may_refuse=url.path == "/robots.txt"),
+            self._tickets.take(str(server)) if self._tickets else nullcontext(),
+        ):
+            self._multi.setopt(pycurl.M_MAXCONNECTS, 2 * self._line.most_at_once)
+            return await self._exchange(query, route, flow)
 
-    async def _read(self, response: aiohttp.ClientResponse, most: int, seconds: float) -> bytes:
-        body = bytearray()
+    async def _exchange(self, query: Query, route: Route, flow: Flow) -> Reply:
+        try:
+            return await self._transfer(query, route, flow).reply(self._multi)
+        except UnusableLength:
+            if query.method != "GET":
+                raise
+        transfer = self._transfer(query, route, flow)
+        transfer.ignore_length()
+        return await transfer.reply(self._multi)
+
+    def _transfer(self, query: Query, route: Route, flow: Flow) -> Transfer:
+        transfer = Transfer(query, route, self._line, flow)
+        if query.url.scheme == "https":
+            chain = self._chains.get(query.url.origin)
+            transfer.trust((chain or self._authorities.bundle()) if self._verify else None)
+        if route.proxy and route.proxy.url.startswith("https:"):
+            transfer.trust_proxy(self._authorities.bundle())
+        return transfer
+
+    async def _route(self, url: Url, proxy: Proxy | None, seconds: float) -> Route:
+        host, port = url.host.strip("[]"), url.port or (443 if url.scheme == "https" else 80)
+        addresses: Sequence[Address] = ()
         try:
             async with asyncio.timeout(seconds):
-                while chunk := await response.content.read(min(most - len(body), 2**18)):
-                    body += chunk
+                addresses = await self._resolver.addresses(host, port)
         except TimeoutError:
-            raise FetchError(f"too slow: not complete in {seconds:g} seconds") from None
-        return bytes(body)
+            if self._line.is_full:
+                raise LineFull from None
+            raise TimedOut(f"timeout: no answer from DNS in {seconds:g} seconds") from None
+        except UnknownHost as error:
+            # Behind a proxy there may be no DNS at all. A name like `intranet` stays out.
+            if not (proxy and (is_web_host(host) or self._guard.is_named(host, port))):
+                if error.is_temporary and self._line.is_full:
+                    raise LineFull from None
+                raise
+        return Route(addresses, lambda found: self._guard.permitted(host, port, [found]), proxy)
 
-    @cached_property
-    def _tls(self) -> ssl.SSLContext:
-        context = ssl.create_default_context()
-        context.load_verify_locations(certifi.where())  # some Pythons come with no roots
-        return context
+    async def _complete_chain(self, query: Query, proxy: Proxy | None) -> bool:
+        """Fetch the certificates that a server leaves out, as a browser does."""
+        url, seconds = query.url, query.timeout or self._timeout
 
+        async def fetch(issuer: Url) -> bytes:
+            download = partial(self._send, proxy=proxy)
+            asked = Query(issuer, headers=agent, max_bytes=CERTIFICATE_BYTES)
+            return (await follow_redirects(download, asked)).body
 
-def _session(resolver: aiohttp.abc.AbstractResolver) -> aiohttp.ClientSession:
-    # Most hosts are asked twice and never again, so idle connections must go soon.
-    connector = aiohttp.TCPConnector(
-        resolver=resolver, use_dns_cache=False, limit=0, keepalive_timeout=1
-    )
-    return aiohttp.ClientSession(
-        connector=connector,
-        cookie_jar=aiohttp.DummyCookieJar(),
-        timeout=aiohttp.ClientTimeout(),
-        max_field_size=2**15,  # real Content-Security-Policy headers pass the default
-    )
-
-
-def _explain(error: Exception, *, proxied: bool) -> FetchError:
-    if isinstance(error, aiohttp.ClientConnectorCertificateError):
-        detail = getattr(error.certificate_error, "verify_message", "not valid")
-        return Unreachable(f"bad certificate: {detail}")
-    if isinstance(error, aiohttp.ClientSSLError | ssl.SSLError):
-        return NotListening("TLS handshake failed")
-    if isinstance(error, aiohttp.ClientHttpProxyError):
-        return Unreachable(f"HTTP {error.status} from the proxy")
-    if isinstance(error, aiohttp.ClientConnectorError):
-        detail = os.strerror(error.errno) if error.errno and error.errno > 0 else "no route"
-        return NotListening(f"can't connect{' to the proxy' if proxied else ''}: {detail.lower()}")
-    if isinstance(error, aiohttp.ClientResponseError):
-        return NotListening("the answer is not valid HTTP")
-    return Unreachable("the connection broke off")
+        agent = {name: value for name, value in query.headers.items() if name == "User-Agent"}
+        had_chain = self._chains.pop(url.origin, None)  # it may not fit any more
+        route = await self._route(url, proxy, seconds)
+        async with self._line.take(seconds) as flow:
+            sent = await self._transfer(query, route, flow).certificates(self._multi)
+        if chain := await self._authorities.complete(sent, fetch):
+            self._chains[url.origin] = chain
+            if len(self._chains) > _REMEMBER_CHAINS:
+                del self._chains[next(iter(self._chains))]
+        return bool(chain or had_chain)

@@ -20,6 +20,7 @@ from aggregator.net.messages import (
     Ignored,
     Query,
     Reply,
+    Unreachable,
 )
 from aggregator.net.robots import Robots
 from aggregator.urls import Url, without_www
@@ -114,7 +115,13 @@ class Fetcher:
     async def _read_robots(self, url: Url) -> Reply | None:
         query = Query(_robots_url(url), max_bytes=limits.ROBOTS_BYTES)
         try:
-            return await follow_redirects(self._send_with_retry, query)
+            reply = await follow_redirects(self._send_with_retry, query)
+            if reply.ok and reply.broken:
+                # Rules may be missing, unless the server only miscounts and sends the same again.
+                first, reply = reply, await follow_redirects(self._send_with_retry, query)
+                if reply.broken and reply.body != first.body:
+                    raise Unreachable(f"robots.txt: {reply.broken}")
+            return reply
         except TooManyRedirects:
             return None
         except Ignored as error:  # rules that did arrive still hold

@@ -1,11 +1,14 @@
 """A request, its answer, and the ways of getting none."""
 
+import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 
 from aggregator.encoding import decode
 from aggregator.errors import AggregatorError
 from aggregator.urls import Url
+
+HEADER_NAME = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +32,10 @@ class Reply:
     """By lower-case name. The values of a repeated header are on a line each."""
     body: bytes
     truncated: bool = False
+    """Whether the body may not be all there is: we cut it short, or it is `broken`."""
     cached: bool = False
+    broken: str = ""
+    """What went wrong, if the body did not end where the server said it would."""
 
     @property
     def ok(self) -> bool:
@@ -63,7 +69,9 @@ class Unreachable(FetchError):
 
 
 class UnknownHost(Unreachable):
-    pass
+    def __init__(self, reason: str, *, is_temporary: bool = False) -> None:
+        super().__init__(f"DNS lookup failed: {reason}")
+        self.is_temporary = is_temporary
 
 
 class NotListening(Unreachable):
@@ -97,7 +105,12 @@ class AskedToWait(FetchError):
 
 
 class Busy(FetchError):
-    """Too many of our own requests are waiting for the same server."""
+    """Our own requests are in each other's way, which says nothing of the site."""
 
+    def __init__(self, reason: str = "too many requests are waiting for the same server") -> None:
+        super().__init__(reason)
+
+
+class LineFull(Busy):
     def __init__(self) -> None:
-        super().__init__("too many requests are waiting for the same server")
+        super().__init__("our own connection was too busy to carry the answer in time")

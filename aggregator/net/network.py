@@ -3,13 +3,13 @@
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
-from urllib.request import getproxies, proxy_bypass
 
 from aggregator import limits, net
 from aggregator.net.addresses import AddressGuard
 from aggregator.net.client import HttpClient
 from aggregator.net.fetcher import Fetcher, Pace
 from aggregator.net.messages import Query, Reply
+from aggregator.net.proxies import proxy_for
 from aggregator.urls import Url
 
 
@@ -45,8 +45,3 @@ class Network:
             yield Fetcher(download, self.robots_agent, self.pace, self.host_paces)
         finally:
             await client.close()
-
-
-def proxy_for(url: Url) -> str | None:
-    proxy = None if proxy_bypass(url.host) else getproxies().get(url.scheme)
-    return proxy if not proxy or "://" in proxy else f"http://{proxy}"

@@ -1,6 +1,7 @@
 """Fetching as one visitor: cookies and redirects, with secrets kept to the plan's own hosts."""
 
 import urllib.request
+from contextlib import suppress
 from dataclasses import replace
 from email.message import Message
 from functools import partial
@@ -10,8 +11,17 @@ from typing import Any
 
 from aggregator.errors import InputError
 from aggregator.net.chains import follow_redirects, retry
+from aggregator.net.client import MOST_EXCUSES
 from aggregator.net.fetcher import Fetcher
-from aggregator.net.messages import BadPage, FetchError, Query, Refused, Reply
+from aggregator.net.messages import (
+    BadPage,
+    FetchError,
+    LineFull,
+    Query,
+    Refused,
+    Reply,
+    Unreachable,
+)
 from aggregator.net.robots import ForbiddenByRobots, RobotsUnavailable
 from aggregator.seeker.model import Header
 from aggregator.seeker.variables import Variables
@@ -72,7 +82,7 @@ class Session:
         self._jar.add_cookie_header(for_jar)
         if earned := for_jar.get_header("Cookie"):
             headers["Cookie"] = _merged_cookies(headers.get("Cookie", ""), earned)
-        fetch = partial(self._fetcher.fetch, replace(query, headers=headers))
+        fetch = partial(self._fetch, replace(query, headers=headers))
         try:  # a POST may have taken effect, so only a GET gets a second try
             reply = await (retry(fetch) if query.method == "GET" else fetch())
         except (ForbiddenByRobots, RobotsUnavailable) as error:
@@ -84,6 +94,19 @@ class Session:
         response: Any = SimpleNamespace(info=lambda: received)
         self._jar.extract_cookies(response, for_jar)
         return reply
+
+    async def _fetch(self, query: Query) -> Reply:
+        """A plan has no queue to put a page off in, so it asks again when the line was full."""
+        for _ in range(MOST_EXCUSES if query.method == "GET" else 0):
+            with suppress(LineFull):
+                return _unbroken(await self._fetcher.fetch(query))
+        return _unbroken(await self._fetcher.fetch(query))
+
+
+def _unbroken(reply: Reply) -> Reply:
+    if reply.ok and reply.broken:
+        raise Unreachable(reply.broken)
+    return reply
 
 
 def _merged_cookies(*headers: str) -> str:

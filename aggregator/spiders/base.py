@@ -60,6 +60,7 @@ class GuardedSpider(Spider):
         config.check_settings(crawler.settings)
         spider.network = config.network(crawler.settings)
         ignored = list(ignored_settings(crawler.settings, spider.name))
+        crawler.settings.set("USER_AGENT", spider.network.user_agent, "cmdline")  # with the contact
         fit_downloader(crawler.settings, spider.name)
         spider.guard = AddressGuard(spider.network.allowed_networks, spider.names_server)
         config.shared_analyzer(crawler)  # its settings are checked before anything is written
@@ -155,7 +156,8 @@ class GuardedSpider(Spider):
             for name, values in response.headers.items()
         }
         truncated, cached = "truncated" in response.flags, "cached" in response.flags
-        return Reply(query.url, response.status, headers, response.body, truncated, cached)
+        broken = request.meta[REPLY].broken if truncated and REPLY in request.meta else ""
+        return Reply(query.url, response.status, headers, response.body, truncated, cached, broken)
 
     async def _stop_with_engine(self) -> None:
         """On Ctrl-C the engine waits for us, and sends no signal. It only takes no more work."""

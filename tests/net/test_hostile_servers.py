@@ -55,7 +55,7 @@ def test_each_costs_one_site_at_most(web, project):
             lambda request: request.wfile.write(b"\x1b[2J\r\n\r\n") and None,
             "not valid HTTP",
         ),
-        "corrupt": (Answer("plain", headers={"Content-Encoding": "gzip"}), "broke off"),
+        "corrupt": (Answer("plain", headers={"Content-Encoding": "gzip"}), "not valid gzip"),
         "delay": (page("t"), "Crawl-delay of 86400"),
         "date": (Answer(status=503, headers={"Retry-After": "9" * 5000}), "Retry-After"),
     }

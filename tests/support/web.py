@@ -51,6 +51,12 @@ def redirect(to, status=301):
     return Answer(status=status, headers={"Location": to})
 
 
+def raw(body, *headers):
+    """A route that sends these bytes as they are, and hangs up."""
+    head = "\r\n".join(["HTTP/1.1 200 OK", "Connection: close", *headers, "", ""])
+    return lambda request: request.wfile.write(head.encode() + body) and None
+
+
 def page(title, body="", head=""):
     return (
         f"<!doctype html><html><head><title>{title}</title>{head}</head><body>{body}</body></html>"

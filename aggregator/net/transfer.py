@@ -1,0 +1,327 @@
+"""One request and its answer, on a libcurl handle."""
+
+import asyncio
+import os
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from ipaddress import ip_address
+from pathlib import Path
+from typing import NamedTuple
+
+import pycurl  # type: ignore[import-untyped]
+
+from aggregator import limits
+from aggregator.net.addresses import Address, as_address
+from aggregator.net.compression import ACCEPT_ENCODING, decompress
+from aggregator.net.line import SMALL_BODY_BYTES, Flow, Line
+from aggregator.net.messages import (
+    HEADER_NAME,
+    FetchError,
+    LineFull,
+    NotListening,
+    Query,
+    Reply,
+    TimedOut,
+    Unreachable,
+)
+from aggregator.net.proxies import Proxy
+
+_MEDIA = ("audio/", "font/", "image/", "video/", "application/pdf", "application/zip")
+_GATEWAY_ERRORS = {502, 503, 504}
+_SET_BY_US = {"accept-encoding", "content-length", "expect", "proxy-authorization"}
+_NO_ISSUER = re.compile("unable to get local issuer|unable to verify the first")
+_E_PROXY, _E_TOO_LARGE = 97, 100  # libcurl's codes, which pycurl has no names for
+_ABORT = 0  # a callback that takes no bytes ends the transfer
+_IDLE_SECONDS = 2  # most hosts are asked a few times and never again
+_PINNED_SECONDS = 10
+_BROKE_OFF = "the connection broke off"
+
+
+class MissingIssuer(Unreachable):
+    """The server's certificates don't lead to an authority that we know."""
+
+
+class UnusableLength(NotListening):
+    """The Content-Length is no number, or there are two that differ."""
+
+
+class Route(NamedTuple):
+    """The way to a server."""
+
+    addresses: Sequence[Address]
+    """Empty if only the proxy can resolve its name."""
+    check: Callable[[Address], object]
+    """Raises FetchError for an address that we must not talk to."""
+    proxy: Proxy | None
+
+
+class Transfer:
+    def __init__(self, query: Query, route: Route, line: Line, flow: Flow) -> None:
+        self._query, self._route, self._line, self._flow = query, route, line, flow
+        self._most = query.max_bytes or limits.PAGE_BYTES
+        self._is_connected = self._has_head = self._has_enough = self._was_paused = False
+        self._ignores_length = self._only_greets = False
+        self._refusal: FetchError | None = None
+        self._status = 0
+        self._headers: dict[str, str] = {}
+        self._length: int | None = None
+        self._chunks: list[bytes] = []
+        self._size = self._size_on_wire = 0
+        self._excess = b""
+        self._curl = pycurl.Curl()
+        self._set_request()
+        self._set_route()
+
+    def trust(self, authorities: Path | bytes | None) -> None:
+        """Verify the server by a bundle, by one chain up to its root, or not at all."""
+        curl = self._curl
+        curl.unsetopt(pycurl.CAPATH)  # with one, libcurl reads the bundle for each connection
+        if authorities is None:
+            curl.setopt(pycurl.SSL_VERIFYPEER, 0)
+            curl.setopt(pycurl.SSL_VERIFYHOST, 0)
+        elif isinstance(authorities, Path):
+            curl.setopt(pycurl.CAINFO, os.fsencode(authorities))
+        else:
+            curl.setopt(pycurl.CAINFO_BLOB, authorities)
+            curl.setopt(pycurl.SSL_OPTIONS, pycurl.SSLOPT_NO_PARTIALCHAIN)
+
+    def trust_proxy(self, bundle: Path) -> None:
+        self._curl.setopt(pycurl.PROXY_CAINFO, os.fsencode(bundle))
+
+    def ignore_length(self) -> None:
+        """Read until the server hangs up."""
+        self._ignores_length = True
+        self._curl.setopt(pycurl.IGNORE_CONTENT_LENGTH, 1)
+        self._curl.setopt(pycurl.HTTPHEADER, [*self._header_lines(), b"Connection: close"])
+
+    async def reply(self, multi: pycurl.AsyncCurlMulti) -> Reply:
+        try:
+            return self._reply(await self._perform(multi))
+        finally:
+            self._curl.close()
+            self._chunks.clear()
+
+    async def certificates(self, multi: pycurl.AsyncCurlMulti) -> list[bytes]:
+        """What the server shows in a handshake, unverified. It is sent no request."""
+        self._only_greets = True
+        self.trust(None)
+        for option in (pycurl.OPT_CERTINFO, pycurl.FRESH_CONNECT, pycurl.FORBID_REUSE):
+            self._curl.setopt(option, 1)
+        self._curl.setopt(pycurl.SSL_SESSIONID_CACHE, 0)
+        try:
+            await self._perform(multi)
+            chain = self._curl.getinfo_raw(pycurl.INFO_CERTINFO)
+            return [value for fields in chain for name, value in fields if name == b"Cert"]
+        finally:
+            self._curl.close()
+
+    def _set_request(self) -> None:
+        curl, query = self._curl, self._query
+        if not HEADER_NAME.fullmatch(query.method):
+            raise FetchError(f"{query.method!r} is not an HTTP method")
+        curl.setopt(pycurl.URL, str(query.url))
+        curl.setopt(pycurl.PATH_AS_IS, 1)
+        curl.setopt(pycurl.HTTP_VERSION, pycurl.CURL_HTTP_VERSION_1_1)
+        curl.setopt(pycurl.HTTPHEADER, self._header_lines())
+        if query.method == "HEAD":
+            curl.setopt(pycurl.NOBODY, 1)
+        elif query.body or query.method != "GET":
+            curl.setopt(pycurl.POSTFIELDS, query.body)
+            curl.setopt(pycurl.CUSTOMREQUEST, query.method)
+        curl.setopt(pycurl.NOSIGNAL, 1)
+        curl.setopt(pycurl.PREREQFUNCTION, self._on_connected)
+        curl.setopt(pycurl.HEADERFUNCTION, self._on_header)
+        curl.setopt(pycurl.WRITEFUNCTION, self._on_body)
+        curl.setopt(pycurl.DEBUGFUNCTION, self._on_wire)
+        curl.setopt(pycurl.VERBOSE, 1)
+
+    def _header_lines(self) -> list[bytes]:
+        lines = [f"Accept-Encoding: {ACCEPT_ENCODING}", "Expect:"]
+        for name, value in self._query.headers.items():
+            if not HEADER_NAME.fullmatch(name) or re.search("[\r\n\0]", value):
+                raise FetchError(f"the header {name!r} holds a character that HTTP does not allow")
+            if name.lower() not in _SET_BY_US:
+                lines.append(f"{name}: {value}" if value.strip() else f"{name};")
+        return [line.encode("utf-8", "surrogateescape") for line in lines]
+
+    def _set_route(self) -> None:
+        curl, url, (addresses, _, proxy) = self._curl, self._query.url, self._route
+        curl.setopt(pycurl.MAXAGE_CONN, _IDLE_SECONDS)
+        curl.setopt(pycurl.DNS_CACHE_TIMEOUT, _PINNED_SECONDS)
+        if addresses and not as_address(url.host):
+            port = url.port or (443 if url.scheme == "https" else 80)
+            pinned = ",".join(f"[{a}]" if a.version == 6 else str(a) for a in addresses)
+            curl.setopt(pycurl.RESOLVE, [f"+{url.host}:{port}:{pinned}"])
+        # Both are always set, or libcurl would read the environment by rules of its own.
+        curl.setopt(pycurl.NOPROXY, "")
+        curl.setopt(pycurl.PROXY, proxy.curl_url(has_addresses=bool(addresses)) if proxy else "")
+        if proxy and proxy.authorization:
+            if proxy.is_socks:
+                name, _, password = proxy.login.partition(b":")
+                curl.setopt(pycurl.PROXYUSERNAME, name)
+                curl.setopt(pycurl.PROXYPASSWORD, password)
+            else:
+                curl.setopt(pycurl.PROXYHEADER, [f"Proxy-Authorization: {proxy.authorization}"])
+
+    async def _perform(self, multi: pycurl.AsyncCurlMulti) -> pycurl.error | None:
+        flow = self._flow
+        flow.restart_clock()
+        done = multi.add_handle(self._curl)
+        try:
+            await asyncio.wait([done, flow.expired], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            flow.is_running = False
+            if not done.done():
+                multi.remove_handle(self._curl)
+            error = None if done.cancelled() else done.exception()
+        if self._refusal:
+            raise self._refusal
+        if done.cancelled():
+            raise self._why_late()
+        assert error is None or isinstance(error, pycurl.error)
+        return error
+
+    def _on_connected(self, address: str, *_: object) -> object:
+        """Called before each request, on a new connection or a reused one."""
+        if not self._route.proxy:  # the user's own proxy is exempt
+            try:
+                self._route.check(ip_address(address))
+            except FetchError as error:
+                self._refusal = error
+        self._is_connected = True
+        return (
+            pycurl.PREREQFUNC_ABORT if self._refusal or self._only_greets else pycurl.PREREQFUNC_OK
+        )
+
+    def _on_header(self, line: bytes) -> int | None:
+        if not self._is_connected or self._has_head:  # a tunnel's headers, or trailers
+            return None
+        self._line.count(self._flow, len(line))
+        text = line.decode("utf-8", "surrogateescape").strip(" \t\r\n")
+        if not text:
+            return self._on_head()
+        if not self._status:
+            self._status = int(found[0]) if (found := re.search(r"\d{3}", text)) else 200
+            return None
+        name, _, value = text.partition(":")
+        name, value = name.strip().lower(), value.strip(" \t")
+        if HEADER_NAME.fullmatch(name):
+            known = self._headers.get(name)
+            self._headers[name] = value if known is None else f"{known}\n{value}"
+        return None
+
+    def _on_head(self) -> int | None:
+        if self._status < 200:  # the real answer is yet to come
+            self._status, self._headers = 0, {}
+            return None
+        self._has_head = True
+        self._flow.restart_clock()
+        if "transfer-encoding" not in self._headers:
+            lengths = re.findall(r"[^\s,]+", self._headers.get("content-length", ""))
+            numbers = [int(text) for text in lengths if re.fullmatch("[0-9]{1,18}", text)]
+            self._length = max(numbers, default=None)
+        kind = self._headers.get("content-type", "").lower()
+        self._has_enough = not self._query.reads_media and kind.startswith(_MEDIA)
+        return _ABORT if self._has_enough else None
+
+    def _on_body(self, chunk: bytes) -> object:
+        size = self._size + len(chunk)
+        if size > SMALL_BODY_BYTES and not self._flow.reserved:
+            expected = min(max(self._length or self._most, size), self._most)
+            if not self._line.reserve(self._flow, expected, self._resume):
+                self._was_paused = True
+                return pycurl.WRITEFUNC_PAUSE
+        self._chunks.append(chunk)
+        self._size = size
+        self._has_enough = size > self._most
+        return _ABORT if self._has_enough else None
+
+    def _on_wire(self, kind: int, data: bytes) -> None:
+        """Only here does libcurl show what came after the end of a Content-Length."""
+        if kind == pycurl.INFOTYPE_DATA_IN:
+            self._line.count(self._flow, len(data))
+            self._size_on_wire += len(data)
+            if self._length is not None and not self._ignores_length:
+                over = self._size_on_wire - self._length
+                if over > 0:
+                    self._excess += data[-over:]
+
+    def _resume(self) -> None:
+        with suppress(pycurl.error):  # it has ended meanwhile, or does so now
+            self._curl.pause(pycurl.PAUSE_CONT)
+
+    def _reply(self, error: pycurl.error | None) -> Reply:
+        status, headers, proxy = self._status, self._headers, self._route.proxy
+        if not self._has_head:
+            raise self._explain(error) if error else Unreachable(_BROKE_OFF)
+        is_gateway_error = status in _GATEWAY_ERRORS and "retry-after" not in headers
+        if proxy and not proxy.is_socks and (status == 407 or is_gateway_error):
+            raise Unreachable(f"HTTP {status} through the proxy")
+        broken = _BROKE_OFF if not self._has_enough and self._is_short(error) else ""
+        if broken and self._was_paused:  # the server tired of waiting for us
+            raise LineFull
+        encoding = headers.get("content-encoding", "")
+        if self._excess.strip():
+            self._chunks.append(self._excess)
+            if not re.search("gzip|deflate", encoding):  # those mark their own end
+                broken = "the answer is longer than its Content-Length says"
+        body, has_ended = decompress(b"".join(self._chunks), encoding, self._most + 1)
+        if self._has_enough or len(body) > self._most:
+            return Reply(self._query.url, status, headers, body[: self._most], truncated=True)
+        if not (has_ended or broken):
+            broken = f"{_BROKE_OFF} in the middle of compressed data"
+        if broken and not body and status == 200:
+            raise Unreachable(broken)
+        return Reply(self._query.url, status, headers, body, bool(broken), broken=broken)
+
+    def _is_short(self, error: pycurl.error | None) -> bool:
+        if self._ignores_length and self._size < (self._length or 0):
+            return True
+        if error is None:
+            return False
+        # Where hanging up ends the body, many servers do so without the goodbye of TLS.
+        ends_by_closing = self._length is None and "transfer-encoding" not in self._headers
+        return not (ends_by_closing and "unexpected eof" in str(error))
+
+    def _why_late(self) -> FetchError:
+        seconds = self._flow.timeout
+        if self._flow.was_starved:
+            return LineFull()
+        if self._has_head:
+            return FetchError(f"too slow: not complete in {seconds:g} seconds")
+        return TimedOut(f"timeout: no answer in {seconds:g} seconds")
+
+    def _explain(self, error: pycurl.error) -> FetchError:
+        code, message = error.args
+        detail = message.rpartition(": ")[2]
+        if (tunnel := self._curl.getinfo(pycurl.HTTP_CONNECTCODE)) >= 300:
+            return Unreachable(f"HTTP {tunnel} from the proxy")
+        match code:
+            case pycurl.E_PEER_FAILED_VERIFICATION:
+                kind = MissingIssuer if _NO_ISSUER.search(message) else Unreachable
+                return kind(f"bad certificate: {re.sub(r' [(][0-9]+[)]$', '', detail)}")
+            case pycurl.E_SSL_CACERT_BADFILE:
+                return Unreachable("can't read the trusted certificates: check SSL_CERT_FILE")
+            case pycurl.E_SSL_CONNECT_ERROR:
+                return NotListening(f"TLS handshake failed: {detail.rpartition('::')[2]}")
+            case pycurl.E_COULDNT_CONNECT:
+                number = self._curl.getinfo(pycurl.OS_ERRNO)
+                cause = os.strerror(number).lower() if number else "no route"
+                whom = " to the proxy" if self._route.proxy else ""
+                return NotListening(f"can't connect{whom}: {cause}")
+            case pycurl.E_COULDNT_RESOLVE_PROXY:
+                return NotListening("can't connect to the proxy: its name is unknown")
+            case _ if code == _E_PROXY:
+                return Unreachable(f"the proxy failed: {message}")
+            case pycurl.E_OPERATION_TIMEDOUT:
+                return self._why_late()
+            case _ if code == _E_TOO_LARGE:
+                return FetchError("the answer's headers are too large")
+            case pycurl.E_FTP_WEIRD_SERVER_REPLY if "content-length" in message.lower():
+                return UnusableLength("the answer's Content-Length is not valid")
+            case pycurl.E_FTP_WEIRD_SERVER_REPLY | pycurl.E_UNSUPPORTED_PROTOCOL:
+                return NotListening("the answer is not valid HTTP")
+            case pycurl.E_GOT_NOTHING | pycurl.E_RECV_ERROR | pycurl.E_SEND_ERROR:
+                return Unreachable(_BROKE_OFF)
+        return Unreachable(f"the request failed: {message}")
