@@ -3,14 +3,14 @@
 import gzip
 import json
 import re
-from itertools import pairwise
+from itertools import cycle, pairwise
 
 import pytest
 
 from aggregator import limits
 from aggregator.settings import ITEM_PIPELINES
 from tests.support.project import ROOT
-from tests.support.web import Answer, Gauge, page, redirect
+from tests.support.web import Answer, Gauge, page, raw, redirect
 
 MINE = """
 from scrapy import Request
@@ -135,6 +135,7 @@ def test_files_are_whole_and_guarded(web, project, follows):
         "/a.png": Answer(gzip.compress(image), headers={"Content-Type": "image/png", "Content-Encoding": "gzip"}),
         "/huge": Answer(gzip.compress(bytes(limits.FILE_BYTES + 1), 1), headers={"Content-Encoding": "gzip"}),
         "/cut": Answer("half", headers={"Content-Length": 99, "Connection": "close"}),
+        "/half.gz": raw(gzip.compress(pdf)[:999], "Content-Encoding: gzip"),
         "/moved": redirect("/new"), "/new": "moved",
         "/to-private": redirect("/private"), "/private": "private",
         "/to-inside": redirect(web.url("inside.test")),
@@ -223,16 +224,37 @@ def test_autothrottle_slows_each_host_by_itself(web, project):
 
 def test_the_cache_keeps_only_whole_pages(web, project):
     web.add("a.test", {"/1": page("one"), "/2": page("two", "long" * 500)})
+    web.add("a.test", {"/3": raw(page("three").encode(), "Content-Length: 999")})
     project.settings |= {
         "HTTPCACHE_ENABLED": True,
         "HTTPCACHE_DIR": project.folder / "cache",
         "DOWNLOAD_MAXSIZE": 1000,
     }
     for _ in range(2):
-        first, second = run_plan(project, ["/1", "/2"])
+        first, second, third = run_plan(project, ["/1", "/2", "/3"])
         assert first["fields"]["title"] == "one"
+        assert "the connection broke off" in third["error"]
         assert "DOWNLOAD_MAXSIZE" in second["error"]
     assert (len(web.asked(path="/1")), len(web.asked(path="/2"))) == (1, 2)
+    assert len(web.asked(path="/3")) == 4
+
+
+def test_the_crawl_reads_a_broken_page_but_not_by_half_of_robots_txt(web, project):
+    def cut(*texts):
+        answers = cycle(raw(text.encode(), "Content-Length: 999") for text in texts)
+        return lambda request: next(answers)(request)
+
+    web.site("a.test", "miscounts.test", "flaky.test", "once.test")
+    web.add("miscounts.test", {"/": cut(page("read")), "/robots.txt": cut("User-agent: *\n")})
+    web.add("flaky.test", {"/robots.txt": cut("User-agent: *\n", "User-agent: *\nDis")})
+    answers = iter([cut("User-agent: *\n"), lambda _: "User-agent: *\nDisallow: /"])
+    web.add("once.test", {"/robots.txt": lambda request: next(answers)(request)})
+    project.crawl("a.test")
+    assert project.sites["miscounts.test"]["title"] == "read"
+    assert project.skipped == {
+        "flaky.test": "robots.txt: the connection broke off",
+        "once.test": "forbidden by robots.txt",
+    }
 
 
 @pytest.mark.parametrize("setting", ["CLOSESPIDER_PAGECOUNT", "CLOSESPIDER_TIMEOUT"])

@@ -303,6 +303,8 @@ class Transfer:
                 return kind(f"bad certificate: {re.sub(r' [(][0-9]+[)]$', '', detail)}")
             case pycurl.E_SSL_CACERT_BADFILE:
                 return Unreachable("can't read the trusted certificates: check SSL_CERT_FILE")
+            case pycurl.E_SSL_CONNECT_ERROR if "rsa routines" in message:
+                return Unreachable("bad certificate: a signature is not valid")
             case pycurl.E_SSL_CONNECT_ERROR:
                 return NotListening(f"TLS handshake failed: {detail.rpartition('::')[2]}")
             case pycurl.E_COULDNT_CONNECT:

@@ -1,7 +1,6 @@
 """Fetching as one visitor: cookies and redirects, with secrets kept to the plan's own hosts."""
 
 import urllib.request
-from contextlib import suppress
 from dataclasses import replace
 from email.message import Message
 from functools import partial
@@ -11,17 +10,8 @@ from typing import Any
 
 from aggregator.errors import InputError
 from aggregator.net.chains import follow_redirects, retry
-from aggregator.net.client import MOST_EXCUSES
 from aggregator.net.fetcher import Fetcher
-from aggregator.net.messages import (
-    BadPage,
-    FetchError,
-    LineFull,
-    Query,
-    Refused,
-    Reply,
-    Unreachable,
-)
+from aggregator.net.messages import BadPage, FetchError, Query, Refused, Reply, Unreachable
 from aggregator.net.robots import ForbiddenByRobots, RobotsUnavailable
 from aggregator.seeker.model import Header
 from aggregator.seeker.variables import Variables
@@ -96,17 +86,10 @@ class Session:
         return reply
 
     async def _fetch(self, query: Query) -> Reply:
-        """A plan has no queue to put a page off in, so it asks again when the line was full."""
-        for _ in range(MOST_EXCUSES if query.method == "GET" else 0):
-            with suppress(LineFull):
-                return _unbroken(await self._fetcher.fetch(query))
-        return _unbroken(await self._fetcher.fetch(query))
-
-
-def _unbroken(reply: Reply) -> Reply:
-    if reply.ok and reply.broken:
-        raise Unreachable(reply.broken)
-    return reply
+        reply = await self._fetcher.fetch(query)
+        if reply.ok and reply.broken:
+            raise Unreachable(reply.broken)
+        return reply
 
 
 def _merged_cookies(*headers: str) -> str:
