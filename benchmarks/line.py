@@ -10,6 +10,7 @@ import json
 import sys
 import tempfile
 import time
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
@@ -61,6 +62,8 @@ async def measure(options: argparse.Namespace, folder: Path) -> None:
     listener.close()
     result = json.loads(said)
     result["listed"] = len((folder / "sites.jsonl").read_bytes().splitlines())
+    skipped = (folder / "skipped.jsonl").read_bytes().splitlines()
+    result["skipped"] = Counter(json.loads(line)["reason"] for line in skipped)
     if options.megabits:
         result["line_seconds"] = options.sites * size * 8 / (options.megabits * 1e6)
     print(json.dumps(result))

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 SHARE_BYTES_PER_SECOND = 20_000  # what a transfer is to get of a full line
 SLOWEST_LINE_BYTES_PER_SECOND = 30_000  # any less, and it is the servers that trickle
 SMALL_BODY_BYTES = 128 * 2**10
-LARGE_BODIES_BYTES = 128 * 2**20  # for all larger bodies together
+LARGE_BODIES_BYTES = 64 * 2**20  # for all larger bodies together
 MOST_TIMEOUTS_ON_A_FULL_LINE = 12  # enough for the largest page at its share
 MOST_SILENT_TIMEOUTS_ON_A_FULL_LINE = 2
 
@@ -38,8 +38,6 @@ class Flow:
     timeout: float
     expired: asyncio.Future[None] = field(default_factory=asyncio.Future)
     """Done once its time is up."""
-    was_starved: bool = False
-    """Whether its time ran out because a full line brought it nothing."""
     is_running: bool = False
     admitted_at: float = field(default_factory=time.monotonic)
     received: int = 0
@@ -57,6 +55,13 @@ class Flow:
     def is_receiving(self) -> bool:
         return self.is_running and self._counted > 0 and self.seconds_silent < _RECENT_SECONDS
 
+    @property
+    def is_starved(self) -> bool:
+        """Whether it fell silent on a full line. TCP may not recover, even once there is room."""
+        seconds_without_room = self.seconds - self.seconds_with_room
+        is_silent = self.seconds_silent > min(self.timeout, _RECENT_SECONDS)
+        return is_silent and seconds_without_room > self.timeout / 4
+
     def advance(self, seconds: float, *, has_room: bool) -> None:
         self.seconds += seconds
         self.seconds_silent += seconds
@@ -66,12 +71,11 @@ class Flow:
             self.seconds_with_room += seconds
         if self.expired.done():
             return
-        # Endless answers can fill the line by themselves, so they are never put off.
-        is_endless = self.seconds > MOST_TIMEOUTS_ON_A_FULL_LINE * self.timeout
-        if self.seconds_with_room > self.timeout or is_endless:
-            self.expired.set_result(None)
-        elif self.seconds_silent > MOST_SILENT_TIMEOUTS_ON_A_FULL_LINE * self.timeout:
-            self.was_starved = True
+        if (
+            self.seconds_with_room > self.timeout
+            or self.seconds > MOST_TIMEOUTS_ON_A_FULL_LINE * self.timeout
+            or self.seconds_silent > MOST_SILENT_TIMEOUTS_ON_A_FULL_LINE * self.timeout
+        ):
             self.expired.set_result(None)
 
 

@@ -253,6 +253,8 @@ class Transfer:
 
     def _reply(self, error: pycurl.error | None) -> Reply:
         status, headers, proxy = self._status, self._headers, self._route.proxy
+        if error and self._flow.is_starved and not self._has_enough:
+            raise LineFull
         if not self._has_head:
             raise self._explain(error) if error else Unreachable(_BROKE_OFF)
         is_gateway_error = status in _GATEWAY_ERRORS and "retry-after" not in headers
@@ -286,7 +288,7 @@ class Transfer:
 
     def _why_late(self) -> FetchError:
         seconds = self._flow.timeout
-        if self._flow.was_starved:
+        if self._flow.is_starved:
             return LineFull()
         if self._has_head:
             return FetchError(f"too slow: not complete in {seconds:g} seconds")

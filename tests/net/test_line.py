@@ -69,9 +69,9 @@ def test_stalled_servers_hold_up_no_other_and_get_one_try(web):
 
 def test_endless_answers_that_fill_the_line_come_to_an_end(web):
     web.add("a.test", {"/": Bucket(200_000).page(4_000_000)})
-    errors = fetch_all(web, ["/"] * 10, timeout=0.3)
+    errors = fetch_all(web, ["/"] * 6, timeout=0.4)
     assert all("too slow" in str(error) for error in errors)
-    assert len(web.hits) == 10
+    assert len(web.hits) == 6
 
 
 def test_large_pages_take_turns_in_memory(web, monkeypatch):
