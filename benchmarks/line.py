@@ -11,7 +11,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 from aggregator.system import affordable_connections
@@ -32,7 +32,7 @@ class Server:
         self._free_at = 0.0
 
     async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        with suppress(OSError, EOFError):
+        with closing(writer), suppress(OSError, EOFError, asyncio.CancelledError):
             while b"/robots.txt" in await reader.readuntil(b"\r\n\r\n"):
                 writer.write(b"HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n")
             size = len(self._page)
@@ -47,7 +47,6 @@ class Server:
                 await asyncio.sleep(max(self._free_at - now, self._pause))
                 writer.write(self._page[start : start + step])
                 await writer.drain()
-        writer.close()
 
 
 async def measure(options: argparse.Namespace, folder: Path) -> None:

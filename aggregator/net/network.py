@@ -8,6 +8,7 @@ from aggregator import limits, net
 from aggregator.net.addresses import AddressGuard
 from aggregator.net.client import HttpClient
 from aggregator.net.fetcher import Fetcher, Pace
+from aggregator.net.loops import selector_loop
 from aggregator.net.messages import Query, Reply
 from aggregator.net.proxies import proxy_for
 from aggregator.urls import Url
@@ -33,15 +34,19 @@ class Network:
 
     @asynccontextmanager
     async def fetcher(self, is_named: Callable[[Url], bool]) -> AsyncIterator[Fetcher]:
-        client = self.client(AddressGuard(self.allowed_networks, is_named))
         headers = {"User-Agent": self.user_agent, **net.REQUEST_HEADERS}
+
+        async def open_client() -> HttpClient:
+            return self.client(AddressGuard(self.allowed_networks, is_named))
 
         async def download(query: Query) -> Reply:
             most = query.max_bytes or limits.PLAN_PAGE_BYTES
             query = replace(query, headers={**headers, **query.headers}, max_bytes=most)
-            return await client.send(query, proxy_for(query.url))
+            return await run(client.send(query, proxy_for(query.url)))
 
-        try:
-            yield Fetcher(download, self.robots_agent, self.pace, self.host_paces)
-        finally:
-            await client.close()
+        with selector_loop() as run:
+            client = await run(open_client())
+            try:
+                yield Fetcher(download, self.robots_agent, self.pace, self.host_paces)
+            finally:
+                await run(client.close())

@@ -15,6 +15,7 @@ import uvloop
 from aggregator.net.addresses import AddressGuard
 from aggregator.net.client import HttpClient
 from aggregator.net.messages import FetchError, Query, Refused
+from aggregator.net.network import Network
 from aggregator.net.resolver import GuardedResolver
 from aggregator.urls import parse_url
 from tests.support.web import raw
@@ -76,6 +77,20 @@ def test_sloppy_answers_are_read_and_broken_ones_marked(web, run):
                 assert reply.body[:1000] == BODY[:1000], name
 
     with_client(web, use, run)
+
+
+def test_fetching_on_the_default_loop_of_windows_by_simulation(web, monkeypatch):
+    class Proactor(asyncio.SelectorEventLoop):
+        """pycurl refuses a loop of this name."""
+
+    async def main():
+        async with Network(["127.0.0.1/32"], [web.dns_server]).fetcher(lambda _: False) as fetcher:
+            return await fetcher.fetch(Query(parse_url(web.url("a.test"))))
+
+    monkeypatch.setattr(asyncio, "ProactorEventLoop", Proactor, raising=False)
+    web.add("a.test", {"/": "hello"})
+    with asyncio.Runner(loop_factory=Proactor) as runner:
+        assert runner.run(main()).body == b"hello"
 
 
 def test_a_header_can_not_hold_another(web):
