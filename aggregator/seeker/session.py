@@ -11,7 +11,7 @@ from typing import Any
 from aggregator.errors import InputError
 from aggregator.net.chains import follow_redirects, retry
 from aggregator.net.fetcher import Fetcher
-from aggregator.net.messages import BadPage, FetchError, Query, Refused, Reply
+from aggregator.net.messages import BadPage, FetchError, Query, Refused, Reply, Unreachable
 from aggregator.net.robots import ForbiddenByRobots, RobotsUnavailable
 from aggregator.seeker.model import Header
 from aggregator.seeker.variables import Variables
@@ -72,7 +72,7 @@ class Session:
         self._jar.add_cookie_header(for_jar)
         if earned := for_jar.get_header("Cookie"):
             headers["Cookie"] = _merged_cookies(headers.get("Cookie", ""), earned)
-        fetch = partial(self._fetcher.fetch, replace(query, headers=headers))
+        fetch = partial(self._fetch, replace(query, headers=headers))
         try:  # a POST may have taken effect, so only a GET gets a second try
             reply = await (retry(fetch) if query.method == "GET" else fetch())
         except (ForbiddenByRobots, RobotsUnavailable) as error:
@@ -83,6 +83,12 @@ class Session:
             received["Set-Cookie"] = cookie
         response: Any = SimpleNamespace(info=lambda: received)
         self._jar.extract_cookies(response, for_jar)
+        return reply
+
+    async def _fetch(self, query: Query) -> Reply:
+        reply = await self._fetcher.fetch(query)
+        if reply.ok and reply.broken:
+            raise Unreachable(reply.broken)
         return reply
 
 
