@@ -18,7 +18,9 @@ def test_each_setting_that_the_docs_name_gets_a_warning():
     cells = " ".join(re.findall(r"^\| (.*?) \|", table, re.M))
     names = {name.replace("*", "X") for name in re.findall(r"`([A-Z][A-Z2_*]+)`", cells)}
     assert len(names) > 25
-    warnings = ignored_settings(Settings(dict.fromkeys(names, "7")), "plan")
+    warnings = ignored_settings(
+        Settings(dict.fromkeys(names, "7") | {"SPIDER_MIDDLEWARES": {"mine.Mine": 7}}), "plan"
+    )
     assert {line.split()[0] for line in warnings} == names
 
 

@@ -27,6 +27,7 @@ T = TypeVar("T")
 
 _PAGES_BEFORE_START = 100  # a small crawl is over before a second process pays
 _MOST_WAITING = 70  # past this the helper is the slower of the two, and we parse a share
+_LARGE_PAGE_BYTES = 2**20  # each page that waits for the helper is held in three copies
 _LENGTH_BYTES = 8
 
 
@@ -46,7 +47,7 @@ class HelperProcess:
         self._until_start -= 1
         if self._until_start == 0:
             self._task = asyncio.create_task(self._run())
-        if len(self._waiting) >= _MOST_WAITING:
+        if len(self._waiting) >= _MOST_WAITING or len(reply.body) > _LARGE_PAGE_BYTES:
             return to_page(reply)
         return await self.call(_parse, reply)
 

@@ -204,6 +204,7 @@ class SiteReader:
             condition: value
             for header, condition in _CONDITIONS.items()
             if (value := reply.headers.get(header, "")).isprintable() and value
+            if not reply.broken  # or a later 304 would keep the half that came
         }
         return await self._parse(reply)
 

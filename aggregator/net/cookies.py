@@ -16,8 +16,10 @@ COOKIE_BYTES = 8000  # common servers refuse a longer header
 class Cookies:
     """Costs nothing until a server sets one."""
 
-    def __init__(self) -> None:
-        self._jar: CookieJar | None = None
+    def __init__(self, jar: CookieJar | None = None) -> None:
+        """Without a `jar`, the site is a stranger, and what it may set is bounded."""
+        self._jar = jar
+        self._is_bounded = jar is None
 
     def __bool__(self) -> bool:
         return bool(self._jar)
@@ -45,6 +47,8 @@ class Cookies:
                 headers["Set-Cookie"] = line
         response: Any = SimpleNamespace(info=lambda: headers)
         self._jar.extract_cookies(response, Request(str(reply.url)))
+        if not self._is_bounded:
+            return
         room = COOKIE_BYTES
         for cookie in reversed(list(self._jar)):  # the oldest make way
             if (size := len(f"{cookie.name}={cookie.value}; ".encode())) > room:

@@ -1,15 +1,12 @@
 """Fetching as one visitor: cookies and redirects, with secrets kept to the plan's own hosts."""
 
-import urllib.request
 from dataclasses import replace
-from email.message import Message
 from functools import partial
 from http.cookiejar import CookieJar
-from types import SimpleNamespace
-from typing import Any
 
 from aggregator.errors import InputError
 from aggregator.net.chains import follow_redirects, retry
+from aggregator.net.cookies import Cookies
 from aggregator.net.fetcher import Fetcher
 from aggregator.net.messages import BadPage, FetchError, Query, Refused, Reply, Unreachable
 from aggregator.net.robots import ForbiddenByRobots, RobotsUnavailable
@@ -51,7 +48,7 @@ class Session:
         self._headers = headers
         self._variables = variables
         self._named = named
-        self._jar = CookieJar() if jar is None else jar
+        self._cookies = Cookies(CookieJar() if jar is None else jar)
 
     async def open(self, query: Query) -> Reply:
         reply = await follow_redirects(self.send, query)
@@ -68,21 +65,13 @@ class Session:
         if not is_named and self._variables and (query.body or self._variables.shows_in(str(url))):
             raise Refused(f"this would send a secret to {url.origin}, which the plan does not name")
         headers = {**query.headers, **(self._headers if is_as_safe_as(url, self._named[0]) else {})}
-        for_jar = urllib.request.Request(str(url))
-        self._jar.add_cookie_header(for_jar)
-        if earned := for_jar.get_header("Cookie"):
-            headers["Cookie"] = _merged_cookies(headers.get("Cookie", ""), earned)
-        fetch = partial(self._fetch, replace(query, headers=headers))
+        fetch = partial(self._fetch, self._cookies.add_to(replace(query, headers=headers)))
         try:  # a POST may have taken effect, so only a GET gets a second try
             reply = await (retry(fetch) if query.method == "GET" else fetch())
         except (ForbiddenByRobots, RobotsUnavailable) as error:
             hint = "If you may fetch it anyway, run with -s ROBOTSTXT_OBEY=False"
             raise Refused(f"{error}. {hint}") from None
-        received = Message()
-        for cookie in reply.headers.get("set-cookie", "").splitlines():
-            received["Set-Cookie"] = cookie
-        response: Any = SimpleNamespace(info=lambda: received)
-        self._jar.extract_cookies(response, for_jar)
+        self._cookies.take_from(reply)
         return reply
 
     async def _fetch(self, query: Query) -> Reply:
@@ -90,8 +79,3 @@ class Session:
         if reply.ok and reply.broken:
             raise Unreachable(reply.broken)
         return reply
-
-
-def _merged_cookies(*headers: str) -> str:
-    pairs = (pair.strip() for header in headers for pair in header.split(";"))
-    return "; ".join({pair.partition("=")[0]: pair for pair in pairs if pair}.values())
