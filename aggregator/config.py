@@ -17,6 +17,7 @@ from weakref import WeakKeyDictionary
 from scrapy.crawler import Crawler
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
+from aggregator import limits
 from aggregator.arguments import as_integer, as_number, as_path
 from aggregator.errors import InputError, suggest
 from aggregator.files import make_folder
@@ -58,7 +59,6 @@ DEFAULTS: dict[str, str | None] = {
     "AGGREGATOR_MIN_COUNT": "1",
     "AGGREGATOR_MAX_COUNT": "50",
 }
-CONTACT_CHARS = 200
 _SAFE_IN_A_COMMENT = " !#$%&'*+,/:;<=>?@[]"
 _SECRET = re.compile("(?:DATABASE|TOKEN|PASSWORD|KEY)$")
 
@@ -174,9 +174,9 @@ def _user_agent(settings: BaseSettings) -> str:
     agent: str = settings["USER_AGENT"]
     if not (contact := text(settings, "AGGREGATOR_CONTACT").strip()):
         return agent
-    if not contact.isprintable() or len(contact) > CONTACT_CHARS:
+    if not contact.isprintable() or len(contact) > limits.CONTACT_CHARS:
         raise InputError(
-            f"AGGREGATOR_CONTACT must be one line of at most {CONTACT_CHARS} characters, "
+            f"AGGREGATOR_CONTACT must be one line of at most {limits.CONTACT_CHARS} characters, "
             "such as a web or email address"
         )
     comment = f"(+{quote(contact, safe=_SAFE_IN_A_COMMENT)})"

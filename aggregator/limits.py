@@ -1,4 +1,4 @@
-"""What one site may cost. docs/limits.md has a row for each."""
+"""The limits that a user can meet. docs/limits.md has a row for each."""
 
 PAGE_BYTES = 4 * 2**20
 FILE_BYTES = 64 * 2**20
@@ -8,9 +8,24 @@ REDIRECTS = 10
 TIMEOUT_SECONDS = 20
 CRAWL_DELAY_SECONDS = 60
 RETRY_AFTER_SECONDS = 60
+COOKIE_BYTES = 8000  # common servers refuse a longer header
+CONTENT_ENCODINGS = 3
+GZIP_MEMBERS = 1000
+FETCHED_ISSUERS = 3
+CERTIFICATE_BYTES = 64 * 2**10
+
+SHARE_BYTES_PER_SECOND = 20_000  # what a transfer is to get of a full line
+SLOWEST_LINE_BYTES_PER_SECOND = 30_000  # any less, and it is the servers that trickle
+TIMEOUTS_ON_A_FULL_LINE = 12  # enough for the largest page at its share
+SILENT_TIMEOUTS_ON_A_FULL_LINE = 2
+TRIES_ON_A_FULL_LINE = 3
+SMALL_BODY_BYTES = 128 * 2**10
+LARGE_BODIES_BYTES = 64 * 2**20  # for all larger bodies together
 
 ELEMENTS = 100_000
 NESTING = 1000
+ATTRIBUTES = 5000
+TREE_SECONDS = 2
 TITLE_CHARS = 100
 DESCRIPTION_CHARS = 500
 PAGE_TEXT_CHARS = 200_000
@@ -20,6 +35,16 @@ NOTE_CHARS = 2000
 
 PAGES_PER_SITE = 100_000
 LINKS_PER_SITE = 5000
+URL_REPEATS = 3
+EMPTY_DATES = 24
+CHECKPOINT_PAGES = 20
+CHECKPOINT_SECONDS = 1.0
+CHECKPOINT_DAYS = 7
+
+SITES_WITH_ONE_ANSWER = 3
+CONTROLS = 9
+DAYS_REDIRECTING_TO_MOVE = 3
+CLOCK_SKEW_SECONDS = 60  # between the machines of one crawl
 
 REQUESTS_PER_HOST = 2
 REQUESTS_PER_ADDRESS = 8
@@ -32,3 +57,9 @@ PLAN_BYTES = 128 * 2**10
 PLAN_NESTING = 40
 PLAN_PAGE_BYTES = 64 * 2**20
 LIST_FILE_BYTES = 64 * 2**20
+CONTACT_CHARS = 200
+
+USER_PATH_CHARS = 200  # it is part of a key, which PostgreSQL bounds
+TOPIC_CHARS = 200  # so is a topic
+SEARCH_TERM_BYTES = 2000  # a tsvector holds no longer word than 2 kB
+OLDEST_SQLITE = (3, 35)  # the first with RETURNING

@@ -17,7 +17,6 @@ _PARTS = re.compile(
     r"(https?)://(?:[^/]*@)?((?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}|\[[0-9a-f:]+\])\.?"
     r"(?::(\d+))?(/[^?#]*)(\?[^#]*)?"
 )
-_USER_PATH_CHARS = 200  # it is part of a key, which PostgreSQL bounds
 _RESERVED_SUFFIXES = {"test", "example", "localhost"}
 
 
@@ -63,7 +62,7 @@ class Url(NamedTuple):
     def _user_path(self) -> str:
         pattern = _platforms().get(self.host.removeprefix("www."))
         found = pattern and pattern.match(self.path)
-        return found[0] if found and len(found[0]) <= _USER_PATH_CHARS else ""
+        return found[0] if found and len(found[0]) <= limits.USER_PATH_CHARS else ""
 
     def __str__(self) -> str:
         return self.origin + self.location

@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from itertools import islice
 from typing import NamedTuple
 
+from aggregator import limits
 from aggregator.errors import CrawlError
 from aggregator.models.answers import Answer, answer_of, page_answer
 from aggregator.models.outcomes import Claim, Moved, NoAnswer, Outcome, PutOff, Read, Skipped
@@ -18,10 +19,8 @@ from aggregator.urls import registered_domain
 
 logger = logging.getLogger(__name__)
 
-_MANY = 3  # unrelated sites with one answer
 _MOST_HELD = 50
 _PAGES_WEIGHED_AT_ONCE = 20
-_MOST_CONTROLS = 9
 _CONTROLS_AT_ONCE = 4
 _SECONDS_BETWEEN_PROBES = 2.0
 _SECONDS_TRUSTED = 60.0
@@ -151,7 +150,9 @@ class InterceptionDetector:
         return claims
 
     def _is_common(self, answer: Answer | None) -> bool:
-        return answer is not None and len(self._givers.get(answer, ())) >= _MANY
+        return (
+            answer is not None and len(self._givers.get(answer, ())) >= limits.SITES_WITH_ONE_ANSWER
+        )
 
     def _weigh_own_pages(self) -> None:
         """Clear what ended before the latest visit began that found a site's own page."""
@@ -203,7 +204,7 @@ class InterceptionDetector:
 
     async def _ask_controls(self, answer: Answer, started: float) -> _Finding:
         left_out = () if self._false_answer else {held.claim.id for held in self._held}
-        sites = islice(controls(self._frontier.db, answer, left_out), _MOST_CONTROLS)
+        sites = islice(controls(self._frontier.db, answer, left_out), limits.CONTROLS)
         witnesses: list[Claim] = []
 
         async def ask(control: Claim) -> bool:
@@ -249,7 +250,7 @@ class InterceptionDetector:
         revisited = [h.claim for h in self._held if h.answer == answer and h.claim.is_revisit]
         families = {registered_domain(claim.domain) for claim in witnesses}
         families |= self._givers.get(answer, set())
-        return bool(witnesses or revisited) and len(families) >= _MANY
+        return bool(witnesses or revisited) and len(families) >= limits.SITES_WITH_ONE_ANSWER
 
 
 def _is_as_known(claim: Claim, answer: Answer | None) -> bool:

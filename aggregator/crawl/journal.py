@@ -11,16 +11,12 @@ from collections import UserDict
 from collections.abc import Callable, Mapping, MutableMapping
 from typing import Any, TypeVar
 
-from aggregator import __version__
+from aggregator import __version__, limits
 from aggregator.crawl.batching import wait_until_writable
 from aggregator.models.outcomes import Claim
 from aggregator.store.queue.checkpoints import Checkpoints
 
 V = TypeVar("V")
-
-CHECKPOINT_PAGES = 20
-CHECKPOINT_SECONDS = 1.0
-CHECKPOINT_DAYS = 7
 
 
 class _Table(UserDict[str, V]):
@@ -66,7 +62,9 @@ class Journal:
         """Say that the tables agree with one another, and so may be saved."""
         self._steps += 1
         waited = time.monotonic() - self._saved_at
-        if not self._store or (self._steps < CHECKPOINT_PAGES and waited < CHECKPOINT_SECONDS):
+        if not self._store or (
+            self._steps < limits.CHECKPOINT_PAGES and waited < limits.CHECKPOINT_SECONDS
+        ):
             return
         await wait_until_writable(self._store.db)
         tables = {name: table.unsaved for name, table in self._tables.items()}
@@ -92,7 +90,7 @@ class Journal:
                 self._saved.setdefault(name, {}).update(entries)
             self._count(content)
             saved_at = part["at"]
-        if abs(time.time() - saved_at) > CHECKPOINT_DAYS * 86400:
+        if abs(time.time() - saved_at) > limits.CHECKPOINT_DAYS * 86400:
             self.start_afresh()
 
     def _count(self, content: bytes) -> None:

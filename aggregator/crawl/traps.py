@@ -5,12 +5,10 @@ from collections import Counter
 from hashlib import blake2b
 from urllib.parse import unquote
 
+from aggregator import limits
 from aggregator.crawl.journal import Journal
 from aggregator.crawl.links import Page
 from aggregator.urls import Url
-
-URL_REPEATS = 3
-EMPTY_DATES = 24
 
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
@@ -63,7 +61,7 @@ class Traps:
 
     def has_run_dry(self, url: Url) -> bool:
         """Whether the addresses that differ from `url` only in their date have stopped giving."""
-        return self._empty_in_a_row.get(_series(url), 0) >= EMPTY_DATES
+        return self._empty_in_a_row.get(_series(url), 0) >= limits.EMPTY_DATES
 
     def _growing_paths(self, page: Page) -> set[str]:
         """Where its relative links lead, if the very same ones led here from a folder above."""
@@ -98,7 +96,10 @@ def _series(url: Url) -> str:
 def _repeats_itself(url: Url) -> bool:
     words = Counter(part for part in _BETWEEN_PARTS.split(url.location) if part)
     # Numbers repeat in honest addresses, as in /list/0/0/0/0/2.
-    return any(n > (3 * URL_REPEATS if w.isdigit() else URL_REPEATS) for w, n in words.items())
+    return any(
+        n > (3 * limits.URL_REPEATS if w.isdigit() else limits.URL_REPEATS)
+        for w, n in words.items()
+    )
 
 
 def _digest(*thing: object) -> str:

@@ -16,12 +16,10 @@ from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives.serialization import Encoding, pkcs7
 from cryptography.x509.oid import AuthorityInformationAccessOID
 
+from aggregator import limits
 from aggregator.errors import StorageError
 from aggregator.net.messages import Busy, FetchError
 from aggregator.urls import Url, parse_url
-
-MOST_FETCHED_ISSUERS = 3
-CERTIFICATE_BYTES = 64 * 2**10
 
 _PEM = re.compile(rb"-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----")
 _MALFORMED = (ValueError, TypeError, UnsupportedAlgorithm, x509.InvalidVersion)
@@ -63,7 +61,7 @@ class Authorities:
         while issuer := _issuer(last, known):
             known.remove(last := issuer)
         chain = []
-        for _ in range(MOST_FETCHED_ISSUERS):
+        for _ in range(limits.FETCHED_ISSUERS):
             if not (url := _issuer_url(last)):
                 break
             try:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from functools import partial
 
-import pycurl  # type: ignore[import-untyped]
+import pycurl
 
 from aggregator import limits
 from aggregator.net.addresses import Address, AddressGuard
-from aggregator.net.certificates import CERTIFICATE_BYTES, Authorities
+from aggregator.net.certificates import Authorities
 from aggregator.net.chains import follow_redirects
 from aggregator.net.limiter import Limiter, SharedLimiter
 from aggregator.net.line import Flow, Line
@@ -18,8 +18,6 @@ from aggregator.net.proxies import Proxy
 from aggregator.net.resolver import GuardedResolver
 from aggregator.net.transfer import MissingIssuer, Route, Transfer, UnusableLength
 from aggregator.urls import Url, is_web_host
-
-TRIES_ON_A_FULL_LINE = 3
 
 _EXCHANGES_PER_SECOND = 100  # by all workers together, since each is a transaction
 _REMEMBER_CHAINS = 2000
@@ -44,7 +42,7 @@ class HttpClient:
         """Raises FetchError, and Busy if the fault is ours."""
         login = query.headers.get("Proxy-Authorization", "")
         via = Proxy(proxy, login) if proxy else None
-        for _ in range(TRIES_ON_A_FULL_LINE - 1 if query.method in ("GET", "HEAD") else 0):
+        for _ in range(limits.TRIES_ON_A_FULL_LINE - 1 if query.method in ("GET", "HEAD") else 0):
             with suppress(LineFull):
                 return await self._send_verified(query, via)
         return await self._send_verified(query, via)
@@ -126,7 +124,7 @@ class HttpClient:
 
         async def fetch(issuer: Url) -> bytes:
             download = partial(self._send, proxy=proxy)
-            asked = Query(issuer, headers=agent, max_bytes=CERTIFICATE_BYTES)
+            asked = Query(issuer, headers=agent, max_bytes=limits.CERTIFICATE_BYTES)
             return (await follow_redirects(download, asked)).body
 
         agent = {name: value for name, value in query.headers.items() if name == "User-Agent"}

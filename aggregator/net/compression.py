@@ -2,21 +2,20 @@
 
 import zlib
 
-import brotli  # type: ignore[import-untyped]
+import brotli
 
+from aggregator import limits
 from aggregator.net.messages import FetchError
 
 ACCEPT_ENCODING = "gzip, deflate, br"
 
 _GZIP_MAGIC = b"\x1f\x8b"
-_MOST_ENCODINGS = 3
-_MOST_GZIP_MEMBERS = 1000
 
 
 def decompress(body: bytes, content_encoding: str, most: int) -> tuple[bytes, bool]:
     """The first `most` bytes of the content, and whether the stream came to its end."""
     names = content_encoding.lower().replace(",", " ").split()
-    if len(names) > _MOST_ENCODINGS:
+    if len(names) > limits.CONTENT_ENCODINGS:
         raise FetchError(f"compressed {len(names)} times over")
     is_whole = True
     for name in reversed(names if body else ()):
@@ -40,7 +39,7 @@ def decompress(body: bytes, content_encoding: str, most: int) -> tuple[bytes, bo
 def _gunzip(data: bytes, most: int) -> tuple[bytes, bool]:
     """Reads one member after another, and leaves out any junk that follows them."""
     content = b""
-    for _ in range(_MOST_GZIP_MEMBERS):
+    for _ in range(limits.GZIP_MEMBERS):
         stream = zlib.decompressobj(32 + zlib.MAX_WBITS)
         content += stream.decompress(data, most - len(content))
         data = stream.unused_data

@@ -7,10 +7,9 @@ from types import SimpleNamespace
 from typing import Any
 from urllib.request import Request
 
+from aggregator import limits
 from aggregator.net.messages import Query, Reply
 from aggregator.urls import parse_url, registered_domain
-
-COOKIE_BYTES = 8000  # common servers refuse a longer header
 
 
 class Cookies:
@@ -49,7 +48,7 @@ class Cookies:
         self._jar.extract_cookies(response, Request(str(reply.url)))
         if not self._is_bounded:
             return
-        room = COOKIE_BYTES
+        room = limits.COOKIE_BYTES
         for cookie in reversed(list(self._jar)):  # the oldest make way
             if (size := len(f"{cookie.name}={cookie.value}; ".encode())) > room:
                 self._jar.clear(cookie.domain, cookie.path, cookie.name)

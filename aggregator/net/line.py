@@ -11,12 +11,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
-SHARE_BYTES_PER_SECOND = 20_000  # what a transfer is to get of a full line
-SLOWEST_LINE_BYTES_PER_SECOND = 30_000  # any less, and it is the servers that trickle
-SMALL_BODY_BYTES = 128 * 2**10
-LARGE_BODIES_BYTES = 64 * 2**20  # for all larger bodies together
-MOST_TIMEOUTS_ON_A_FULL_LINE = 12  # enough for the largest page at its share
-MOST_SILENT_TIMEOUTS_ON_A_FULL_LINE = 2
+from aggregator import limits
 
 _TICK_SECONDS = 0.2
 _RATE_TICKS = 5
@@ -73,8 +68,8 @@ class Flow:
             return
         if (
             self.seconds_with_room > self.timeout
-            or self.seconds > MOST_TIMEOUTS_ON_A_FULL_LINE * self.timeout
-            or self.seconds_silent > MOST_SILENT_TIMEOUTS_ON_A_FULL_LINE * self.timeout
+            or self.seconds > limits.TIMEOUTS_ON_A_FULL_LINE * self.timeout
+            or self.seconds_silent > limits.SILENT_TIMEOUTS_ON_A_FULL_LINE * self.timeout
         ):
             self.expired.set_result(None)
 
@@ -120,8 +115,8 @@ class Line:
 
     def reserve(self, flow: Flow, size: int, resume: Callable[[], None]) -> bool:
         """Set memory aside for a large body. If there is none, `resume` is called once there is."""
-        size = min(size, LARGE_BODIES_BYTES // 4)
-        if self._reserved + size > LARGE_BODIES_BYTES:
+        size = min(size, limits.LARGE_BODIES_BYTES // 4)
+        if self._reserved + size > limits.LARGE_BODIES_BYTES:
             flow.is_running = False
             self._paused[flow] = (size, resume)
             return False
@@ -163,9 +158,9 @@ class Line:
         if len(self._totals) > _RATE_TICKS:  # over less time, a burst would pass for the peak
             self._rates.append(rate)
         crowd = sum(flow.is_receiving for flow in self._flows)
-        least = max(SLOWEST_LINE_BYTES_PER_SECOND, max(self._rates, default=0) / 2)
+        least = max(limits.SLOWEST_LINE_BYTES_PER_SECOND, max(self._rates, default=0) / 2)
         is_at_peak = crowd >= _LEAST_CROWD and rate >= least
-        self.is_full = is_at_peak and rate / crowd < 2 * SHARE_BYTES_PER_SECOND
+        self.is_full = is_at_peak and rate / crowd < 2 * limits.SHARE_BYTES_PER_SECOND
         # Time for which our own process was held up is nobody else's fault.
         seconds = min(now - self._totals[-1][0], 5 * _TICK_SECONDS)
         for flow in self._flows:
@@ -193,5 +188,5 @@ class Line:
             not flow.is_receiving and now - flow.admitted_at > _YOUNG_SECONDS
             for flow in self._flows
         )
-        carried = int(rate / SHARE_BYTES_PER_SECOND)
+        carried = int(rate / limits.SHARE_BYTES_PER_SECOND)
         self._window = stalled + max(_LEAST_WINDOW, carried, self._probe_window)

@@ -9,12 +9,12 @@ from ipaddress import ip_address
 from pathlib import Path
 from typing import NamedTuple
 
-import pycurl  # type: ignore[import-untyped]
+import pycurl
 
 from aggregator import limits
 from aggregator.net.addresses import Address, as_address
 from aggregator.net.compression import ACCEPT_ENCODING, decompress
-from aggregator.net.line import SMALL_BODY_BYTES, Flow, Line
+from aggregator.net.line import Flow, Line
 from aggregator.net.messages import (
     HEADER_NAME,
     FetchError,
@@ -227,7 +227,7 @@ class Transfer:
 
     def _on_body(self, chunk: bytes) -> object:
         size = self._size + len(chunk)
-        if size > SMALL_BODY_BYTES and not self._flow.reserved:
+        if size > limits.SMALL_BODY_BYTES and not self._flow.reserved:
             expected = min(max(self._length or self._most, size), self._most)
             if not self._line.reserve(self._flow, expected, self._resume):
                 self._was_paused = True

@@ -12,8 +12,6 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from aggregator import limits
 
-ATTRIBUTES = 5000
-TREE_SECONDS = 2
 FORMATTING = "a b big code em font i nobr s small strike strong tt u".split()
 DEFUSED = "x-"
 """Put before the name of a formatting element, which makes it an ordinary one."""
@@ -57,7 +55,7 @@ def build_tree(markup: str) -> LexborHTMLParser:
     if tags <= _TAGS_PER_STEP:
         return _parse(data)
     # Each step can add only so much time, so a long page is tried in growing parts.
-    deadline = time.thread_time() + TREE_SECONDS
+    deadline = time.thread_time() + limits.TREE_SECONDS
     for tag in islice(_TAG_START.finditer(data), _TAGS_PER_STEP, None, _TAGS_PER_STEP):
         began = time.thread_time()
         tree = _parse(data[: tag.start()])
@@ -97,7 +95,7 @@ def _bearable(data: bytes, tags: int) -> bytes:
             root_attributes += attributes
         comparisons += attributes**2
         bytes_left -= size
-        if bytes_left < 0 or comparisons + root_attributes**2 > ATTRIBUTES**2:
+        if bytes_left < 0 or comparisons + root_attributes**2 > limits.ATTRIBUTES**2:
             data = data[:start]
             break
     if left_open * tags > _MOST_COPIES:  # each may be opened again after every tag

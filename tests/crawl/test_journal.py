@@ -6,7 +6,8 @@ import threading
 
 import pytest
 
-from aggregator.crawl.journal import CHECKPOINT_PAGES, Journal
+from aggregator import limits
+from aggregator.crawl.journal import Journal
 from aggregator.models.outcomes import Claim
 from aggregator.store.db.database import Database
 from aggregator.store.queue.checkpoints import Checkpoints
@@ -52,7 +53,7 @@ def test_a_stopped_visit_ends_as_an_unbroken_one(web, project):
     project.crawl("whole.test", depth=0, pages=PAGES)
     assert result("stopped.test") == result("whole.test")
     assert len(project.sites["stopped.test"]["links"]) == PAGES
-    assert len(web.asked("stopped.test")) <= PAGES + 1 + 2 * (CHECKPOINT_PAGES + 2)
+    assert len(web.asked("stopped.test")) <= PAGES + 1 + 2 * (limits.CHECKPOINT_PAGES + 2)
     assert project.sql("SELECT site FROM checkpoints") == []
 
 
@@ -71,7 +72,7 @@ def write(store, parts):
         table = (written := journal(store)).table("t", {})
         for part in parts:
             table[str(part)] = part
-            for _ in range(CHECKPOINT_PAGES):
+            for _ in range(limits.CHECKPOINT_PAGES):
                 await written.step_done()
 
     asyncio.run(steps())
@@ -94,7 +95,7 @@ def test_a_visit_goes_on_from_before_a_damaged_checkpoint(store):
 def test_checkpoints_that_no_longer_fit_are_not_used(store, monkeypatch):
     write(store, range(2))
     assert not journal(store, pages=200).table("t", {})
-    monkeypatch.setattr("aggregator.crawl.journal.CHECKPOINT_DAYS", 0)
+    monkeypatch.setattr("aggregator.limits.CHECKPOINT_DAYS", 0)
     assert not journal(store).table("t", {})
     store.drop_orphans()
     assert store.load(1) == []

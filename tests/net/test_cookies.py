@@ -1,6 +1,7 @@
 import pytest
 
-from aggregator.net.cookies import COOKIE_BYTES, Cookies
+from aggregator import limits
+from aggregator.net.cookies import Cookies
 from aggregator.net.messages import Query, Reply
 from aggregator.urls import parse_url
 
@@ -33,7 +34,7 @@ def test_cookies_are_scoped_as_in_a_browser(attributes, setter, asked, is_sent):
 def test_what_could_not_be_sent_back_is_dropped():
     lines = [f"old{n}={'x' * 100}" for n in range(200)] + ["bad=\udcff", "cr=a\rb", "new=1"]
     header = sent("\n".join(lines), "http://a.test/", "http://a.test/")
-    assert len(header) <= COOKIE_BYTES
+    assert len(header) <= limits.COOKIE_BYTES
     assert header.endswith(f"old199={'x' * 100}; new=1")
 
 

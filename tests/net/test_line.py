@@ -4,9 +4,10 @@ import asyncio
 import threading
 import time
 
+from aggregator import limits
 from aggregator.net import line
 from aggregator.net.addresses import AddressGuard
-from aggregator.net.client import TRIES_ON_A_FULL_LINE, HttpClient
+from aggregator.net.client import HttpClient
 from aggregator.net.messages import Busy, Query, Reply, TimedOut
 from aggregator.urls import parse_url
 
@@ -51,7 +52,7 @@ def test_no_site_is_blamed_for_a_full_line_but_a_stalled_one_is_in_the_end(web):
     stalled, *replies = fetch_all(web, ["/stalls"] + ["/"] * 70, timeout=2)
     assert [len(reply.body) for reply in replies] == [30_000] * 70
     assert isinstance(stalled, TimedOut | Busy)
-    assert 1 < len(web.asked(path="/stalls")) <= TRIES_ON_A_FULL_LINE
+    assert 1 < len(web.asked(path="/stalls")) <= limits.TRIES_ON_A_FULL_LINE
 
 
 def test_stalled_servers_hold_up_no_other_and_get_one_try(web):
@@ -82,7 +83,7 @@ def test_large_pages_take_turns_in_memory(web, monkeypatch):
         reserved.append(self._reserved if granted else None)
         return granted
 
-    monkeypatch.setattr(line, "LARGE_BODIES_BYTES", 4 * size)
+    monkeypatch.setattr(limits, "LARGE_BODIES_BYTES", 4 * size)
     monkeypatch.setattr(line.Line, "reserve", noting)
     web.add("a.test", {"/": Bucket(5_000_000).page(size)})
     replies = fetch_all(web, ["/"] * 12, timeout=20)

@@ -17,6 +17,7 @@ from psycopg import errors
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import TransactionStatus
 
+from aggregator import limits
 from aggregator.errors import InputError, StorageError
 from aggregator.store.db.driver import Cursor, Interrupted, Row, Scope, Unwritable
 
@@ -32,7 +33,6 @@ _KEEPALIVES: dict[str, Any] = {
 }
 _PRESENCE_CHECK_SECONDS = 1.0
 _MOST_TERM_BYTES = 900_000  # a tsvector holds 1 MB
-_LONGEST_TERM_BYTES = 2000  # and no longer word than 2 kB
 _FULL_TEXT = """
     ALTER TABLE searchable ADD COLUMN head tsvector, ADD COLUMN whole tsvector;
     CREATE INDEX search_head ON searchable USING gin (head);
@@ -254,7 +254,7 @@ def _without_nul(values: Sequence[object]) -> list[object]:
 
 
 def _fitted(terms: str) -> str:
-    cut = {term[:_LONGEST_TERM_BYTES] for term in terms.encode().split()}
+    cut = {term[: limits.SEARCH_TERM_BYTES] for term in terms.encode().split()}
     return " ".join(b" ".join(cut)[:_MOST_TERM_BYTES].decode(errors="ignore").split())
 
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from aggregator import limits
 from aggregator.errors import StorageError
 from aggregator.store.db.driver import Cursor, Row, Scope, Unwritable
 from aggregator.strings import one_line, shortened
 
-_OLDEST_VERSION = (3, 35)  # the first with RETURNING
 _BUSY_SECONDS = 600
 _ERROR_CHARS = 200
 _UNWRITABLE = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_PERM")
@@ -42,7 +42,7 @@ class Sqlite:
     errors: type[Exception] = sqlite3.Error
 
     def __init__(self, path: Path, *, read_only: bool = False) -> None:
-        if sqlite3.sqlite_version_info < _OLDEST_VERSION:
+        if sqlite3.sqlite_version_info < limits.OLDEST_SQLITE:
             raise StorageError(
                 f"this Python has SQLite {sqlite3.sqlite_version}, and 3.35 or later is needed: "
                 "install Aggregator with a Python from uv or conda, which bring their own, "

@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal, cast
 
+from aggregator import limits
 from aggregator.models.outcomes import Read
 from aggregator.models.site import FIELDS, Field, Site, added_fields
 from aggregator.store.db.database import Database, Row, marks
@@ -19,7 +20,6 @@ SKIPPED = (
     "reason IS NOT NULL AND state <> 'excluded'"
     " AND NOT EXISTS (SELECT 1 FROM listings WHERE site = sites.id)"
 )
-_TOPIC_CHARS = 200  # it is a key, which PostgreSQL bounds
 _STORED = [field for field in FIELDS.values() if field.table == "listings"]
 _COLUMNS = {
     **{field.name: field.table for field in FIELDS.values()},
@@ -103,7 +103,7 @@ def filings(record: Site) -> dict[str, tuple[str, float]]:
     scored = [(keyword["word"], keyword["score"]) for keyword in record["keywords"]]
     found: dict[str, tuple[str, float]] = {}
     for word, score in scored + [(word, 0.0) for word in record["title_words"]]:
-        if 0 < len(key := topic_key(word)) <= _TOPIC_CHARS:
+        if 0 < len(key := topic_key(word)) <= limits.TOPIC_CHARS:
             found.setdefault(key, (word, score))
     return found
 

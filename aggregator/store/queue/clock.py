@@ -1,14 +1,13 @@
 """Putting right the times that were stored while the clock was ahead."""
 
+from aggregator import limits
 from aggregator.store.db.database import Database
 from aggregator.store.queue.recorder import DAY, LONGEST_REST_DAYS
-
-_SKEW_SECONDS = 60  # between the machines of one crawl
 
 
 def forget_the_future(db: Database, now: float) -> None:
     """When such a site was really visited is unknown, so it is due."""
-    future = now + _SKEW_SECONDS
+    future = now + limits.CLOCK_SKEW_SECONDS
     queue = "UPDATE sites SET state = 'queued' WHERE state <> 'queued' AND state = ? AND"
     db.run(f"{queue} at > ?", "done", future)
     db.run(f"{queue} at > ?", "put_off", future)

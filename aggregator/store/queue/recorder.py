@@ -24,7 +24,6 @@ DAY = 86400
 LONGEST_REST_DAYS = 64
 _FAILURES_TO_UNLIST = 3
 _DAYS_FAILING_TO_UNLIST = 7
-_DAYS_REDIRECTING_TO_MOVE = 3
 _PUT_OFF_PER_SECOND = 100
 _REDIRECT = "redirects to"
 _PRIVATE_ADDRESS = "not a public address"
@@ -229,4 +228,4 @@ def _is_news(claim: Claim, outcome: Skipped) -> bool:
 def _has_persisted(claim: Claim, reason: str) -> bool:
     before, _, since = claim.trouble
     days = 0 if since is None else (time.time() - since) / DAY
-    return before == reason and days >= _DAYS_REDIRECTING_TO_MOVE
+    return before == reason and days >= limits.DAYS_REDIRECTING_TO_MOVE
