@@ -10,7 +10,8 @@ from collections.abc import Callable
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote as percent_encode
+from urllib.parse import urlsplit
 from urllib.request import url2pathname
 from weakref import WeakKeyDictionary
 
@@ -179,7 +180,7 @@ def _user_agent(settings: BaseSettings) -> str:
             f"AGGREGATOR_CONTACT must be one line of at most {limits.CONTACT_CHARS} characters, "
             "such as a web or email address"
         )
-    comment = f"(+{quote(contact, safe=_SAFE_IN_A_COMMENT)})"
+    comment = f"(+{percent_encode(contact, safe=_SAFE_IN_A_COMMENT)})"
     return agent if comment in (agent or "") else f"{agent or ''} {comment}".lstrip()
 
 

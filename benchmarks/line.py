@@ -1,7 +1,7 @@
 """Crawl healthy sites over a slow line, or slow sites over a fast one, all on Linux's loopback.
 
 python -m benchmarks.line --megabits 4
-python -m benchmarks.line --sites 1000 --kilobytes 4000 --seconds-per-page 2
+python -m benchmarks.line --sites 1000 --kilobytes 4000 --seconds-per-page 1
 """
 
 import argparse

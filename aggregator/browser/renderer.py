@@ -25,8 +25,8 @@ _AT_ONCE = 3
 
 
 def install_command() -> str:
-    python = system.python()
-    return f"{python} -m pip install playwright && {python} -m playwright install chromium"
+    run = f"{system.python()} -m"
+    return f"{run} pip install --prefer-binary playwright && {run} playwright install chromium"
 
 
 class Renderer:

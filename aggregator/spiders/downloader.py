@@ -31,7 +31,7 @@ _IGNORED = {
     "SCHEDULER* DUPEFILTER_* DEPTH_PRIORITY DEPTH_STATS_*": "pages skip Scrapy's scheduler",
     "HTTPERROR_* REFERER_* REFERRER_* URLLENGTH_LIMIT": "pages skip the spider middlewares",
     "CLOSESPIDER_ERRORCOUNT SCRAPER_SLOT_*": "pages have no callbacks",
-    "COOKIES_* HTTPAUTH_*": "cookies and credentials belong in a plan's header",
+    "COOKIES_* HTTPAUTH_*": "each visit keeps its own cookies, and credentials belong in a plan",
     "DNS* TWISTED_DNS_RESOLVER": "the address check looks names up; see AGGREGATOR_DNS_SERVERS",
     "ROBOTSTXT_PARSER": "robots.txt is read by Protego",
     "CONCURRENT_REQUESTS_PER_IP": "the limit for an address is fixed",

@@ -50,7 +50,7 @@ def _driver(location: Path | str, *, read_only: bool) -> Driver:
         from aggregator.store.db.postgres import Postgres
     except ImportError:
         raise InputError(
-            "PostgreSQL needs the extra `postgres`: pip install 'psycopg[binary]'"
+            "PostgreSQL needs the extra `postgres`: pip install --prefer-binary 'psycopg[binary]'"
         ) from None
     return Postgres(location)
 
