@@ -4,17 +4,29 @@ import asyncio
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
 from aggregator import limits
 from aggregator.errors import CrawlError
 from aggregator.models.answers import Answer, answer_of, page_answer
-from aggregator.models.outcomes import Claim, Moved, NoAnswer, Outcome, PutOff, Read, Skipped
+from aggregator.models.outcomes import (
+    Claim,
+    Interrupted,
+    Moved,
+    NoAnswer,
+    Outcome,
+    PutOff,
+    Read,
+    Skipped,
+)
+from aggregator.store.directory.listings import passages_of
 from aggregator.store.queue.controls import controls
 from aggregator.store.queue.frontier import Frontier
 from aggregator.store.queue.retraction import Settled
+from aggregator.text.document import visible_text
 from aggregator.urls import registered_domain
 
 logger = logging.getLogger(__name__)
@@ -22,6 +34,8 @@ logger = logging.getLogger(__name__)
 _MOST_HELD = 50
 _PAGES_WEIGHED_AT_ONCE = 20
 _CONTROLS_AT_ONCE = 4
+_SEEDS_WITH_ONE_ANSWER = 5  # fewer may be one blog under its several names
+_SITES_NAMED = 3
 _SECONDS_BETWEEN_PROBES = 2.0
 _SECONDS_TRUSTED = 60.0
 
@@ -35,7 +49,7 @@ class _Held(NamedTuple):
 
     @property
     def leads_on(self) -> bool:
-        return isinstance(self.outcome, Read | Moved) or bool(
+        return isinstance(self.outcome, Read | Moved | Interrupted) or bool(
             isinstance(self.outcome, Skipped) and self.outcome.links
         )
 
@@ -49,12 +63,21 @@ class _OwnPage(NamedTuple):
     is_secure: bool
 
 
-class _Finding(NamedTuple):
+class _Vote(NamedTuple):
+    """What the listed sites say of an answer."""
+
     answer: Answer
     started: float
-    is_disproved: bool
-    witnesses: list[Claim]
-    """Controls that now give the answer too."""
+    changed: set[str]
+    """The families of those that now give it too."""
+    unchanged: set[str]
+    """The families of those that give a page of their own."""
+
+    @property
+    def is_disproved(self) -> bool:
+        # A login page may let a few sites by. A failure overwrites nothing, so it needs less proof.
+        most_needed = 1 if self.answer.kind == "failure" else limits.CONTROLS // 2 + 1
+        return len(self.unchanged) >= max(1, min(len(self.changed), most_needed))
 
 
 class InterceptionDetector:
@@ -68,11 +91,14 @@ class InterceptionDetector:
         self,
         frontier: Frontier,
         visit: Callable[[Claim], Awaitable[Outcome]],
+        is_reading_seeds: Callable[[], bool],
         wake: Callable[[], None],
     ) -> None:
         self._frontier = frontier
         self._unconfirmed = frontier.unconfirmed
         self._visit = visit
+        self._is_reading_seeds = is_reading_seeds
+        self._awaits_seeds = False
         self._wake = wake
         self._held: list[_Held] = []
         self._cleared: list[tuple[Claim, Outcome]] = []
@@ -80,13 +106,22 @@ class InterceptionDetector:
         """The families that have given each answer that is not yet cleared."""
         self._trusted_until: dict[Answer, float] = {}
         self._false_answer: Answer | None = None
-        self._probe: asyncio.Task[_Finding] | None = None
+        self._probe: asyncio.Task[_Vote] | None = None
         self._probed_at = self._listened_at = float("-inf")
         self._own_pages: list[_OwnPage] = []
+        self._first_page: Answer | None = None
+        self._has_seen_the_web = False
+        self._new_texts: dict[int, Answer] = {}
+        """By its hash, each text that came with a listed site's new title, and its first answer."""
 
     @property
     def is_settled(self) -> bool:
         return not (self._held or self._cleared or self._false_answer)
+
+    @property
+    def is_confirmed(self) -> bool:
+        """Whether the run may end on what it has stored."""
+        return self.is_settled and not self._unproven_answer()
 
     @property
     def should_pause(self) -> bool:
@@ -94,19 +129,21 @@ class InterceptionDetector:
 
     def check(self, claim: Claim, outcome: Outcome, started: float) -> None:
         """The outcome comes back from `cleared`, unless its site is queued again."""
-        answer, now = answer_of(claim, outcome), time.monotonic()
+        answer, now = self._answer_of(claim, outcome), time.monotonic()
         is_as_known = _is_as_known(claim, answer)
-        family, is_doubtful = registered_domain(claim.domain), False
+        family, is_doubtful = registered_domain(claim.domain), isinstance(outcome, Interrupted)
         if answer:
-            is_trusted = self._trusted_until.get(answer, 0) > now
-            if answer.kind == "page" and (is_as_known or answer not in self._givers):
+            is_own = is_as_known or not (is_doubtful or answer in self._givers)
+            if answer.kind == "page" and is_own:
                 is_secure = _is_secure(claim, outcome)
                 self._own_pages.append(_OwnPage(started, answer, claim, is_secure))
+                self._first_page = self._first_page or answer
+                self._has_seen_the_web |= is_as_known or is_secure or answer != self._first_page
             if not is_as_known:
                 if answer in self._givers:
                     self._weigh_own_pages()  # so that only recent givers count
                 self._givers[answer].add(family)
-                is_doubtful = claim.is_revisit or (self._is_common(answer) and not is_trusted)
+                is_doubtful |= claim.is_revisit or self._is_suspect(answer)
         if is_doubtful or self._false_answer:
             self._held.append(_Held(claim, outcome, answer, family, now))
             return
@@ -122,8 +159,8 @@ class InterceptionDetector:
         if self._held or len(self._own_pages) >= _PAGES_WEIGHED_AT_ONCE:
             self._weigh_own_pages()
         if self._probe and self._probe.done():
-            finding, self._probe = self._probe.result(), None
-            self._judge(finding)
+            vote, self._probe = self._probe.result(), None
+            self._judge(vote)
         now = time.monotonic()
         if not self._false_answer and (idle or now - self._listened_at > 1):
             self._listened_at = now
@@ -135,7 +172,7 @@ class InterceptionDetector:
             if self._unconfirmed.visits:
                 self._unconfirmed.retract(self._false_answer)
             if not self._frontier.run.forever:
-                raise CrawlError(_complaint(self._false_answer))
+                raise CrawlError(self._complaint(self._false_answer))
         if not self._probe and (answer := self._due_for_a_probe(now, idle)):
             self._probed_at = now
             self._probe = asyncio.create_task(self._ask_controls(answer, now))
@@ -149,10 +186,34 @@ class InterceptionDetector:
         self._held, self._cleared, self._probe = [], [], None
         return claims
 
+    def _answer_of(self, claim: Claim, outcome: Outcome) -> Answer | None:
+        """A text that has replaced a listed site's is one answer, whatever its title."""
+        answer = answer_of(claim, outcome)
+        if not (answer and isinstance(outcome, Read)) or _is_as_known(claim, answer):
+            return answer
+        if claim.title is None:
+            if not self._new_texts:
+                return answer
+            return self._new_texts.get(hash(outcome.document.text), answer)
+        text = outcome.document.text
+        if text in visible_text(passages_of(self._frontier.db, [claim.id])[claim.id]):
+            return answer
+        return self._new_texts.setdefault(hash(text), answer)
+
     def _is_common(self, answer: Answer | None) -> bool:
         return (
             answer is not None and len(self._givers.get(answer, ())) >= limits.SITES_WITH_ONE_ANSWER
         )
+
+    def _is_trusted(self, answer: Answer) -> bool:
+        return self._trusted_until.get(answer, 0) > time.monotonic()
+
+    def _is_suspect(self, answer: Answer) -> bool:
+        return self._is_common(answer) and not self._is_trusted(answer)
+
+    def _needs_a_vote(self, answer: Answer | None) -> bool:
+        """Whether one working site is too little to clear it."""
+        return answer is not None and answer.kind != "failure" and self._is_suspect(answer)
 
     def _weigh_own_pages(self) -> None:
         """Clear what ended before the latest visit began that found a site's own page."""
@@ -175,6 +236,7 @@ class InterceptionDetector:
             spared |= {answer for answer in self._givers if answer.is_about_tls}
         if not claim.is_revisit:
             spared |= {held.answer for held in self._held if held.answer and held.leads_on}
+        spared.update(filter(self._needs_a_vote, self._givers))
         self._clear(started, lambda answer: answer not in spared)
 
     def _clear(self, before: float, covers: Callable[[Answer | None], bool]) -> None:
@@ -192,47 +254,79 @@ class InterceptionDetector:
         for visit in waiting:
             if visit.answer and not _is_as_known(visit.claim, visit.answer):
                 self._givers[visit.answer].add(visit.family)
+        self._new_texts = {text: a for text, a in self._new_texts.items() if a in self._givers}
+
+    def _unproven_answer(self) -> Answer | None:
+        """One that was stored, since too few sites gave it, though nothing speaks for it."""
+        is_all_we_have = not self._has_seen_the_web and self._frontier.worker_count <= 1
+        for answer, families in self._givers.items():
+            is_in_doubt = is_all_we_have or len(families) > 1
+            if is_in_doubt and answer.kind != "failure" and not self._is_trusted(answer):
+                return answer
+        return None
 
     def _due_for_a_probe(self, now: float, idle: bool) -> Answer | None:
         if self._false_answer:
             return self._false_answer if now - self._probed_at > _SECONDS_BETWEEN_PROBES else None
+        if self._awaits_seeds and self._is_reading_seeds():
+            return None
+        self._awaits_seeds = False
         for held in self._held:
             is_urgent = held.leads_on and self._is_common(held.answer)
             if idle or self.should_pause or is_urgent or now - held.at > _SECONDS_BETWEEN_PROBES:
                 return held.answer
-        return None
+        return self._unproven_answer() if idle else None
 
-    async def _ask_controls(self, answer: Answer, started: float) -> _Finding:
+    async def _ask_controls(self, answer: Answer, started: float) -> _Vote:
+        vote = _Vote(answer, started, set(), set())
         left_out = () if self._false_answer else {held.claim.id for held in self._held}
-        sites = islice(controls(self._frontier.db, answer, left_out), limits.CONTROLS)
-        witnesses: list[Claim] = []
+        sites = list(islice(controls(self._frontier.db, answer, left_out), limits.CONTROLS))
+        if self._false_answer and not sites:  # a first crawl has only its seeds to ask
+            sites = [replace(held.claim, pages=1) for held in self._held[: limits.CONTROLS]]
+        least = 2 if self._needs_a_vote(answer) else 1  # mostly the first ones settle it
 
-        async def ask(control: Claim) -> bool:
+        async def ask(control: Claim) -> None:
             outcome = await self._visit(control)
-            if answer_of(control, outcome) == answer:
-                witnesses.append(control)
-                return False
-            is_own = isinstance(outcome, Read)
-            return is_own and (_is_secure(control, outcome) or not answer.is_about_tls)
+            if self._answer_of(control, outcome) == answer:
+                vote.changed.add(registered_domain(control.domain))
+            elif isinstance(outcome, Read) and (
+                _is_secure(control, outcome) or not answer.is_about_tls
+            ):
+                vote.unchanged.add(registered_domain(control.domain))
 
-        at_once = 1  # mostly the first one settles it
-        while some := list(islice(sites, at_once)):
-            if await _any(map(ask, some)):
-                return _Finding(answer, started, True, witnesses)
-            at_once = _CONTROLS_AT_ONCE
-        return _Finding(answer, started, False, witnesses)
+        at_once = least
+        while sites:
+            tasks = [asyncio.create_task(ask(control)) for control in sites[:at_once]]
+            sites, at_once = sites[at_once:], _CONTROLS_AT_ONCE
+            try:
+                for asked in asyncio.as_completed(tasks):
+                    await asked
+                    if self._with_revisits(vote).is_disproved and len(vote.unchanged) >= least:
+                        return vote
+            finally:
+                for task in tasks:
+                    task.cancel()
+        return vote
 
-    def _judge(self, finding: _Finding) -> None:
-        answer = finding.answer
+    def _with_revisits(self, vote: _Vote) -> _Vote:
+        if self._false_answer:  # what is held says nothing of the network as it is now
+            return vote
+        revisited = {h.family for h in self._held if h.answer == vote.answer and h.claim.is_revisit}
+        return vote._replace(changed=vote.changed | revisited)
+
+    def _judge(self, vote: _Vote) -> None:
+        answer, vote = vote.answer, self._with_revisits(vote)
         if self._false_answer:
-            if finding.is_disproved:  # what is held came while the network was at fault
+            if vote.is_disproved:  # what is held came while the network was at fault
                 self._false_answer = self._unconfirmed.false_answer = None
                 self._givers.clear()
                 self._frontier.release(self.abandon())
-        elif not finding.is_disproved and self._is_false(answer, finding.witnesses):
+        elif not vote.is_disproved and self._is_reading_seeds():  # they may speak for either side
+            self._awaits_seeds = True
+        elif not vote.is_disproved and self._is_false(vote):
             self._false_answer = self._unconfirmed.false_answer = answer
             if self._frontier.run.forever:
-                logger.warning("Waiting: %s", _complaint(answer))
+                logger.warning("Waiting: %s", self._complaint(answer))
         else:
             if answer.kind != "failure" and self._is_common(answer):
                 now = time.monotonic()
@@ -240,21 +334,55 @@ class InterceptionDetector:
                 self._trusted_until[answer] = now + _SECONDS_TRUSTED
 
             def covers(other: Answer | None) -> bool:
-                needs_its_own = other is not None and other.is_about_tls
-                return other == answer or (finding.is_disproved and not needs_its_own)
+                needs_its_own = bool(other and other.is_about_tls) or self._needs_a_vote(other)
+                return other == answer or (vote.is_disproved and not needs_its_own)
 
-            self._clear(finding.started, covers)
+            self._clear(vote.started, covers)
 
-    def _is_false(self, answer: Answer, witnesses: list[Claim]) -> bool:
-        """Whether many unrelated sites give it, and among them one that we knew otherwise."""
-        revisited = [h.claim for h in self._held if h.answer == answer and h.claim.is_revisit]
-        families = {registered_domain(claim.domain) for claim in witnesses}
-        families |= self._givers.get(answer, set())
-        return bool(witnesses or revisited) and len(families) >= limits.SITES_WITH_ONE_ANSWER
+    def _is_false(self, vote: _Vote) -> bool:
+        """Whether an answer that the controls have not disproved is our network's."""
+        answer = vote.answer
+        held = [one for one in self._held if one.answer == answer]
+        if any(isinstance(one.outcome, Interrupted) for one in held):
+            return True
+        if answer.is_not_found:  # what dead sites say, and a small directory can die out
+            return len(vote.changed) >= limits.CONTROLS
+        if vote.changed:
+            families = vote.changed | self._givers.get(answer, set())
+            return len(families) >= limits.SITES_WITH_ONE_ANSWER
+        if answer.kind == "failure" or not all(map(_may_be_login_page, held)):
+            return False
+        visits: list[Settled | _Held] = [*self._unconfirmed.visits, *held]
+        seeds = {visit.family for visit in visits if visit.answer == answer and visit.claim.is_seed}
+        return len(seeds) >= _SEEDS_WITH_ONE_ANSWER
+
+    def _complaint(self, answer: Answer) -> str:
+        held = [one for one in self._held if one.answer == answer]
+        advice = "Log in to it, or check any proxy. No site was changed for this"
+        if cut := next((one for one in held if isinstance(one.outcome, Interrupted)), None):
+            return (
+                f"the pages of {cut.claim.domain} all began to give the same answer ({answer}), "
+                f"so it seems that this network is answering in their place. {advice}"
+            )
+        if names := ",".join(one.claim.domain for one in held[:_SITES_NAMED]):
+            advice += (
+                ". If the sites really answer so, add seeds that work, "
+                f"or drop such sites with -a ignore={names}"
+            )
+        return (
+            f"unrelated sites all give the same answer ({answer}), so it seems that this network "
+            f"is answering in their place. {advice}"
+        )
 
 
 def _is_as_known(claim: Claim, answer: Answer | None) -> bool:
     return claim.title is not None and answer == page_answer(claim.domain, claim.title)
+
+
+def _may_be_login_page(held: _Held) -> bool:
+    if not isinstance(held.outcome, Read):
+        return True
+    return bool(held.outcome.document.text) and not _is_secure(held.claim, held.outcome)
 
 
 def _is_secure(claim: Claim, outcome: Outcome) -> bool:
@@ -262,24 +390,4 @@ def _is_secure(claim: Claim, outcome: Outcome) -> bool:
         return str(outcome.fields.get("url")).startswith("https:")
     return not isinstance(outcome, NoAnswer) and any(
         url.startswith("https:") for url in claim.validators
-    )
-
-
-async def _any(questions: Iterable[Awaitable[bool]]) -> bool:
-    tasks = list(map(asyncio.ensure_future, questions))
-    try:
-        for next_done in asyncio.as_completed(tasks):
-            if await next_done:
-                return True
-        return False
-    finally:
-        for task in tasks:
-            task.cancel()
-
-
-def _complaint(answer: Answer) -> str:
-    return (
-        f"unrelated sites, even listed ones, all give the same answer ({answer}), so this network "
-        "is answering in their place. Log in to it, or check any proxy. "
-        "No site was changed for this"
     )

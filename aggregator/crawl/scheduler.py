@@ -17,7 +17,8 @@ from aggregator.crawl.outage import OutageDetector, State
 from aggregator.crawl.reader import VisitContext
 from aggregator.crawl.visit import Visit
 from aggregator.errors import StorageError
-from aggregator.models.outcomes import Claim, Moved, NoAnswer, Outcome, Read, Skipped
+from aggregator.models.answers import answer_of
+from aggregator.models.outcomes import Claim, Interrupted, Moved, NoAnswer, Outcome, Read, Skipped
 from aggregator.models.site import Site
 from aggregator.net.addresses import AddressGuard
 from aggregator.store.directory.listings import passages_of
@@ -53,7 +54,9 @@ class VisitScheduler:
         self._most_visits = most_visits
         self._news = asyncio.Event()
         self._batch_writer = BatchWriter(frontier.recorder)
-        self._interception = InterceptionDetector(frontier, self._look_at, self._news.set)
+        self._interception = InterceptionDetector(
+            frontier, self._look_at, self._is_reading_seeds, self._news.set
+        )
         self._outage = OutageDetector(frontier, context.fetcher, guard, self._news.set, self._blame)
         self._visits: dict[asyncio.Task[Outcome], tuple[Claim, float]] = {}
         self._ended: list[asyncio.Task[Outcome]] = []
@@ -85,6 +88,9 @@ class VisitScheduler:
                 elif isinstance(outcome, NoAnswer):
                     failure = Skipped(outcome.reason, final=outcome.fake_address)
                     frontier.recorder.record(claim, failure)
+                elif isinstance(outcome, Interrupted):
+                    reason = f"every page began to give one answer ({answer_of(claim, outcome)})"
+                    frontier.recorder.record(claim, Skipped(reason))
                 else:
                     frontier.recorder.record(claim, outcome)
             await wait_until_writable(frontier.db)
@@ -94,7 +100,9 @@ class VisitScheduler:
             idle = self._start_visits() and not self._visits and not self._handed_on
             self._interception.review(idle=idle, storing=bool(self._handed_on))
             if self._interception.is_settled and self._has_ended(idle=idle):
-                break
+                self._interception.review(idle=True, storing=False)  # slow visits may be left
+                if self._interception.is_confirmed:
+                    break
             with suppress(TimeoutError):
                 async with asyncio.timeout(_TICK_SECONDS):
                     await self._news.wait()
@@ -129,6 +137,11 @@ class VisitScheduler:
     def _blame(self, claim: Claim, failure: NoAnswer) -> None:
         self._interception.check(claim, failure, time.monotonic())
         self._news.set()
+
+    def _is_reading_seeds(self) -> bool:
+        return any(
+            claim.is_seed for claim, _ in (*self._visits.values(), *self._handed_on.values())
+        )
 
     def _has_ended(self, *, idle: bool) -> bool:
         frontier = self._frontier

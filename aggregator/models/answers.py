@@ -1,8 +1,22 @@
 """An outcome in brief, so that those of different sites can be compared."""
 
+import re
 from typing import NamedTuple
 
-from aggregator.models.outcomes import Claim, Moved, NoAnswer, Outcome, Read, Skipped, Unchanged
+from aggregator.models.outcomes import (
+    Claim,
+    Interrupted,
+    Moved,
+    NoAnswer,
+    Outcome,
+    Read,
+    Skipped,
+    Unchanged,
+)
+
+_WORD_WITH_A_DIGIT = re.compile(r"[A-Za-z:.-]*[0-9][A-Za-z0-9:.-]*")
+_LEAST_TOKEN_DIGITS = 4
+_LEAST_TOKEN_CHARS = 8
 
 
 class Answer(NamedTuple):
@@ -15,6 +29,10 @@ class Answer(NamedTuple):
     def is_about_tls(self) -> bool:
         return self.kind == "failure" and "certificate" in self.detail
 
+    @property
+    def is_not_found(self) -> bool:
+        return self.kind == "failure" and self.detail in ("HTTP 404", "HTTP 410")
+
     def __str__(self) -> str:
         wording = {"page": "a page called {!r}", "redirect": "a redirect to {}"}
         return wording.get(self.kind, "{}").format(self.detail)
@@ -22,7 +40,9 @@ class Answer(NamedTuple):
 
 def page_answer(domain: str, title: str) -> Answer:
     """By the title alone, since a login page has a new token in its text each time."""
-    return Answer("page", _without_name(title, domain))
+    if title != domain.partition("/")[0]:
+        title = _WORD_WITH_A_DIGIT.sub(_without_token, _without_name(title, domain))
+    return Answer("page", title)
 
 
 def answer_of(claim: Claim, outcome: Outcome) -> Answer | None:
@@ -34,10 +54,19 @@ def answer_of(claim: Claim, outcome: Outcome) -> Answer | None:
             return page_answer(claim.domain, claim.title or "")
         case Moved():
             return Answer("redirect", outcome.to.site)
-        case Skipped(is_failure=True) | NoAnswer():
+        case Interrupted():
+            return answer_of(claim, outcome.by)
+        case Skipped(was_asked=True) | NoAnswer():
             answer = Answer("failure", _without_name(outcome.reason, claim.domain))
             return answer if isinstance(outcome, Skipped) or answer.is_about_tls else None
     return None
+
+
+def _without_token(match: re.Match[str]) -> str:
+    """Such as a session id, a time or our own address."""
+    word = match[0]
+    is_number = word.isdigit() and len(word) >= _LEAST_TOKEN_DIGITS
+    return "…" if is_number or len(word) >= _LEAST_TOKEN_CHARS else word
 
 
 def _without_name(text: str, domain: str) -> str:

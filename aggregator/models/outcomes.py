@@ -80,6 +80,15 @@ class Skipped:
     wants_browser: bool = False
     is_failure: bool = True
     """Whether it counts towards the failures that unlist a site."""
+    was_asked: bool = True
+    """False if our own middleware kept the request back."""
+
+
+@dataclass(slots=True)
+class Interrupted:
+    """In mid-visit every page, even the home page, began to give one answer."""
+
+    by: Read | Moved | Skipped
 
 
 @dataclass(slots=True)
@@ -95,4 +104,4 @@ class NoAnswer:
     fake_address: bool = False
 
 
-Outcome = Read | Unchanged | Moved | Skipped | PutOff | NoAnswer
+Outcome = Read | Unchanged | Moved | Skipped | Interrupted | PutOff | NoAnswer
