@@ -1,6 +1,8 @@
 """Parts of a site that never end, beside the real ones that look like them."""
 
+from hashlib import md5
 from itertools import count
+from urllib.parse import quote
 
 import pytest
 
@@ -77,6 +79,59 @@ def test_traps_do_not_use_up_the_pages(web, project):
     assert not any("sess" in line["url"].lower() for line in project.lines("pages.jsonl"))
 
 
+def token(n):
+    return md5(str(n).encode()).hexdigest()
+
+
+def test_traps_of_no_known_kind_are_told_by_their_pages(web, project):
+    ids = map(token, count())
+
+    def trap(start, answer):
+        return blog(lambda path: answer(path) if path.startswith("/t") else None, [start])
+
+    def forum(address):
+        def answer(path):
+            boards = (address.format(id=next(ids), board=board) for board in "abc")
+            return page(f"board {path.partition('?')[0][-1]}", links(*boards))
+
+        return trap(address.format(id=next(ids), board="a"), answer)
+
+    def login(path):
+        back = quote(path, safe="")
+        return page(f"Log in to see {path}", links(f"/tin?next={back}", f"/tup?next={back}"))
+
+    def calendar(name, text):
+        def answer(path):
+            n = int(path.partition("=")[2])
+            return page(text(n), links(f"/t?{name}={n - 1}", f"/t?{name}={n + 1}"))
+
+        return trap(f"/t?{name}=0", answer)
+
+    def one_session_a_page(path):
+        n, session = int(path.partition("/p")[2] or 0), next(ids)
+        ahead = range(min(n + 1, POSTS) + 1)
+        return page(f"post{n}", links(*(f"/s/{session}/p{m}" for m in ahead)))
+
+    def maze(path):
+        return page(f"room {path}", links(*(f"{path}{door}" for door in range(300))))
+
+    sites = {
+        "path.test": forum("/t/{id}/{board}"),
+        "token.test": forum("/t{board}?token={id}"),
+        "login.test": trap("/tin", login),
+        "offset.test": calendar("offset", lambda n: f"{2000 + n // 12}年{n % 12 + 1}月"),
+        "request.test": calendar("month", lambda n: f"Month {n}, request {next(ids)}"),
+        "session.test": Everywhere(one_session_a_page),
+    }
+    web.routes.update(sites, **{"maze.test": trap("/t/1", maze)})
+    project.crawl(*sites, "maze.test", pages=2 * POSTS + 2)
+    for host in (*sites, "maze.test"):
+        assert {f"post{n}" for n in range(POSTS + 1)} <= set(titles(project, host)), host
+        assert len(web.asked(host)) < 2 * POSTS + 35, host
+    for host in sites.keys() - {"session.test"}:
+        assert len(titles(project, host)) < 2 * POSTS + 2, host
+
+
 def test_real_series_are_read_to_their_end(web, project):
     months = [f"/{year}/{month:02}/" for year in range(2018, 2022) for month in range(1, 13)]
     archive = {"/": page("home", links(months[0]))}
@@ -93,7 +148,15 @@ def test_real_series_are_read_to_their_end(web, project):
         "/a/": page("甲"),
         "/en/a/": page("A"),
     }
+    hexes = [f"/p/{token(n)}" for n in range(40)]
+    chain = {at: page(at[3:], links(*hexes[n + 1 : n + 2])) for n, at in enumerate(hexes)}
+    lists = {"/": page("home", links("/page/0"))}
+    for n, post in enumerate(hexes):  # the lists all read alike, and so do two of the posts
+        lists[f"/page/{n}"] = page("Older", links(post, f"/page/{min(n + 1, 39)}"))
+        lists[post] = page("Private" if n in (3, 4) else f"Post {n}")
     sites = {
+        "chain.test": {"/": page("home", links(hexes[0])), **chain},
+        "lists.test": lists,
         "translated.test": translated,
         "archive.test": archive,
         "photos.test": {"/": page("home", links(*photos)), **photos},
@@ -103,7 +166,8 @@ def test_real_series_are_read_to_their_end(web, project):
     web.routes.update(sites)
     project.crawl(*sites, pages=200)
     assert sum(title.startswith("Post") for title in titles(project, "archive.test")) == 36
-    for host in ("translated.test", "photos.test", "paged.test", "stories.test"):
+    assert sum(title.startswith("Post") for title in titles(project, "lists.test")) == 38
+    for host in ("chain.test", "translated.test", "photos.test", "paged.test", "stories.test"):
         assert len(titles(project, host)) == len(sites[host])
 
 
