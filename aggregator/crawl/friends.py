@@ -7,7 +7,6 @@ from aggregator.crawl.links import Page
 from aggregator.models.options import Rules
 from aggregator.net.messages import Reply
 from aggregator.text.document import Zone
-from aggregator.text.lexicon import simplified
 from aggregator.urls import Url, registered_domain
 
 _A_LIST_OF_FRIENDS = 5
@@ -22,18 +21,37 @@ _LOADS_FRIENDS = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 
-_HINT_OF_ABOUT = re.compile("bout|BOUT|关于|關於|uanyu|%E5%85%B3|%e5%85%b3")
+_PLACEHOLDER = re.compile(
+    r"\W*(?:.{0,8}(?:[加载載][载載入]中|正在[加载載][载載入]).{0,8}"
+    r"|loading\b.{0,20}|please wait)\W*",
+    re.IGNORECASE,
+)
+_CREDIT = re.compile(r"(?:powered|comments?|theme|hosted) by|评论(?:系统|服务)|驱动|提供支持", re.I)
+
 _ABOUT_NAME = re.compile(
     r"\W*(?:about(?: me| us| (?:this|the) (?:blog|site|author))?"
     r"|[关關][于於](?:我们?|本站|博主|作者|博客)?)\W*",
     re.IGNORECASE,
 )
-_ABOUT_PATH = re.compile(r"/(?:about(?:[_-]?me)?|guanyu|关于我?)(?:/index)?(?:\.\w+|/)?$", re.I)
-_SPEAKS_OF_FRIENDS = re.compile(
-    r"友[链情邻人站]|[朋好博]友|邻居|伙伴|(?:常[看去读逛]|推荐|喜欢|关注|订阅)的?(?:博客|网站)"
-    r"|\b(?:friends?|blog ?roll|neighbou?rs|blogs)\b|^\W*(?:links|链接|连结)\W*$",
-    re.MULTILINE,
+_ABOUT_PATH = re.compile(
+    r"/(?:about(?:[_-]?me)?|guanyu|关于我?)(?:/index)?(?:\.\w+|/)?(?:$|[?#])", re.I
 )
+_PAGE_SUFFIX = re.compile(r"(?:/[^./]*|\.(?:[sx]?html?|php|aspx?|jsp|md))$", re.IGNORECASE)
+# Each pattern is tried only on a text that has one of its words, as `in` is many times as fast.
+_SPEAKS_OF_FRIENDS = {
+    re.compile(pattern): words.split()
+    for pattern, words in {
+        "友[链鏈情邻鄰人站]|[朋好博]友|邻居|鄰居|伙伴|夥伴": "友 居 伴",
+        "(?:[看去读讀逛]|推[荐薦]|喜[欢歡]|[关關]注|订阅|訂閱)的?(?:博[客主]|[网網]站)": "博 站",
+        r"\b(?:friends?|neighbou?rs)\b": "friend neighbo",
+        r"blog(?:s|gers| ?roll)\b": "blog",
+        r"worth (?:reading|a visit|following)": "worth",
+        r"(?:people|folks|writers|sites) (?:that |whom? )?(?:i|we) (?:\w+ )?"
+        r"(?:read|like|love|follow|enjoy|admire|recommend|visit)\b": "people folks writers sites",
+        r"(?:favou?rite|recommended) (?:people|writers|reading|(?:web)?sites)": "favo recommended",
+    }.items()
+}
+_JUST_LINKS = re.compile(r"\n[^\w\n]*(?:links|[链鏈连連][接结結])[^\w\n]*\n")
 
 
 def has_friends_to_load(page: Page, reply: Reply, home: Page, rules: Rules) -> bool:
@@ -47,24 +65,80 @@ def has_friends_to_load(page: Page, reply: Reply, home: Page, rules: Rules) -> b
     friends = shown - {url.site for url in home.other_sites}
     if len(friends) >= _A_LIST_OF_FRIENDS:
         return False
-    if not friends and len(shown) < _MORE_THAN_A_FOOTER:
+    # Themes put the same placeholders and credits on every page.
+    lines = set(page.document.text.split("\n")).difference(home.document.text.split("\n"))
+    if friends <= _credited(page, lines) and len(shown) < _MORE_THAN_A_FOOTER:
         return True
-    return bool(_LOADS_FRIENDS.search(reply.text()))
+    return any(map(_PLACEHOLDER.fullmatch, lines)) or bool(_LOADS_FRIENDS.search(reply.text()))
+
+
+def is_blogroll(page: Page, home: Page) -> bool:
+    """A page named Links may as well be empty, or hold the week's reading."""
+    if not _has_more_sites(page, home):
+        return False
+    return _speaks_of_friends(page.document.title.lower()) or _speaks_of_friends(
+        _own_text(page, home)
+    )
 
 
 def about_page(home: Page) -> Url | None:
-    named = {
-        url
-        for href, text in home.document.anchors
-        if _HINT_OF_ABOUT.search(href + text)
-        and (url := home.resolve(href))
-        and (_ABOUT_NAME.fullmatch(text) or _ABOUT_PATH.search(unquote(url.path)))
-        and not (url == home.url or url.is_home)
-    }
-    return next((url for url in home.own_pages() if url in named), None) if named else None
+    for href, text in home.document.anchors:
+        # Not a pattern, as this runs for every link of every site.
+        if not (
+            "bout" in (both := href + text)
+            or "BOUT" in both
+            or "uanyu" in href
+            or "关于" in both
+            or "關於" in text
+            or "%E5%85%B3" in href
+            or "%e5%85%b3" in href
+        ):
+            continue
+        if (
+            (_ABOUT_NAME.fullmatch(text) or _ABOUT_PATH.search("/" + unquote(href)))
+            and (url := home.resolve(href))
+            and not (url == home.url or url.is_home)
+            and url.site == home.url.site
+            and url.port == home.url.port
+            and _PAGE_SUFFIX.search(url.path)
+        ):
+            return url if any(home.own_pages()) else None  # it may forbid us all its links
+    return None
 
 
-def lists_friends(about: Page) -> bool:
+def lists_friends(about: Page, home: Page) -> bool:
     """Otherwise an About page links to employers, tools and the author's own accounts."""
-    text = "\n".join(text for zone, text in about.document.passages if zone is not Zone.CHROME)
-    return bool(_SPEAKS_OF_FRIENDS.search(simplified(text).lower()))
+    if not _has_more_sites(about, home):
+        return False
+    text = _own_text(about, home)
+    return _speaks_of_friends(text) or bool(_JUST_LINKS.search(f"\n{text}\n"))
+
+
+def _speaks_of_friends(text: str) -> bool:
+    return any(
+        any(word in text for word in words) and pattern.search(text)
+        for pattern, words in _SPEAKS_OF_FRIENDS.items()
+    )
+
+
+def _has_more_sites(page: Page, home: Page) -> bool:
+    return not set(page.other_sites).issubset(home.other_sites)
+
+
+def _own_text(page: Page, home: Page) -> str:
+    """In lower case, and without the menus and sidebars that the home page has too."""
+    shared = set(_lines(home, Zone.CHROME)).union(text for _, text in page.document.anchors)
+    aside = [line for line in _lines(page, Zone.CHROME) if line not in shared]
+    main = [text for zone, text in page.document.passages if zone is not Zone.CHROME]
+    return "\n".join([*main, *aside]).lower()
+
+
+def _lines(page: Page, zone: Zone) -> list[str]:
+    return "\n".join([text for place, text in page.document.passages if place is zone]).split("\n")
+
+
+def _credited(page: Page, lines: set[str]) -> set[str]:
+    """The sites that `lines` thank for a comment box, a theme and the like."""
+    credits = "\n".join(filter(_CREDIT.search, lines))
+    named = (href for href, name in page.document.anchors if name and name in credits)
+    return {url.site for url in map(page.resolve, named) if url}

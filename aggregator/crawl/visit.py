@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from aggregator import limits
 from aggregator.crawl.attempts import reach
-from aggregator.crawl.friends import about_page, lists_friends
+from aggregator.crawl.friends import about_page, is_blogroll, lists_friends
 from aggregator.crawl.journal import Journal
 from aggregator.crawl.links import Page
 from aggregator.crawl.reader import Elsewhere, SiteReader, TurnedAway, VisitContext, address
@@ -100,7 +100,8 @@ class Visit:
             await self._read_many_pages(home)
         else:
             self._take(home, with_text=True, is_home=True)
-        if not await self._read_friends_page(home) and is_wanted:
+        friends = await self._read_friends_page(home)
+        if is_wanted and not (friends and is_blogroll(friends, home)):
             await self._read_about_page(home)
         await self._read_entries()
 
@@ -208,19 +209,19 @@ class Visit:
             if not self._failed_in_a_row:  # a visit stopped in an outage tries those pages again
                 await self._journal.step_done()
 
-    async def _read_friends_page(self, home: Page, most: int = _FRIENDS_PAGES_TRIED) -> bool:
-        """Returns whether there is one."""
+    async def _read_friends_page(self, home: Page, most: int = _FRIENDS_PAGES_TRIED) -> Page | None:
+        """Returns it, unless there is none or it was read before."""
         for url in home.friends_pages[:most]:
             if self._reader.has_seen(url):
-                return True
+                return None
             if page := await self._try(url, friends_of=home):
                 self._take_links(page)
-                return True
-        return False
+                return page
+        return None
 
     async def _read_about_page(self, home: Page) -> None:
         if (url := about_page(home)) and (page := await self._try(url)):
-            if lists_friends(page):
+            if lists_friends(page, home):
                 self._take_links(page)
             await self._read_friends_page(page, most=1)
 

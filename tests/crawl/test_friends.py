@@ -24,6 +24,14 @@ def links(*hosts):
         (SCRIPT + links("common.test", "img.a.test"), True),
         (SCRIPT + links("b.test") + '<div class="friend-list"> </div>', True),
         (links("b.test") + "<script>fetch('/api/friends')</script>", True),
+        (SCRIPT + links("b.test") + '<div id="c">加载中…</div>', True),
+        (SCRIPT + '<p>Comments by <a href="http://b.test/">Chatter</a></p>', True),
+        (
+            SCRIPT
+            + links("b.test")
+            + "<p>申请友链的站点不能总是加载中，也不能满是广告和弹窗。</p>",
+            False,
+        ),
         ("", False),
         (SCRIPT + links("b.test"), False),
         (SCRIPT + links(*(f"{n}.test" for n in "bcdef")) + '<div id="friend-feed"></div>', False),
@@ -31,7 +39,7 @@ def links(*hosts):
 )
 def test_which_friend_pages_need_a_browser(body, expected):
     def reply(path, body):
-        markup = page("甲", body + links("theme.test"))
+        markup = page("甲", body + links("theme.test") + "<p>Loading…</p>")
         return Reply(parse_url(f"http://a.test{path}"), 200, {}, markup.encode())
 
     home, friends = reply("/", ""), reply("/links", RULES + body)
@@ -57,19 +65,31 @@ def test_a_list_loaded_by_script_waits_for_a_browser(web, project, chromium):
 
 def test_friends_on_the_about_page(web, project):
     about, friends = '<a href="/p/2">关于我</a>', '<a href="/links">友链</a>'
+    weekly, footer = '<a href="/link/">Links</a>', "<footer>Made with friends</footer>"
+    web.add("h.test", {"/link/": page("Links", "This week: " + web.anchors("news.test"))})
     for host, menu, text in [
         ("a.test", about, "<h2>我的朋友</h2>" + web.anchors("friend.test")),
         ("b.test", about, "I work at " + web.anchors("employer.test")),
         ("c.test", about + friends, ""),
         ("d.test", about, friends),
+        ("e.test", about, "<aside><h2>友情链接</h2>" + web.anchors("friend.test") + "</aside>"),
+        ("f.test", about, "<h2>People I read</h2>" + web.anchors("friend.test")),
+        ("g.test", about, "<h2>Sites I like</h2>" + web.anchors("friend.test")),
+        ("h.test", about + weekly, "<h2>Friends</h2>" + web.anchors("friend.test")),
+        ("i.test", about + footer, footer + web.anchors("employer.test")),
     ]:
         web.add(host, {"/": page(host, menu), "/p/2": page("关于", text)})
         web.add(host, {"/links": page("友链", web.anchors(f"of-{host}"))})
-    project.crawl("a.test", "b.test", "c.test", "d.test", depth=0)
+    project.crawl(*(f"{name}.test" for name in "abcdefghi"), depth=0)
     assert {domain: site["links"] for domain, site in project.sites.items()} == {
         "a.test": ["friend.test"],
         "b.test": [],
         "c.test": ["of-c.test"],
         "d.test": ["of-d.test"],
+        "e.test": ["friend.test"],
+        "f.test": ["friend.test"],
+        "g.test": ["friend.test"],
+        "h.test": ["news.test", "friend.test"],
+        "i.test": [],
     }
     assert not web.asked("c.test", "/p/2")

@@ -8,7 +8,10 @@ import pytest
 
 from aggregator import limits
 from aggregator.crawl.journal import Journal
+from aggregator.crawl.links import to_page
+from aggregator.crawl.walk import Walk
 from aggregator.models.outcomes import Claim
+from aggregator.net.messages import Reply
 from aggregator.store.db.database import Database
 from aggregator.store.queue.checkpoints import Checkpoints
 from aggregator.urls import parse_url
@@ -99,3 +102,28 @@ def test_checkpoints_that_no_longer_fit_are_not_used(store, monkeypatch):
     assert not journal(store).table("t", {})
     store.drop_orphans()
     assert store.load(1) == []
+
+
+def test_a_walk_among_traps_goes_on_as_if_it_had_not_stopped(store, monkeypatch):
+    def read(url):
+        kind, _, number = url.path.strip("/").partition("/")
+        n = int(number or 0)
+        hrefs = [f"/post/{min(n + 1, 20)}", f"/copy/{2 * n}", f"/copy/{2 * n + 1}"]
+        links = "".join(f'<a href="{href}">→</a>' for href in hrefs[kind == "copy" :])
+        markup = page("copy" if kind == "copy" else f"{kind} {n}", links)
+        return to_page(Reply(url, 200, {}, markup.encode()))
+
+    async def steps(stops):
+        home, done = read(parse_url("http://a.test/")), []
+        walk = Walk(home, 100, kept := journal(store if stops else None))
+        while url := walk.next_url():
+            done.append((url.path, walk.add(url, read(url))))
+            await kept.step_done()
+            if stops:
+                walk = Walk(home, 100, kept := journal(store))
+        return done
+
+    monkeypatch.setattr("aggregator.limits.CHECKPOINT_PAGES", 1)
+    whole = asyncio.run(steps(stops=False))
+    assert "/post/20" in dict(whole)
+    assert asyncio.run(steps(stops=True)) == whole
