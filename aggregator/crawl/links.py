@@ -14,7 +14,7 @@ from aggregator.strings import one_line
 from aggregator.text.document import Document, Zone
 from aggregator.text.lexicon import simplified
 from aggregator.text.markup import parse_html
-from aggregator.text.spam import is_spam_link, spam_reason
+from aggregator.text.spam import are_planted, is_spam_link, spam_reason
 from aggregator.urls import Url, is_web_host, parse_url
 
 _PAGE_TYPES = ("text/html", "application/xhtml", "text/plain", "application/octet-stream")
@@ -76,14 +76,12 @@ class Page:
         rules = (rule for rule in document.robots.lower().split(",") if ":" not in rule)
         wishes = set(re.findall(r"\w+", " ".join(rules)))
         self.may_be_listed = wishes.isdisjoint({"noindex", "none"})
-        self._says_nofollow = not wishes.isdisjoint({"nofollow", "none"})
+        says_nofollow = not wishes.isdisjoint({"nofollow", "none"})
         if document.folded:
             anchors = [*document.anchors, *self._unfolded()]
             self.document = replace(document, anchors=anchors, folded={})
-
-    @cached_property
-    def _may_be_followed(self) -> bool:
-        return not (self._says_nofollow or spam_reason(self.document))
+        self.document.spam = spam_reason(self.document) or ""
+        self._may_be_followed = not (says_nofollow or self.document.spam)
 
     def _unfolded(self) -> Iterator[tuple[str, str]]:
         """The folded links that count: to the site's own pages, and to friends in closed tabs."""
@@ -101,9 +99,8 @@ class Page:
             is_the_page = document.has_scripts and (
                 is_blank or len(own) >= max(_LEAST_OWN_LINKS, len(anchors) / 2)
             )
-            is_planted = 4 * len(honest) < 3 * len(anchors)
-            is_open = part.may_be_tab and (has_friends or is_the_page) and not is_planted
-            yield from honest if is_open else own
+            is_open = (part.is_tab and has_friends) or (part.has_handle and is_the_page)
+            yield from honest if is_open and not are_planted([text for _, text in anchors]) else own
 
     def _is_friends_page(self) -> bool:
         # A heading on a home page names only a corner of it.

@@ -26,11 +26,14 @@ Content = Sequence[Passage] | str
 """A page's passages, or a text of which nothing more is known."""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Folded:
     """A hidden part of a page that a click may open, such as a menu."""
 
-    may_be_tab: bool
+    has_handle: bool = False
+    """Whether a script could find it, by a name or the like."""
+    is_tab: bool = False
+    """Whether the page has signs of a way to open it."""
 
     def __bool__(self) -> Literal[False]:
         return False
@@ -56,6 +59,8 @@ class Document:
     has_scripts: bool = False
     has_empty_mount: bool = False
     """Whether it has the likes of `<div id="app">`, with next to nothing in it."""
+    spam: str | None = None
+    """The kind of spam that it is, or "" for none. None until it has been judged."""
 
     @property
     def text(self) -> str:

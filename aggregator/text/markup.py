@@ -10,9 +10,10 @@ from aggregator.strings import one_line, printable
 from aggregator.text import head, zones
 from aggregator.text.document import Document, Folded, Passage, Zone
 from aggregator.text.head import by_script
+from aggregator.text.layout import Layout, Place, is_blank_link
 from aggregator.text.memo import Memo
 from aggregator.text.tree import DEFUSED, FORMATTING, build_tree
-from aggregator.text.zones import Attributes, Place
+from aggregator.text.zones import Attributes
 
 _SOFT_GAP = "\x1f"  # a word boundary in alphabets, but none in Chinese
 _SOFT_GAP_IN_CHINESE = re.compile(f"{_SOFT_GAP}(?<=[一-鿿]{_SOFT_GAP}){_SOFT_GAP}*(?=[一-鿿])")
@@ -32,6 +33,7 @@ _UNSEEN = frozenset(
 _WITHOUT_A_ZONE = _UNSEEN | head.TAGS | {"html"}
 _SKIPPED = _UNSEEN - {"title", "svg", "iframe"}  # nothing is learnt from these on the way
 _LINKS = frozenset(("a", "area"))
+_PICTURES = frozenset(("img", "picture", "svg", "i"))
 _MOUNTS = frozenset(("app", "root", "__next", "__nuxt", "___gatsby", "app-root", "q-app"))
 _DEEPEST_MOUNT = 4
 _PLACEHOLDER_CHARS = 30
@@ -50,40 +52,43 @@ _traits = Memo(_traits_of, 1024)
 
 
 def parse_html(markup: str) -> Document:
-    return _Reader(build_tree(markup)).read()
+    return _Reader(markup).read()
+
+
+def _stylesheet(tree: LexborHTMLParser) -> str:
+    return "".join(
+        style.text(deep=False)
+        for style in tree.tags("style")
+        if style.attrs.sget("media", "all") in ("", "all", "screen")
+    )
 
 
 class _Reader:
-    def __init__(self, tree: LexborHTMLParser) -> None:
-        self._tree = tree
+    def __init__(self, markup: str) -> None:
+        self._tree = build_tree(markup)
         self._document = Document()
         self._head = head.Head(self._document)
-        self._layout = zones.Layout()
+        self._layout = Layout(markup, _stylesheet(self._tree))
         self._chunks: list[str] = []
         self._place_starts: list[tuple[int, Place]] = [(0, Zone.BODY)]
 
     def read(self) -> Document:
-        self._read_styles_and_scripts()
+        self._read_scripts()
         self._walk()
+        for part in self._document.folded:
+            self._layout.examine(part)
         self._document.passages = self._head.conclude() + self._passages()
         return self._document
 
-    def _read_styles_and_scripts(self) -> None:
+    def _read_scripts(self) -> None:
         """These come first, as they may hide what stands before them."""
         document = self._document
-        self._layout.read_stylesheet(
-            "".join(
-                style.text(deep=False)
-                for style in self._tree.tags("style")
-                if style.attrs.sget("media", "all") in ("", "all", "screen")
-            )
-        )
         for node in self._tree.tags("script"):
             if "json" not in node.attrs.sget("type"):
                 document.has_scripts = True
                 if script := node.text(deep=False):
                     document.forward = document.forward or by_script(script)
-                    self._layout.read_script(script)
+                    self._layout.read_script(node, script)
 
     def _walk(self) -> None:
         """The crawl's hottest loop, hence the local names."""
@@ -176,12 +181,14 @@ class _Reader:
             return
         # Only a short text can name a page, and nested anchors would repeat a long one.
         text = " ".join("".join(self._chunks[start : start + 40])[:200].split())
+        if not text and is_blank_link(node, attrs):
+            return
         anchor = (attrs["href"], text or attrs.get("title", ""))
         if type(place) is Zone:
             self._document.anchors.append(anchor)
         elif isinstance(place, Folded):
             self._document.folded.setdefault(place, []).append(anchor)
-        elif any(child.tag == "img" for child in node.iter()):  # a picture needs no font size
+        elif any(child.tag in _PICTURES for child in node.iter()):  # a picture needs no font size
             self._document.anchors.append(anchor)
 
     def _line(self, start: int) -> str:

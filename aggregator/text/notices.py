@@ -19,6 +19,7 @@ _SAYS_NOTHING = re.compile(
 )
 _BETWEEN_TITLE_PARTS = re.compile(r"\s[-–—·]\s|[|｜_›]|-(?=[一-鿿])|(?<=[一-鿿])-")
 _MAY_BE_A_NAME = re.compile(r"\d+|[a-z]+")
+_LEAST_POSTS = 2
 _LONGEST_BARE_NOTICE = 400
 _LONGEST_NOTICE = 5000
 
@@ -97,7 +98,7 @@ def skip_reason(document: Document) -> str | None:
     title = document.title
     if reason := next((n.reason for n in _NOTICES if is_notice(document, n)), None):
         return reason
-    if reason := spam_reason(document):
+    if reason := spam_reason(document) if document.spam is None else document.spam:
         return reason
     if not title:
         return "no title"
@@ -113,7 +114,9 @@ def is_notice(document: Document, notice: _Notice) -> bool:
     title = simplified(document.title[: limits.DESCRIPTION_CHARS].lower())
     parts = [part.strip(" !.…?！。") for part in _BETWEEN_TITLE_PARTS.split(title)]
     named = [part for part in parts if notice.title.fullmatch(part)]
-    if not (named or all(map(_SAYS_NOTHING.fullmatch, parts))) or zones.has_posts(document):
+    if not (named or all(map(_SAYS_NOTHING.fullmatch, parts))):
+        return False
+    if zones.count_posts(document) >= _LEAST_POSTS:
         return False
     text = simplified(prose(document.passages).lower())
     # "500 - Fiat Club" and "Forbidden - Cocktail Bar" are names.

@@ -1,11 +1,10 @@
 """Whether a page is there to sell gambling or pornography, or to farm links.
 
-Writing about these uses their words too. What tells a seller is that the words make up much of the
-page, that they come with a sales pitch, and that nobody stands back to comment.
+Writing about these uses their words too. So a page is weighed: how much of it is the trade's words,
+and how many more ways it has of making an offer than of speaking as a writer does.
 """
 
 import re
-from collections.abc import Iterable
 from functools import cache
 
 from aggregator.lists import numbered_lines, packaged_text
@@ -18,6 +17,13 @@ LINK_FARM = "a link farm"
 
 _SAMPLE_CHARS = 4000
 _LEAST_WORDS = 4
+_LEAST_SHARE = 0.08
+_LEAST_WEIGHT = 0.3
+_REASONING_WEIGHT = 50  # a fiftieth of the text answers one offer
+_LEAST_TITLE_WORDS = 3
+_LEAST_TITLE_SHARE = 0.5
+_FARM_SITES_PER_POST = 5
+_LEAST_SELLING_LINKS = 3
 _LEAST_FARM_SITES = 20
 _LEAST_MADE_UP_SITES = 50
 _LINKS_JUDGED = 500
@@ -56,69 +62,78 @@ class _Text:
     def find(self, section: str) -> list[str]:
         return _word_lists()[section].find(self)
 
-    def share_of(self, found: Iterable[str]) -> float:
+    def share_of(self, found: list[str]) -> float:
         return sum(map(len, found)) / max(len(self.lowered), 1)
 
 
 def spam_reason(document: Document) -> str | None:
     """What kind of spam a page is, in the words that the user sees. Hidden text doesn't count."""
-    title = _Text(document.title)
     text = _Text(f"{document.title}\n{document.text}")
-    if _sells("gambling", title, text, document):
-        return GAMBLING
-    if _sells("pornography", title, text, document):
-        return PORNOGRAPHY
-    if _is_link_farm(title, document):
-        return LINK_FARM
-    return None
+    if text.find("telltale"):  # an ordinary page has none
+        for trade, reason in (("gambling", GAMBLING), ("pornography", PORNOGRAPHY)):
+            if _is_advert(_Text(document.title), trade) or _is_pitch(text, trade, document):
+                return reason
+    return LINK_FARM if _is_link_farm(document) else None
 
 
 def is_spam_link(text: str) -> bool:
-    """Whether the text of a link is of the kind that is planted on other people's sites."""
-    return bool(text) and bool(_Text(text).find("planted"))
+    """Whether the text of a link names what is sold through planted links, and nothing else."""
+    return bool(_Text(text).find("planted"))
 
 
-def _sells(trade: str, title: _Text, text: _Text, document: Document) -> bool:
-    words = text.find(trade)
-    if not words or title.find("commentary"):
+def are_planted(texts: list[str]) -> bool:
+    """Whether some links, by their texts, are not their page's own. One odd name proves nothing."""
+    if 4 * sum(map(is_spam_link, texts)) > len(texts):
+        return True
+    return sum(map(_sells_something, texts)) >= max(_LEAST_SELLING_LINKS, len(texts) / 2)
+
+
+def _sells_something(link_text: str) -> bool:
+    text = _Text(link_text)
+    return bool(text.find("goods")) and not _BLOGS.search(text.lowered)
+
+
+def _is_advert(title: _Text, trade: str) -> bool:
+    """Whether a title is all keywords, as on the pages that put stolen filler below it."""
+    names = title.find(trade)
+    offers = title.find(f"{trade} pitch") + title.find("storefront")
+    return (
+        bool(names)
+        and len(set(offers)) > 2 * len(set(title.find("voice")))
+        and len(set(names + offers)) >= _LEAST_TITLE_WORDS
+        and title.share_of(names + offers) >= _LEAST_TITLE_SHARE
+    )
+
+
+def _is_pitch(text: _Text, trade: str, document: Document) -> bool:
+    names, offers = text.find(trade), text.find(f"{trade} pitch")
+    words, everyday = set(names + offers), set(text.find("everyday"))
+    share = text.share_of(names + offers)
+    if not names or len(words) < _LEAST_WORDS or words <= everyday or share < _LEAST_SHARE:
         return False
-    named = title.find(trade)
-    pitch = text.find(f"{trade} pitch")
-    share = text.share_of(words + pitch)
-    if set(words + pitch) <= set(text.find("everyday")):
-        return False
-    # A casino has a word on addiction too, among many more on its bonuses.
-    if len(set(text.find("commentary"))) >= max(2, len(set(pitch)) / 2):
-        return False  # news, research, or someone's own story
-    is_blog = zones.has_posts(document) or bool(_BLOGS.search(title.lowered))
-    in_title = named + title.find(f"{trade} pitch") + title.find("storefront")
-    is_advert = len(set(in_title)) >= 3 and len(in_title) > len(named) > 0
-    if is_advert and title.share_of(in_title) >= 0.5 and not is_blog:
-        return True  # whatever filler stands below it
-    if len(set(words + pitch)) < _LEAST_WORDS:
-        return False
-    if not named:  # a blog with some planted links is still a blog
-        return not is_blog and bool(pitch) and len(set(words)) >= _LEAST_WORDS and share >= 0.25
-    if is_blog:
-        return len(set(pitch)) >= 3 and share >= 0.3
-    if len(set(pitch)) >= 2:
-        return share >= 0.1
-    return share >= 0.3 and bool(pitch or title.find("storefront"))
+    selling = sum(0.5 if offer in everyday else 1 for offer in set(offers))
+    writing = (
+        len(set(text.find("voice")))
+        + _REASONING_WEIGHT * text.share_of(text.find("reasoning"))
+        + min(zones.count_posts(document) / 4, 1)  # a seller can have these too
+    )
+    return share * (selling - writing) >= _LEAST_WEIGHT
 
 
-def _is_link_farm(title: _Text, document: Document) -> bool:
+def _is_link_farm(document: Document) -> bool:
     if len(document.anchors) < _LEAST_FARM_SITES:
         return False
     links = [(href, text) for href, text in document.anchors[:_LINKS_JUDGED] if "//" in href]
-    sites = {host[1]: text.lower() for href, text in links if (host := _HOST.match(href))}
-    if len(sites) < _LEAST_FARM_SITES or zones.has_posts(document):
+    sites = {host[1]: text for href, text in links if (host := _HOST.match(href))}
+    if len(sites) < _LEAST_FARM_SITES:
         return False
-    if 3 * sum(len(text) for _, text in document.anchors) < len(document.text):
+    is_bare = 3 * sum(len(text) for _, text in document.anchors) >= len(document.text)
+    if not is_bare or len(sites) < _FARM_SITES_PER_POST * zones.count_posts(document):
         return False  # it has things of its own to say
-    if title.find("link selling") and not title.find("commentary"):
+    title = _Text(document.title)
+    if title.find("link selling") and not title.find("voice"):
         return True
-    planted = [text for text in sites.values() if is_spam_link(text) and not _BLOGS.search(text)]
-    if 2 * len(planted) >= len(sites):
+    if 2 * sum(map(_sells_something, sites.values())) >= len(sites):
         return True
     if len(sites) < _LEAST_MADE_UP_SITES or _BLOGS.search(title.lowered) or title.find("directory"):
         return False
@@ -134,5 +149,9 @@ def _word_lists() -> dict[str, _WordList]:
             entries = sections[line.strip("[]")] = []
         else:
             entries += [entry.replace("_", " ") for entry in line.split()]
-    sections["planted"] = sections["gambling"] + sections["pornography"] + sections["commerce"]
+    trades = sections["gambling"] + sections["pornography"]
+    everyday = set(sections["everyday"])
+    sections["telltale"] = [entry for entry in trades if entry not in everyday]
+    sections["planted"] = sections["telltale"] + sections["black market"]
+    sections["goods"] = trades + sections["black market"] + sections["commerce"]
     return {name: _WordList(entries) for name, entries in sections.items()}

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from enum import Enum, auto
+from enum import IntEnum, auto
+from functools import cached_property
+from typing import NamedTuple
 
 from aggregator.text.memo import Memo
 
@@ -10,60 +12,88 @@ _FOLDING = re.compile(
     r"(?<![\w-])(?:display:none|visibility:(?:hidden|collapse))"
     r"|^(?=.*overflow(?:-y)?:hidden).*?(?<![\w-])max-height:0[a-z]*(?:;|$)"
 )
+# A lesser shift only makes boxes overlap, unless it is from the edge.
+_OFF_SCREEN = re.compile(
+    r"(?<![\w-])(?:(?:(?:margin-)?(?:left|top|right)|bottom):-(?:\d{4}|9\d\d|\d{2,3}r?em)"
+    r"|left:\d{4,}(?<!:[12]\d{3})(?!\d))"
+    r"|^(?=.*position:(?:absolute|fixed)).*?(?<![\w-])(?:left|top):-\d{3}"
+    r"|translate[xy]?\(-\d{4}"
+)
 _HIDING = re.compile(
     r"^(?!.*(?:trans|animation|will-change)).*?(?<![\w-])opacity:(?:0(?![.\d])|0?\.0(?![2-9]))"
-    r"|^(?!.*clip).*?(?<![\w-])color:(?:transparent|rgba\([\d,]+,0\))"
-    # Off the screen. A lesser shift only makes boxes overlap, unless it is from the edge.
-    r"|(?<![\w-])(?:(?:margin-)?(?:left|top|right):-(?:\d{4}|9\d\d|\d{2,3}r?em)"
-    r"|text-indent:-\d{3}|left:\d{4,}(?<!:[12]\d{3})(?!\d))"
-    r"|^(?=.*position:(?:absolute|fixed)).*?(?<![\w-])(?:left|top):-\d{3}"
-    r"|translate[xy]?\(-\d{4}|transform:scale\(0\)|clip:rect\((?:[01](?:px)?,?){4}\)"
+    # In a box with a background or a width, a picture stands in for the text.
+    r"|^(?!.*(?:background|width:\d\d)).*?text-indent:-\d{3}"
+    r"|transform:scale\(0\)|clip:rect\((?:[01](?:px)?,?){4}\)|clip-path:inset\((?:50|100)%\)"
     # Padding gives a box of no height its shape.
     r"|^(?=.*overflow(?:-[xy])?:hidden)(?!.*padding(?:-top|-bottom)?:[^;]*%)"
-    r".*?(?<![\w-])(?:height|width):[0-2](?:px)?(?:;|$)"
+    r".*?(?<![\w-])(?:height|width):[0-5](?:px)?(?:;|$)"
 )
-_FONT_SIZE = re.compile(
-    r"(?<![\w-])font-size:(?:(0[a-z%]*(?![.\d\w])|[12]p[xt])|(?!inherit|[\d.]+(?:em|%)))"
-)
+_CLEAR_INK = re.compile(r"^(?!.*clip).*?(?<![\w-])color:(?:transparent|rgba\([\d,]+,0\))")
+_TINY = re.compile(r"(?<![\w-])font-size:(?:0[a-z%]*(?![.\d\w])|[12]p[xt])")
 _COLOURS = re.compile(
-    r"(?<![\w-])(color|background(?:-color)?):(?!inherit|initial|unset|transparent|revert)([^;]+)"
+    r"(?<![\w-])(color|background)(?:-color|-image)?:"
+    r"(?!inherit|initial|unset|transparent|revert)([^;]+)"
 )
+_SAME_COLOURS = {"white": "#fff", "#ffffff": "#fff", "black": "#000", "#000000": "#000"}
 _HINT_OF_HIDING = re.compile(r"(?i:none|hidden|collapse|background|color|font-size)|[-(]\d|\d{4}")
 _SHOWING = re.compile(r"display\s*:\s*(?!none)\w|visibility\s*:\s*visible")
+_MOVING = re.compile(r"(?<![\w-])(?:(?:margin-)?(?:left|right|top)|transform|position)\s*:")
 _SUBJECT = re.compile(r"(?<![^\s>+~,])[^\s>+~,]++(?=\s*+(?:,|$))")
-_NAME = re.compile(r"[.#][\w-]+")
-_SIMPLE_SELECTOR = re.compile(r"([a-z]*+)([.#][\w-]++)([\s>]++a)?")
+_NAME = re.compile(r"[.#](?:[\w-]|\\.)+")
+_TAG = re.compile(r"[a-z\d*]*")
+_SELECTOR = re.compile(r"(?:([a-z\d]*+[.#][\w-]++)[\s>]++)?([a-z\d]*+[.#][\w-]++|(?<=[\s>])a)")
 _COMMENT = re.compile(r"/\*.*?(?:\*/|$)|<!--|-->", re.DOTALL)
-_HIDING_SCRIPT = re.compile(
-    r"""document\.getElementById\(([\w"'+-]+)\)\.style\.display=([none"'+]+);?"""
-    r"""|(?:\$|jQuery)\(["']#([\w-]+)["']\)\.hide\(\);?"""
-)
-_LONGEST_SCRIPT = 200
 _LONGEST_STYLE = 1000
 _LONGEST_SELECTORS = 2000
 
 
-class Look(Enum):
+class Look(IntEnum):
+    """Each hides more than the one before."""
+
     PLAIN = auto()
-    SIZED = auto()  # in a font size of its own
+    COLOURLESS = auto()  # in the colour of its background
     TINY = auto()
     FOLDED = auto()  # as menus and tabs are, while closed
     HIDDEN = auto()
 
 
+CURES = {
+    Look.COLOURLESS: re.compile(r"(?<![\w-])color\s*:\s*+(?!inherit|transparent)"),
+    Look.TINY: re.compile(r"(?<![\w-])font(?:-size)?\s*:\s*+(?!inherit|0(?!\.)|[\d.]+(?:em|%))"),
+}
+"""The declarations by which an element is legible inside one that has such a look."""
+
+
+def _squeezed(style: str) -> str:
+    style = _COMMENT.sub("", style[:_LONGEST_STYLE].lower())
+    return "".join(style.split()).replace("!important", "")
+
+
+class Colours(NamedTuple):
+    ink: str | None
+    background: str | None
+
+
+def _colours(style: str) -> Colours:
+    found = {key: _SAME_COLOURS.get(name, name) for key, name in _COLOURS.findall(_squeezed(style))}
+    return Colours(found.get("color"), found.get("background"))
+
+
 def _look(style: str) -> Look:
-    style = "".join(style[:_LONGEST_STYLE].lower().split()).replace("!important", "")
-    colours = dict(_COLOURS.findall(style))
-    ink = colours.pop("color", None)
-    if ink in colours.values() or _HIDING.search(style):
+    ink, background = colours[style]
+    style = _squeezed(style)
+    if _OFF_SCREEN.search(style) or _HIDING.search(style):
         return Look.HIDDEN
     if _FOLDING.search(style):
         return Look.FOLDED
-    if size := _FONT_SIZE.search(style):
-        return Look.TINY if size[1] else Look.SIZED
+    if _TINY.search(style):
+        return Look.TINY
+    if (ink and ink == background) or _CLEAR_INK.search(style):
+        return Look.COLOURLESS
     return Look.PLAIN
 
 
+colours = Memo(_colours, 2048)
 looks = Memo(_look, 2048)
 """By the declarations of a `style` attribute."""
 
@@ -73,40 +103,64 @@ def shows(style: str) -> bool:
     return bool(_SHOWING.search(style))
 
 
-def hidden_selectors(stylesheet: str) -> dict[str, Look]:
-    """The selectors that a style sheet hides, and never shows again.
+class Stylesheet:
+    """What a page's own rules hide, and never show again."""
 
-    They have the forms `.class`, `tag.class` and `.class a`, or the same with `#id`.
-    """
-    hidden: dict[tuple[str, str, bool], Look] = {}
-    shown: set[str] = set()
-    for selectors, style, is_nested in _rules(_COMMENT.sub("", stylesheet)):
-        if shows(style):  # as the open one of some tabs is
-            subjects = _SUBJECT.findall(selectors)
-            shown.update(_NAME.findall(selectors if "a" in subjects else " ".join(subjects)))
+    def __init__(self, css: str) -> None:
+        self._rules = list(_rules(_COMMENT.sub("", css)))
+        self.hidden: dict[str, dict[str, Look]] = {}
+        """By subject (`.class`, `tag#id`, `a`), then by the ancestor that it must have, or ""."""
+        self.shown: set[str] = set()
+        """The `.class` and `#id` names that some rule shows, if only on some screens."""
+        for selectors, style, is_nested in self._rules:
+            if shows(style) or (is_nested and _MOVING.search(style)):
+                subjects = _SUBJECT.findall(selectors)
+                names = _NAME.findall(selectors if "a" in subjects else " ".join(subjects))
+                self.shown.update(name.replace("\\", "") for name in names)
+            if not is_nested and _HINT_OF_HIDING.search(style):
+                self._read_rule(selectors, style)
+        for subject, looks_within in list(self.hidden.items()):
+            for ancestor in list(looks_within):
+                if _deciding_name(ancestor, subject) in self.shown:
+                    del looks_within[ancestor]
+            if not looks_within:
+                del self.hidden[subject]
+
+    def _read_rule(self, selectors: str, style: str) -> None:
         # In a style sheet, no opacity is more often the start of a fade-in.
-        if is_nested or "opacity" in style or not _HINT_OF_HIDING.search(style):
-            continue
+        if "opacity" in style and not _OFF_SCREEN.search(_squeezed(style)):
+            return
         for selector in selectors.split(","):
-            if simple := _SIMPLE_SELECTOR.fullmatch(selector.strip()):
-                tag, name, of_links = simple.groups()
-                look = looks[style]
-                if look in (Look.FOLDED, Look.HIDDEN) or (of_links and look is Look.TINY):
-                    hidden[tag, name, bool(of_links)] = look
-                    shown.discard(name)
-    return {
-        f"{name} a" if of_links else tag + name: look
-        for (tag, name, of_links), look in hidden.items()
-        if name not in shown
-    }
+            if (found := _SELECTOR.fullmatch(selector.strip())) and looks[style] is not Look.PLAIN:
+                ancestor, subject = found.groups("")
+                self.hidden.setdefault(subject, {})[ancestor] = looks[style]
+                if not ancestor or subject == "a":  # or it overrides only some of what was shown
+                    self.shown.discard(_deciding_name(ancestor, subject))
+
+    @cached_property
+    def cured_tags(self) -> dict[Look, set[str]]:
+        """The tags that some rule gives a size, or a colour, of their own."""
+        return {
+            look: {
+                _TAG.match(subject)[0]  # type: ignore[index]
+                for selectors, style, _ in self._rules
+                if cure.search(style)
+                for subject in _SUBJECT.findall(selectors)
+            }
+            for look, cure in CURES.items()
+        }
+
+    @cached_property
+    def background(self) -> str | None:
+        """That of the page's body."""
+        rules = (
+            style for selectors, style, _ in self._rules if "body" in _SUBJECT.findall(selectors)
+        )
+        return colours[";".join(rules)].background
 
 
-def hidden_by_script(script: str) -> str | None:
-    """The `#id` that a script hides, if that is all it does."""
-    if len(script) > _LONGEST_SCRIPT:
-        return None
-    found = _HIDING_SCRIPT.fullmatch("".join(script.split()))
-    return found and "#" + re.sub("[\"'+]", "", found[1] or found[3])
+def _deciding_name(ancestor: str, subject: str) -> str:
+    return str(_NAME.findall(f"{ancestor} {subject}")[-1])
 
 
 def _rules(stylesheet: str) -> Iterator[tuple[str, str, bool]]:

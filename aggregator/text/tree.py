@@ -23,6 +23,9 @@ _TAGS_PER_STEP = 10_000
 _CODE_BLOCK = re.compile(rb"<pre[ >][^<]*+(?:<(?!/?pre)[^<]*+)*+</pre>")
 _SPAN = re.compile(rb'</?span(?: class="[\w -]*")?>')
 
+# A browser shows what such a template holds, where Lexbor sets it aside.
+_SHADOW_ROOT = re.compile(rb"<template(?=\s[^<>]{0,200}?shadowrootmode)")
+
 _FORMATTING = rb"(?:%s)(?=[\t\n\f\r />])" % "|".join(FORMATTING).encode()
 _FORMATTING_TAG = re.compile(rb"</?(?=%s)" % _FORMATTING, re.IGNORECASE)
 _ATTRIBUTE = re.compile(
@@ -50,6 +53,7 @@ _TAG_START = re.compile(rb"<")
 
 def build_tree(markup: str) -> LexborHTMLParser:
     data = _CODE_BLOCK.sub(_unhighlighted, markup.encode("utf-8", "replace"))
+    data = _SHADOW_ROOT.sub(b"<shadow-root", data)
     tags = data.count(b"<")
     data = _bearable(data, tags)
     if tags <= _TAGS_PER_STEP:

@@ -1,16 +1,11 @@
 """Telling from an element's markup what part of the page it is, and reading labels."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from typing import Literal
 
-from selectolax.lexbor import LexborNode
-
-from aggregator.text import styles
-from aggregator.text.document import Document, Folded, Zone
+from aggregator.text.document import Document, Zone
 from aggregator.text.memo import Memo
-from aggregator.text.styles import Look
 
 # Looked up for every element, and an enum's members are slow to reach.
 _BODY, _CHROME, _CODE, _LABEL = Zone.BODY, Zone.CHROME, Zone.CODE, Zone.LABEL
@@ -23,7 +18,7 @@ TAGS = {
     "pre": _CODE,
 }
 """The elements that start a zone by their name alone."""
-_ZONE_TAGS = frozenset((*TAGS, "a"))
+ZONE_TAGS = frozenset((*TAGS, "a"))
 
 _CHROME_NAME = re.compile(
     r"(?:^|[\s_-])(?:nav|navbar|navigation|menus?|foot|footer|sidebar|aside|breadcrumbs?|pager"
@@ -44,131 +39,13 @@ _LABEL_QUERY = re.compile(r"[?&](?:tags?|cat|category)=[^&]")
 _POST_PATH = re.compile(
     r"/(?:20\d\d/\d\d?/(?:\d\d?/)?[^/]{3}|(?:posts?|articles?|p)/[^/]|archives/\d+\.html)"
 )
-_MENU_NAME = re.compile(r"nav|menu|drop|drawer|sidebar|aside|canvas|mobile", re.IGNORECASE)
-_TAB_NAME = re.compile(r"tab(?!le)|pane|accordion|collaps|fold", re.IGNORECASE)
+_ORIGIN = re.compile(r"(?:https?:)?//[^/]+|")
 _LONGEST_NAMES = 300
-_SIZED_BY_ATTRIBUTES = frozenset(("marquee", "iframe"))
-_SPECK = re.compile(r"\s*\d(?:px)?\s*")
-_TOO_FAST = re.compile(r"\s*[1-9]\d\d")
-_NOT_HANDLES = frozenset(("style", "hidden", "align"))  # by which no script would find a tab
-_ELEMENTS_ASKED = 5
-_LEAST_POSTS = 2
 
 Attributes = Mapping[str, str]
 
 
-@dataclass(frozen=True, slots=True)
-class Shrunk:
-    """Text too small to read, in what would be `zone`. Layouts do this to close gaps."""
-
-    zone: Zone
-
-    def __bool__(self) -> Literal[False]:
-        return False
-
-
-Place = Zone | Shrunk | Folded | None
-"""False where no reader sees the text."""
-
-
-class Layout:
-    def __init__(self) -> None:
-        self._hidden: dict[str, Look] = {}  # by selector
-        self._hidden_names: set[str] = set()
-        self._hidden_links: set[int] = set()  # by mem_id
-
-    def read_stylesheet(self, stylesheet: str) -> None:
-        for selector, look in styles.hidden_selectors(stylesheet).items():
-            self._hide(selector, look)
-
-    def read_script(self, script: str) -> None:
-        if selector := styles.hidden_by_script(script):
-            self._hide(selector, Look.HIDDEN)
-
-    def _hide(self, selector: str, look: Look) -> None:
-        self._hidden[selector] = look
-        self._hidden_names.add(re.split("[.# ]", selector)[1])
-
-    def place_of(self, node: LexborNode, tag: str, attrs: Attributes, outer: Place) -> Place:
-        names = self._hidden_names
-        is_named = names and (
-            attrs.get("id") in names
-            or ("class" in attrs and not names.isdisjoint(attrs["class"].split()))
-        )
-        if tag == "a" and self._hidden_links and node.mem_id in self._hidden_links:
-            return _hidden_place(node, tag, attrs, Look.HIDDEN)
-        if type(outer) is Zone and not (
-            is_named or "style" in attrs or "hidden" in attrs or tag in _SIZED_BY_ATTRIBUTES
-        ):
-            may_change = outer is _BODY or (tag in _ZONE_TAGS and outer is not _CODE)
-            return _zone_of(tag, attrs, outer) if may_change else outer
-        if outer is None:
-            return None
-        look = styles.looks[attrs.get("style", "")]
-        if is_named:
-            look = self._look_by_rules(node, tag, attrs, look)
-        if tag in _SIZED_BY_ATTRIBUTES and _is_a_speck(attrs):
-            look = Look.HIDDEN
-        elif "hidden" in attrs and look is not Look.HIDDEN:
-            look = Look.FOLDED
-        if look is Look.HIDDEN or look is Look.FOLDED:
-            return _hidden_place(node, tag, attrs, look)
-        if isinstance(outer, Folded):
-            return None if look is Look.TINY and tag == "a" else outer
-        if outer is _CODE:
-            return outer
-        zone = _zone_of(tag, attrs, outer.zone if isinstance(outer, Shrunk) else outer)
-        # A class may give the text a size again, in a style sheet that we have not read.
-        has_a_size = outer or look is Look.SIZED or "class" in attrs
-        return zone if has_a_size and look is not Look.TINY else Shrunk(zone)
-
-    def _look_by_rules(self, node: LexborNode, tag: str, attrs: Attributes, own: Look) -> Look:
-        for name in _selectors(attrs):
-            if f"{name} a" in self._hidden:
-                self._hide_links(node)
-            look = self._hidden.get(name) or self._hidden.get(tag + name)
-            is_opened = look is Look.FOLDED and styles.shows(attrs.get("style", ""))
-            if look and not is_opened and own is not Look.HIDDEN:
-                own = look
-        return own
-
-    def _hide_links(self, node: LexborNode) -> None:
-        first = node.css_first("a")
-        if first and first.mem_id not in self._hidden_links:  # or an ancestor has hidden them all
-            self._hidden_links.update(link.mem_id for link in node.css("a"))
-
-
-def _hidden_place(node: LexborNode, tag: str, attrs: Attributes, look: Look) -> Folded | None:
-    """Menus are hidden in every way there is. Other things that open are only ever folded."""
-    if look is Look.FOLDED and tag != "a":
-        has_a_handle = not _NOT_HANDLES.issuperset(attrs)
-        return Folded(may_be_tab=has_a_handle or _is_within(_TAB_NAME, node))
-    return Folded(may_be_tab=False) if _is_within(_MENU_NAME, node) else None
-
-
-def _is_within(name: re.Pattern[str], node: LexborNode | None) -> bool:
-    """Whether it or a near ancestor has such a name. Those of the body speak of the whole page."""
-    for _ in range(_ELEMENTS_ASKED):
-        if node is None or node.tag == "body":
-            break
-        names = (node.attrs.sget(key)[:_LONGEST_NAMES] for key in ("class", "id", "role"))
-        if name.search(f"{node.tag} {' '.join(names)}"):
-            return True
-        node = node.parent
-    return False
-
-
-def _selectors(attrs: Attributes) -> list[str]:
-    return [f"#{attrs.get('id', '')}", *(f".{name}" for name in attrs.get("class", "").split())]
-
-
-def _is_a_speck(attrs: Attributes) -> bool:
-    """Whether a marquee or a frame is too small, or too fast, to be seen."""
-    is_small = any(_SPECK.fullmatch(attrs.get(side, "")) for side in ("width", "height"))
-    return is_small or bool(_TOO_FAST.match(attrs.get("scrollamount", "")))
-
-
-def _zone_of(tag: str, attrs: Attributes, outer: Zone) -> Zone:
+def zone_of(tag: str, attrs: Attributes, outer: Zone) -> Zone:
     if outer is _LABEL:
         return outer
     if tag == "a":
@@ -209,8 +86,18 @@ def is_post(href: str) -> bool:
     return "//" not in href and "#" not in href and bool(_POST_PATH.search(f"/{href}"))
 
 
-def has_posts(document: Document) -> bool:
-    return len({href for href, _ in document.anchors if is_post(href)}) >= _LEAST_POSTS
+def count_posts(document: Document) -> int:
+    """How many posts of its own a page links to. WordPress writes their addresses in full."""
+    hrefs = {href for href, _ in document.anchors}
+    counts: Counter[str] = Counter()
+    for href in hrefs:
+        origin = _ORIGIN.match(href)[0]  # type: ignore[index]
+        if is_post(href[len(origin) :]):
+            counts[origin] += 1
+    # A blog links to its own home page or feed too.
+    homes = {href.rstrip("/") for href in hrefs}
+    homes.update(_ORIGIN.match(feed)[0] for feed in document.feeds)  # type: ignore[index]
+    return max((n for origin, n in counts.items() if not origin or origin in homes), default=0)
 
 
 _SEPARATORS = re.compile(r"\s*[\n,，、|;]\s*|\s+[/>·]\s+|\s+#")

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from aggregator.crawl.links import Page, to_page
@@ -36,6 +38,7 @@ def at(url, markup):
     ],
 )  # fmt: skip
 def test_links_to_other_sites(markup, sites):
+    markup = re.sub("(?i)<a [^>]*>", r"\g<0>站", markup)
     assert [url.site for url in at("https://me.com/", markup).other_sites] == sites
 
 
@@ -75,7 +78,8 @@ def followed(markup, url="https://me.com/"):
         "position:absolute;left:-9999px", "position:absolute;top:-200px", "margin-left:-999em",
         "position:absolute;left:9999px", "text-indent:-5000px", "overflow:hidden;height:1px",
         "width:0!important;overflow:hidden", "max-height:0;overflow:hidden", "transform:scale(0)",
-        "clip:rect(0,0,0,0)", "color:#fff;background:#fff",
+        "clip:rect(0,0,0,0)", "color:#fff;background:#fff", "position:fixed;bottom:-9999px",
+        "overflow:hidden;height:3px", "display:/**/none", "clip-path:inset(100%)",
     ],
 )  # fmt: skip
 def test_links_hidden_by_a_style(style):
@@ -93,6 +97,13 @@ def test_links_hidden_by_a_style(style):
         f'<marquee width="1" height="1">{LINK}</marquee>',
         f'<marquee scrollamount="9000">{LINK}</marquee>',
         f'<div id="ab">{LINK}</div><script>document.getElementById("a"+"b").style.display="no"+"ne";</script>',
+        f'<style>.x{{position:absolute;left:-9999px;opacity:0}}</style><div class="x">{LINK}</div>',
+        f'<style>#w .x{{display:none}}</style><div id="w"><p class="x">{LINK}</div>',
+        f'<style>.x{{font-size:0}}</style><div class="x">{LINK}</div>',
+        f'<p id="q">{LINK}<script>var e = document.getElementById("q"); e.style.display = "none"</script>',
+        f"""<script>document.write('<d'+'iv style="display:none">')</script><p>{LINK}</p><script>document.write('</div>')</script>""",
+        '<style>body{background:white}</style><p><a style="color:#FFF" href="//b.com/">乙</a>',
+        '<p>文<a href="//b.com/"></a><a href="//c.com/"></a>',
         '<iframe src="//b.com/" width="0" height="0"></iframe><iframe hidden src="//c.com/"></iframe>',
         f'<title>甲</title><h2>友情链接</h2><div class="tab-pane" hidden>{LINK}</div>',
     ],
@@ -110,6 +121,22 @@ def test_links_hidden_otherwise(markup):
         '<p style="font-size:0"><a href="//b.com/"><img src="logo.png"></a>',
         f'<style>.x{{display:none}}</style><div class="x" style="display:block">{LINK}</div>',
         f'<style>.x{{display:none}} li:hover .x{{display:block}}</style><div class="x">{LINK}</div>',
+        rf'<style>.hidden{{display:none}}@media (min-width:9em){{.lg\:block{{display:block}}}}</style><p class="hidden lg:block">{LINK}',
+        f'<style>.x{{position:fixed;left:-300px}}@media (min-width:9em){{.x{{left:0}}}}</style><p class="x">{LINK}',
+        f'<style>#w .x{{display:none}}</style><p id="w"></p><p class="x">{LINK}',
+        f'<style>.x{{opacity:0;visibility:hidden}}</style><p class="x">{LINK}',
+        f'<ul style="font-size:0"><li>{LINK}</ul>',
+        f'<style>.x{{font-size:0}} .x p{{font:14px serif}}</style><div class="x"><p>{LINK}</div>',
+        '<style>.icon{font-size:0}</style><a class="icon" href="//b.com/">乙</a>',
+        f'<div class="wow" style="visibility:hidden">{LINK}</div>',
+        f'<p id="x" style="opacity:0">{LINK}<script>document.querySelector("#x").style.opacity = 1</script>',
+        f'<div hidden id="S:0">{LINK}</div>',
+        f"""<script>document.write('<div style="display:none">')</script>x<script>document.write('</div>')</script>{LINK}""",
+        '<p style="color:#fff;background:#fff"><a style="color:#00f" href="//b.com/">乙</a>',
+        '<style>body{background:#fff}</style><footer><a style="color:#fff" href="//b.com/">乙</a>',
+        '<a style="background:url(b.gif);text-indent:-9999px" href="//b.com/">乙</a>',
+        '<div class="icons"><a href="//b.com/"></a></div>',
+        f'<x-roll><template shadowrootmode="open">{LINK}</template></x-roll>',
         f"<details><summary>更多</summary>{LINK}</details>",
         '<script src="app.js"></script><div id="posts" style="display:none">'
         + "".join(f'<a href="/{n}">文</a>' for n in range(10)) + LINK,
@@ -121,12 +148,14 @@ def test_links_that_only_look_hidden(markup):
 
 @pytest.mark.parametrize(("path", "head"), [("/links/", ""), ("/7", "<title>友链 - 甲</title>"), ("/about", "<h2>Friends</h2>")])  # fmt: skip
 def test_closed_tabs_of_a_friends_page(path, head):
-    markup = f"""{head}<div id="second" style="display:none">{LINK}</div>
-        <div class="tabs"><div hidden><a href="//c.com/">丙</a></div></div>
+    markup = f"""{head}<a href="#second">更多</a><div id="second" style="display:none">{LINK}</div>
+        <p id="xk" style="display:none"><a href="//planted.com/">丁</a></p>
+        <div class="tabs"><div hidden><a href="//c.com/">时间回收站</a></div></div>
+        <ul id="g1"></ul><ul id="g2" hidden><a href="//d.com/">Naked Capitalism</a></ul>
         <div style="display:none"><a href="//planted.com/">丁</a></div>
         <div class="x" style="left:-9999px"><a href="//planted.com/">丁</a></div>
         <div class="x" hidden><a href="//bet.com/">娱乐城</a><a href="//planted.com/">丁</a></div>"""
-    assert followed(markup, f"https://me.com{path}") == ["a.com", "b.com", "c.com"]
+    assert followed(markup, f"https://me.com{path}") == ["a.com", "b.com", "c.com", "d.com"]
 
 
 @pytest.mark.parametrize(

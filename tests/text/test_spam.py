@@ -4,9 +4,11 @@ from hashlib import sha1
 
 import pytest
 
+from aggregator.crawl.links import Page
 from aggregator.text.markup import parse_html
 from aggregator.text.notices import skip_reason
 from aggregator.text.spam import GAMBLING, LINK_FARM, PORNOGRAPHY
+from aggregator.urls import parse_url
 from tests.support.web import page
 
 POSTS = '<a href="/posts/1">周末</a><a href="/posts/2">暗房</a>'
@@ -29,6 +31,10 @@ SPAM = [
     (GAMBLING, "GoalKing | Sports Betting", "<p>The best odds on football and tennis. Join now for a £30 free bet. Fast withdrawals. Try our sportsbook app.</p>"),
     (GAMBLING, "Situs Slot Gacor", "<p>Daftar judi slot gacor terpercaya, togel dan jackpot maxwin.</p>"),
     (GAMBLING, "博彩" * 60, CASINO),
+    (GAMBLING, "小站日志", CASINO + POSTS),
+    (GAMBLING, "六合彩开奖历史记录-特码精准资料", CASINO),
+    (GAMBLING, "Starlight - Win Every Day", "<p>Two thousand slots, live dealer blackjack and roulette from the leading studios. New players get a welcome bonus and free spins.</p><h2>Why choose us?</h2><p>Fast payouts, and your bet history in one place.</p>" + POSTS),
+    (LINK_FARM, "网址大全", POSTS + links("搬家公司", "钢管厂家", "小额贷款")),
     (PORNOGRAPHY, "国产精品一区二区_无码在线观看", "<p>请稍候</p>"),
     (PORNOGRAPHY, "夜色影院", "<nav>日本av 国产自拍 无码 人妻 三级片 成人小说</nav><p>高清在线播放，每日更新，请收藏永久地址</p>"),
     (PORNOGRAPHY, "Free Porn Videos - RedClips", "<p>Watch free HD porn, updated daily. Categories: milf, hentai, amateur, hardcore. Adults only.</p>"),
@@ -46,7 +52,7 @@ HONEST = [
     ("本地新闻", "<h2>警方捣毁网络赌博平台</h2><p>记者获悉，该平台以注册送彩金为饵，开设百家乐、时时彩、棋牌投注。</p>"),
     ("小王的德州扑克博客", "<p>德州扑克的下注尺度、底池赔率，以及棋牌室见闻。</p>" + POSTS),
     ("小明的博客", PROSE + f'<div style="display:none">{CASINO * 9}{links("娱乐城")}</div>'),
-    ("小明的天地", PROSE + POSTS + CASINO + links("娱乐城")),
+    ("小明的天地", PROSE * 9 + POSTS + CASINO + links("娱乐城", count=5)),
     ("色情内容识别", "<p>用模型过滤色情、偷拍和成人视频，高清图片在线播放前先审核。</p>"),
     ("电影天地", "<p>高清电影在线观看，中文字幕，每日更新。</p>"),
     ("Vue slots", "<p>Named slots, scoped slots and the default slot. I bet you will use slots. Join now.</p>"),
@@ -55,6 +61,12 @@ HONEST = [
     ("The Daily Post", "<h2>Regulator fines casino</h2><p>Free spins and a deposit bonus were sent to gambling addicts, a court heard.</p>"),
     ("Sex and the law", "<p>Research on porn, nude images and escort work, and how regulation of each has changed.</p>"),
     ("Hardcore punk zine", "<p>Naked Raygun on the tube, in HD. Hardcore shows this month, and the Sex Pistols reissue, reviewed at some length by our readers and friends.</p>"),
+    ("老张的双色球", "<p>每周买两注双色球，偶尔也买大乐透。昨晚开奖又没中，哪有必中、稳赚的彩票。</p>"),
+    ("Casino Nights", "<p>Ten years of baccarat and roulette. The house hands out free spins and a welcome bonus, and I go home tired, as my mother said.</p>"),
+    ("How casino offers work", "<p>A welcome bonus looks generous, but wagering terms mean that free spins rarely become real money, because the casino sets its slots so.</p>"),
+    ("棋牌服务端", "<p>这个项目实现了炸金花、德州扑克和抢庄牛牛，下注用状态机，但邀请码、提现和在线客服还没做。</p>"),
+    ("Sex at Fifty", "<p>Honest talk about sex, porn and erotic fiction. Uncensored, and adults only.</p>"),
+    ("404 Not Found", '<a href="https://me.com/">首页</a>' + POSTS.replace('"/', '"https://me.com/')),
     ("友情链接", links("阿明的博客", "山间小站", "Lin")),
     ("中文独立博客导航", links("某某", host="{junk}.github.io", count=300)),
     ("Tiny Webring", links("ann", "bob", host="{junk}.neocities.org")),
@@ -71,6 +83,12 @@ def test_spam(reason, title, body):
 @pytest.mark.parametrize(("title", "body"), HONEST, ids=[row[0] for row in HONEST])
 def test_honest_pages(title, body):
     assert skip_reason(parse_html(page(title, body))) is None
+
+
+def test_the_verdict_travels_with_the_page():
+    casino = Page(parse_url("https://a.com/"), parse_html(page("欢迎", CASINO)))
+    casino.document.passages.clear()  # so that judging it again would clear it
+    assert skip_reason(casino.document) == GAMBLING
 
 
 def test_a_crawl_goes_no_further(web, project):
