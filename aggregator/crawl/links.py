@@ -56,7 +56,7 @@ _FRIENDS_PATH = re.compile(
     r"(?:/index)?(?:\.\w+|/)?$",
     re.IGNORECASE,
 )
-_HINT_OF_A_NAME = re.compile("友|链|鏈|鍊|连|連|邻|鄰|伴|ink|riend|log")
+_HINT_OF_A_NAME = re.compile("友|链|鏈|鍊|连|連|邻|鄰|伴|ink|riend|log ?roll")
 _HINT_OF_FRIENDS = re.compile("ink|riend|logroll|oulian|友|%E5%8F%8B|INK|RIEND")
 _NOT_A_NAME = re.compile(r"^[\W_]+|[\W_]+$")
 _BETWEEN_NAMES = re.compile(r"\s[-–—]\s|[\n|｜·_]|(?<=[一-鿿])-")
@@ -183,7 +183,7 @@ class Page:
 
     def _written_out(self) -> Iterator[str]:
         for line in self.document.text.split("\n"):
-            if _HINT_OF_AN_ADDRESS.search(line):
+            if ("." in line or "://" in line) and _HINT_OF_AN_ADDRESS.search(line):
                 for address in _WRITTEN_OUT.findall(line):
                     address = address.rstrip(".,;:!?")
                     yield address if "://" in address else f"https://{address}"

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import islice
 from typing import Literal
 
@@ -24,9 +23,10 @@ _TAB_NAME = re.compile(
 _ENTRANCE_NAME = re.compile(r"\b(?:wow|aos)\b|animat|reveal|fade-?in", re.IGNORECASE)
 _STREAMED_ID = re.compile(r"S:[\da-f]+")  # React moves these into place as they arrive
 # An anchor, a selector, an argument, or an attribute that points at an element.
-_REFERENCE = re.compile(
-    r"""(?:["'=][#.]|[(,] ?["']|(?:controls|for|data-[\w-]{1,30})=["']?)([\w-]+)"""
-)
+_REFERRING = re.compile(r"""(?:["'=][#.]|[(,] ?["']|(?:controls|for|data-[\w-]+)=["']?)$""")
+_REFERRING_CHARS = 40
+_MENTIONS_ASKED = 20
+_MOST_SEARCHES = 50
 _LONGEST_NAMES = 300
 _SIZED_BY_ATTRIBUTES = frozenset(("marquee", "iframe"))
 _SPECK = re.compile(r"\s*\d(?:px)?\s*")
@@ -60,6 +60,7 @@ class Layout:
         self._sheet = styles.Stylesheet(css)
         self._hidden_names = {re.split("[.#]", subject)[-1] for subject in self._sheet.hidden}
         self._hides_links = "a" in self._sheet.hidden
+        self._searches_left = _MOST_SEARCHES
         self._revealed: set[str] = set()
         self._folded: dict[Folded, LexborNode] = {}
 
@@ -123,12 +124,21 @@ class Layout:
                 is_named_a_tab
                 or not _PLAIN_ATTRIBUTES.issuperset(attrs)
                 or _has_a_twin(node)
-                or any(name[1:] in self._references for name in _names(attrs))
+                or any(self._is_referred_to(name[1:]) for name in _names(attrs))
             )
 
-    @cached_property
-    def _references(self) -> set[str]:
-        return set(_REFERENCE.findall(self._markup))
+    def _is_referred_to(self, name: str) -> bool:
+        """Where that would take long to tell, it is taken to be."""
+        if self._searches_left <= 0:
+            return True
+        self._searches_left -= 1
+        at = -1
+        for _ in range(_MENTIONS_ASKED):
+            if (at := self._markup.find(name, at + 1)) < 0:
+                return False
+            if _REFERRING.search(self._markup, max(at - _REFERRING_CHARS, 0), at):
+                break
+        return True
 
     def _own_look(self, node: LexborNode, tag: str, attrs: Attributes) -> Look:
         if tag in _SIZED_BY_ATTRIBUTES and _is_a_speck(attrs):

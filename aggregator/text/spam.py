@@ -19,6 +19,7 @@ _SAMPLE_CHARS = 4000
 _LEAST_WORDS = 4
 _LEAST_SHARE = 0.08
 _LEAST_WEIGHT = 0.3
+_VOICE_WEIGHT = 1.5  # in offers: dropping a blog is worse than listing a seller
 _REASONING_WEIGHT = 50  # a fiftieth of the text answers one offer
 _LEAST_TITLE_WORDS = 3
 _LEAST_TITLE_SHARE = 0.5
@@ -37,17 +38,22 @@ class _WordList:
     """Words and phrases from data/. Chinese ones match anywhere, English ones as whole words."""
 
     def __init__(self, entries: list[str]) -> None:
-        chinese = sorted((entry for entry in entries if not entry.isascii()), key=len, reverse=True)
-        self._chinese = re.compile("|".join(map(re.escape, chinese)))
+        # By first character, which spares the search most of its tries, and the longest first.
+        endings: dict[str, list[str]] = {}
+        for entry in sorted((e for e in entries if not e.isascii()), key=len, reverse=True):
+            endings.setdefault(re.escape(entry[0]), []).append(re.escape(entry[1:]))
+        self._chinese = re.compile("|".join(f"{c}(?:{'|'.join(e)})" for c, e in endings.items()))
         self._english: dict[str, list[list[str]]] = {}  # by first word, the longest first
         for words in sorted((e.split() for e in entries if e.isascii()), key=len, reverse=True):
             self._english.setdefault(words[0], []).append(words)
 
     def find(self, text: "_Text") -> list[str]:
         found: list[str] = [] if text.lowered.isascii() else self._chinese.findall(text.lowered)
-        if not self._english.keys().isdisjoint(text.words):
-            for index, word in enumerate(text.words):
-                for phrase in self._english.get(word, ()):
+        for word in self._english.keys() & text.words:
+            index = -1
+            for _ in range(text.words.count(word)):
+                index = text.words.index(word, index + 1)
+                for phrase in self._english[word]:
                     if text.words[index : index + len(phrase)] == phrase:
                         found.append(" ".join(phrase))
                         break
@@ -109,11 +115,16 @@ def _is_pitch(text: _Text, trade: str, document: Document) -> bool:
     names, offers = text.find(trade), text.find(f"{trade} pitch")
     words, everyday = set(names + offers), set(text.find("everyday"))
     share = text.share_of(names + offers)
-    if not names or len(words) < _LEAST_WORDS or words <= everyday or share < _LEAST_SHARE:
+    if (
+        not (names and offers)
+        or len(words) < _LEAST_WORDS
+        or words <= everyday
+        or share < _LEAST_SHARE
+    ):
         return False
-    selling = sum(0.5 if offer in everyday else 1 for offer in set(offers))
+    selling = max(sum(0.5 if offer in everyday else 1 for offer in set(offers)), 1)
     writing = (
-        len(set(text.find("voice")))
+        _VOICE_WEIGHT * len(set(text.find("voice")))
         + _REASONING_WEIGHT * text.share_of(text.find("reasoning"))
         + min(zones.count_posts(document) / 4, 1)  # a seller can have these too
     )
