@@ -42,9 +42,9 @@ class Traps:
         growing = self._growing_paths(page)
         return [url for url in links if url.path not in growing and not _repeats_itself(url)]
 
-    def is_copy(self, page: Page, links: list[Url]) -> bool:
-        """Whether a page that was read before had the same text and linked to the same paths."""
-        return not self._is_new("page", page.document.passages, [url.path for url in links])
+    def is_copy(self, page: Page) -> bool:
+        """Whether a page that was read before had the same text."""
+        return not self._is_new("page", page.document.passages)
 
     def is_empty_date(self, url: Url, page: Page, links: list[Url]) -> bool:
         """Whether the page at `url` says and links to nothing new, dates aside."""
@@ -61,7 +61,7 @@ class Traps:
 
     def has_run_dry(self, url: Url) -> bool:
         """Whether the addresses that differ from `url` only in their date have stopped giving."""
-        return self._empty_in_a_row.get(_series(url), 0) >= limits.EMPTY_DATES
+        return self._empty_in_a_row.get(_series(url), 0) >= limits.PAGES_WITH_NOTHING_NEW
 
     def _growing_paths(self, page: Page) -> set[str]:
         """Where its relative links lead, if the very same ones led here from a folder above."""

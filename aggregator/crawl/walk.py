@@ -101,14 +101,14 @@ class Walk:
         """Whether it says anything new. A trap has new links of its own on every page."""
         said = gist(page)
         is_empty = self._traps.is_empty_date(url, said, links)
-        is_copy = self._traps.is_copy(said, [])
+        is_copy = self._traps.is_copy(said)
         if (masked := without_tokens(url)) != url.location:
             self._gave_a_copy[masked] = is_copy
         return not (is_empty or is_copy)
 
     def _has_run_dry(self, url: Url) -> bool:
         in_vain = self._in_vain.get(shape(url), 0)
-        return in_vain >= limits.EMPTY_DATES or self._traps.has_run_dry(url)
+        return in_vain >= limits.PAGES_WITH_NOTHING_NEW or self._traps.has_run_dry(url)
 
     def _queue_in_turn(self, url: Url, *, is_doubtful: bool, found_on: str) -> None:
         # Doubtful links have turns of their own, or a trap would hold up the rest of its shape.
