@@ -16,7 +16,7 @@ from aggregator.store.db.database import Database, Row, marks, retry_on_disconne
 from aggregator.store.queue import ending, runs, workers
 from aggregator.store.queue.clock import forget_the_future
 from aggregator.store.queue.graph import Graph
-from aggregator.store.queue.reach import drop_unreachable
+from aggregator.store.queue.reach import Dropped, drop_behind, listed_or_queued
 from aggregator.store.queue.recorder import DAY, Recorder
 from aggregator.store.queue.retraction import Unconfirmed
 from aggregator.store.queue.seeding import add_seeds, apply_rules
@@ -45,8 +45,9 @@ class Frontier:
             forget_the_future(db, self._clock)
             running = workers.living_runs(db)
             joined = runs.run_to_join(db, options, running)
-            old_rules = db.fact("rules")
-            self.rules = apply_rules(db, rules, () if joined else options.ignore)
+            ignore = frozenset() if joined else options.ignore
+            held = listed_or_queued(db) if ignore else {}
+            self.rules = apply_rules(db, rules, ignore)
             graph = Graph(db, self.rules)
             self.run = joined or runs.start_run(db, options)
             if limit := options.depth_limit:
@@ -54,9 +55,8 @@ class Frontier:
                 self.run = replace(self.run, depth=depth)
             self._worker = Worker(db, self.run.id)
             self.beginning = Beginning.UNFINISHED_RUN if joined else self._seed(graph, options)
-            is_ignoring_more = old_rules != self.rules.digest or (options.ignore and not joined)
-            if self.rules.ignored and is_ignoring_more:
-                drop_unreachable(db)  # after seeding, since a new seed may be the other way
+            # After seeding, since a new seed may be the other way.
+            self.dropped = drop_behind(db, ignore, held) if ignore else Dropped()
             self.recorder = Recorder(db, graph, self.run)
             self.unconfirmed = Unconfirmed(db, self.run, self.recorder.counts, is_first=not running)
 

@@ -16,7 +16,7 @@ def cut_off(db: Database, sites: Collection[int]) -> None:
     for site in sites:
         unlist(db, site)
     db.run_many(
-        "UPDATE sites SET state = 'excluded', reason = ? WHERE id = ? AND state <> 'excluded'",
+        "UPDATE sites SET state = 'excluded', reason = ? WHERE id = ?",
         [(CUT_OFF, site) for site in sites],
     )
     forget_ways_from(db, sites)
@@ -59,7 +59,7 @@ class Graph:
         for site, domain, known_depth, known_home, reason in known:
             home = by_domain.pop(domain)
             if reason == CUT_OFF:
-                self._take_back(site, depth, found_on)
+                self._take_back(site, domain, depth, found_on)
             if known_home.count(":") > 1 and known_home != str(home.home):
                 self._offer_home(site, home.home)
             if known_depth > depth:
@@ -88,12 +88,20 @@ class Graph:
                 targets = db.rows("SELECT target FROM links WHERE source = ?", site)
                 shorter.extend((target, depth + 1, domain) for (target,) in targets)
 
-    def _take_back(self, site: int, depth: int, found_on: str | None) -> None:
+    def _take_back(self, site: int, domain: str, depth: int, found_on: str | None) -> None:
         ((nth,),) = self._db.rows("SELECT nth_in_family FROM sites WHERE id = ?", site)
+        reason = self._rules.exclusion(domain, nth)
         self._db.run(
-            "UPDATE sites SET state = 'queued', reason = NULL, depth = ?, found_on = ?,"
+            "UPDATE sites SET state = ?, reason = ?, depth = ?, found_on = ?,"
             " priority = ? WHERE id = ?",
-            *(depth, found_on, priority(depth, nth), site),
+            *(
+                "excluded" if reason else "queued",
+                reason,
+                depth,
+                found_on,
+                priority(depth, nth),
+                site,
+            ),
         )
 
     def _offer_home(self, site: int, home: Url) -> None:

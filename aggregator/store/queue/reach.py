@@ -1,11 +1,12 @@
 """Dropping what could be reached only through an ignored site."""
 
 from collections import defaultdict, deque
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from aggregator.store.db.database import Database
-from aggregator.store.queue.graph import cut_off, forget_ways_from
+from aggregator.store.queue.graph import CUT_OFF, cut_off, forget_ways_from
+from aggregator.urls import covering_names
 
 
 class _Site(NamedTuple):
@@ -23,23 +24,71 @@ class _Way(NamedTuple):
     found_on: str | None
 
 
-def drop_unreachable(db: Database) -> None:
-    """Give the sites that have another way from a seed the shortest, and cut off the rest."""
+class Dropped(NamedTuple):
+    """What an `ignore` took out of the directory and the queue."""
+
+    listed: int = 0
+    queued: int = 0
+    ignored: Sequence[str] = ()
+    """The ignored sites whose return would bring it all back."""
+    seeds: Sequence[str] = ()
+    """Those of them that are seeds, and so cut nothing off."""
+
+
+def listed_or_queued(db: Database) -> dict[int, bool]:
+    """The ids of those sites, and whether each is listed."""
+    rows = db.stream(
+        "SELECT id, site IS NOT NULL FROM sites LEFT JOIN listings ON site = id"
+        " WHERE site IS NOT NULL OR state IN ('queued', 'claimed', 'late', 'put_off')"
+    )
+    return {number: bool(is_listed) for number, is_listed in rows}
+
+
+def drop_behind(db: Database, names: frozenset[str], held: Mapping[int, bool]) -> Dropped:
+    """Cut off what only the sites just ignored by `names` lead to.
+
+    `held` is what was listed or queued before they were ignored. An ignored seed is still a way
+    in, or keeping one's own blog out of the directory would empty it.
+    """
     web = _Web(db)
     ignored = {
         number
         for number, site in web.sites.items()
-        if site.state == "excluded" and (site.reason or "").startswith("ignored")
+        if site.state == "excluded" and not names.isdisjoint(covering_names(site.domain))
     }
-    before, after = web.shortest_ways(), web.shortest_ways(closed=ignored)
+    seeds = ignored.intersection(web.seeds)
+    cut = _close(db, web, ignored - seeds)
+    lost = {number: held[number] for number in (*ignored, *cut) if number in held}
+    led_to_lost = {web.sites[number].found_on for number in lost}
+    causes = [n for n in sorted(ignored) if n in lost or web.sites[n].domain in led_to_lost]
+    listed = sum(lost.values())
+    return Dropped(
+        listed=listed,
+        queued=len(lost) - listed,
+        ignored=[web.sites[number].domain for number in causes],
+        seeds=[web.sites[number].domain for number in causes if number in seeds],
+    )
+
+
+def _close(db: Database, web: "_Web", closed: Collection[int]) -> list[int]:
+    """Give the sites that have another way from a seed the shortest. Returns the rest, cut off."""
+    before, after = web.shortest_ways(), web.shortest_ways(closed)
     db.run_many(
         "UPDATE sites SET depth = ?, found_on = ?,"
         " priority = CASE WHEN priority < 0 THEN priority ELSE priority - depth + ? END"
         " WHERE id = ?",
         [(*way, way.depth, number) for number, way in after.items() if way != before[number]],
     )
-    cut_off(db, [n for n in before if n not in after and web.sites[n].state != "excluded"])
-    forget_ways_from(db, ignored)
+    # One that a rule keeps out is cut off too, or a change of the rule would let it in.
+    cut = [
+        number
+        for number in before
+        if number not in after
+        and not (web.sites[number].reason or "").startswith((CUT_OFF, "ignored ("))
+    ]
+    cut_off(db, cut)
+    forget_ways_from(db, closed)
+    return cut
 
 
 class _Web:
@@ -54,11 +103,8 @@ class _Web:
         for source, target in db.stream("SELECT source, target FROM links"):
             self._links[source].append(target)
         new_names = set(self._moves.values())
-        self._seeds = [
-            number
-            for number, site in self.sites.items()
-            if site.named or (site.found_on is None and number not in new_names)
-        ]
+        # A seed's new name is found on no site either.
+        self.seeds = [n for n, site in self.sites.items() if site.named or site.found_on is None]
         # A site stays in the crawl when the last link to it goes, so that link still counts.
         linked = self.shortest_ways()
         for number, site in self.sites.items():
@@ -82,7 +128,7 @@ class _Web:
                     ways[number] = way
                     number = self._moves.get(number)  # a redirect is no hop
 
-        arrive(self._seeds, _Way(0, None))
+        arrive(self.seeds, _Way(0, None))
         while waiting:
             source = waiting.popleft()
             way = _Way(ways[source].depth + 1, self.sites[source].domain)

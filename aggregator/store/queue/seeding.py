@@ -35,7 +35,7 @@ def _reconsider(db: Database, rules: Rules, ignored_now: set[str], condition: st
         last,
     ):
         for last, domain, nth, named, state, old_reason in batch:
-            if named and ignored_now.isdisjoint(covering_names(domain)):
+            if (named or old_reason == CUT_OFF) and ignored_now.isdisjoint(covering_names(domain)):
                 continue
             if reason := rules.exclusion(domain, nth):
                 db.run(
@@ -44,7 +44,7 @@ def _reconsider(db: Database, rules: Rules, ignored_now: set[str], condition: st
                     last,
                 )
                 unlist(db, last)
-            elif state == "excluded" and old_reason != CUT_OFF:
+            elif state == "excluded":
                 db.run("UPDATE sites SET state = 'queued', reason = NULL WHERE id = ?", last)
 
 

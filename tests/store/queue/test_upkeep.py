@@ -5,10 +5,12 @@ import time
 import pytest
 
 from aggregator.models.options import Options, Rules
-from aggregator.models.outcomes import PutOff, Skipped
+from aggregator.models.outcomes import Moved, PutOff, Skipped
 from aggregator.store.queue import runs
 from aggregator.store.queue.ending import finishing_last
 from aggregator.store.queue.frontier import Frontier
+from aggregator.store.queue.seeding import apply_rules
+from aggregator.urls import parse_url
 from tests.support.web import redirect
 
 pytestmark = pytest.mark.both_databases
@@ -31,15 +33,71 @@ def test_ignore_drops_what_only_the_ignored_site_led_to(web, project):
     web.add("old.test", {"/": redirect(web.url("new.test"))})
     project.crawl("a.test", depth=4)
     project.run("curate", "star", "loop.test")
-    project.crawl(ignore="bad.test", depth=9)
+    assert (
+        "Dropped by ignore: 5 listed, 1 queued. "
+        "To get them back, crawl with the ignored sites as seeds: bad.test\n"
+    ) in project.crawl(ignore="bad.test", depth=9).stdout
     assert {d: (site["depth"], site["found_on"]) for d, site in project.sites.items()} == {
         "a.test": (0, None), "b.test": (1, "a.test"), "c.test": (2, "b.test"),
         "shared.test": (3, "c.test"), "beyond.test": (4, "shared.test"),
     }  # fmt: skip
     assert "queued.test" not in web.lookups
-    project.crawl("bad.test", ignore="unrelated.test")
+    assert "Dropped" not in project.crawl("bad.test", ignore="unrelated.test").stdout
     assert set(project.sites) == {f"{name}.test" for name in links}
     assert (project.sites["loop.test"]["starred"], project.sites["loop.test"]["depth"]) == (True, 2)
+
+
+def crawl(db, links, rules=None, **arguments):
+    """Visit all that is queued. `links` has the sites that each links to, or its new address."""
+    frontier = Frontier(db, Options.parse(arguments), rules or Rules())
+    while claims := frontier.claim(10):
+        for claim in claims:
+            found = links.get(claim.domain, "")
+            if isinstance(found, Moved):
+                frontier.recorder.record(claim, found)
+            else:
+                urls = [parse_url(f"http://{name}") for name in found.split()]
+                frontier.recorder.record(claim, Skipped("any", urls, final=True))
+    frontier.leave(completed=True)
+    return {domain for (domain,) in db.rows("SELECT domain FROM sites WHERE state = 'done'")}
+
+
+@pytest.mark.parametrize("ignored", ["old.test", "hub.test", "old.test,hub.test"])
+def test_an_ignored_seed_is_still_a_way_in_under_either_name(db, ignored):
+    links = {
+        "old.test": Moved(parse_url("http://hub.test")),
+        "hub.test": "a.test bad.test",
+        "bad.test": "only.test",
+    }
+    everything = crawl(db, links, seeds="old.test")
+    kept = everything - set(ignored.split(","))
+    assert crawl(db, links, ignore=ignored) == kept >= {"a.test", "only.test"}
+    assert crawl(db, links, ignore="bad.test") == kept - {"bad.test", "only.test"}
+
+
+def test_only_the_names_given_now_cut_anything_off(db):
+    links = {"hub.test": "old.test", "old.test": "kept.test"}
+    crawl(db, links, seeds="hub.test")
+    with db.transaction():  # as 0.1.0 ignored a site
+        apply_rules(db, Rules(), ["old.test"])
+    assert "kept.test" in crawl(db, links, Rules(sites_per_domain=60))
+    assert "kept.test" in crawl(db, links, ignore="unrelated.test")
+    assert "kept.test" not in crawl(db, links, ignore="old.test")
+
+
+def test_a_cut_off_site_needs_both_a_link_and_the_rules_to_come_back(db):
+    links = {"hub.test": "bad.test", "bad.test": "a.farm.test b.farm.test"}
+    strict = Rules(sites_per_domain=1)
+    crawl(db, links, strict, seeds="hub.test")
+    for rules, arguments in [
+        (strict, {"ignore": "bad.test"}),
+        (None, {}),
+        (strict, {}),
+        (None, {}),
+    ]:
+        assert crawl(db, links, rules, **arguments) == {"hub.test"}
+    assert crawl(db, links, strict, seeds="bad.test") == {"hub.test", "bad.test", "a.farm.test"}
+    assert "b.farm.test" in crawl(db, links)
 
 
 def test_a_run_can_be_joined_until_the_last_moment(db):
