@@ -78,26 +78,31 @@ class Chromium:
         await self._resources.aclose()  # Playwright kills whatever is left as it ends
 
     async def _launch(self) -> Browser:
-        if self._playwright is None:
-            allow_subprocesses()
-            self._playwright = await self._resources.enter_async_context(async_playwright())
-            self._closed_gate = await self._resources.enter_async_context(open_gate(None))
         if not (hasattr(os, "geteuid") and os.geteuid() == 0):
-            return await self._launch_program(self._playwright, self._program)
-        from aggregator.browser.unprivileged import REFUSAL, launcher
+            return await self._launch_program(await self._started_playwright(), self._program)
+        from aggregator.browser.unprivileged import REFUSAL, launcher, shared_tmpdir
 
-        program = Path(self._program or self._playwright.chromium.executable_path).absolute()
+        with shared_tmpdir():
+            playwright = await self._started_playwright()
+        program = Path(self._program or playwright.chromium.executable_path).absolute()
         if not program.exists():
             raise Error(f"the executable doesn't exist at {program}")
         try:
             with launcher(str(program)) as script:
-                return await self._launch_program(self._playwright, script)
+                return await self._launch_program(playwright, script)
         except OSError as error:
             raise Error(f"{REFUSAL}: {error}") from None
         except Error as error:
             if refusal := re.search(f"{REFUSAL}: .*", error.message):
                 raise Error(refusal[0]) from None
             raise
+
+    async def _started_playwright(self) -> Playwright:
+        if self._playwright is None:
+            allow_subprocesses()
+            self._playwright = await self._resources.enter_async_context(async_playwright())
+            self._closed_gate = await self._resources.enter_async_context(open_gate(None))
+        return self._playwright
 
     async def _launch_program(self, playwright: Playwright, program: str | None) -> Browser:
         launch = partial(
@@ -120,6 +125,15 @@ class Chromium:
                 "Chromium's sandbox can't run on this system, so pages are rendered without it"
             )
         return browser
+
+
+def why_not_started(error: Error) -> str:
+    """The program's own complaint, since Playwright's first line says only that it has closed."""
+    said: list[str] = re.findall(r"\[pid=\d+\]\[err\] *(\S.*)", error.message)
+    fatal = [line for line in said if ":FATAL:" in line]
+    if lines := fatal or said:
+        return re.sub(r"^\[.*?\] ", "", lines[-1])
+    return error.message.splitlines()[0].removeprefix("BrowserType.launch: ")
 
 
 async def render_in(

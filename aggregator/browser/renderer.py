@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 _AT_ONCE = 3
 
 
-def install_command() -> str:
+def _install_command() -> str:
     run = f"{system.python()} -m"
     return f"{run} pip install --prefer-binary playwright && {run} playwright install chromium"
 
@@ -33,6 +33,8 @@ class Renderer:
     """Starts a browser only when it is first asked for one."""
 
     def __init__(self, network: Network, is_named: Callable[[Url], bool]) -> None:
+        self.advice = ""
+        """Once no browser was found: how to install one, or why the one there is can't start."""
         self._network = network
         self._is_named = is_named
         self._chromium: Chromium | None = None
@@ -49,7 +51,7 @@ class Renderer:
     ) -> str:
         """Raises BadPage if this page fails, and CrawlError if there is no browser."""
         if not await self.is_available():
-            raise CrawlError(f"this needs a browser: {install_command()}")
+            raise CrawlError(f"this needs a browser: {self.advice}")
         from playwright.async_api import Error
 
         assert self._chromium
@@ -76,21 +78,20 @@ class Renderer:
 
     async def _find(self) -> bool:
         if not find_spec("playwright"):
+            self.advice = _install_command()
             return False
         from playwright.async_api import Error
 
-        from aggregator.browser.chromium import Chromium
+        from aggregator.browser.chromium import Chromium, why_not_started
 
         self._chromium = Chromium(self._network.chromium)
         try:
             await self._chromium.running()
         except Error as error:
-            missing = "doesn't exist" in error.message
-            logger.log(
-                logging.INFO if missing else logging.WARNING,
-                "No browser: %s",
-                error.message.splitlines()[0],
-            )
+            reason = why_not_started(error)
+            missing = "doesn't exist" in reason and not self._network.chromium
+            logger.log(logging.INFO if missing else logging.WARNING, "No browser: %s", reason)
+            self.advice = _install_command() if missing else f"Chromium can't start: {reason}"
             return False
         return True
 

@@ -6,17 +6,46 @@ The launcher runs this file alone, so it imports nothing of ours.
 import os
 import pwd
 import shlex
+import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 
 USER = "nobody"
 REFUSAL = "under root, Chromium must run as the user nobody, and can't"
 # Root's other variables may hold passwords.
 _PASSED_ON = ("PATH", "LANG", "LC_", "TZ", "TMPDIR", "LD_LIBRARY_PATH", "FONTCONFIG_")
+
+
+@contextmanager
+def shared_tmpdir() -> Iterator[None]:
+    """Programs started within get a TMPDIR that `nobody` can use, which root's own may not be.
+
+    Playwright makes the browser's profile there, and has no option for another place.
+    """
+    ours = gettempdir()
+    before = os.environ.get("TMPDIR")
+    shared = next(filter(_is_open_to_all, (ours, "/tmp", "/var/tmp")), ours)
+    os.environ["TMPDIR"] = os.path.realpath(shared)
+    try:
+        yield
+    finally:
+        if before is None:
+            del os.environ["TMPDIR"]
+        else:
+            os.environ["TMPDIR"] = before
+
+
+def _is_open_to_all(name: str) -> bool:
+    folder = Path(name).resolve()
+    return (
+        os.access(folder, os.W_OK)
+        and folder.stat().st_mode & stat.S_IRWXO == stat.S_IRWXO
+        and all(parent.stat().st_mode & stat.S_IXOTH for parent in folder.parents)
+    )
 
 
 @contextmanager

@@ -65,6 +65,7 @@ class Command(ClearErrors, crawl.Command):
         from aggregator import config
         from aggregator.export.last_copy import protect_last_copy
         from aggregator.spiders.base import GuardedSpider
+        from aggregator.spiders.domains import DomainsSpider
 
         assert self.crawler_process
         name = self._spider_name(args)
@@ -80,10 +81,14 @@ class Command(ClearErrors, crawl.Command):
             task.result()
         if self.crawler_process.bootstrap_failed or not _ended_well(crawler):
             self.exitcode = 1
-        if isinstance(crawler.spider, GuardedSpider):
-            self._show(crawler, crawler.spider.summary)
-            if crawler.spider.failure:
-                raise crawler.spider.failure
+        if isinstance(spider := crawler.spider, GuardedSpider):
+            lines = list(spider.summary)
+            has_failed = self.exitcode or spider.failure  # a feed may fail after the spider closes
+            if isinstance(spider, DomainsSpider) and spider.next_step and not has_failed:
+                lines.append(spider.next_step)
+            self._show(crawler, lines)
+            if spider.failure:
+                raise spider.failure
 
     def _show(self, crawler: Crawler, summary: Sequence[str]) -> None:
         feeds_on_stdout = any(

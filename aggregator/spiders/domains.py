@@ -13,10 +13,10 @@ from twisted.python.failure import Failure
 
 from aggregator import config, system
 from aggregator.arguments import as_integer
-from aggregator.browser.renderer import Renderer, install_command
+from aggregator.browser.renderer import Renderer
 from aggregator.crawl.helper import HelperProcess
 from aggregator.crawl.reader import VisitContext
-from aggregator.crawl.report import announcement, summary
+from aggregator.crawl.report import announcement, next_step, summary
 from aggregator.crawl.scheduler import VisitScheduler
 from aggregator.errors import AggregatorError, CrawlError, InputError, StorageError
 from aggregator.export.directory import prepare_output
@@ -46,6 +46,9 @@ class DomainsSpider(GuardedSpider):
 
     frontier: Frontier | None = None
     scheduler: VisitScheduler | None = None
+    next_step: str | None = None
+    """What the crawl command prints after the summary, unless the run has failed."""
+    _browser_advice = ""
     _is_exporting = False
     _pool: WorkerPool | None = None
     _tickets: SharedLimiter | None = None
@@ -84,12 +87,14 @@ class DomainsSpider(GuardedSpider):
         renderer = Renderer(self.network, self.names_server)
         try:
             if self._render_mode == "always" and not await renderer.is_available():
-                raise InputError(f"AGGREGATOR_RENDER=always needs a browser: {install_command()}")
+                raise InputError(f"AGGREGATOR_RENDER=always needs a browser: {renderer.advice}")
             with damage_reported(self.db.location):
                 async for item in self._sites(None if self._render_mode == "never" else renderer):
                     yield item
         finally:
             await renderer.close()
+            is_off = self._render_mode == "never"
+            self._browser_advice = "set AGGREGATOR_RENDER=auto" if is_off else renderer.advice
 
     async def _sites(self, renderer: Renderer | None) -> AsyncIterator[dict[str, Any]]:
         frontier = self.frontier = Frontier(self.db, self._options, self._rules)
@@ -114,6 +119,8 @@ class DomainsSpider(GuardedSpider):
             if not (self.scheduler and self.scheduler.completed):
                 self.stop()
             await self._pool.wait()
+        if renderer and not (self._joins_run or self.is_stopped) and count_shells(self.db):
+            await renderer.is_available()  # to say why not, if only other workers have asked
 
     def _new_scheduler(
         self, frontier: Frontier, workers: int, renderer: Renderer | None
@@ -170,10 +177,12 @@ class DomainsSpider(GuardedSpider):
         counts, done = count_sites(self.db, frontier.run), frontier.recorder.counts
         for name, value in {**counts._asdict(), "new": done.newly_listed}.items():
             self.crawler.stats.set_value(f"aggregator/sites/{name}", value)
-        again = f"{system.program()} crawl domains{config.typed_settings(self.settings)}"
-        self.summary = summary(self.db, frontier, counts, self.folder, again, completed=completed)
-        if hasattr(self, "_job"):  # the last line is a command to type, which scrapyd can't take
-            self.summary = self.summary[:-1]
+        self.summary = summary(
+            self.db, frontier, counts, self.folder, self._browser_advice, completed=completed
+        )
+        if not hasattr(self, "_job"):  # it is a command to type, which scrapyd can't take
+            again = f"{system.program()} crawl domains{config.typed_settings(self.settings)}"
+            self.next_step = next_step(self.db, frontier, counts, again)
         failed = done.seeds_skipped
         all_failed = len(failed) >= self._seed_count and not (done.newly_listed or done.revisited)
         if completed and failed and (not counts.listed or (self._seed_count and all_failed)):

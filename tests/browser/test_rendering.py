@@ -91,6 +91,27 @@ def open_folder():
         yield Path(name)
 
 
+def test_a_browser_that_cannot_start_is_reported_with_its_reason(web, project, open_folder):
+    program = open_folder / "browser"
+    program.write_text("#!/bin/sh\necho 'libnss3.so: cannot open shared object' >&2\nexit 127")
+    program.chmod(0o755)
+    project.settings["AGGREGATOR_CHROMIUM"] = program
+    filled_by_script(web, "a.test", "")
+    summary = project.crawl("a.test").stdout
+    error = project.run("crawl", "domains", "-sAGGREGATOR_RENDER=always", status=2).stderr
+    for said in (summary, error):
+        assert "Chromium can't start: libnss3.so: cannot open" in said and "pip install" not in said
+
+
+@pytest.mark.parametrize("mode", [0o700, 0o755])
+def test_a_tmpdir_of_ones_own_does_not_stop_rendering(web, project, chromium, open_folder, mode):
+    open_folder.chmod(mode)
+    project.environment["TMPDIR"] = str(open_folder)
+    filled_by_script(web, "a.test", "<p>围棋</p>" * 30)
+    project.crawl("a.test")
+    assert project.sites["a.test"]["rendered"]
+
+
 def test_no_shell_starts_no_browser(web, project, open_folder):
     program = open_folder / "browser"
     program.write_text(f"#!/bin/sh\ntouch {open_folder}/started")
