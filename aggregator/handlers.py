@@ -15,7 +15,7 @@ from scrapy.responsetypes import responsetypes
 from aggregator import limits
 from aggregator.net.messages import FetchError, Query, Refused, Reply
 from aggregator.net.proxies import proxy_for
-from aggregator.spiders.base import PAGE_URL, REPLY, START_URL, GuardedSpider
+from aggregator.spiders.base import MUST_BE_WHOLE, PAGE_URL, REPLY, START_URL, GuardedSpider
 from aggregator.urls import parse_url
 
 
@@ -74,7 +74,10 @@ class GuardedDownloadHandler(BaseDownloadHandler):
         elif (reply := await spider.fetcher.send(query, download)).truncated:
             too_large = f"larger than {query.max_bytes:,} bytes: raise DOWNLOAD_MAXSIZE"
             raise FetchError(reply.broken or too_large)
-        if reply.truncated or reply.status == 304:  # the cache would give it out as the whole
+        if reply.truncated or reply.status in (
+            206,
+            304,
+        ):  # the cache would take it for whole
             meta["dont_cache"] = True
         headers = {
             name: value.encode("utf-8", "surrogateescape").split(b"\n")
@@ -97,7 +100,7 @@ class GuardedDownloadHandler(BaseDownloadHandler):
         if url is None:
             raise FetchError("not a web address")
         headers = {
-            name.decode(): values[-1].decode("utf-8", "replace")
+            name.decode(): values[-1].decode("utf-8", "surrogateescape")
             for name, values in request.headers.items()
             if values
         }
@@ -107,4 +110,14 @@ class GuardedDownloadHandler(BaseDownloadHandler):
             if is_file and most == limits.PAGE_BYTES:  # our default, which is meant for pages
                 most = limits.FILE_BYTES
         timeout = request.meta.get("download_timeout")
-        return Query(url, request.method, headers, request.body, most or 2**62, timeout, is_file)
+        is_cached = self.crawler.settings.getbool("HTTPCACHE_ENABLED")
+        return Query(
+            url,
+            request.method,
+            headers,
+            request.body,
+            max_bytes=most or 2**62,
+            timeout=timeout,
+            reads_media=is_file,
+            must_be_whole=is_file or is_cached or MUST_BE_WHOLE in request.meta,
+        )

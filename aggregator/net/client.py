@@ -16,7 +16,7 @@ from aggregator.net.line import Flow, Line
 from aggregator.net.messages import LineFull, Query, Reply, TimedOut, UnknownHost
 from aggregator.net.proxies import Proxy
 from aggregator.net.resolver import GuardedResolver
-from aggregator.net.transfer import MissingIssuer, Route, Transfer, UnusableLength
+from aggregator.net.transfer import MissingIssuer, Route, Transfer, UnknownCoding, UnusableLength
 from aggregator.urls import Url, is_web_host
 
 _EXCHANGES_PER_SECOND = 100  # by all workers together, since each is a transaction
@@ -84,11 +84,13 @@ class HttpClient:
     async def _exchange(self, query: Query, route: Route, flow: Flow) -> Reply:
         try:
             return await self._transfer(query, route, flow).reply(self._multi)
-        except UnusableLength:
+        except (UnusableLength, UnknownCoding) as error:
             if query.method != "GET":
                 raise
-        transfer = self._transfer(query, route, flow)
-        transfer.ignore_length()
+            transfer = self._transfer(query, route, flow)
+            transfer.ignore_length()
+            if isinstance(error, UnknownCoding):
+                transfer.ignore_coding()
         return await transfer.reply(self._multi)
 
     def _transfer(self, query: Query, route: Route, flow: Flow) -> Transfer:

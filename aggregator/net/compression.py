@@ -1,6 +1,9 @@
 """Undoing a Content-Encoding. libcurl could, but it does not tell when a stream lacks its end."""
 
+import gzip
+import io
 import zlib
+from contextlib import suppress
 
 import brotli
 
@@ -12,12 +15,12 @@ ACCEPT_ENCODING = "gzip, deflate, br"
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
-def decompress(body: bytes, content_encoding: str, most: int) -> tuple[bytes, bool]:
-    """The first `most` bytes of the content, and whether the stream came to its end."""
+def decompress(body: bytes, content_encoding: str, most: int) -> tuple[bytes, str]:
+    """The first `most` bytes of the content, and what is wrong with the stream, if anything."""
     names = content_encoding.lower().replace(",", " ").split()
     if len(names) > limits.CONTENT_ENCODINGS:
         raise FetchError(f"compressed {len(names)} times over")
-    is_whole = True
+    damage = ""
     for name in reversed(names if body else ()):
         try:
             if name in ("gzip", "x-gzip"):
@@ -31,9 +34,12 @@ def decompress(body: bytes, content_encoding: str, most: int) -> tuple[bytes, bo
             else:  # such as "none" or "utf-8"
                 continue
         except (zlib.error, brotli.error):
-            raise FetchError(f"the answer is not valid {name}") from None
-        is_whole = is_whole and ended
-    return body, is_whole
+            if not (name.endswith("gzip") and (body := _gunzip_unchecked(body, most))):
+                raise FetchError(f"the answer is not valid {name}") from None
+            damage, ended = "the answer's gzip checksum is wrong", True
+        if not ended:
+            damage = "the connection broke off in the middle of compressed data"
+    return body, damage
 
 
 def _gunzip(data: bytes, most: int) -> tuple[bytes, bool]:
@@ -46,6 +52,18 @@ def _gunzip(data: bytes, most: int) -> tuple[bytes, bool]:
         if not data.startswith(_GZIP_MAGIC) or len(content) >= most:
             return content, stream.eof
     return content, False
+
+
+def _gunzip_unchecked(data: bytes, most: int) -> bytes:
+    """What precedes a wrong checksum, which browsers don't look at. Nothing, for other damage."""
+    content = bytearray()
+    with gzip.GzipFile(fileobj=io.BytesIO(data)) as stream, suppress(zlib.error, EOFError):
+        try:
+            while piece := stream.read1(most - len(content)):
+                content += piece
+        except gzip.BadGzipFile:
+            return bytes(content)
+    return b""
 
 
 def _inflate(data: bytes, most: int) -> tuple[bytes, bool]:

@@ -1,7 +1,7 @@
 """The cookies of one visitor, kept in memory and scoped as browsers scope them."""
 
+import re
 from dataclasses import replace
-from email.message import Message
 from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy
 from types import SimpleNamespace
 from typing import Any
@@ -10,6 +10,13 @@ from urllib.request import Request
 from aggregator import limits
 from aggregator.net.messages import Query, Reply
 from aggregator.urls import parse_url, registered_domain
+
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+# Browsers pass over any other attribute, where the standard jar may drop the whole cookie.
+_ATTRIBUTE = re.compile(
+    r"secure|httponly|(?:expires|path|samesite)\s*=.*|domain\s*=\s*\S+|max-age\s*=\s*-?[0-9]+",
+    re.IGNORECASE,
+)
 
 
 class Cookies:
@@ -40,17 +47,23 @@ class Cookies:
             return
         if self._jar is None:
             self._jar = CookieJar(_Policy(strict_ns_domain=_Policy.DomainStrictNonDomain))
-        headers = Message()
+        lines = []
         for line in reply.headers["set-cookie"].split("\n"):
-            if line.replace("\t", "").isprintable():  # or it could not be sent back
-                headers["Set-Cookie"] = line
+            if not _CONTROL.search(line):  # or it could not be sent back
+                pair, *attributes = map(str.strip, line.split(";"))
+                lines.append("; ".join([pair, *filter(_ATTRIBUTE.fullmatch, attributes)]))
+        # A real Message would garble a value that is not UTF-8.
+        headers = SimpleNamespace(
+            get_all=lambda name, none: lines if name == "Set-Cookie" else none
+        )
         response: Any = SimpleNamespace(info=lambda: headers)
         self._jar.extract_cookies(response, Request(str(reply.url)))
         if not self._is_bounded:
             return
         room = limits.COOKIE_BYTES
         for cookie in reversed(list(self._jar)):  # the oldest make way
-            if (size := len(f"{cookie.name}={cookie.value}; ".encode())) > room:
+            size = len(f"{cookie.name}={cookie.value}; ".encode("utf-8", "surrogateescape"))
+            if size > room:
                 self._jar.clear(cookie.domain, cookie.path, cookie.name)
             else:
                 room -= size

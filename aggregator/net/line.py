@@ -5,6 +5,7 @@ together about as fast as they lately ever did, and yet each gets little.
 """
 
 import asyncio
+import math
 import time
 from collections import deque
 from collections.abc import AsyncIterator, Callable
@@ -41,10 +42,16 @@ class Flow:
     seconds_with_room: float = 0.0
     seconds_silent: float = 0.0
     _counted: int = 0
+    _deadline: float = math.inf
 
     def restart_clock(self) -> None:
         self.is_running = True
         self.seconds = self.seconds_with_room = self.seconds_silent = 0.0
+        self._deadline = math.inf
+
+    def expire_in(self, seconds: float) -> None:
+        """Have its time be up after `seconds` with room at the latest."""
+        self._deadline = self.seconds_with_room + seconds
 
     @property
     def is_receiving(self) -> bool:
@@ -67,7 +74,7 @@ class Flow:
         if self.expired.done():
             return
         if (
-            self.seconds_with_room > self.timeout
+            self.seconds_with_room > min(self.timeout, self._deadline)
             or self.seconds > limits.TIMEOUTS_ON_A_FULL_LINE * self.timeout
             or self.seconds_silent > limits.SILENT_TIMEOUTS_ON_A_FULL_LINE * self.timeout
         ):

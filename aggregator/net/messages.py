@@ -9,6 +9,13 @@ from aggregator.errors import AggregatorError
 from aggregator.urls import Url
 
 HEADER_NAME = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
+_MEDIA_TYPE = re.compile(r"(?:^|[,\n])[ \t]*+([\w.+-]++/[\w.+-]++)")
+
+
+def media_type(content_type: str) -> str:
+    """As a browser reads it: the last that makes sense, if any."""
+    kinds: list[str] = _MEDIA_TYPE.findall(content_type.lower())
+    return kinds[-1] if kinds else ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +29,8 @@ class Query:
     timeout: float | None = None
     reads_media: bool = False
     """Whether to read the body of an image, a video or an archive."""
+    must_be_whole: bool = False
+    """Whether to spend a connection on seeing that nothing follows the declared end."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,7 @@
 """One request and its answer, on a libcurl handle."""
 
 import asyncio
+import math
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -13,6 +14,7 @@ import pycurl
 
 from aggregator import limits
 from aggregator.net.addresses import Address, as_address
+from aggregator.net.completeness import declared_length, ends_like_a_page, is_chunked, is_partial
 from aggregator.net.compression import ACCEPT_ENCODING, decompress
 from aggregator.net.line import Flow, Line
 from aggregator.net.messages import (
@@ -24,10 +26,12 @@ from aggregator.net.messages import (
     Reply,
     TimedOut,
     Unreachable,
+    media_type,
 )
 from aggregator.net.proxies import Proxy
 
 _MEDIA = ("audio/", "font/", "image/", "video/", "application/pdf", "application/zip")
+_REAL_CODING = re.compile("chunked|gzip|deflate|compress", re.IGNORECASE)
 _GATEWAY_ERRORS = {502, 503, 504}
 _SET_BY_US = {"accept-encoding", "content-length", "expect", "proxy-authorization"}
 _NO_ISSUER = re.compile("unable to get local issuer|unable to verify the first")
@@ -35,6 +39,8 @@ _E_PROXY, _E_TOO_LARGE = 97, 100  # libcurl's codes, which pycurl has no names f
 _ABORT = 0  # a callback that takes no bytes ends the transfer
 _IDLE_SECONDS = 2  # most hosts are asked a few times and never again
 _PINNED_SECONDS = 10
+_LINGER_SECONDS = 1.0  # for more than the Content-Length, from a server that does not hang up
+_STALL_SECONDS = 2.0
 _BROKE_OFF = "the connection broke off"
 
 
@@ -44,6 +50,11 @@ class MissingIssuer(Unreachable):
 
 class UnusableLength(NotListening):
     """The Content-Length is no number, or there are two that differ."""
+
+
+class UnknownCoding(FetchError):
+    def __init__(self) -> None:
+        super().__init__("the answer's Transfer-Encoding is not one that we can read")
 
 
 class Route(NamedTuple):
@@ -61,17 +72,19 @@ class Transfer:
         self._query, self._route, self._line, self._flow = query, route, line, flow
         self._most = query.max_bytes or limits.PAGE_BYTES
         self._is_connected = self._has_head = self._has_enough = self._was_paused = False
-        self._ignores_length = self._only_greets = False
+        self._only_greets = self._ignores_coding = self._is_late = False
         self._refusal: FetchError | None = None
         self._status = 0
         self._headers: dict[str, str] = {}
         self._length: int | None = None
         self._chunks: list[bytes] = []
         self._size = self._size_on_wire = 0
-        self._excess = b""
+        self._last_on_wire = b""
         self._curl = pycurl.Curl()
         self._set_request()
         self._set_route()
+        if query.must_be_whole:  # or what comes late after too small a length would go unseen
+            self.ignore_length()
 
     def trust(self, authorities: Path | bytes | None) -> None:
         """Verify the server by a bundle, by one chain up to its root, or not at all."""
@@ -91,9 +104,14 @@ class Transfer:
 
     def ignore_length(self) -> None:
         """Read until the server hangs up."""
-        self._ignores_length = True
+        lines = [line for line in self._header_lines() if line[:11].lower() != b"connection:"]
         self._curl.setopt(pycurl.IGNORE_CONTENT_LENGTH, 1)
-        self._curl.setopt(pycurl.HTTPHEADER, [*self._header_lines(), b"Connection: close"])
+        self._curl.setopt(pycurl.HTTPHEADER, [*lines, b"Connection: close"])
+
+    def ignore_coding(self) -> None:
+        """Take a Transfer-Encoding such as "none" to mean nothing."""
+        self._ignores_coding = True
+        self._curl.setopt(pycurl.HTTP_TRANSFER_DECODING, 0)
 
     async def reply(self, multi: pycurl.AsyncCurlMulti) -> Reply:
         try:
@@ -177,7 +195,8 @@ class Transfer:
             error = None if done.cancelled() else done.exception()
         if self._refusal:
             raise self._refusal
-        if done.cancelled():
+        self._is_late = done.cancelled()
+        if self._is_late and not self._has_head:
             raise self._why_late()
         assert error is None or isinstance(error, pycurl.error)
         return error
@@ -204,8 +223,12 @@ class Transfer:
         if not self._status:
             self._status = int(found[0]) if (found := re.search(r"\d{3}", text)) else 200
             return None
-        name, _, value = text.partition(":")
-        name, value = name.strip().lower(), value.strip(" \t")
+        written, _, value = text.partition(":")
+        name, value = written.strip().lower(), value.strip(" \t")
+        is_overlooked = self._ignores_coding or name != written.lower()  # by libcurl
+        if name == "transfer-encoding" and is_overlooked and _REAL_CODING.search(value):
+            self._refusal = UnknownCoding()
+            return _ABORT
         if HEADER_NAME.fullmatch(name):
             known = self._headers.get(name)
             self._headers[name] = value if known is None else f"{known}\n{value}"
@@ -217,13 +240,18 @@ class Transfer:
             return None
         self._has_head = True
         self._flow.restart_clock()
-        if "transfer-encoding" not in self._headers:
-            lengths = re.findall(r"[^\s,]+", self._headers.get("content-length", ""))
-            numbers = [int(text) for text in lengths if re.fullmatch("[0-9]{1,18}", text)]
-            self._length = max(numbers, default=None)
-        kind = self._headers.get("content-type", "").lower()
+        if self._query.method != "HEAD" and self._status not in (204, 304):
+            self._length = declared_length(self._headers)
+        self._linger_if_complete()
+        kind = media_type(self._headers.get("content-type", ""))
         self._has_enough = not self._query.reads_media and kind.startswith(_MEDIA)
         return _ABORT if self._has_enough else None
+
+    def _linger_if_complete(self) -> None:
+        """A server that goes on past its length gets the usual time to finish."""
+        if self._length is not None and self._size >= self._length:
+            has_gone_on = self._size > self._length + len("\r\n")
+            self._flow.expire_in(math.inf if has_gone_on else _LINGER_SECONDS)
 
     def _on_body(self, chunk: bytes) -> object:
         size = self._size + len(chunk)
@@ -234,6 +262,7 @@ class Transfer:
                 return pycurl.WRITEFUNC_PAUSE
         self._chunks.append(chunk)
         self._size = size
+        self._linger_if_complete()
         self._has_enough = size > self._most
         return _ABORT if self._has_enough else None
 
@@ -242,10 +271,7 @@ class Transfer:
         if kind == pycurl.INFOTYPE_DATA_IN:
             self._line.count(self._flow, len(data))
             self._size_on_wire += len(data)
-            if self._length is not None and not self._ignores_length:
-                over = self._size_on_wire - self._length
-                if over > 0:
-                    self._excess += data[-over:]
+            self._last_on_wire = data
 
     def _resume(self) -> None:
         with suppress(pycurl.error):  # it has ended meanwhile, or does so now
@@ -253,38 +279,59 @@ class Transfer:
 
     def _reply(self, error: pycurl.error | None) -> Reply:
         status, headers, proxy = self._status, self._headers, self._route.proxy
-        if error and self._flow.is_starved and not self._has_enough:
+        is_short = not self._has_enough and self._is_short(error)
+        if is_short and (error or self._is_late) and self._flow.is_starved:
             raise LineFull
         if not self._has_head:
             raise self._explain(error) if error else Unreachable(_BROKE_OFF)
         is_gateway_error = status in _GATEWAY_ERRORS and "retry-after" not in headers
         if proxy and not proxy.is_socks and (status == 407 or is_gateway_error):
             raise Unreachable(f"HTTP {status} through the proxy")
-        broken = _BROKE_OFF if not self._has_enough and self._is_short(error) else ""
-        if broken and self._was_paused:  # the server tired of waiting for us
+        if is_short and self._was_paused and not self._is_late:  # the server tired of waiting
             raise LineFull
         encoding = headers.get("content-encoding", "")
-        if self._excess.strip():
-            self._chunks.append(self._excess)
-            if not re.search("gzip|deflate", encoding):  # those mark their own end
-                broken = "the answer is longer than its Content-Length says"
-        body, has_ended = decompress(b"".join(self._chunks), encoding, self._most + 1)
+        received, has_excess = self._received()
+        body, damage = decompress(received, encoding, self._most + 1)
         if self._has_enough or len(body) > self._most:
             return Reply(self._query.url, status, headers, body[: self._most], truncated=True)
-        if not (has_ended or broken):
-            broken = f"{_BROKE_OFF} in the middle of compressed data"
+        broken = damage
+        if is_short:
+            broken = "the answer stopped before its end" if self._is_late else _BROKE_OFF
+        elif has_excess and not re.search("gzip|deflate", encoding):  # those mark their own end
+            broken = "the answer is longer than its Content-Length says"
+        elif is_partial(status, headers) and "range" not in map(str.lower, self._query.headers):
+            broken = "the server sent only a part (HTTP 206)"
+        if broken and status < 300 and not ends_like_a_page(body):
+            self._check_not_stalled(is_short)
         if broken and not body and status == 200:
             raise Unreachable(broken)
         return Reply(self._query.url, status, headers, body, bool(broken), broken=broken)
 
+    def _received(self) -> tuple[bytes, bool]:
+        """The body as sent, and whether more than white space follows its declared end."""
+        received = b"".join(self._chunks)
+        if self._length is None:
+            return received, False
+        if (withheld := self._size_on_wire - self._size) > 0 and self._size == self._length:
+            received += self._last_on_wire[-withheld:]
+        has_excess = bool(received[self._length :].strip())
+        return received if has_excess else received[: self._length], has_excess
+
     def _is_short(self, error: pycurl.error | None) -> bool:
-        if self._ignores_length and self._size < (self._length or 0):
-            return True
+        if self._length is not None:  # libcurl overlooks some that browsers go by
+            return self._size < self._length
         if error is None:
-            return False
+            return self._is_late
         # Where hanging up ends the body, many servers do so without the goodbye of TLS.
-        ends_by_closing = self._length is None and "transfer-encoding" not in self._headers
-        return not (ends_by_closing and "unexpected eof" in str(error))
+        return is_chunked(self._headers) or "unexpected eof" not in str(error)
+
+    def _check_not_stalled(self, is_short: bool) -> None:
+        """Half a page from a struggling server must not replace the whole one that we have."""
+        if self._is_late:
+            raise self._why_late()
+        is_robots = self._query.url.path == "/robots.txt"  # the fetcher compares two copies
+        if is_short and not is_robots and self._flow.seconds_with_room > _STALL_SECONDS:
+            raise Unreachable(_BROKE_OFF)
 
     def _why_late(self) -> FetchError:
         seconds = self._flow.timeout
@@ -320,12 +367,16 @@ class Transfer:
                 return Unreachable(f"the proxy failed: {message}")
             case pycurl.E_OPERATION_TIMEDOUT:
                 return self._why_late()
-            case _ if code == _E_TOO_LARGE:
-                return FetchError("the answer's headers are too large")
+            case _ if code == _E_TOO_LARGE or "too large response headers" in message.lower():
+                return FetchError("the answer's headers are too large or too many")
             case pycurl.E_FTP_WEIRD_SERVER_REPLY if "content-length" in message.lower():
                 return UnusableLength("the answer's Content-Length is not valid")
+            case pycurl.E_BAD_CONTENT_ENCODING:
+                return UnknownCoding()
+            case pycurl.E_UNSUPPORTED_PROTOCOL if "HTTP/0.9" in message:
+                return NotListening("the answer is not valid HTTP: it starts with no status line")
             case pycurl.E_FTP_WEIRD_SERVER_REPLY | pycurl.E_UNSUPPORTED_PROTOCOL:
-                return NotListening("the answer is not valid HTTP")
+                return NotListening(f"the answer is not valid HTTP: {message}")
             case pycurl.E_GOT_NOTHING | pycurl.E_RECV_ERROR | pycurl.E_SEND_ERROR:
                 return Unreachable(_BROKE_OFF)
         return Unreachable(f"the request failed: {message}")

@@ -65,7 +65,8 @@ class Session:
         if not is_named and self._variables and (query.body or self._variables.shows_in(str(url))):
             raise Refused(f"this would send a secret to {url.origin}, which the plan does not name")
         headers = {**query.headers, **(self._headers if is_as_safe_as(url, self._named[0]) else {})}
-        fetch = partial(self._fetch, self._cookies.add_to(replace(query, headers=headers)))
+        query = replace(query, headers=headers, must_be_whole=True)
+        fetch = partial(self._fetch, self._cookies.add_to(query))
         try:  # a POST may have taken effect, so only a GET gets a second try
             reply = await (retry(fetch) if query.method == "GET" else fetch())
         except (ForbiddenByRobots, RobotsUnavailable) as error:

@@ -26,8 +26,10 @@ from aggregator.strings import ERASE_LINE, printable
 from aggregator.urls import Url
 
 START_URL = "aggregator://start"
-# Keys of a request's meta: the URL that the fetcher has cleared, and what the server answered.
+# Keys of a request's meta: the URL that the fetcher has cleared, `Query.must_be_whole`, and
+# what the server answered.
 PAGE_URL = "aggregator_page_url"
+MUST_BE_WHOLE = "aggregator_must_be_whole"
 REPLY = "aggregator_reply"
 
 
@@ -140,13 +142,18 @@ class GuardedSpider(Spider):
     async def _download(self, query: Query) -> Reply:
         url = str(query.url)
         meta = {PAGE_URL: url, "verbatim_url": True, "dont_redirect": True}
+        if query.must_be_whole:
+            meta[MUST_BE_WHOLE] = True
         if query.max_bytes:
             meta["download_maxsize"] = query.max_bytes
         if query.max_bytes == limits.ROBOTS_BYTES:  # if rewritten, it must not wait for itself
             meta["dont_obey_robotstxt"] = True
         if query.method == "HEAD":  # it asks whether the network is up
             meta["dont_cache"] = True
-        request = Request(url, None, query.method, query.headers, query.body, meta=meta)
+        sent = {
+            name: text.encode("utf-8", "surrogateescape") for name, text in query.headers.items()
+        }
+        request = Request(url, None, query.method, sent, query.body, meta=meta)
         try:
             response = await self.crawler.engine.download_async(request)
         except IgnoreRequest:

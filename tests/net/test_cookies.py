@@ -25,6 +25,9 @@ def sent(lines, setter, asked, **headers):
         ("Path=/x", "http://a.test/x", "http://a.test/y", False),
         ("Secure", "https://a.test/", "http://a.test/", False),
         ("Max-Age=0", "http://a.test/", "http://a.test/", False),
+        ("Max-Age=abc", "http://a.test/", "http://a.test/", True),
+        ("Domain=", "http://a.test/", "http://a.test/", True),
+        ("Version=x; Port=1; Path", "http://a.test/", "http://a.test/", True),
     ],
 )
 def test_cookies_are_scoped_as_in_a_browser(attributes, setter, asked, is_sent):
@@ -32,7 +35,7 @@ def test_cookies_are_scoped_as_in_a_browser(attributes, setter, asked, is_sent):
 
 
 def test_what_could_not_be_sent_back_is_dropped():
-    lines = [f"old{n}={'x' * 100}" for n in range(200)] + ["bad=\udcff", "cr=a\rb", "new=1"]
+    lines = [f"old{n}={'x' * 100}" for n in range(200)] + ["cr=a\rb", "new=1"]
     header = sent("\n".join(lines), "http://a.test/", "http://a.test/")
     assert len(header) <= limits.COOKIE_BYTES
     assert header.endswith(f"old199={'x' * 100}; new=1")
