@@ -1,6 +1,7 @@
 """Which addresses a link from a stranger may lead us to."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 from aggregator.errors import InputError
@@ -19,6 +20,7 @@ _NAT64 = ip_network("64:ff9b::/96")
 _PROTOCOL_ASSIGNMENTS = ip_network("192.0.0.0/24")  # global to Python before 3.11.10
 
 
+@lru_cache(maxsize=1024)
 def as_address(host: str) -> Address | None:
     if not (host[-1:].isdigit() or ":" in host):
         return None
@@ -32,6 +34,7 @@ def is_localhost(host: str) -> bool:
     return host.rpartition(".")[2] == "localhost"  # RFC 6761
 
 
+@lru_cache(maxsize=1024)
 def is_public(address: Address) -> bool:
     address = _carried(address)
     if isinstance(address, IPv6Address):

@@ -7,6 +7,7 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import Future
 from ipaddress import ip_address
+from queue import Empty, SimpleQueue
 
 import aiodns
 
@@ -15,6 +16,7 @@ from aggregator.net.messages import Busy, UnknownHost
 
 _REMEMBER_SECONDS = 30
 _REMEMBER_HOSTS = 1000
+_IDLE_THREAD_SECONDS = 1
 _LOOPBACK = [ip_address("127.0.0.1"), ip_address("::1")]
 
 
@@ -24,6 +26,7 @@ class GuardedResolver:
     def __init__(self, guard: AddressGuard, servers: Sequence[str] = ()) -> None:
         self._guard = guard
         self._dns = aiodns.DNSResolver(list(servers)) if servers else None
+        self._system = _SystemResolver()
         self._recent: dict[str, tuple[float, list[Address]]] = {}
 
     async def addresses(self, host: str, port: int) -> Sequence[Address]:
@@ -42,7 +45,7 @@ class GuardedResolver:
         if expires > time.monotonic():
             return addresses
         try:
-            answers = await (_ask_servers(self._dns, host) if self._dns else _ask_system(host))
+            answers = await (_ask_servers(self._dns, host) if self._dns else self._system.ask(host))
         except UnknownHost:
             self._recent.clear()  # if DNS itself is down, remembered answers would hide it
             raise
@@ -64,21 +67,36 @@ async def _ask_servers(dns: aiodns.DNSResolver, host: str) -> list[str]:
     return [node.addr[0].decode() for node in answer.nodes]
 
 
-async def _ask_system(host: str) -> list[str]:
-    """In a thread of its own: slow lookups would fill a pool, and hold up our exit."""
-    answer = Future[list[str]]()
-    answer.set_running_or_notify_cancel()
+class _SystemResolver:
+    """As many daemon threads as it takes: slow lookups would fill a pool, and hold up our exit."""
 
-    def ask() -> None:
-        try:
-            found = socket.getaddrinfo(host.encode(), None, type=socket.SOCK_STREAM)
-            answer.set_result([str(address[0]) for *_, address in found])
-        except OSError as error:
-            is_temporary = error.errno == socket.EAI_AGAIN
-            answer.set_exception(UnknownHost(str(error.strerror), is_temporary=is_temporary))
+    def __init__(self) -> None:
+        self._questions = SimpleQueue[tuple[str, Future[list[str]]]]()
+        self._idle = threading.Semaphore(0)
 
-    try:
-        threading.Thread(target=ask, daemon=True).start()
-    except RuntimeError:
-        raise Busy("the system allows no more threads for DNS lookups") from None
-    return await asyncio.wrap_future(answer)
+    async def ask(self, host: str) -> list[str]:
+        answer = Future[list[str]]()
+        answer.set_running_or_notify_cancel()
+        if not self._idle.acquire(blocking=False):
+            try:
+                threading.Thread(target=self._serve, daemon=True).start()
+            except RuntimeError:
+                raise Busy("the system allows no more threads for DNS lookups") from None
+        self._questions.put((host, answer))
+        return await asyncio.wrap_future(answer)
+
+    def _serve(self) -> None:
+        while True:
+            try:
+                host, answer = self._questions.get(timeout=_IDLE_THREAD_SECONDS)
+            except Empty:
+                if self._idle.acquire(blocking=False):  # or else a question is on its way
+                    return
+                continue
+            try:
+                found = socket.getaddrinfo(host.encode(), None, type=socket.SOCK_STREAM)
+                answer.set_result([str(address[0]) for *_, address in found])
+            except OSError as error:
+                is_temporary = error.errno == socket.EAI_AGAIN
+                answer.set_exception(UnknownHost(str(error.strerror), is_temporary=is_temporary))
+            self._idle.release()

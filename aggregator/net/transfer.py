@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from ipaddress import ip_address
 from pathlib import Path
 from typing import NamedTuple
@@ -42,6 +43,7 @@ _PINNED_SECONDS = 10
 _LINGER_SECONDS = 1.0  # for more than the Content-Length, from a server that does not hang up
 _STALL_SECONDS = 2.0
 _BROKE_OFF = "the connection broke off"
+_parse_address = lru_cache(maxsize=1024)(ip_address)
 
 
 class MissingIssuer(Unreachable):
@@ -205,7 +207,7 @@ class Transfer:
         """Called before each request, on a new connection or a reused one."""
         if not self._route.proxy:  # the user's own proxy is exempt
             try:
-                self._route.check(ip_address(address))
+                self._route.check(_parse_address(address))
             except FetchError as error:
                 self._refusal = error
         self._is_connected = True
