@@ -9,7 +9,7 @@ from typing import Self
 from urllib.parse import unquote
 
 from aggregator import limits
-from aggregator.net.messages import BadPage, Reply
+from aggregator.net.messages import BadPage, Reply, media_type
 from aggregator.strings import one_line
 from aggregator.text.document import Document, Zone
 from aggregator.text.lexicon import simplified
@@ -18,8 +18,6 @@ from aggregator.text.spam import are_planted, is_spam_link, spam_reason
 from aggregator.urls import Url, is_web_host, parse_url
 
 _PAGE_TYPES = ("text/html", "application/xhtml", "text/plain", "application/octet-stream")
-_MEDIA_TYPE = re.compile(r"(?:^|[,\n])[ \t]*+([\w.+-]++/[\w.+-]++)")
-_UNKNOWN_TYPES = ("unknown/unknown", "application/unknown")
 _XML_TYPES = ("application/xml", "text/xml")
 _XHTML = re.compile(rb"<html\s[^<>]*www\.w3\.org/1999/xhtml")
 _FOR_ANOTHER_ROBOT = re.compile(r"\s*(?!aggregator|max-|unavailable_after)[\w-]+\s*:")
@@ -215,14 +213,8 @@ def _unwrapped(url: Url) -> Url:
     return url
 
 
-def _media_type(content_type: str) -> str:
-    """As a browser reads it: the last that makes sense. With none, the body decides."""
-    kinds = _MEDIA_TYPE.findall(content_type.lower())
-    return "" if not kinds or kinds[-1] in _UNKNOWN_TYPES else str(kinds[-1])
-
-
 def to_page(reply: Reply) -> Page:
-    kind = _media_type(reply.content_type)
+    kind = media_type(reply.content_type)
     is_xhtml = kind in _XML_TYPES and _XHTML.search(reply.body, 0, 2000)
     if kind and not kind.startswith(_PAGE_TYPES) and not is_xhtml:
         raise BadPage(f"not a web page: {one_line(kind)[:60]}")

@@ -9,13 +9,14 @@ from aggregator.errors import AggregatorError
 from aggregator.urls import Url
 
 HEADER_NAME = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
+_UNKNOWN_TYPES = ("unknown/unknown", "application/unknown")
 _MEDIA_TYPE = re.compile(r"(?:^|[,\n])[ \t]*+([\w.+-]++/[\w.+-]++)")
 
 
 def media_type(content_type: str) -> str:
     """As a browser reads it: the last that makes sense, if any."""
     kinds: list[str] = _MEDIA_TYPE.findall(content_type.lower())
-    return kinds[-1] if kinds else ""
+    return kinds[-1] if kinds and kinds[-1] not in _UNKNOWN_TYPES else ""
 
 
 @dataclass(frozen=True, slots=True)

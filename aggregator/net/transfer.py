@@ -40,8 +40,6 @@ _E_PROXY, _E_TOO_LARGE = 97, 100  # libcurl's codes, which pycurl has no names f
 _ABORT = 0  # a callback that takes no bytes ends the transfer
 _IDLE_SECONDS = 2  # most hosts are asked a few times and never again
 _PINNED_SECONDS = 10
-_LINGER_SECONDS = 1.0  # for more than the Content-Length, from a server that does not hang up
-_STALL_SECONDS = 2.0
 _BROKE_OFF = "the connection broke off"
 _parse_address = lru_cache(maxsize=1024)(ip_address)
 
@@ -253,7 +251,7 @@ class Transfer:
         """A server that goes on past its length gets the usual time to finish."""
         if self._length is not None and self._size >= self._length:
             has_gone_on = self._size > self._length + len("\r\n")
-            self._flow.expire_in(math.inf if has_gone_on else _LINGER_SECONDS)
+            self._flow.expire_in(math.inf if has_gone_on else limits.LINGER_SECONDS)
 
     def _on_body(self, chunk: bytes) -> object:
         size = self._size + len(chunk)
@@ -332,7 +330,7 @@ class Transfer:
         if self._is_late:
             raise self._why_late()
         is_robots = self._query.url.path == "/robots.txt"  # the fetcher compares two copies
-        if is_short and not is_robots and self._flow.seconds_with_room > _STALL_SECONDS:
+        if is_short and not is_robots and self._flow.seconds_with_room > limits.STALL_SECONDS:
             raise Unreachable(_BROKE_OFF)
 
     def _why_late(self) -> FetchError:
