@@ -9,17 +9,15 @@ from typing import Self
 from urllib.parse import unquote
 
 from aggregator import limits
-from aggregator.net.messages import BadPage, Reply
+from aggregator.net.messages import BadPage, Reply, media_type
 from aggregator.strings import one_line
 from aggregator.text.document import Document, Zone
 from aggregator.text.lexicon import simplified
 from aggregator.text.markup import parse_html
-from aggregator.text.spam import is_spam_link, spam_reason
+from aggregator.text.spam import are_planted, is_spam_link, spam_reason
 from aggregator.urls import Url, is_web_host, parse_url
 
 _PAGE_TYPES = ("text/html", "application/xhtml", "text/plain", "application/octet-stream")
-_MEDIA_TYPE = re.compile(r"(?:^|[,\n])[ \t]*+([\w.+-]++/[\w.+-]++)")
-_UNKNOWN_TYPES = ("unknown/unknown", "application/unknown")
 _XML_TYPES = ("application/xml", "text/xml")
 _XHTML = re.compile(rb"<html\s[^<>]*www\.w3\.org/1999/xhtml")
 _FOR_ANOTHER_ROBOT = re.compile(r"\s*(?!aggregator|max-|unavailable_after)[\w-]+\s*:")
@@ -56,7 +54,7 @@ _FRIENDS_PATH = re.compile(
     r"(?:/index)?(?:\.\w+|/)?$",
     re.IGNORECASE,
 )
-_HINT_OF_A_NAME = re.compile("友|链|鏈|鍊|连|連|邻|鄰|伴|ink|riend|log")
+_HINT_OF_A_NAME = re.compile("友|链|鏈|鍊|连|連|邻|鄰|伴|ink|riend|log ?roll")
 _HINT_OF_FRIENDS = re.compile("ink|riend|logroll|oulian|友|%E5%8F%8B|INK|RIEND")
 _NOT_A_NAME = re.compile(r"^[\W_]+|[\W_]+$")
 _BETWEEN_NAMES = re.compile(r"\s[-–—]\s|[\n|｜·_]|(?<=[一-鿿])-")
@@ -76,14 +74,12 @@ class Page:
         rules = (rule for rule in document.robots.lower().split(",") if ":" not in rule)
         wishes = set(re.findall(r"\w+", " ".join(rules)))
         self.may_be_listed = wishes.isdisjoint({"noindex", "none"})
-        self._says_nofollow = not wishes.isdisjoint({"nofollow", "none"})
+        says_nofollow = not wishes.isdisjoint({"nofollow", "none"})
         if document.folded:
             anchors = [*document.anchors, *self._unfolded()]
             self.document = replace(document, anchors=anchors, folded={})
-
-    @cached_property
-    def _may_be_followed(self) -> bool:
-        return not (self._says_nofollow or spam_reason(self.document))
+        self.document.spam = spam_reason(self.document) or ""
+        self._may_be_followed = not (says_nofollow or self.document.spam)
 
     def _unfolded(self) -> Iterator[tuple[str, str]]:
         """The folded links that count: to the site's own pages, and to friends in closed tabs."""
@@ -101,9 +97,8 @@ class Page:
             is_the_page = document.has_scripts and (
                 is_blank or len(own) >= max(_LEAST_OWN_LINKS, len(anchors) / 2)
             )
-            is_planted = 4 * len(honest) < 3 * len(anchors)
-            is_open = part.may_be_tab and (has_friends or is_the_page) and not is_planted
-            yield from honest if is_open else own
+            is_open = (part.is_tab and has_friends) or (part.has_handle and is_the_page)
+            yield from honest if is_open and not are_planted([text for _, text in anchors]) else own
 
     def _is_friends_page(self) -> bool:
         # A heading on a home page names only a corner of it.
@@ -186,7 +181,7 @@ class Page:
 
     def _written_out(self) -> Iterator[str]:
         for line in self.document.text.split("\n"):
-            if _HINT_OF_AN_ADDRESS.search(line):
+            if ("." in line or "://" in line) and _HINT_OF_AN_ADDRESS.search(line):
                 for address in _WRITTEN_OUT.findall(line):
                     address = address.rstrip(".,;:!?")
                     yield address if "://" in address else f"https://{address}"
@@ -218,14 +213,8 @@ def _unwrapped(url: Url) -> Url:
     return url
 
 
-def _media_type(content_type: str) -> str:
-    """As a browser reads it: the last that makes sense. With none, the body decides."""
-    kinds = _MEDIA_TYPE.findall(content_type.lower())
-    return "" if not kinds or kinds[-1] in _UNKNOWN_TYPES else str(kinds[-1])
-
-
 def to_page(reply: Reply) -> Page:
-    kind = _media_type(reply.content_type)
+    kind = media_type(reply.content_type)
     is_xhtml = kind in _XML_TYPES and _XHTML.search(reply.body, 0, 2000)
     if kind and not kind.startswith(_PAGE_TYPES) and not is_xhtml:
         raise BadPage(f"not a web page: {one_line(kind)[:60]}")
