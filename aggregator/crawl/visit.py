@@ -10,9 +10,11 @@ from aggregator.crawl.journal import Journal
 from aggregator.crawl.links import Page
 from aggregator.crawl.reader import Elsewhere, SiteReader, TurnedAway, VisitContext, address
 from aggregator.crawl.session_ids import without_session_id
+from aggregator.crawl.takeover import TakenOver, TakeoverWatch
 from aggregator.crawl.walk import Walk, Worth
 from aggregator.models.outcomes import (
     Claim,
+    Interrupted,
     Moved,
     NoAnswer,
     Outcome,
@@ -60,6 +62,8 @@ class Visit:
         self._on_stall = on_stall
         self._reader = SiteReader(context, claim.domain)
         self._journal = Journal(claim, context.checkpoints)
+        self._checkpoints = context.checkpoints
+        self._watch: TakeoverWatch | None = None
         self._links: MutableMapping[str, Url] = {}
         self._pages: MutableMapping[str, _Reading] = {}
         self._spare_pages: MutableMapping[str, str] = {}  # the titles of those with nothing new
@@ -72,12 +76,14 @@ class Visit:
             return await self._read_site()
         except Elsewhere as move:
             return Moved(move.url)
+        except TakenOver as takeover:
+            return Interrupted(takeover.by)
         except Busy:
             return PutOff()
         except (Unreachable, FakeAddress) as error:
             return NoAnswer(str(error), fake_address=isinstance(error, FakeAddress))
         except Ignored as error:
-            return Skipped(str(error), is_failure=False)
+            return Skipped(str(error), is_failure=False, was_asked=False)
         except TurnedAway as error:
             # A listed site is still alive. Any other is asked less and less often.
             return Skipped(str(error), is_failure=not self._claim.is_revisit)
@@ -189,6 +195,8 @@ class Visit:
 
     async def _read_many_pages(self, home: Page) -> None:
         self._resume(home)
+        watch = TakeoverWatch(self._claim, home, self._reader, self._journal, self._checkpoints)
+        self._watch = watch
         walk = Walk(home, self._claim.pages, self._journal)
         friends_pages = home.friends_pages[:_FRIENDS_PAGES_TRIED]
         friends = {without_session_id(url).location for url in friends_pages}
@@ -206,7 +214,8 @@ class Visit:
                     self._take_links(page)
                 if page.may_be_listed and worth is Worth.NOTHING_NEW:
                     self._spare_pages[address(page.url)] = _title(page)
-            if not self._failed_in_a_row:  # a visit stopped in an outage tries those pages again
+            # A visit stopped in an outage or by a login page tries those pages again.
+            if not (self._failed_in_a_row or watch.is_in_doubt):
                 await self._journal.step_done()
 
     async def _read_friends_page(self, home: Page, most: int = _FRIENDS_PAGES_TRIED) -> Page | None:
@@ -242,10 +251,12 @@ class Visit:
             page = await retry(
                 lambda: self._reader.read(url, for_links=for_links, friends_of=friends_of)
             )
-        except Elsewhere as move:
-            self._add_link(move.url)
         except FetchError as error:
-            if is_transient(error) or isinstance(error, AskedToWait | Busy):
+            if self._watch:
+                await self._watch.check(error)
+            if isinstance(error, Elsewhere):
+                self._add_link(error.url)
+            elif is_transient(error) or isinstance(error, AskedToWait | Busy):
                 failed.append(url)
                 self._missed_pages[address(url)] = True
             elif isinstance(error, TurnedAway) and error.may_be_rate_limit:
@@ -253,6 +264,8 @@ class Visit:
             if len(failed) >= _MOST_FAILURES_IN_A_ROW:
                 self._missed_pages.update(dict.fromkeys(map(address, failed), True))
         else:
+            if self._watch:
+                await self._watch.check(page)
             failed.clear()
             return page
         return None

@@ -1,6 +1,7 @@
 """Networks that answer in every site's place, and honest webs that look like them."""
 
 import ssl
+from itertools import count
 
 import pytest
 import trustme
@@ -19,9 +20,13 @@ def blogs(web):
 
 def intercept(web, how):
     login = page("Hotel Wi-Fi", "Room number" + web.anchors("hotel.test"))
+    tokens = count(20000)
     answer = {
         "redirect": redirect(web.url("portal.test", "/login"), 302),
         "page": login,
+        "garden": login,
+        "session": lambda _: page(f"Wi-Fi, session {next(tokens)}", f"Token {next(tokens)}"),
+        "titles": lambda _: page(chr(next(tokens)), "Room number"),
         "403": Answer(login, 403),
         "511": Answer(login, 511),
         "dns": login,
@@ -29,6 +34,8 @@ def intercept(web, how):
     routes = {name: {"/": answer, "/robots.txt": answer} for name in NAMES}
     routes["portal.test"] = {"/": login, "/login": login}
     routes["hotel.test"] = {"/": page("Our hotel")}
+    if how == "garden":  # it lets these by
+        routes |= {name: web.routes[name] for name in NAMES[:1]}
     web.routes = routes
     if how == "dns":
         web.addresses = dict.fromkeys(NAMES, "127.0.0.2")
@@ -55,7 +62,14 @@ def assert_whole(project):
         ("postgresql", "redirect", {"refresh_days": 0}),
         ("postgresql", "page", {"workers": 2}),
         ("sqlite", "page", {"refresh_days": 0}),
+        ("sqlite", "page", {"max_sites": 1}),
+        ("sqlite", "page", {"max_sites": 2}),
+        ("sqlite", "session", {}),
+        ("sqlite", "titles", {"refresh_days": 0}),
+        ("sqlite", "garden", {}),
+        ("sqlite", "garden", {"refresh_days": 0}),
         ("sqlite", "403", {}),
+        ("sqlite", "403", {"refresh_days": 0}),
         ("sqlite", "511", {"refresh_days": 0}),
         ("sqlite", "dns", {"refresh_days": 0}),
     ],
@@ -67,10 +81,115 @@ def test_a_login_page_changes_nothing(web, project, how, arguments):
     before = project.sites
     intercept(web, how)
     assert COMPLAINT in project.crawl(status=1, **arguments).stderr
+    if how == "garden":
+        before["s0.test"]["fetched_at"] = project.sites["s0.test"]["fetched_at"]
     assert (project.sites, project.skipped) == (before, {})
     mend(web)
-    project.crawl()
+    project.crawl(max_sites=0)
     assert_whole(project)
+
+
+@pytest.mark.parametrize("how", ["page", "redirect"])
+def test_a_first_crawl_behind_a_login_page_lists_nothing(web, project, how):
+    intercept(web, how)
+    assert COMPLAINT in project.crawl(*NAMES[:5], status=1).stderr
+    assert project.sql("SELECT title FROM listings") == []
+    mend(web)
+    project.crawl(*NAMES[:5])
+    assert_whole(project)
+
+
+def test_a_first_crawl_under_forever_waits_out_a_login_page(web, project):
+    intercept(web, "page")
+    with project.start(*project.crawl_command(*NAMES[:5], forever="true")) as crawl:
+        try:
+            assert any(COMPLAINT in line for line in crawl.stderr)
+            mend(web)
+            wait_until(lambda: len(project.sql("SELECT 1 FROM listings")) >= len(NAMES))
+        finally:
+            crawl.terminate()
+        crawl.communicate()
+    assert_whole(project)
+
+
+@pytest.mark.parametrize(("twins", "others"), [(4, []), (8, ["slow.test"])])
+def test_seeds_may_be_one_blog_under_several_names(web, project, twins, others):
+    web.add("*", {"/": page("小站", "胶片")})
+    web.add("slow.test", {"/": Answer(page("慢"), delay=0.5)})
+    project.crawl(*NAMES[:twins], *others)
+    assert set(project.sites) == {*NAMES[:twins], *others}
+
+
+def test_a_small_directory_can_die_out(web, project):
+    blogs(web)
+    project.crawl("s0.test", max_sites=4)
+    web.routes = {"*": {}}
+    project.crawl(refresh_days=0)
+    assert project.sql("SELECT DISTINCT reason, failures FROM sites") == [("HTTP 404", 1)]
+
+
+@pytest.mark.parametrize("way_out", ["seed", "ignore"])
+def test_a_false_alarm_names_its_ways_out(web, project, way_out):
+    for name in NAMES[:3]:
+        web.site(name)
+    project.crawl(*NAMES[:3])
+    closed = page("Closed", "This host has closed")
+    web.routes = {"*": {"/": Answer(closed, 403 if way_out == "seed" else 200)}}
+    complaint = project.crawl(refresh_days=0, status=1).stderr
+    if way_out == "seed":
+        web.add("new.test", {"/": Answer(page("新"), delay=0.5)})
+        project.crawl("new.test")
+    else:
+        project.crawl(ignore=complaint.partition("-a ignore=")[2].split()[0])
+    assert project.sql("SELECT 1 FROM sites WHERE state = 'queued'") == []
+
+
+def big_site(web, interrupt):
+    """Sixty pages. What `interrupt` returns, if anything, takes the place of post 45."""
+
+    def post(n):
+        return lambda _: (n == 45 and interrupt()) or page(f"Post {n}", f"Essay {n}")
+
+    links = "".join(f'<a href="/{n}">→</a>' for n in range(1, 60))
+    web.routes["big.test"] = {"/": page("Big", links), **{f"/{n}": post(n) for n in range(1, 60)}}
+
+
+def take_over(web, answer):
+    web.routes["big.test"] = dict.fromkeys(web.routes["big.test"], answer)
+    return answer
+
+
+@pytest.mark.parametrize("how", ["page", "redirect", "403"])
+def test_a_login_page_in_a_long_visit_stops_it_where_it_was(web, project, how):
+    login = page("Hotel Wi-Fi", "Room number")
+    to_portal = redirect(web.url("portal.test", "/login"), 302)
+    web.add("portal.test", {"/": login, "/login": login})
+    answer = {"page": login, "redirect": to_portal, "403": Answer(login, 403)}[how]
+    big_site(web, lambda: take_over(web, answer))
+    assert COMPLAINT in project.crawl("big.test", pages=100, status=1).stderr
+    assert project.sql("SELECT title FROM listings") == []
+    big_site(web, lambda: None)
+    project.crawl("big.test", pages=100)
+    assert set(project.sites) == {"big.test"}
+    titles = [line["title"] for line in project.lines("pages.jsonl")]
+    assert titles == ["Big", *(f"Post {n}" for n in range(1, 60))]
+    assert len(web.asked("big.test", "/1")) == 1
+
+
+def test_a_site_that_closes_in_a_long_visit_is_tried_again(web, project):
+    web.site("a.test", "big.test")
+    big_site(web, lambda: take_over(web, page("Maintenance", "Back soon")))
+    project.crawl("a.test", pages=100)
+    assert set(project.sites) == {"a.test"}
+    assert "Maintenance" in project.skipped["big.test"]
+
+
+def test_equal_pages_within_a_site_are_its_own(web, project):
+    big_site(web, lambda: None)
+    web.add("big.test", {f"/{n}": page("Archive", f"Essay {n}") for n in range(10, 60)})
+    project.crawl("big.test", pages=100)
+    assert len(project.lines("pages.jsonl")) == 60
+    assert len(web.asked("big.test", "/")) == 2
 
 
 def test_forever_waits_out_a_login_page_that_begins_in_mid_crawl(web, project):
