@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from aggregator import limits
 from aggregator.errors import CrawlError
-from aggregator.models.answers import Answer, answer_of, page_answer
+from aggregator.models.answers import Answer, answer_of, page_answer, without_tokens
 from aggregator.models.outcomes import (
     Claim,
     Interrupted,
@@ -350,7 +350,7 @@ class InterceptionDetector:
         if vote.changed:
             families = vote.changed | self._givers.get(answer, set())
             return len(families) >= limits.SITES_WITH_ONE_ANSWER
-        if answer.kind == "failure" or not all(map(_may_be_login_page, held)):
+        if answer.kind == "failure" or not _may_be_one_login_page(held):
             return False
         visits: list[Settled | _Held] = [*self._unconfirmed.visits, *held]
         seeds = {visit.family for visit in visits if visit.answer == answer and visit.claim.is_seed}
@@ -379,10 +379,16 @@ def _is_as_known(claim: Claim, answer: Answer | None) -> bool:
     return claim.title is not None and answer == page_answer(claim.domain, claim.title)
 
 
-def _may_be_login_page(held: _Held) -> bool:
-    if not isinstance(held.outcome, Read):
-        return True
-    return bool(held.outcome.document.text) and not _is_secure(held.claim, held.outcome)
+def _may_be_one_login_page(held: list[_Held]) -> bool:
+    """With no listed site to go by, an equal title is too little: many blogs are called Home."""
+    texts = set()
+    for claim, outcome, *_ in held:
+        if isinstance(outcome, Read):
+            titles = {page_answer(claim.domain, title) for _, title in outcome.pages}
+            if len(titles) > 1 or _is_secure(claim, outcome) or not outcome.document.text:
+                return False
+            texts.add(without_tokens(outcome.document.text, claim.domain))
+    return len(texts) <= 1
 
 
 def _is_secure(claim: Claim, outcome: Outcome) -> bool:

@@ -14,7 +14,7 @@ from aggregator.models.outcomes import (
     Unchanged,
 )
 
-_WORD_WITH_A_DIGIT = re.compile(r"[A-Za-z:.-]*[0-9][A-Za-z0-9:.-]*")
+_WORD = re.compile(r"[A-Za-z0-9:.-]+")
 _LEAST_TOKEN_DIGITS = 4
 _LEAST_TOKEN_CHARS = 8
 
@@ -40,9 +40,16 @@ class Answer(NamedTuple):
 
 def page_answer(domain: str, title: str) -> Answer:
     """By the title alone, since a login page has a new token in its text each time."""
-    if title != domain.partition("/")[0]:
-        title = _WORD_WITH_A_DIGIT.sub(_without_token, _without_name(title, domain))
-    return Answer("page", title)
+    return Answer("page", without_tokens(title, domain))
+
+
+def without_tokens(text: str, domain: str) -> str:
+    """Less what a login page fills in: the site's name, a session id, a time or our address."""
+    if text == domain.partition("/")[0]:
+        return text
+    return _WORD.sub(
+        lambda word: "…" if _is_token(word[0]) else word[0], _without_name(text, domain)
+    )
 
 
 def answer_of(claim: Claim, outcome: Outcome) -> Answer | None:
@@ -62,11 +69,10 @@ def answer_of(claim: Claim, outcome: Outcome) -> Answer | None:
     return None
 
 
-def _without_token(match: re.Match[str]) -> str:
-    """Such as a session id, a time or our own address."""
-    word = match[0]
-    is_number = word.isdigit() and len(word) >= _LEAST_TOKEN_DIGITS
-    return "…" if is_number or len(word) >= _LEAST_TOKEN_CHARS else word
+def _is_token(word: str) -> bool:
+    if word.isdigit():
+        return len(word) >= _LEAST_TOKEN_DIGITS
+    return len(word) >= _LEAST_TOKEN_CHARS and any(map(str.isdigit, word))
 
 
 def _without_name(text: str, domain: str) -> str:

@@ -89,7 +89,7 @@ def test_a_login_page_changes_nothing(web, project, how, arguments):
     assert_whole(project)
 
 
-@pytest.mark.parametrize("how", ["page", "redirect"])
+@pytest.mark.parametrize("how", ["session", "redirect"])
 def test_a_first_crawl_behind_a_login_page_lists_nothing(web, project, how):
     intercept(web, how)
     assert COMPLAINT in project.crawl(*NAMES[:5], status=1).stderr
@@ -118,6 +118,13 @@ def test_seeds_may_be_one_blog_under_several_names(web, project, twins, others):
     web.add("slow.test", {"/": Answer(page("慢"), delay=0.5)})
     project.crawl(*NAMES[:twins], *others)
     assert set(project.sites) == {*NAMES[:twins], *others}
+
+
+def test_seeds_may_share_a_title(web, project):
+    for n, name in enumerate(NAMES[:8]):
+        web.site(name, title="Home", text=f"Essay {n}")
+    project.crawl(*NAMES[:8])
+    assert set(project.sites) == set(NAMES[:8])
 
 
 def test_a_small_directory_can_die_out(web, project):
