@@ -258,7 +258,12 @@ class InterceptionDetector:
 
     def _unproven_answer(self) -> Answer | None:
         """One that was stored, since too few sites gave it, though nothing speaks for it."""
-        is_all_we_have = not self._has_seen_the_web and self._frontier.worker_count <= 1
+        is_all_we_have = (
+            not self._has_seen_the_web
+            and self._frontier.worker_count <= 1
+            # To add one seed should not cost a visit to another site.
+            and not all(visit.claim.is_seed for visit in self._unconfirmed.visits)
+        )
         for answer, families in self._givers.items():
             is_in_doubt = is_all_we_have or len(families) > 1
             if is_in_doubt and answer.kind != "failure" and not self._is_trusted(answer):
