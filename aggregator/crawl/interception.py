@@ -34,7 +34,6 @@ logger = logging.getLogger(__name__)
 _MOST_HELD = 50
 _PAGES_WEIGHED_AT_ONCE = 20
 _CONTROLS_AT_ONCE = 4
-_SEEDS_WITH_ONE_ANSWER = 5  # fewer may be one blog under its several names
 _SITES_NAMED = 3
 _SECONDS_BETWEEN_PROBES = 2.0
 _SECONDS_TRUSTED = 60.0
@@ -359,7 +358,7 @@ class InterceptionDetector:
             return False
         visits: list[Settled | _Held] = [*self._unconfirmed.visits, *held]
         seeds = {visit.family for visit in visits if visit.answer == answer and visit.claim.is_seed}
-        return len(seeds) >= _SEEDS_WITH_ONE_ANSWER
+        return len(seeds) >= limits.SEEDS_WITH_ONE_ANSWER
 
     def _complaint(self, answer: Answer) -> str:
         held = [one for one in self._held if one.answer == answer]

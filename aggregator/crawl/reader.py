@@ -15,6 +15,7 @@ from aggregator.crawl.links import Page, to_page
 from aggregator.crawl.session_ids import without_session_id
 from aggregator.models.options import Rules
 from aggregator.net.chains import TooManyRedirects, follow_redirects
+from aggregator.net.completeness import ends_like_a_page
 from aggregator.net.cookies import Cookies
 from aggregator.net.fetcher import Fetcher
 from aggregator.net.messages import BadPage, FetchError, Ignored, Query, Refused, Reply
@@ -81,6 +82,8 @@ class SiteReader:
         self._renderer, self._renders_everything = context.renderer, context.renders_everything
         self._site = site
         self._cookies = Cookies()
+        self.halves: set[Url] = set()
+        """The pages that broke off before their end."""
         self._fetched_early: dict[Url, Reply] = {}
         self._seen: MutableMapping[str, bool] = {}
         self._shells: MutableMapping[str, bool] = {}  # whether there was a browser for each
@@ -200,6 +203,8 @@ class SiteReader:
             raise TurnedAway(reply.status)
         if not reply.ok:
             raise BadPage(f"HTTP {reply.status}", reply.status)
+        if reply.broken and not ends_like_a_page(reply.body):
+            self.halves.add(reply.url)
         self.validators[address(reply.url)] = {
             condition: value
             for header, condition in _CONDITIONS.items()

@@ -1,5 +1,6 @@
 """Noticing in a long visit that something, such as a login page, now answers for every page."""
 
+from aggregator import limits
 from aggregator.crawl.journal import Journal
 from aggregator.crawl.links import Page
 from aggregator.crawl.reader import Elsewhere, SiteReader, TurnedAway
@@ -8,8 +9,6 @@ from aggregator.models.outcomes import Claim, Moved, Read, Skipped
 from aggregator.net.chains import retry
 from aggregator.net.messages import FetchError
 from aggregator.store.queue.checkpoints import Checkpoints
-
-_EQUAL_ANSWERS_IN_A_ROW = 3
 
 
 class TakenOver(Exception):
@@ -49,7 +48,7 @@ class TakeoverWatch:
         answer = answer_of(self._claim, outcome) if outcome else None
         is_repeat = answer == self._last and answer not in self._own_answers
         self._last, self._in_a_row = answer, self._in_a_row + 1 if is_repeat else 1
-        if self._in_a_row < _EQUAL_ANSWERS_IN_A_ROW:
+        if self._in_a_row < limits.EQUAL_ANSWERS_IN_A_ROW:
             return
         if (home := await self._ask_home()) and answer_of(self._claim, home) == answer:
             self._void_last_checkpoint()

@@ -96,6 +96,8 @@ class Visit:
         home = await self._front_page()
         if home is None:
             return Unchanged()
+        if self._claim.is_revisit and home.url in self._reader.halves:
+            return Skipped("its home page broke off", is_failure=False)
         document = home.document
         reason = skip_reason(document)
         if reason == CHALLENGE.reason:  # which only its scripts or frames have shown

@@ -165,12 +165,15 @@ def test_one_redirect_to_a_page_closed_to_robots_unlists_nothing(web, project, h
     assert set(project.sites) == {"a.test"}
 
 
-def test_half_a_page_is_not_kept_by_a_later_304(web, project):
+def test_half_a_page_outlasts_no_304_and_replaces_no_whole_one(web, project):
     whole = page("甲", "围棋" + "。" * 50 + "摄影").encode()
     headers = {"ETag": '"1"', "Content-Length": len(whole), "Connection": "close"}
     web.add("a.test", {"/": Answer(whole[:150], headers=headers)})
     project.crawl("a.test")
     assert project.words("a.test") == ["围棋"]
     web.add("a.test", {"/": lambda r: Answer(status=304) if r.headers["If-None-Match"] else whole})
+    project.crawl(refresh_days=0)
+    assert set(project.words("a.test")) == {"围棋", "摄影"}
+    web.add("a.test", {"/": Answer(whole[:150], headers=headers)})
     project.crawl(refresh_days=0)
     assert set(project.words("a.test")) == {"围棋", "摄影"}
