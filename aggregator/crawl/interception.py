@@ -370,7 +370,7 @@ class InterceptionDetector:
             )
         if names := ",".join(one.claim.domain for one in held[:_SITES_NAMED]):
             advice += (
-                ". If the sites really answer so, add seeds that work, "
+                ". If the sites really answer so, add new seeds that work, "
                 f"or drop such sites with -a ignore={names}"
             )
         return (

@@ -17,6 +17,7 @@ _DATE_OR_TIME = re.compile(
     r"|(?:\d\d? )?(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6} (?:\d\d?,? )?\d{4})",
     re.ASCII,
 )
+_DIGITS_TO_LETTERS = str.maketrans("0123456789", "bcdfghklpq")
 _ADDRESS = re.compile(r"(?:/|%2F)[!-~]*", re.IGNORECASE)
 
 
@@ -37,12 +38,14 @@ def without_tokens(url: Url) -> str:
 
 
 def gist(page: Page) -> Page:
-    """The page with only its own words and the sites that it links to, to compare others by."""
+    """The page with only its own words, pictures and outside links, to compare others by."""
     location = page.url.location
     text = "\n".join(text for _, text in page.document.passages)
     text = _TOKEN.sub(lambda token: token[0] if token[0] in location else "", text)
     text = _DATE_OR_TIME.sub("", text)
     if _ADDRESS.search(page.url.query):  # it may repeat the address that it is to go back to
         text = _ADDRESS.sub("", text)
-    lines = [text, *(url.site for url in page.other_sites)]
+    # In letters, since a calendar's pages are compared without their numbers.
+    pictures = str(page.document.pictures).translate(_DIGITS_TO_LETTERS)
+    lines = [text, pictures, *(url.site for url in page.other_sites)]
     return Page(page.url, replace(page.document, passages=[(Zone.BODY, "\n".join(lines))]))

@@ -3,7 +3,7 @@
 import logging
 import string
 from collections.abc import MutableMapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from urllib.parse import quote
 
@@ -132,16 +132,18 @@ class SiteReader:
         That is for a home page. It, and a page read `for_links`, is rendered if it is a shell.
         So is the friend-links page of the home page `friends_of`, if its list is yet to load.
         """
-        reply, page = await self._follow(url, may_detour)
-        if is_notice(page.document, CHALLENGE):
-            raise TurnedAway
-        if (
-            self._renders_everything
-            or ((may_detour or for_links) and is_shell(page.document))
-            or (friends_of and has_friends_to_load(page, reply, friends_of, self._rules))
-        ):
-            page = await self._render(reply) or page
-        return await self._with_frames(page) if page.document.is_frameset else page
+        # Only the home page's cookies last: a link such as /lang/en would change all later pages.
+        with nullcontext() if may_detour else self._cookies.undone_afterwards():
+            reply, page = await self._follow(url, may_detour)
+            if is_notice(page.document, CHALLENGE):
+                raise TurnedAway
+            if (
+                self._renders_everything
+                or ((may_detour or for_links) and is_shell(page.document))
+                or (friends_of and has_friends_to_load(page, reply, friends_of, self._rules))
+            ):
+                page = await self._render(reply) or page
+            return await self._with_frames(page) if page.document.is_frameset else page
 
     async def _render(self, reply: Reply) -> Page | None:
         if not (self._renderer and await self._renderer.is_available()):

@@ -1,6 +1,8 @@
 """The cookies of one visitor, kept in memory and scoped as browsers scope them."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy
 from types import SimpleNamespace
@@ -29,6 +31,18 @@ class Cookies:
 
     def __bool__(self) -> bool:
         return bool(self._jar)
+
+    @contextmanager
+    def undone_afterwards(self) -> Iterator[None]:
+        """What is set within is forgotten at the end."""
+        before = list(self._jar or ())
+        try:
+            yield
+        finally:
+            if self._jar is not None:
+                self._jar.clear()
+                for cookie in before:
+                    self._jar.set_cookie(cookie)
 
     def add_to(self, query: Query) -> Query:
         """`query` with the cookies for its address, which replace its own of the same names."""

@@ -49,6 +49,8 @@ class Document:
     folded: dict[Folded, list[tuple[str, str]]] = field(default_factory=dict)
     """The anchors of each folded part. Links that are hidden for good are nowhere."""
     frames: list[str] = field(default_factory=list)
+    pictures: int = 0
+    """A checksum of its images' paths, which tells the pages of a photo blog apart."""
     feeds: list[str] = field(default_factory=list)
     base: str = ""
     robots: str = ""

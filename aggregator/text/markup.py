@@ -1,7 +1,8 @@
 """HTML to a Document, in one walk over its tree."""
 
 import re
-from itertools import pairwise
+import zlib
+from itertools import islice, pairwise
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -35,6 +36,7 @@ _SKIPPED = _UNSEEN - {"title", "svg", "iframe"}  # nothing is learnt from these 
 _LINKS = frozenset(("a", "area"))
 _PICTURES = frozenset(("img", "picture", "svg", "i"))
 _MOUNTS = frozenset(("app", "root", "__next", "__nuxt", "___gatsby", "app-root", "q-app"))
+_PICTURES_SUMMED = 12
 _DEEPEST_MOUNT = 4
 _PLACEHOLDER_CHARS = 30
 
@@ -75,6 +77,9 @@ class _Reader:
     def read(self) -> Document:
         self._read_scripts()
         self._walk()
+        images = (node.attrs for node in islice(self._tree.tags("img"), _PICTURES_SUMMED))
+        paths = [(img.sget("data-src") or img.sget("src")).partition("?")[0] for img in images]
+        self._document.pictures = zlib.crc32("".join(paths).encode(errors="replace"))
         for part in self._document.folded:
             self._layout.examine(part)
         self._document.passages = self._head.conclude() + self._passages()

@@ -9,7 +9,7 @@ from functools import cache
 
 from aggregator.lists import numbered_lines, packaged_text
 from aggregator.text import zones
-from aggregator.text.document import Document
+from aggregator.text.document import Document, Zone
 
 GAMBLING = "a gambling site"
 PORNOGRAPHY = "a pornography site"
@@ -23,6 +23,7 @@ _VOICE_WEIGHT = 1.5  # in offers: dropping a blog is worse than listing a seller
 _REASONING_WEIGHT = 50  # a fiftieth of the text answers one offer
 _LEAST_TITLE_WORDS = 3
 _LEAST_TITLE_SHARE = 0.5
+_POSTS_OF_A_BLOG = 4
 _FARM_SITES_PER_POST = 5
 _LEAST_SELLING_LINKS = 3
 _LEAST_FARM_SITES = 20
@@ -113,6 +114,10 @@ def _is_advert(title: _Text, trade: str) -> bool:
 
 def _is_pitch(text: _Text, trade: str, document: Document) -> bool:
     names, offers = text.find(trade), text.find(f"{trade} pitch")
+    posts = zones.count_posts(document)
+    if posts >= _POSTS_OF_A_BLOG:  # what the title of a post names is its subject, not an offer
+        rest = (passage for zone, passage in document.passages if zone is not Zone.HEADING)
+        offers = _Text("\n".join(rest)).find(f"{trade} pitch")
     words, everyday = set(names + offers), set(text.find("everyday"))
     share = text.share_of(names + offers)
     if (
@@ -126,7 +131,7 @@ def _is_pitch(text: _Text, trade: str, document: Document) -> bool:
     writing = (
         _VOICE_WEIGHT * len(set(text.find("voice")))
         + _REASONING_WEIGHT * text.share_of(text.find("reasoning"))
-        + min(zones.count_posts(document) / 4, 1)  # a seller can have these too
+        + min(posts / _POSTS_OF_A_BLOG, 1)  # a seller can have these too
     )
     return share * (selling - writing) >= _LEAST_WEIGHT
 
