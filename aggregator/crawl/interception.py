@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from aggregator import limits
 from aggregator.errors import CrawlError
@@ -385,14 +386,16 @@ def _is_as_known(claim: Claim, answer: Answer | None) -> bool:
 
 def _may_be_one_login_page(held: list[_Held]) -> bool:
     """With no listed site to go by, an equal title is too little: many blogs are called Home."""
-    texts = set()
+    pages = set()
     for claim, outcome, *_ in held:
         if isinstance(outcome, Read):
             titles = {page_answer(claim.domain, title) for _, title in outcome.pages}
             if len(titles) > 1 or _is_secure(claim, outcome) or not outcome.document.text:
                 return False
-            texts.add(without_tokens(outcome.document.text, claim.domain))
-    return len(texts) <= 1
+            # A network answers every site in the same way, and so at the same path.
+            path = urlsplit(outcome.fields.get("url", "")).path.removeprefix(claim.home.path)
+            pages.add(without_tokens(f"{path}\n{outcome.document.text}", claim.domain))
+    return len(pages) <= 1
 
 
 def _is_secure(claim: Claim, outcome: Outcome) -> bool:

@@ -25,14 +25,14 @@ class _Link(NamedTuple):
     """The least is read first."""
 
     is_doubtful: bool
-    turn: int
+    round_number: int
     number: int
     location: str
     found_on: str  # a shape
 
 
 class Walk:
-    """The home page's links first. Then the shapes of address take turns, so none can take all.
+    """The home page's links first. Then each shape of address gets a page a round.
 
     A link from a page with nothing new is doubtful. It waits until no other is left, and is
     dropped once many of its shape in a row have led to nothing.
@@ -45,7 +45,7 @@ class Walk:
         self._links = journal.table("own links", dict[str, _Link](), _Link._make)
         self._taken = journal.table("taken", dict[str, int]())  # the number of each link
         self._counts = journal.table("counts", dict[str, int]())
-        self._last_turns = journal.table("last turns", dict[str, int]())  # by shape
+        self._last_rounds = journal.table("last rounds", dict[str, int]())  # by shape
         self._in_vain = journal.table("in vain", dict[str, int]())  # by shape, in a row
         self._gave_a_copy = journal.table("gave a copy", dict[str, bool]())  # without tokens
         self._queue = sorted(self._links.values())
@@ -57,7 +57,7 @@ class Walk:
             self._judge(home.url, home, links)
         for url in links[: self._most_tries]:
             if url.location not in self._links:
-                self._put(url, is_doubtful=False, turn=0, found_on=shape(home.url))
+                self._put(url, is_doubtful=False, round_number=0, found_on=shape(home.url))
 
     def next_url(self) -> Url | None:
         while self._queue and self._tries_left:
@@ -69,8 +69,14 @@ class Walk:
             url = self._home._replace(path=path, query=mark + query)
             if link.is_doubtful and self._has_run_dry(url):
                 continue
-            if link.turn and not link.is_doubtful and self._gave_a_copy.get(without_tokens(url)):
-                self._put(url, is_doubtful=True, turn=link.turn, found_on=link.found_on)
+            if (
+                link.round_number
+                and not link.is_doubtful
+                and self._gave_a_copy.get(without_tokens(url))
+            ):
+                self._put(
+                    url, is_doubtful=True, round_number=link.round_number, found_on=link.found_on
+                )
                 continue
             self._count("tries")
             self._current = link
@@ -84,7 +90,7 @@ class Walk:
         for link in links:
             known = self._links.get(link.location)
             if known is None or (known.is_doubtful and is_new):
-                self._queue_in_turn(link, is_doubtful=not is_new, found_on=own_shape)
+                self._queue_for_a_round(link, is_doubtful=not is_new, found_on=own_shape)
         if is_new:
             self._in_vain[own_shape] = self._in_vain[current.found_on] = 0
             return Worth.NEW
@@ -110,17 +116,17 @@ class Walk:
         in_vain = self._in_vain.get(shape(url), 0)
         return in_vain >= limits.PAGES_WITH_NOTHING_NEW or self._traps.has_run_dry(url)
 
-    def _queue_in_turn(self, url: Url, *, is_doubtful: bool, found_on: str) -> None:
-        # Doubtful links have turns of their own, or a trap would hold up the rest of its shape.
-        line, now = f"{is_doubtful} {shape(url)}", self._current.turn
-        turn = max(now, self._last_turns.get(line, 0)) + 1
+    def _queue_for_a_round(self, url: Url, *, is_doubtful: bool, found_on: str) -> None:
+        # Doubtful links have rounds of their own, or a trap would hold up the rest of its shape.
+        line, now = f"{is_doubtful} {shape(url)}", self._current.round_number
+        round_number = max(now, self._last_rounds.get(line, 0)) + 1
         has_room = len(self._links) < _LINKS_KEPT_PER_TRY * self._most_tries
-        if has_room and turn <= now + self._tries_left:
-            self._last_turns[line] = turn
-            self._put(url, is_doubtful=is_doubtful, turn=turn, found_on=found_on)
+        if has_room and round_number <= now + self._tries_left:
+            self._last_rounds[line] = round_number
+            self._put(url, is_doubtful=is_doubtful, round_number=round_number, found_on=found_on)
 
-    def _put(self, url: Url, *, is_doubtful: bool, turn: int, found_on: str) -> None:
-        link = _Link(is_doubtful, turn, self._count("links"), url.location, found_on)
+    def _put(self, url: Url, *, is_doubtful: bool, round_number: int, found_on: str) -> None:
+        link = _Link(is_doubtful, round_number, self._count("links"), url.location, found_on)
         self._links[link.location] = link
         heappush(self._queue, link)
 
