@@ -25,7 +25,7 @@ class Server:
     """Sends every page piece by piece, through one token bucket."""
 
     def __init__(self, size: int, megabits: float, seconds_per_page: float) -> None:
-        page = "<title>围棋</title><p>围棋的布局与官子。<!--".encode().ljust(size - 3) + b"-->"
+        page = f"{' ' * 60}<p>围棋的布局与官子。<!--".encode().ljust(size - 3) + b"-->"
         self._page = memoryview(page)
         self._seconds_per_byte = 8 / (megabits * 1e6) if megabits else 0.0
         self._pause = seconds_per_page / PIECES_PER_PAGE
@@ -40,8 +40,11 @@ class Server:
                 b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nConnection: close\r\n"
                 b"Content-Length: %d\r\n\r\n" % size
             )
+            # A page of its own for each site, or the crawl would take them for a login page.
+            title = f"<title>{writer.get_extra_info('sockname')[0].replace('.', '号')}</title>"
+            writer.write(head := title.encode())
             step = size // PIECES_PER_PAGE
-            for start in range(0, size, step):
+            for start in range(len(head), size, step):
                 now = time.monotonic()
                 self._free_at = max(self._free_at, now) + step * self._seconds_per_byte
                 await asyncio.sleep(max(self._free_at - now, self._pause))
