@@ -17,6 +17,7 @@ from aggregator.text.markup import parse_html
 from aggregator.urls import parse_typed_url, without_www
 
 _WORKING_FIELDS = ("html", "text", "words")
+_STORED_APART = ("posts",)
 
 
 class HarvestItem(dict[str, Any]):
@@ -61,9 +62,12 @@ def site_record(item: ItemAdapter) -> Site:
     record = {name: _site_field(item, field) for name, field in FIELDS.items()}
     record["domain"] = record["domain"] or _name(record["url"])
     record["language"] = record["language"] or "und"
+    record["kind"] = record["kind"] or "other"
     record["fetched_at"] = record["fetched_at"] or timestamp()
     record["keywords"] = list(map(_keyword, record["keywords"]))
-    added = {name: item[name] for name in item if name not in (*FIELDS, *_WORKING_FIELDS)}
+    added = {
+        name: item[name] for name in item if name not in (*FIELDS, *_WORKING_FIELDS, *_STORED_APART)
+    }
     return cast(Site, record | _as_json(added))
 
 

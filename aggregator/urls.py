@@ -55,6 +55,9 @@ class Url(NamedTuple):
         """Whether its host has many sites, told apart by their paths."""
         return self.host.removeprefix("www.") in _platforms()
 
+    def belongs_to(self, site: str) -> bool:
+        return self.site == site
+
     def has_server_of(self, other: "Url") -> bool:
         """The same host, `www.` aside, and port. Another port may be another service."""
         return (without_www(self.host), self.port) == (without_www(other.host), other.port)

@@ -103,6 +103,9 @@ class SiteReader:
         self._shells = journal.table("shells", self._shells)
         self.validators = journal.table("validators", self.validators)
 
+    def is_elsewhere(self, url: Url) -> bool:
+        return self._site is not None and not url.belongs_to(self._site)
+
     def has_seen(self, url: Url) -> bool:
         return without_session_id(url).location in self._seen
 
@@ -175,12 +178,12 @@ class SiteReader:
                 if query.url == url:
                     raise
                 # Only the redirect says that this is the site, and one redirect is weak evidence.
-                if self._site not in (None, query.url.site):
+                if self.is_elsewhere(query.url):
                     raise Elsewhere(query.url) from None
                 raise BadPage(str(error)) from None
 
         async def forward(reply: Reply) -> Url | None:
-            if self._site not in (None, reply.url.site):
+            if self.is_elsewhere(reply.url):
                 raise Elsewhere(reply.url)
             self._seen.update({without_session_id(step).location: True for step in trail})
             pages.append(await self._page(reply))
@@ -191,7 +194,7 @@ class SiteReader:
         return await follow_redirects(fetch, Query(url), forward), pages[-1]
 
     def _check_redirect(self, target: Url, may_detour: bool) -> None:
-        if self._site not in (None, target.site) and (
+        if self.is_elsewhere(target) and (
             target.is_home or not may_detour or self._rules.exclusion(target.site)
         ):
             raise Elsewhere(target)

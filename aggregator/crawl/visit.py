@@ -7,7 +7,9 @@ from aggregator import limits
 from aggregator.crawl.attempts import reach
 from aggregator.crawl.friends import about_page, is_blogroll, lists_friends
 from aggregator.crawl.journal import Journal
+from aggregator.crawl.kind import kind_of
 from aggregator.crawl.links import Page
+from aggregator.crawl.posts import Writing, read_writing
 from aggregator.crawl.reader import Elsewhere, SiteReader, TurnedAway, VisitContext, address
 from aggregator.crawl.session_ids import without_session_id
 from aggregator.crawl.takeover import TakenOver, TakeoverWatch
@@ -42,7 +44,6 @@ from aggregator.urls import Url, parse_url
 
 _FRIENDS_PAGES_TRIED = 2
 _MOST_FAILURES_IN_A_ROW = 10
-_MOST_FEEDS = 3
 
 
 class _Reading(NamedTuple):
@@ -58,7 +59,7 @@ class _Reading(NamedTuple):
 
 class Visit:
     def __init__(self, claim: Claim, context: VisitContext, on_stall: Callable[[], None]) -> None:
-        self._claim = claim
+        self._claim, self._context = claim, context
         self._on_stall = on_stall
         self._reader = SiteReader(context, claim.domain)
         self._journal = Journal(claim, context.checkpoints)
@@ -108,6 +109,11 @@ class Visit:
             await self._read_many_pages(home)
         else:
             self._take(home, with_text=True, is_home=True)
+        writing = Writing()
+        if is_wanted:
+            writing = await read_writing(
+                home, self._claim, self._reader, self._context, self._try_for_text
+            )
         friends = await self._read_friends_page(home)
         if is_wanted and not (friends and is_blogroll(friends, home)):
             await self._read_about_page(home)
@@ -121,15 +127,19 @@ class Visit:
         passages = [passage for page in self._pages.values() for passage in page.passages]
         pages = [(url, page.title) for url, page in self._pages.items()]
         return Read(
-            document=Document(document.title, document.description, passages),
+            document=Document(document.title, document.description, passages + writing.passages),
             links=links,
             fields={
                 "url": address(home.url),
                 "links": list(self._links),
-                "feeds": [str(u) for u in map(home.resolve, document.feeds[:_MOST_FEEDS]) if u],
+                "kind": kind_of(home, writing.feeds, writing.posts),
+                "feeds": writing.feeds,
+                "posts": writing.posts,
+                "last_posted": max(filter(None, (p["date"] for p in writing.posts)), default=None),
                 "rendered": self._reader.rendered,
             },
             pages=[*pages, *self._spare_pages.items()][: self._claim.pages],
+            posts_wanted=self._claim.posts,
             validators={} if self._missed_pages else dict(self._reader.validators),
             wants_browser=self._reader.wants_browser,
             missed_pages=len(self._missed_pages),
@@ -241,6 +251,9 @@ class Visit:
             if page := await self._try(url):
                 self._take_links(page)
                 await self._read_friends_page(page, most=1)
+
+    async def _try_for_text(self, url: Url) -> Page | None:
+        return await self._try(url, for_links=False)
 
     async def _try(
         self, url: Url, *, for_links: bool = True, friends_of: Page | None = None

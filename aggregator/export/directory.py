@@ -15,12 +15,12 @@ from aggregator.export.ownership import is_someone_elses
 from aggregator.files import HeldFiles, json_line, make_folder, remove, storage_errors, write_whole
 from aggregator.store.damage import damage_reported
 from aggregator.store.db.database import FILE_NAME, Database
-from aggregator.store.directory import exporting, listings, topics
+from aggregator.store.directory import exporting, listings, posts, topics
 from aggregator.store.directory.listings import count_shown
 
 logger = logging.getLogger(__name__)
 
-_JSON_LINES = ("sites.jsonl", "skipped.jsonl", "pages.jsonl")
+_JSON_LINES = ("sites.jsonl", "skipped.jsonl", "pages.jsonl", "posts.jsonl")
 _BATCH = 1000
 _MOST_RENDERED = 25_000
 
@@ -86,6 +86,7 @@ class Directory:
         self._write_lines("sites.jsonl", exporting.sound_records(self._db))
         self._write_lines("skipped.jsonl", listings.skipped(self._db))
         self._write_lines("pages.jsonl", listings.pages(self._db))
+        self._write_lines("posts.jsonl", posts.shown(self._db))
 
     def _write_lines(self, name: str, records: Iterable[Mapping[str, object]]) -> None:
         self._write(self._folder / name, map(json_line, records))

@@ -11,7 +11,7 @@ from aggregator.errors import InputError
 from aggregator.lists import read_addresses
 from aggregator.urls import Url, covering_names, parse_typed_url
 
-NAMES = ("seeds", "max_sites", "depth", "pages", "ignore", "refresh_days", "forever", "workers")
+NAMES = "seeds max_sites depth pages posts only ignore refresh_days forever workers".split()
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +25,8 @@ class Options:
     depth_limit: int | None = None
     """Scrapy's DEPTH_LIMIT. It caps the depth of any run, and is not stored with it."""
     pages: int | None = None
+    posts: int | None = None
+    only_blogs: bool | None = None
     refresh_days: float | None = None
     forever: bool = False
     workers: int = 1
@@ -55,11 +57,21 @@ class Options:
             max_sites=max_sites,
             depth=as_integer("depth", get("depth")),
             pages=as_integer("pages", get("pages"), least=1, most=limits.PAGES_PER_SITE),
+            posts=as_integer("posts", get("posts"), most=limits.POSTS_PER_SITE),
+            only_blogs=_only_blogs(get("only")),
             refresh_days=as_number("refresh_days", get("refresh_days")),
             forever=forever,
             workers=as_integer("workers", get("workers", "1"), least=1, most=limits.WORKERS),
             command=digest.hexdigest() if task else "",
         )
+
+
+def _only_blogs(value: str | None) -> bool | None:
+    if value is None:
+        return None
+    if (choice := value.strip().lower()) not in ("blogs", "blog", "all"):
+        raise InputError(f"only: {value!r} is neither blogs nor all")
+    return choice != "all"
 
 
 def read_sites(value: str, what: str) -> frozenset[str]:

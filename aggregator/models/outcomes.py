@@ -31,6 +31,9 @@ class Claim:
     """Lower goes first. A seed has the negative of its run's id."""
     is_revisit: bool = False
     pages: int = 1
+    posts: int = 0
+    """How many of its newest posts to keep."""
+    only_blogs: bool = False
     entries: tuple[Url, ...] = ()
     """Pages that a seed or a redirect named, to read besides the home page."""
     validators: Validators = field(default_factory=dict)
@@ -51,6 +54,7 @@ class Read:
     """The fields of the site that the visit found. The pipelines find the others."""
     pages: list[tuple[str, str]] = field(default_factory=list)
     """The URL and title of each."""
+    posts_wanted: int = 0
     validators: Validators = field(default_factory=dict)
     wants_browser: bool = False
     """A page was a shell, and there was no browser."""

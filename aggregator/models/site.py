@@ -26,10 +26,13 @@ class Site(TypedDict):
     title: Annotated[str, Field(search_as="text")]
     description: Annotated[str, Field(search_as="text")]
     language: str
+    kind: str
+    subjects: list[str]
     keywords: list[Keyword]
     title_words: list[str]
     links: list[str]
     feeds: list[str]
+    last_posted: Annotated[str | None, Field(search_as="date")]
     depth: Annotated[int, Field("sites")]
     found_on: Annotated[str | None, Field("sites")]
     fetched_at: Annotated[str, Field(search_as="date")]

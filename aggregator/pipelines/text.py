@@ -100,5 +100,6 @@ def _with_analysis(adapter: ItemAdapter, analysis: Analysis) -> Any:
         language=adapter.get("language") or analysis.language,
         keywords=analysis.keywords,
         title_words=analysis.title_words,
+        subjects=analysis.subjects,
     )
     return adapter.item

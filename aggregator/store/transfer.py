@@ -10,7 +10,7 @@ from aggregator.store.queue import workers
 _WITH_SERIAL_ID = ("sites", "runs", "stale_topics")
 _TABLES = (
     *_WITH_SERIAL_ID,
-    *"checkpoints links listings readings filings topics curation ignored facts".split(),
+    *"checkpoints links listings readings posts filings topics curation ignored facts".split(),
 )
 _BATCH = 2000
 

@@ -8,6 +8,7 @@ from aggregator.text.document import Content, prose
 from aggregator.text.keywords import Keyword, Ranked, rank_by_frequency
 from aggregator.text.language import detect_language, is_japanese
 from aggregator.text.ranking import TopicRanking
+from aggregator.text.subjects import Subjects
 from aggregator.text.words import Tokenizer
 
 RANKINGS = ("topics", "frequency")
@@ -17,6 +18,7 @@ class Analysis(NamedTuple):
     language: str
     ranked: list[Ranked]
     title_words: list[str]
+    subjects: list[str]
 
     @property
     def keywords(self) -> list[Keyword]:
@@ -37,6 +39,7 @@ class Analyzer:
         self.tokenizer = tokenizer
         tokenizer.reads_everything = self._ranking == "frequency"
         self._topics = TopicRanking(tokenizer)
+        self.subjects = Subjects()
         self._counts = (min_count, max_count)
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -56,7 +59,8 @@ class Analyzer:
             ranked = rank_by_frequency(tokens.words, self.tokenizer.lexicon, *self._counts)
         else:
             ranked = self._topics.rank(tokens, language)
-        return Analysis(language, ranked, self._title_words(title, language))
+        subjects = self.subjects.of(title, tokens, ranked)
+        return Analysis(language, ranked, self._title_words(title, language), subjects)
 
     def _title_words(self, title: str, language: str) -> list[str]:
         terms = self._topics.vocabulary.terms(language)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Literal
+from typing import Literal, NamedTuple
 
 
 class Zone(IntEnum):
@@ -17,13 +17,31 @@ class Zone(IntEnum):
     BODY = 6
     CODE = 7
     CHROME = 8  # navigation, sidebars, footers
+    POST_TITLE = 9
+    POST_SUMMARY = 10
+    POST_TAG = 11  # one tag or category of one post
+    TAG_PAGE = 12  # the tags of the site's tag page, a line each, the most used first
 
 
 HEAD_ZONES = frozenset({Zone.TITLE, Zone.DESCRIPTION, Zone.META_KEYWORDS})
+POST_ZONES = frozenset({Zone.POST_TITLE, Zone.POST_SUMMARY, Zone.POST_TAG, Zone.TAG_PAGE})
+"""What a visit adds to the text of the pages that it was asked to read."""
+_NOT_ON_THE_PAGE = HEAD_ZONES | POST_ZONES
 
 Passage = tuple[Zone, str]
 Content = Sequence[Passage] | str
 """A page's passages, or a text of which nothing more is known."""
+
+
+class Entry(NamedTuple):
+    """A post as a feed or a page lists it."""
+
+    href: str
+    title: str
+    date: str | None = None
+    """YYYY-MM-DD."""
+    summary: str = ""
+    tags: tuple[str, ...] = ()
 
 
 @dataclass(slots=True, eq=False)
@@ -52,6 +70,12 @@ class Document:
     pictures: int = 0
     """A checksum of its images' paths, which tells the pages of a photo blog apart."""
     feeds: list[str] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)
+    """The posts that it lists, in its own order."""
+    tags: list[str] = field(default_factory=list)
+    """The tags and categories that it links to, the most used first."""
+    generator: str = ""
+    canonical: str = ""
     base: str = ""
     robots: str = ""
     """The content of the robots meta tags."""
@@ -72,7 +96,7 @@ class Document:
 def visible_text(content: Content) -> str:
     if isinstance(content, str):
         return content
-    return "\n".join([text for zone, text in content if zone not in HEAD_ZONES])
+    return "\n".join([text for zone, text in content if zone not in _NOT_ON_THE_PAGE])
 
 
 def prose(content: Content) -> str:

@@ -26,6 +26,8 @@ class Head:
         elif tag == "link":
             if attrs.get("type", "").lower() in _FEED_TYPES and attrs.get("href"):
                 document.feeds.append(attrs["href"])
+            elif attrs.get("rel", "").lower() == "canonical":
+                document.canonical = document.canonical or attrs.get("href", "")
         elif tag == "base":
             document.base = document.base or attrs.get("href", "")
         elif tag == "body":
@@ -53,6 +55,8 @@ class Head:
         content = attrs.get("content", "")
         if name in _META_NAMES:
             self._meta[name] = self._meta.get(name) or one_line(content)
+        elif name == "generator":
+            self._document.generator = self._document.generator or one_line(content)[:100]
         elif name in ("robots", "aggregator"):
             self._document.robots += f",{content}"
         elif attrs.get("http-equiv", "").lower() == "refresh":

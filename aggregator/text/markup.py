@@ -13,6 +13,7 @@ from aggregator.text.document import Document, Folded, Passage, Zone
 from aggregator.text.head import by_script
 from aggregator.text.layout import Layout, Place, is_blank_link
 from aggregator.text.memo import Memo
+from aggregator.text.tag_cloud import most_used_tags
 from aggregator.text.tree import DEFUSED, FORMATTING, build_tree
 from aggregator.text.zones import Attributes
 
@@ -83,6 +84,7 @@ class _Reader:
         for part in self._document.folded:
             self._layout.examine(part)
         self._document.passages = self._head.conclude() + self._passages()
+        self._document.tags = most_used_tags(self._tree, self._document)
         return self._document
 
     def _read_scripts(self) -> None:

@@ -9,6 +9,7 @@
 #   put_off   sent away from a busy server, and queued again at time `at`
 #   excluded  known, but kept out by a rule, or cut off from every seed
 # readings.title is the title as it was read, whatever a pipeline made of it.
+# readings.posts_wanted is the `-a posts` of the visit, and posts.place is 0 for a site's newest.
 # A site is listed if it has a row in `listings`, whatever its state.
 MIGRATIONS = [
     """
@@ -144,5 +145,24 @@ MIGRATIONS = [
         content {bytes} NOT NULL,
         PRIMARY KEY (site, part)
     )
+    """,
+    """
+    ALTER TABLE listings ADD COLUMN kind {text} NOT NULL DEFAULT 'other';
+    ALTER TABLE listings ADD COLUMN subjects {text} NOT NULL DEFAULT '[]';
+    ALTER TABLE listings ADD COLUMN last_posted {text};
+    ALTER TABLE readings ADD COLUMN posts_wanted INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE runs ADD COLUMN posts INTEGER NOT NULL DEFAULT 20;
+    ALTER TABLE runs ADD COLUMN only_blogs INTEGER NOT NULL DEFAULT 0;
+    CREATE TABLE posts (
+        site BIGINT NOT NULL,
+        place INTEGER NOT NULL,
+        url {text} NOT NULL,
+        title {text} NOT NULL,
+        date {text},
+        summary {text} NOT NULL,
+        tags {text} NOT NULL,
+        PRIMARY KEY (site, place)
+    );
+    CREATE INDEX posts_by_date ON posts (date DESC, site, place) WHERE date IS NOT NULL
     """,
 ]

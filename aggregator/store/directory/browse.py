@@ -6,7 +6,8 @@ from typing import Literal
 from aggregator.models.site import Site
 from aggregator.store.db.database import Database
 from aggregator.store.directory import listings
-from aggregator.store.directory.listings import SHOWN, count_shown
+from aggregator.store.directory.curation import SHOWN
+from aggregator.store.directory.listings import count_shown
 from aggregator.store.directory.topics import Topic
 
 _LISTED = "listings LEFT JOIN curation USING (site)"

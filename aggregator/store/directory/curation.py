@@ -9,6 +9,7 @@ from aggregator.store.db.database import Database
 from aggregator.text.keywords import Keyword
 from aggregator.text.lexicon import topic_key
 
+SHOWN = "coalesce(hidden, 0) = 0"
 COLUMNS = ("starred", "hidden", "note", "added", "removed")
 _SELECTED = ", ".join(COLUMNS)
 CHOSEN_SCORE = 1000.0  # above anything that a ranking gives

@@ -8,7 +8,7 @@ from operator import itemgetter
 from aggregator.models.site import Site
 from aggregator.store.db.database import Database, Row, marks
 from aggregator.store.directory import listings
-from aggregator.store.directory.listings import SHOWN
+from aggregator.store.directory.curation import SHOWN
 from aggregator.store.directory.moves import moves_query
 from aggregator.store.directory.topics import Topic
 from aggregator.text.document import visible_text

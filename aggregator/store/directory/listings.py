@@ -10,12 +10,11 @@ from aggregator.models.outcomes import Read
 from aggregator.models.site import FIELDS, Field, Site, added_fields
 from aggregator.store.db.database import Database, Row, marks
 from aggregator.store.directory import curation
-from aggregator.store.directory.curation import Curation
+from aggregator.store.directory.curation import SHOWN, Curation
 from aggregator.text.analyzer import Analysis
 from aggregator.text.document import Content, Passage, Zone
 from aggregator.text.lexicon import topic_key
 
-SHOWN = "coalesce(hidden, 0) = 0"
 SKIPPED = (
     "reason IS NOT NULL AND state <> 'excluded'"
     " AND NOT EXISTS (SELECT 1 FROM listings WHERE site = sites.id)"
@@ -51,6 +50,7 @@ def save(
         "readings",
         site=site,
         title=read.document.title if read else None,
+        posts_wanted=read.posts_wanted if read else 0,
         validators=_to_json(read.validators if read else {}),
         pages=_to_json(read.pages if read else []),
         passages=zlib.compress(_to_json(passages).encode(errors="replace"), 1),
@@ -75,10 +75,12 @@ def save_unvisited(db: Database, record: Site, text: Content) -> None:
 
 def set_topics(db: Database, site: int, fetched_at: str, analysis: Analysis) -> bool:
     """Returns whether they changed. A site that has been read again since is left alone."""
-    topics = (_to_json(analysis.keywords), _to_json(analysis.title_words), analysis.language)
+    lists = (analysis.keywords, analysis.title_words, analysis.subjects)
+    topics = (*map(_to_json, lists), analysis.language)
     changed = db.run(
-        "UPDATE listings SET keywords = ?, title_words = ?, language = ?"
-        " WHERE site = ? AND fetched_at = ? AND (keywords, title_words, language) <> (?, ?, ?)",
+        "UPDATE listings SET keywords = ?, title_words = ?, subjects = ?, language = ?"
+        " WHERE site = ? AND fetched_at = ?"
+        " AND (keywords, title_words, subjects, language) <> (?, ?, ?, ?)",
         *(*topics, site, fetched_at, *topics),
     )
     if changed:

@@ -5,7 +5,7 @@ from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from aggregator.store.db.database import Database, marks
-from aggregator.store.directory.listings import SHOWN
+from aggregator.store.directory.curation import SHOWN
 from aggregator.store.directory.moves import destinations
 
 _MOST_ASKED = 1000

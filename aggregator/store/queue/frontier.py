@@ -166,7 +166,7 @@ class Frontier:
         theirs = [_UNLIMITED, *(-run for run in self._worker.living.values() if run != self.run.id)]
         rows = self.db.rows(
             "SELECT id, domain, home, depth, found_on, priority, sites.pages, entries, validators,"
-            " coalesce(title, (SELECT title FROM listings WHERE listings.site = id)),"
+            " posts_wanted, coalesce(title, (SELECT title FROM listings WHERE listings.site = id)),"
             " reason, failures, failing_since"
             " FROM sites LEFT JOIN readings ON site = id WHERE state = 'queued' AND priority <= ?"
             f" AND depth <= ? AND priority NOT IN ({marks(theirs)}) ORDER BY priority, id LIMIT ?",
@@ -201,7 +201,8 @@ class Frontier:
 
     def _claim(self, row: Row) -> Claim:
         site, domain, home, depth, found_on, place, pages, entries, validators, *rest = row
-        title, *trouble = rest
+        posts, title, *trouble = rest
+        was_as_thorough = validators and pages >= self.run.pages and posts >= self.run.posts
         return Claim(
             id=site,
             domain=domain,
@@ -211,8 +212,10 @@ class Frontier:
             priority=place,
             is_revisit=validators is not None,
             pages=max(pages, self.run.pages),
+            posts=self.run.posts,
+            only_blogs=self.run.only_blogs,
             entries=tuple(map(_url, entries.split())),
-            validators=json.loads(validators) if validators and pages >= self.run.pages else {},
+            validators=json.loads(validators) if was_as_thorough else {},
             title=title,
             trouble=Trouble(*trouble),
         )

@@ -10,7 +10,7 @@ from aggregator import limits
 from aggregator.models.outcomes import Claim, Moved, PutOff, Read, Skipped, Unchanged
 from aggregator.models.site import Site
 from aggregator.store.db.database import Database, retry_on_disconnect
-from aggregator.store.directory import curation, listings
+from aggregator.store.directory import curation, listings, posts
 from aggregator.store.directory.moves import later_names
 from aggregator.store.queue import runs
 from aggregator.store.queue.graph import Graph
@@ -91,6 +91,8 @@ class Recorder:
         return sites
 
     def _settle_listed(self, claim: Claim, read: Read) -> None:
+        if claim.posts:
+            posts.save(self.db, claim.id, read.fields["posts"], claim.posts)
         self._graph.set_links(claim.id, read.links)
         self._done(claim, wants_browser=read.wants_browser)
         if read.missed_pages:

@@ -8,6 +8,7 @@ from aggregator.models.options import Options
 from aggregator.store.db.database import Database, marks
 
 DEFAULT_MAX_SITES = 1000
+DEFAULT_POSTS = 20
 DEFAULT_REFRESH_DAYS = 30.0
 
 
@@ -18,6 +19,8 @@ class Run:
     limited: bool
     depth: int | None
     pages: int
+    posts: int
+    only_blogs: bool
     refresh_days: float
     forever: bool
     started_at: float
@@ -25,8 +28,8 @@ class Run:
 
 
 _RUNS = (
-    "SELECT id, command, remaining IS NOT NULL, depth, pages, refresh_days, forever = 1,"
-    " started_at, finished = 1 FROM runs"
+    "SELECT id, command, remaining IS NOT NULL, depth, pages, posts, only_blogs = 1,"
+    " refresh_days, forever = 1, started_at, finished = 1 FROM runs"
 )
 
 
@@ -48,20 +51,24 @@ def run_to_join(db: Database, options: Options, running: Collection[int]) -> Run
 def start_run(db: Database, options: Options) -> Run:
     previous = last_run(db)
     depth, pages = options.depth, options.pages
+    posts, only_blogs = options.posts, options.only_blogs
     if previous and not options.seeds:  # more of the same crawl
         depth = previous.depth if depth is None else depth
         pages = pages or previous.pages
+        posts = previous.posts if posts is None else posts
+        only_blogs = previous.only_blogs if only_blogs is None else only_blogs
     max_sites = DEFAULT_MAX_SITES if options.max_sites is None else options.max_sites
-    db.run(
-        "INSERT INTO runs (command, remaining, depth, pages, refresh_days, forever, started_at)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?)",
-        options.command,
-        None if options.forever else max_sites or None,
-        depth,
-        pages or 1,
-        DEFAULT_REFRESH_DAYS if options.refresh_days is None else options.refresh_days,
-        int(options.forever),
-        time.time(),
+    db.insert(
+        "runs",
+        command=options.command,
+        remaining=None if options.forever else max_sites or None,
+        depth=depth,
+        pages=pages or 1,
+        posts=DEFAULT_POSTS if posts is None else posts,
+        only_blogs=int(bool(only_blogs)),
+        refresh_days=DEFAULT_REFRESH_DAYS if options.refresh_days is None else options.refresh_days,
+        forever=int(options.forever),
+        started_at=time.time(),
     )
     run = last_run(db)
     assert run
