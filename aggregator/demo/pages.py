@@ -1,8 +1,10 @@
 """The demo sites' content, rendered as HTML and Atom."""
 
 import tomllib
+import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import date, timedelta
 from html import escape
 from importlib.resources import files
 from math import ceil
@@ -31,6 +33,11 @@ class Post:
     tags: list[str]
     heading: str
     excerpt: str
+    days_old: int
+
+    @property
+    def day(self) -> date:
+        return date.today() - timedelta(self.days_old)
 
     @property
     def path(self) -> str:
@@ -51,6 +58,7 @@ class Site:
     go_links: list[str] = field(default_factory=list)
     text_links: list[str] = field(default_factory=list)
     links_page: bool = False
+    has_feed: bool = True
     moved_to: str = ""
     disallow: bool = False
     noindex: bool = False
@@ -74,9 +82,13 @@ def _load(filename: str) -> dict[str, Any]:
 
 
 def _site(name: str, table: dict[str, Any]) -> Site:
-    rows = enumerate(table.pop("posts", []), 1)
-    posts = [Post(n, tags.split(", "), heading, excerpt) for n, (tags, heading, excerpt) in rows]
-    return Site(name, posts, **table)
+    quiet_days = table.pop("quiet_days", 0)
+    days_apart = 2 + zlib.crc32(name.encode()) % 45  # each blog has a pace of its own
+    posts = [
+        Post(n, tags.split(", "), heading, excerpt, quiet_days + n * days_apart)
+        for n, (tags, heading, excerpt) in enumerate(table.pop("posts", []), 1)
+    ]
+    return Site(name, posts, **{"has_feed": bool(posts)} | table)
 
 
 SITES = {name: _site(name, table) for name, table in _load("sites.toml").items()}
@@ -109,11 +121,10 @@ def page(site: Site, port: int, path: str, number: str = "1") -> str | None:
 
 
 def feed(site: Site, port: int) -> str:
-    # A fixed date keeps one crawl identical to the next.
-    updated = "<updated>2024-05-01T08:00:00Z</updated>"
+    updated = f"<updated>{site.posts[0].day}T00:00:00Z</updated>"
     entries = "".join(
         f"<entry><title>{escape(post.heading)}</title><id>{site.url(port, post.path)}</id>"
-        f'<link href="{site.url(port, post.path)}"/>{updated}'
+        f'<link href="{site.url(port, post.path)}"/><updated>{post.day}T00:00:00Z</updated>'
         + "".join(f'<category term="{escape(tag)}"/>' for tag in post.tags)
         + f"<summary>{escape(post.excerpt)}</summary></entry>\n"
         for post in site.posts
@@ -147,7 +158,7 @@ def _tags(tags: Iterable[str]) -> str:
 def _articles(site: Site, posts: Sequence[Post]) -> str:
     return "\n".join(
         f"<article>{_heading(site, 2, _link(post.path, post.heading))}"
-        f"<p>{escape(post.excerpt)}</p><p>{_tags(post.tags)}</p></article>"
+        f"<time>{post.day}</time><p>{escape(post.excerpt)}</p><p>{_tags(post.tags)}</p></article>"
         for post in posts
     )
 
@@ -183,6 +194,8 @@ def _layout(site: Site, port: int, subject: str, main: str) -> str:
     labels = LABELS[site.lang]
     title = f"{subject} | {site.title}" if subject else site.title
     head = "" if site.untitled else f"<title>{escape(title)}</title>"
+    if site.has_feed:
+        head += '<link rel="alternate" type="application/atom+xml" href="/atom.xml">'
     if site.noindex:
         head += '<meta name="robots" content="noindex">'
     banner = "" if site.untitled else f"<h1>{escape(site.title)}</h1>"
@@ -202,7 +215,6 @@ def _layout(site: Site, port: int, subject: str, main: str) -> str:
 {head}
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="description" content="{escape(site.description)}">
-<link rel="alternate" type="application/atom+xml" href="/atom.xml">
 <style>{STYLE}</style>
 </head>
 <body>

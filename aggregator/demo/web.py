@@ -38,7 +38,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._redirect(HTTPStatus.MOVED_PERMANENTLY, pages.SITES[site.moved_to].url(port, path))
         elif path == "/go" and params.get("url") in go_urls:
             self._redirect(HTTPStatus.FOUND, params["url"])
-        elif path == "/atom.xml":
+        elif path == "/atom.xml" and site.has_feed:
             self._send(pages.feed(site, port), "application/atom+xml")
         elif html := pages.page(site, port, unquote(path), params.get("page", "1")):
             self._send(html, "text/html", site.encoding)

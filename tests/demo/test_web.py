@@ -74,8 +74,8 @@ def test_every_site_is_within_four_hops_and_only_one_link_is_broken(port: int) -
     assert outside == {"https://hexo.io/", "https://github.com/"}
 
 
-def test_every_blog_announces_a_feed_of_its_posts(port: int) -> None:
-    for site in (site for site in SITES.values() if site.posts):
+def test_a_feed_is_announced_and_has_the_posts(port: int) -> None:
+    for site in (site for site in SITES.values() if site.has_feed):
         (path,) = re.findall(r'<link rel="alternate"[^>]+href="(.+?)"', get(port, site.name).text)
         feed = ElementTree.fromstring(get(port, site.name, path).body)
         titles = [title.text for title in feed.findall("{*}entry/{*}title")]
