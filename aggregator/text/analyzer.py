@@ -27,7 +27,12 @@ class Analysis(NamedTuple):
 
 class Analyzer:
     def __init__(
-        self, tokenizer: Tokenizer, ranking: str = "topics", min_count: int = 1, max_count: int = 50
+        self,
+        tokenizer: Tokenizer,
+        ranking: str = "topics",
+        min_count: int = 1,
+        max_count: int = 50,
+        subjects: Subjects | None = None,
     ) -> None:
         self._ranking = ranking.strip().lower()
         if self._ranking not in RANKINGS:
@@ -39,12 +44,12 @@ class Analyzer:
         self.tokenizer = tokenizer
         tokenizer.reads_everything = self._ranking == "frequency"
         self._topics = TopicRanking(tokenizer)
-        self.subjects = Subjects()
+        self.subjects = Subjects() if subjects is None else subjects
         self._counts = (min_count, max_count)
 
     def __reduce__(self) -> tuple[object, ...]:
         """For another process, which fills its own caches."""
-        return type(self), (self.tokenizer, self._ranking, *self._counts)
+        return type(self), (self.tokenizer, self._ranking, *self._counts, self.subjects)
 
     def words(self, content: Content) -> list[str]:
         return self.tokenizer.words(content)
