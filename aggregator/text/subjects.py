@@ -1,16 +1,8 @@
 """The few broad subjects that a reader can browse."""
 
-from typing import NamedTuple
-
 from aggregator.text.keywords import Ranked
+from aggregator.text.subject_list import Subject as Subject
 from aggregator.text.words import Tokens
-
-
-class Subject(NamedTuple):
-    key: str
-    """What a site's `subjects` hold."""
-    english: str
-    chinese: str
 
 
 class Subjects:

@@ -19,7 +19,7 @@ def read_words(path: str, what: str) -> list[str]:
     return [
         word
         for where, line in _lines(path, what)
-        for word in _words(_JIEBA_COLUMNS.sub("", line), where)
+        for word in split_words(_JIEBA_COLUMNS.sub("", line), where)
     ]
 
 
@@ -27,7 +27,7 @@ def read_synonyms(path: str, what: str) -> dict[str, str]:
     """Lines of `js, ecmascript = JavaScript`, as each word with the name that it is filed under."""
     names: dict[str, tuple[str, str]] = {}
     for where, line in _lines(path, what):
-        sides = [_words(side, where) for side in _MEANS.split(line)]
+        sides = [split_words(side, where) for side in _MEANS.split(line)]
         if len(sides) != 2 or not sides[0] or len(sides[1]) != 1:
             raise InputError(f"{where}: write it as 'js = JavaScript', with one name on the right")
         name = sides[1][0]
@@ -52,7 +52,8 @@ def _lines(path: str, what: str) -> Iterator[tuple[str, str]]:
         yield f"{what}: {path}, line {number}", line
 
 
-def _words(text: str, where: str) -> list[str]:
+def split_words(text: str, where: str) -> list[str]:
+    """The words of one line. `where` names the line in an error."""
     words = [" ".join(part.strip("\"'“” \ufeff").split()) for part in _BETWEEN_WORDS.split(text)]
     if any(len(word) > limits.WORD_CHARS for word in words):
         raise InputError(f"{where}: over {limits.WORD_CHARS} characters is too long for a word")
