@@ -8,8 +8,10 @@ No bound depends on the page asked for, or pages would repeat some sites and mis
 import math
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
+from aggregator.models.narrowing import Narrowing
+from aggregator.models.post import Post
 from aggregator.models.site import Site
 from aggregator.store.db.database import Database, marks
 from aggregator.store.db.driver import Scope, Unwritable
@@ -40,6 +42,38 @@ class Hit(NamedTuple):
     score: float
     snippet: list[tuple[str, bool]]
     """Pieces of text, each with whether it matches the query."""
+
+
+class PostHit(NamedTuple):
+    post: Post
+    site: Site
+    score: float
+    snippet: list[tuple[str, bool]]
+    """Of its summary."""
+
+
+H = TypeVar("H", Hit, PostHit)
+
+
+class Found(NamedTuple, Generic[H]):
+    hits: list[H]
+    """Those of the page that was asked for."""
+    total: int
+    is_exact: bool
+    """If not, more than `total` match."""
+
+
+def find_sites(
+    db: Database, query: str, narrowing: Narrowing, limit: int = 20, offset: int = 0
+) -> Found[Hit]:
+    hits = search(db, query, MOST_RESULTS)
+    return Found(hits[offset : offset + limit], len(hits), len(hits) < MOST_RESULTS)
+
+
+def find_posts(
+    db: Database, query: str, narrowing: Narrowing, limit: int = 20, offset: int = 0
+) -> Found[PostHit]:
+    return Found([], 0, True)
 
 
 def search(db: Database, query: str, limit: int = 20, offset: int = 0) -> list[Hit]:
