@@ -20,6 +20,7 @@ from aggregator.crawl.links import Page, to_page
 from aggregator.net.messages import Reply
 from aggregator.system import calm_garbage_collector, start_module
 from aggregator.text.analyzer import Analyzer
+from aggregator.text.feeds import Feed, parse_feed
 
 logger = logging.getLogger(__name__)
 
@@ -50,6 +51,11 @@ class HelperProcess:
         if len(self._waiting) >= _MOST_WAITING or len(reply.body) > _LARGE_PAGE_BYTES:
             return to_page(reply)
         return await self.call(_parse, reply)
+
+    async def parse_feed(self, reply: Reply, summaries: int) -> Feed | None:
+        if len(self._waiting) >= _MOST_WAITING or len(reply.body) > _LARGE_PAGE_BYTES:
+            return to_feed(reply, summaries)
+        return await self.call(_parse_feed, reply, summaries)
 
     async def call(self, function: Callable[..., T], *arguments: object) -> T:
         """`function(analyzer, *arguments)`."""
@@ -107,6 +113,14 @@ def _parse(_: Analyzer, reply: Reply) -> Page:
     return to_page(reply).with_links_found()
 
 
+def to_feed(reply: Reply, summaries: int) -> Feed | None:
+    return parse_feed(reply.text(), summaries, is_whole=not reply.truncated)
+
+
+def _parse_feed(_: Analyzer, reply: Reply, summaries: int) -> Feed | None:
+    return to_feed(reply, summaries)
+
+
 def _framed(message: object) -> bytes:
     data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
     return len(data).to_bytes(_LENGTH_BYTES) + data
@@ -135,7 +149,8 @@ def _queue_jobs(jobs: PriorityQueue[Any]) -> None:
     while True:
         for number, function, arguments in _receive():
             # The pipelines go first: they hold few items, which must not wait behind many pages.
-            jobs.put((function.__name__ == _parse.__name__, number, function, arguments))
+            is_parsing = function.__name__ in (_parse.__name__, _parse_feed.__name__)
+            jobs.put((is_parsing, number, function, arguments))
 
 
 def _receive() -> Any:

@@ -1,17 +1,25 @@
 """Finding a site's posts: in its feed, or else on its home or archive page."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from aggregator import limits
+from aggregator.crawl.feed_links import announced_feeds, archive_page
+from aggregator.crawl.feeds import FeedFinder
 from aggregator.crawl.links import Page
+from aggregator.crawl.post_links import posts_of_page
 from aggregator.crawl.reader import SiteReader, VisitContext
+from aggregator.crawl.tag_page import read_tag_page
 from aggregator.models.outcomes import Claim
-from aggregator.models.post import Post
-from aggregator.text.document import Passage
+from aggregator.models.post import Post, last_posted, merged, newest_first, post_key
+from aggregator.store.directory.posts import Known
+from aggregator.text.document import Passage, Zone
 from aggregator.urls import Url
 
 TryPage = Callable[[Url], Awaitable[Page | None]]
 """Reads a page that the site can be listed without."""
+
+_ENOUGH_POSTS = 10  # on a home page, to do without the archive
 
 
 @dataclass(slots=True)
@@ -20,7 +28,7 @@ class Writing:
 
     feeds: list[str] = field(default_factory=list)
     posts: list[Post] = field(default_factory=list)
-    """Newest first."""
+    """Newest first, with those that are stored."""
     passages: list[Passage] = field(default_factory=list)
     """What the posts and the tag page add to the site's text."""
 
@@ -28,4 +36,64 @@ class Writing:
 async def read_writing(
     home: Page, claim: Claim, reader: SiteReader, context: VisitContext, try_page: TryPage
 ) -> Writing:
-    return Writing(feeds=[str(url) for url in map(home.resolve, home.document.feeds[:3]) if url])
+    known = context.recall(claim.id) if claim.is_revisit and context.recall else Known()
+    if not claim.posts:
+        announced = announced_feeds(home)[: limits.FEEDS_PER_SITE]
+        return Writing(list(map(str, announced)) or known.feeds, known.posts, known.passages)
+
+    feeds = await FeedFinder(home, claim, reader, known).find()
+    in_feed = feeds[0].posts if feeds else []
+    on_pages = await _posts_on_pages(home, in_feed, claim, reader, try_page)
+    found = _together(in_feed, on_pages)
+    posts = merged(found, known.posts)[: claim.posts]
+
+    if found and (feeds[0].is_fresh if feeds else not known.feeds):
+        passages = list(_passages(found, claim.posts))
+    else:  # what the feed said when it was last read still holds
+        passages = [passage for passage in known.passages if passage[0] is not Zone.TAG_PAGE]
+        titles = {text for zone, text in passages if zone is Zone.POST_TITLE}
+        stored = set(map(post_key, known.posts))
+        news = [p for p in posts if post_key(p) not in stored and p["title"] not in titles]
+        passages = [*_passages(news, claim.posts), *passages]
+    passages += await read_tag_page(home, posts, try_page)
+    return Writing([str(feed.url) for feed in feeds], posts, passages)
+
+
+async def _posts_on_pages(
+    home: Page, in_feed: list[Post], claim: Claim, reader: SiteReader, try_page: TryPage
+) -> list[Post]:
+    """Nothing where the feed is up to date."""
+    posts = posts_of_page(home, home, claim.domain)
+    if last_posted(in_feed) and not _newer(posts, in_feed):
+        return []
+    dated = sum(1 for post in posts if post["date"])
+    if dated < min(claim.posts, _ENOUGH_POSTS) and (url := archive_page(home)):
+        archive = reader.longest_list if reader.has_seen(url) else await try_page(url)
+        if archive and archive.may_be_listed and not archive.document.spam:
+            posts = merged(posts, posts_of_page(archive, home, claim.domain))
+    return newest_first(posts)
+
+
+def _newer(on_pages: Sequence[Post], in_feed: Sequence[Post]) -> list[Post]:
+    """Those that came after the feed's last. A later date on one of its own is an edit."""
+    last = last_posted(in_feed) or ""
+    newer = [post for post in on_pages if (post["date"] or "") > last]
+    if not newer:
+        return []
+    keys, titles = set(map(post_key, in_feed)), {post["title"] for post in in_feed}
+    return [post for post in newer if post_key(post) not in keys and post["title"] not in titles]
+
+
+def _together(in_feed: list[Post], on_pages: list[Post]) -> list[Post]:
+    if last_posted(in_feed):
+        return newest_first(_newer(on_pages, in_feed) + in_feed)
+    return merged(in_feed, on_pages)
+
+
+def _passages(posts: Sequence[Post], summaries: int) -> Iterator[Passage]:
+    for place, post in enumerate(posts[: max(summaries, limits.POSTS_RANKED)]):
+        yield Zone.POST_TITLE, post["title"]
+        if post["summary"] and place < summaries:
+            yield Zone.POST_SUMMARY, post["summary"]
+        for tag in post["tags"]:
+            yield Zone.POST_TAG, tag

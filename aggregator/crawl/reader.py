@@ -2,27 +2,41 @@
 
 import logging
 import string
-from collections.abc import MutableMapping
+from collections.abc import Callable, MutableMapping
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from urllib.parse import quote
 
+from aggregator import limits
 from aggregator.browser.renderer import Renderer
 from aggregator.crawl.friends import has_friends_to_load
-from aggregator.crawl.helper import HelperProcess
+from aggregator.crawl.helper import HelperProcess, to_feed
 from aggregator.crawl.journal import Journal
 from aggregator.crawl.links import Page, to_page
 from aggregator.crawl.session_ids import without_session_id
 from aggregator.models.options import Rules
-from aggregator.net.chains import TooManyRedirects, follow_redirects
+from aggregator.models.outcomes import Validators
+from aggregator.net.chains import TooManyRedirects, follow_redirects, is_transient, retry
 from aggregator.net.completeness import ends_like_a_page
 from aggregator.net.cookies import Cookies
 from aggregator.net.fetcher import Fetcher
-from aggregator.net.messages import BadPage, FetchError, Ignored, Query, Refused, Reply
+from aggregator.net.messages import (
+    BadPage,
+    FetchError,
+    Ignored,
+    Query,
+    Refused,
+    Reply,
+    TimedOut,
+    Unreachable,
+    media_type,
+)
 from aggregator.net.robots import ForbiddenByRobots
+from aggregator.store.directory.posts import Known
 from aggregator.store.queue.checkpoints import Checkpoints
 from aggregator.text.document import HEAD_ZONES, Document, Zone
-from aggregator.text.head import by_refresh
+from aggregator.text.feeds import Feed
+from aggregator.text.head import by_refresh, feeds_in_header
 from aggregator.text.notices import CHALLENGE, is_notice
 from aggregator.urls import Url
 
@@ -31,6 +45,7 @@ logger = logging.getLogger(__name__)
 
 _CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 _FORWARDING_PAGE_CHARS = 400  # with more text than this, a page is there to be read
+_FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/xml", "text/xml")
 _MOST_FRAMES = 5
 _WALL_STATUSES = (401, 403, 429, 451)
 _CHALLENGE_STATUSES = (*_WALL_STATUSES, 503)
@@ -72,6 +87,8 @@ class VisitContext:
     renderer: Renderer | None = None
     renders_everything: bool = False
     checkpoints: Checkpoints | None = None
+    recall: Callable[[int], Known] | None = None
+    """Gives what is stored of the posts of the site with this id."""
 
 
 class SiteReader:
@@ -84,7 +101,10 @@ class SiteReader:
         self._cookies = Cookies()
         self.halves: set[Url] = set()
         """The pages that broke off before their end."""
+        self.longest_list: Page | None = None
+        """Of the pages read, the one that lists the most posts."""
         self._fetched_early: dict[Url, Reply] = {}
+        self._unmodified: dict[Url, Reply] = {}
         self._seen: MutableMapping[str, bool] = {}
         self._shells: MutableMapping[str, bool] = {}  # whether there was a browser for each
         self.validators: MutableMapping[str, dict[str, str]] = {}
@@ -118,6 +138,7 @@ class SiteReader:
     async def has_changed(self, url: Url, conditions: dict[str, str]) -> bool:
         reply = await self.fetch(Query(url, headers=conditions))
         if reply.status == 304:
+            self._unmodified[url] = reply
             return False
         self._fetched_early[url] = reply
         return True
@@ -147,6 +168,43 @@ class SiteReader:
             ):
                 page = await self._render(reply) or page
             return await self._with_frames(page) if page.document.is_frameset else page
+
+    async def read_feed(
+        self, url: Url, validators: Validators, summaries: int
+    ) -> tuple[Url, Feed | None]:
+        """Where it was found, and the feed, or None if `validators` show it to be unchanged."""
+
+        async def fetch(query: Query) -> Reply:
+            place = query.url
+            if self.is_elsewhere(place) and (reason := self._exclusion(place)):
+                raise Refused(reason)
+            conditions = validators.get(address(place), {})
+            if conditions and place in self._unmodified:
+                return self._unmodified[place]
+            early = self._fetched_early.pop(place, None)
+            return early or await self.fetch(Query(place, headers=conditions))
+
+        with self._cookies.undone_afterwards():
+            reply = await retry(
+                lambda: follow_redirects(fetch, Query(url)),
+                when=lambda outcome: is_transient(outcome) and not isinstance(outcome, TimedOut),
+            )
+        place = address(reply.url)
+        if reply.status == 304 and validators.get(place):
+            self.validators[place] = validators[place]
+            return reply.url, None
+        await self._check_status(reply)
+        helper = self._helper
+        feed = await helper.parse_feed(reply, summaries) if helper else to_feed(reply, summaries)
+        if feed is None:
+            raise Unreachable(reply.broken) if reply.broken else BadPage("not a feed")
+        self.validators[place] = _conditions(reply)
+        return reply.url, feed
+
+    def _exclusion(self, url: Url) -> str | None:
+        """A blog's feed may lie on its host, though the host itself is no site to list."""
+        is_on_host = url.site.partition("/")[0] == (self._site or "").partition("/")[0]
+        return None if is_on_host else self._rules.exclusion(url.site)
 
     async def _render(self, reply: Reply) -> Page | None:
         if not (self._renderer and await self._renderer.is_available()):
@@ -201,22 +259,29 @@ class SiteReader:
         if not may_detour and self.has_seen(target):
             raise AlreadyRead
 
-    async def _page(self, reply: Reply) -> Page:
+    async def _check_status(self, reply: Reply) -> None:
         if await self._is_challenge(reply):
             raise TurnedAway
         if reply.status in _WALL_STATUSES:
             raise TurnedAway(reply.status)
         if not reply.ok:
             raise BadPage(f"HTTP {reply.status}", reply.status)
+
+    async def _page(self, reply: Reply) -> Page:
+        await self._check_status(reply)
         if reply.broken and not ends_like_a_page(reply.body):
             self.halves.add(reply.url)
-        self.validators[address(reply.url)] = {
-            condition: value
-            for header, condition in _CONDITIONS.items()
-            if (value := reply.headers.get(header, "")).isprintable() and value
-            if not reply.broken  # or a later 304 would keep the half that came
-        }
-        return await self._parse(reply)
+        self.validators[address(reply.url)] = _conditions(reply)
+        if (
+            media_type(reply.content_type) in _FEED_TYPES
+            and len(self._fetched_early) < limits.FEEDS_TRIED
+        ):
+            self._fetched_early[reply.url] = reply  # a link may have led to the feed
+        page = await self._parse(reply)
+        longest = self.longest_list.document.entries if self.longest_list else ()
+        if len(page.document.entries) > len(longest):
+            self.longest_list = page
+        return page
 
     async def _is_challenge(self, reply: Reply) -> bool:
         if any(reply.headers.get(name) in ("challenge", "captcha") for name in _CHALLENGE_HEADERS):
@@ -227,7 +292,9 @@ class SiteReader:
         return False
 
     async def _parse(self, reply: Reply) -> Page:
-        return await self._helper.parse(reply) if self._helper else to_page(reply)
+        page = await self._helper.parse(reply) if self._helper else to_page(reply)
+        page.document.feeds += feeds_in_header(reply.headers.get("link", ""))
+        return page
 
     async def _with_frames(self, page: Page) -> Page:
         outer = page.document
@@ -242,6 +309,16 @@ class SiteReader:
 def address(url: Url) -> str:
     """A URL as it is stored."""
     return str(without_session_id(url))
+
+
+def _conditions(reply: Reply) -> dict[str, str]:
+    """The headers that ask whether it has changed."""
+    return {
+        condition: value
+        for header, condition in _CONDITIONS.items()
+        if (value := reply.headers.get(header, "")).isprintable() and value
+        if not reply.broken  # or a later 304 would keep the half that came
+    }
 
 
 def _forward(page: Page, reply: Reply) -> Url | None:

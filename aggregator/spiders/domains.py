@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from itemadapter import ItemAdapter, is_item
@@ -30,6 +31,7 @@ from aggregator.spiders.base import GuardedSpider
 from aggregator.store.damage import damage_reported
 from aggregator.store.db.database import Database
 from aggregator.store.directory.listings import count_listed
+from aggregator.store.directory.posts import recall
 from aggregator.store.queue.checkpoints import Checkpoints
 from aggregator.store.queue.frontier import Frontier, is_seed_server
 from aggregator.store.status import count_shells, count_sites
@@ -133,7 +135,13 @@ class DomainsSpider(GuardedSpider):
         return VisitScheduler(
             frontier,
             VisitContext(
-                self.fetcher, frontier.rules, self.helper, renderer, renders_everything, checkpoints
+                self.fetcher,
+                frontier.rules,
+                self.helper,
+                renderer,
+                renders_everything,
+                checkpoints,
+                partial(recall, self.db),
             ),
             self.guard,
             most_visits=system.affordable_connections(self.settings.getint("CONCURRENT_REQUESTS")),

@@ -9,6 +9,11 @@ from aggregator.text.document import Document, Passage, Zone
 
 TAGS = frozenset(("meta", "link", "base", "body", "frameset", "frame", "iframe"))
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json")
+_OF_COMMENTS = re.compile(
+    r"(?:comments|评论|評論|留言|コメント)\W*(?:feed|rss|atom|フィード)|^(?:comments|评论)$", re.I
+)
+_LINK_HEADER = re.compile(r"<([^<>]*+)>([^<]*+)")
+_PARAMETER = re.compile(r';\s*+(\w++)\s*+=\s*+(?:"([^"]*+)"|([^\s;,]*+))')
 _META_NAMES = frozenset(("description", "keywords", "og:title", "og:description"))
 
 
@@ -24,7 +29,7 @@ class Head:
         if tag == "meta":
             self._note_meta(attrs)
         elif tag == "link":
-            if attrs.get("type", "").lower() in _FEED_TYPES and attrs.get("href"):
+            if attrs.get("href") and _announces_posts(attrs):
                 document.feeds.append(attrs["href"])
             elif attrs.get("rel", "").lower() == "canonical":
                 document.canonical = document.canonical or attrs.get("href", "")
@@ -61,6 +66,19 @@ class Head:
             self._document.robots += f",{content}"
         elif attrs.get("http-equiv", "").lower() == "refresh":
             self._document.forward = by_refresh(one_line(content)) or self._document.forward
+
+
+def _announces_posts(link: Mapping[str, str]) -> bool:
+    kind = link.get("type", "").partition(";")[0].strip().lower()
+    return kind in _FEED_TYPES and not _OF_COMMENTS.search(link.get("title", ""))
+
+
+def feeds_in_header(link_header: str) -> list[str]:
+    return [
+        href
+        for href, rest in _LINK_HEADER.findall(link_header)
+        if _announces_posts({n.lower(): a or b for n, a, b in _PARAMETER.findall(rest)})
+    ]
 
 
 _LONGEST_SECONDS = 10

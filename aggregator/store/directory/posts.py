@@ -1,17 +1,29 @@
 """The posts of listed sites."""
 
 import json
+import zlib
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
-from aggregator.models.post import Post
+from aggregator.models.post import Post, newest_first
 from aggregator.store.db.database import Database, Row
 from aggregator.store.directory.curation import SHOWN
+from aggregator.text.document import POST_ZONES, Passage, Zone
 
 POSTS = (
     "posts JOIN listings ON listings.site = posts.site JOIN sites ON sites.id = posts.site"
     " LEFT JOIN curation ON curation.site = posts.site"
 )
 COLUMNS = "sites.domain, posts.url, posts.title, posts.date, posts.summary, posts.tags"
+
+
+@dataclass(frozen=True, slots=True)
+class Known:
+    """What earlier visits have found of a site's writing."""
+
+    feeds: list[str] = field(default_factory=list)
+    posts: list[Post] = field(default_factory=list)
+    passages: list[Passage] = field(default_factory=list)
 
 
 def from_row(row: Row) -> Post:
@@ -23,11 +35,8 @@ def from_row(row: Row) -> Post:
 
 
 def save(db: Database, site: int, found: Sequence[Post], most: int) -> None:
-    """Add `found`, which is newest first, to what is stored, and keep the newest `most`."""
-    known = {post["url"]: post for post in of_site(db, site)}
-    merged = {post["url"]: post for post in found}
-    merged |= {url: post for url, post in known.items() if url not in merged}
-    kept = sorted(merged.values(), key=lambda post: post["date"] or "", reverse=True)[:most]
+    """Replace a site's posts by the newest `most` of `found`."""
+    kept = newest_first(found)[:most]
     db.run("DELETE FROM posts WHERE site = ?", site)
     db.run_many(
         "INSERT INTO posts (site, place, url, title, date, summary, tags)"
@@ -43,6 +52,15 @@ def of_site(db: Database, site: int) -> list[Post]:
     """Newest first."""
     query = f"SELECT {COLUMNS} FROM posts JOIN sites ON sites.id = site WHERE site = ?"
     return list(map(from_row, db.rows(f"{query} ORDER BY place", site)))
+
+
+def recall(db: Database, site: int) -> Known:
+    query = "SELECT feeds, passages FROM listings JOIN readings USING (site) WHERE site = ?"
+    for feeds, packed in db.rows(query, site):
+        stored = json.loads(zlib.decompress(packed))
+        passages = [(Zone(zone), text) for zone, text in stored if zone in POST_ZONES]
+        return Known(json.loads(feeds), of_site(db, site), passages)
+    return Known()
 
 
 def shown(db: Database) -> Iterator[Post]:

@@ -1,0 +1,123 @@
+"""Reading a site's feeds, to learn which of them work and what the main one lists."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+from aggregator import limits
+from aggregator.crawl.feed_links import Candidate, are_formats_of_one_feed, feed_candidates
+from aggregator.crawl.links import Page
+from aggregator.crawl.post_links import is_of_comments, posts_of_feed
+from aggregator.crawl.reader import SiteReader, TurnedAway, address
+from aggregator.models.outcomes import Claim
+from aggregator.models.post import Post, last_posted, newest_first, post_key
+from aggregator.net.chains import is_transient
+from aggregator.net.messages import AskedToWait, Busy, FetchError, Ignored, UnknownHost
+from aggregator.store.directory.posts import Known
+from aggregator.urls import Url, parse_url
+
+logger = logging.getLogger(__name__)
+
+_STALE_DAYS = 180  # behind another of the site's feeds
+_SPARE_SUMMARIES = 10  # for entries that turn out to be no posts, or pinned
+_POSTS_COMPARED = 5
+
+
+@dataclass(slots=True)
+class WorkingFeed:
+    url: Url
+    posts: list[Post] = field(default_factory=list)
+    """Newest first."""
+    is_fresh: bool = True
+    """False if it is unchanged, or out of reach for now, and so stands as it was last read."""
+
+
+class FeedFinder:
+    def __init__(self, home: Page, claim: Claim, reader: SiteReader, known: Known) -> None:
+        self._home, self._claim, self._reader, self._known = home, claim, reader, known
+        self._known_urls = list(filter(None, map(parse_url, known.feeds)))
+        self._feeds: list[WorkingFeed] = []
+        self._failed: list[Url] = []
+
+    async def find(self) -> list[WorkingFeed]:
+        """The main one first."""
+        feeds, tried = self._feeds, set[Url]()
+        for candidate in feed_candidates(self._home, self._known_urls):
+            url = candidate.url
+            has_posts = any(feed.posts or not feed.is_fresh for feed in feeds)
+            if has_posts and not candidate.is_announced:
+                break
+            if url in tried or (has_posts and self._is_another_format(url)):
+                continue
+            tried.add(url)
+            if (feed := await self._try(candidate)) and not self._is_twin(feed):
+                is_main = bool(feeds) and _supersedes(feed, feeds[0])
+                feeds.insert(0 if is_main else len(feeds), feed)
+            if len(feeds) == limits.FEEDS_PER_SITE or len(tried) == limits.FEEDS_TRIED:
+                break
+        if not feeds:  # one may be back while the home page is unchanged
+            self._reader.validators.update({address(url): {} for url in self._failed})
+        return feeds
+
+    async def _try(self, candidate: Candidate) -> WorkingFeed | None:
+        url, known = candidate.url, self._known_urls
+        # Only the main feed's posts are stored, so no other can take its place without being read.
+        is_as_before = url in (known[1:] if self._feeds else known[:1])
+        as_before = WorkingFeed(url, [] if self._feeds else self._known.posts, is_fresh=False)
+        try:
+            source, feed = await self._reader.read_feed(
+                url,
+                self._claim.validators if is_as_before else {},
+                summaries=self._claim.posts + _SPARE_SUMMARIES,
+            )
+        except FetchError as error:
+            logger.debug("No feed at %s: %s", url, error)
+            if candidate.is_announced or url in known or _may_pass(error):
+                self._failed.append(url)
+            if url in known and _may_pass(error):
+                self._reader.validators[address(url)] = self._conditions_of(url)
+                return as_before
+            return None
+        if feed is None:
+            return as_before
+        posts = newest_first(posts_of_feed(feed, source, self._home, self._claim.domain))
+        if is_of_comments(feed) or not self._is_own(candidate, posts):
+            return None
+        return WorkingFeed(url, posts)
+
+    def _conditions_of(self, url: Url) -> dict[str, str]:
+        return self._claim.validators.get(address(url), {})
+
+    def _is_own(self, candidate: Candidate, posts: Sequence[Post]) -> bool:
+        """A feed that lies outside the site, and is merely linked to, must list its posts."""
+        site = self._claim.domain
+        if candidate.is_announced or candidate.url.belongs_to(site):
+            return True
+        return any((url := parse_url(post["url"])) and url.belongs_to(site) for post in posts)
+
+    def _is_another_format(self, url: Url) -> bool:
+        return any(are_formats_of_one_feed(url, feed.url) for feed in self._feeds)
+
+    def _is_twin(self, feed: WorkingFeed) -> bool:
+        for other in self._feeds:
+            if count := min(len(feed.posts), len(other.posts), _POSTS_COMPARED):
+                ours, theirs = (set(map(post_key, f.posts[:count])) for f in (feed, other))
+                if ours == theirs:
+                    return True
+        return False
+
+
+def _may_pass(error: FetchError) -> bool:
+    if isinstance(error, UnknownHost):
+        return error.is_temporary
+    return is_transient(error) or isinstance(error, AskedToWait | Busy | TurnedAway | Ignored)
+
+
+def _supersedes(feed: WorkingFeed, main: WorkingFeed) -> bool:
+    if not main.posts:
+        return main.is_fresh and bool(feed.posts)
+    ours, theirs = last_posted(feed.posts), last_posted(main.posts)
+    if not (ours and theirs):
+        return False
+    return (date.fromisoformat(ours) - date.fromisoformat(theirs)).days > _STALE_DAYS

@@ -1,0 +1,113 @@
+"""Which entries of a feed or a page are posts, and where those are."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+from urllib.parse import quote, unquote
+
+from aggregator import limits
+from aggregator.crawl.feed_links import is_on_feed_host, is_placeholder, on_server_of
+from aggregator.crawl.links import Page
+from aggregator.models.post import Post
+from aggregator.strings import shortened
+from aggregator.text.document import Entry
+from aggregator.text.feeds import Feed
+from aggregator.urls import Url, parse_url
+
+_TRACKING = re.compile(r"utm_\w+=|(?:fbclid|gclid|spm|mc_[ce]id)=|(?:source|from|ref)=(?:rss|feed)")
+_NOT_A_POST = re.compile(
+    r"(?:/[a-z]{2}(?:-[a-z]+)?)?(?:/pages?)?"
+    r"/(?:(?:tags?|categor(?:y|ies))/[^/]+|tags?|categor(?:y|ies)|about(?:[-_]?me)?|archives?"
+    r"|search|f?links?|friends?|contact|guestbook|privacy(?:-policy)?|resume|cv|404|offline|posts?"
+    r"|关于|友链|归档)(?:/index)?(?:\.html?|/)?",
+    re.IGNORECASE,
+)
+_COMMENT = re.compile(r"#comment|[?&]showComment=|/comment-page-\d")
+
+
+def is_of_comments(feed: Feed) -> bool:
+    return sum(bool(_COMMENT.search(e.href)) for e in feed.entries) > len(feed.entries) / 2
+
+
+def posts_of_feed(feed: Feed, source: Url, home: Page, domain: str) -> list[Post]:
+    """`source` is where the feed was read."""
+    base = str(source if source.has_server_of(home.url) else home.url)
+    found = [(url, entry) for entry in feed.entries if (url := parse_url(entry.href, base))]
+    old_home = _old_home([url for url, _ in found], parse_url(feed.link), source, home)
+
+    def here(url: Url) -> Url:
+        if old_home and url.has_server_of(old_home):
+            return _moved(url, old_home, home.url)
+        is_lost = is_placeholder(url) and not url.has_server_of(home.url)
+        return on_server_of(home.url, url) if is_lost else url
+
+    return _posts([(here(url), entry) for url, entry in found], home, domain)
+
+
+def posts_of_page(page: Page, home: Page, domain: str) -> list[Post]:
+    entries = page.document.entries[: limits.FEED_ENTRIES]
+    return _posts([(url, e) for e in entries if (url := page.resolve(e.href))], home, domain)
+
+
+def _old_home(links: list[Url], named: Url | None, source: Url, home: Page) -> Url | None:
+    """The address under which a feed links to posts that are in fact on this server."""
+    hosts = Counter(url.host for url in links if not url.has_server_of(home.url))
+    if not hosts:
+        return None
+    ((host, count),) = hosts.most_common(1)
+    there = [url for url in links if url.host == host]
+    if count <= len(links) / 2 or is_on_feed_host(there[0]):
+        return None
+    root = there[0]._replace(path="/", query="")
+    linked = set(filter(None, map(home.resolve, {href for href, _ in home.document.anchors})))
+    is_named = bool(named and named.host == host)
+    for old_home in (root, named) if named and is_named else (root,):
+        moved = (_moved(url, old_home, home.url) for url in there)
+        if any(url in linked and not url.is_home for url in moved):
+            return old_home
+    return (
+        root if is_named and source.has_server_of(home.url) and linked.isdisjoint(there) else None
+    )
+
+
+def _moved(url: Url, old_home: Url, home: Url) -> Url:
+    path = "/" + url.path.removeprefix(old_home.path.rstrip("/") + "/").lstrip("/")
+    return on_server_of(home, url._replace(path=path))
+
+
+def _posts(found: Iterable[tuple[Url, Entry]], home: Page, domain: str) -> list[Post]:
+    found = list(found)
+    uses = Counter(url for url, _ in found)
+    folder = home.url.path.rpartition("/")[0]
+    tomorrow = (datetime.now(UTC) + timedelta(days=1)).date().isoformat()  # somewhere it is
+    posts = []
+    for url, entry in found:
+        is_here = url.has_server_of(home.url)
+        is_home = is_here and url.location in ("/", home.url.location)
+        # Some blogs have all their posts on one page.
+        fragment = entry.href.partition("#")[2] if is_home or uses[url] > 1 else ""
+        is_page = is_here and not url.query and _NOT_A_POST.fullmatch(_within(folder, url))
+        if fragment or not (is_home or is_page):
+            tags = [tag for tag in entry.tags if len(tag) <= limits.TOPIC_CHARS]
+            posts.append(
+                Post(
+                    domain=domain,
+                    url=_address(url, fragment),
+                    title=shortened(entry.title, limits.POST_TITLE_CHARS),
+                    date=entry.date if entry.date and entry.date <= tomorrow else None,
+                    summary=shortened(entry.summary, limits.POST_SUMMARY_CHARS),
+                    tags=tags[: limits.TAGS_PER_POST],
+                )
+            )
+    return posts
+
+
+def _within(folder: str, url: Url) -> str:
+    return unquote(url.path.removeprefix(folder))
+
+
+def _address(url: Url, fragment: str) -> str:
+    kept = "&".join(part for part in url.query[1:].split("&") if not _TRACKING.match(part))
+    address = str(url._replace(query=f"?{kept}" if kept else ""))
+    return f"{address}#{quote(fragment[:200], safe='/!%=&?:')}" if fragment else address
