@@ -3,13 +3,16 @@
 import json
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import date
 from typing import Any, cast
 
 from itemadapter import ItemAdapter
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
 from aggregator.encoding import decode
+from aggregator.models.post import Post
 from aggregator.models.site import FIELDS, Field, Site
+from aggregator.strings import one_line
 from aggregator.system import timestamp
 from aggregator.text.document import Content, Document
 from aggregator.text.keywords import Keyword
@@ -69,6 +72,26 @@ def site_record(item: ItemAdapter) -> Site:
         name: item[name] for name in item if name not in (*FIELDS, *_WORKING_FIELDS, *_STORED_APART)
     }
     return cast(Site, record | _as_json(added))
+
+
+def post_records(item: ItemAdapter, site: Site) -> list[Post]:
+    """The item's `posts` as lines of posts.jsonl, whatever a pipeline has made of them."""
+    return [_post(ItemAdapter(post), site) for post in item["posts"]]
+
+
+def _post(post: ItemAdapter, site: Site) -> Post:
+    address, day = string(post, "url"), string(post, "date")
+    if not address.startswith(("http://", "https://")):
+        raise ValueError(f"the `url` of a post of {site['domain']} is {address!r}")
+    tags = post.get("tags") or ()
+    return Post(
+        domain=site["domain"],
+        url=one_line(address),
+        title=one_line(string(post, "title")),
+        date=date.fromisoformat(day[:10]).isoformat() if day else None,
+        summary=one_line(string(post, "summary")),
+        tags=[one_line(str(tag)) for tag in ([tags] if isinstance(tags, str) else tags)],
+    )
 
 
 def harvest_record(item: ItemAdapter, plan: str) -> dict[str, Any]:

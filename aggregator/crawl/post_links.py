@@ -66,9 +66,8 @@ def _old_home(links: list[Url], named: Url | None, source: Url, home: Page) -> U
         moved = (_moved(url, old_home, home.url) for url in there)
         if any(url in linked and not url.is_home for url in moved):
             return old_home
-    return (
-        root if is_named and source.has_server_of(home.url) and linked.isdisjoint(there) else None
-    )
+    is_its_own_feed = is_named and source.has_server_of(home.url)
+    return root if is_its_own_feed and linked.isdisjoint(there) else None
 
 
 def _moved(url: Url, old_home: Url, home: Url) -> Url:

@@ -272,10 +272,8 @@ class SiteReader:
         if reply.broken and not ends_like_a_page(reply.body):
             self.halves.add(reply.url)
         self.validators[address(reply.url)] = _conditions(reply)
-        if (
-            media_type(reply.content_type) in _FEED_TYPES
-            and len(self._fetched_early) < limits.FEEDS_TRIED
-        ):
+        may_be_feed = media_type(reply.content_type) in _FEED_TYPES
+        if may_be_feed and len(self._fetched_early) < limits.FEEDS_TRIED:
             self._fetched_early[reply.url] = reply  # a link may have led to the feed
         page = await self._parse(reply)
         longest = self.longest_list.document.entries if self.longest_list else ()

@@ -44,10 +44,12 @@ def merged(found: list[Post], known: list[Post]) -> list[Post]:
         return newest_first(found)
     by_key = {post_key(post): post for post in known}
     # A post whose address has changed still has its title and its day.
-    by_title = {(post["title"], post["date"]): post for post in known if post["date"]}
+    by_title = {(post["title"], post["date"]): post for post in known}
     posts, replaced = [], set()
     for post in found:
-        before = by_key.get(post_key(post)) or by_title.get((post["title"], post["date"]))
+        before = by_key.get(post_key(post))
+        if not before and post["date"]:
+            before = by_title.get((post["title"], post["date"]))
         if before:
             replaced.add(before["url"])
             post = post.copy()

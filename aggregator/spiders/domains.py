@@ -21,9 +21,10 @@ from aggregator.crawl.report import announcement, next_step, summary
 from aggregator.crawl.scheduler import VisitScheduler
 from aggregator.errors import AggregatorError, CrawlError, InputError, StorageError
 from aggregator.export.directory import prepare_output
-from aggregator.items import content, site_record, string
+from aggregator.items import content, post_records, site_record, string
 from aggregator.models.options import Options
 from aggregator.models.outcomes import Claim, Read
+from aggregator.models.post import last_posted
 from aggregator.models.site import Site
 from aggregator.net.limiter import SharedLimiter
 from aggregator.signals import site_read
@@ -64,7 +65,7 @@ class DomainsSpider(GuardedSpider):
             self.writes_directory = self.shows_progress = False
         depth_limit = as_integer("DEPTH_LIMIT", str(self.settings["DEPTH_LIMIT"] or 0))
         self._options = replace(self._options, depth_limit=depth_limit or None)
-        self._in_pipelines: dict[str, dict[str, Any]] = {}
+        self._in_pipelines: dict[str, tuple[dict[str, Any], Read]] = {}
         self.helper = HelperProcess(
             config.shared_analyzer(self.crawler),
             has_spare_core=system.cores() >= 2 * self._options.workers,
@@ -114,7 +115,8 @@ class DomainsSpider(GuardedSpider):
             if self.is_stopped:  # while we were starting
                 return
             async for claim, read in self.scheduler.sites():
-                item = self._in_pipelines[claim.domain] = _item(claim, read)
+                item = _item(claim, read)
+                self._in_pipelines[claim.domain] = (item, read)
                 self.crawler.signals.send_catch_log(site_read, item=item, claim=claim)
                 yield item
         finally:
@@ -131,18 +133,18 @@ class DomainsSpider(GuardedSpider):
         system.calm_garbage_collector()
         checkpoints = Checkpoints(self.db)
         checkpoints.drop_orphans()
-        renders_everything = self._render_mode == "always"
+        context = VisitContext(
+            self.fetcher,
+            frontier.rules,
+            self.helper,
+            renderer,
+            renders_everything=self._render_mode == "always",
+            checkpoints=checkpoints,
+            recall=partial(recall, self.db),
+        )
         return VisitScheduler(
             frontier,
-            VisitContext(
-                self.fetcher,
-                frontier.rules,
-                self.helper,
-                renderer,
-                renders_everything,
-                checkpoints,
-                partial(recall, self.db),
-            ),
+            context,
             self.guard,
             most_visits=system.affordable_connections(self.settings.getint("CONCURRENT_REQUESTS")),
             on_workers=lambda living: self.client.share_limits(max(living, workers), tickets),
@@ -209,6 +211,7 @@ class DomainsSpider(GuardedSpider):
                 f"a pipeline has changed the `domain` of {record['url']} to "
                 f"{record['domain']!r}. It names the site in the crawl, and must be kept"
             )
+        _take_posts(item, record, self._in_pipelines[record["domain"]][1])
         site = await self.scheduler.list_site(record, content(item))
         del self._in_pipelines[record["domain"]]
         if site is None:
@@ -238,13 +241,22 @@ class DomainsSpider(GuardedSpider):
 
     def _skip(self, item: Any, reason: str) -> None:
         # Scrapy gives back the item that it was given, whose `domain` may have been changed.
-        domain = next((name for name, sent in self._in_pipelines.items() if sent is item), None)
+        waiting = self._in_pipelines.items()
+        domain = next((name for name, (sent, _) in waiting if sent is item), None)
         if domain and self.scheduler and not self.failure:
             del self._in_pipelines[domain]
             try:
                 self.scheduler.skip(domain, reason)
             except AggregatorError as error:
                 self.fail(error)
+
+
+def _take_posts(item: ItemAdapter, record: Site, read: Read) -> None:
+    """Have the posts stored as the pipelines left them."""
+    if item.get("posts") is not None:
+        read.fields["posts"] = post_records(item, record)
+        if record["last_posted"] == read.fields["last_posted"]:  # or a pipeline has set it
+            record["last_posted"] = last_posted(read.fields["posts"])
 
 
 def _item(claim: Claim, read: Read) -> dict[str, Any]:
