@@ -31,6 +31,8 @@ from aggregator.store.db.database import FILE_NAME, Database
 from aggregator.system import program, quote
 from aggregator.text.analyzer import Analyzer
 from aggregator.text.lexicon import Lexicon
+from aggregator.text.subject_list import read_subjects
+from aggregator.text.subjects import Subjects
 from aggregator.text.user_lists import read_synonyms, read_words
 from aggregator.text.words import Tokenizer
 from aggregator.urls import parse_url, without_www
@@ -56,6 +58,7 @@ DEFAULTS: dict[str, str | None] = {
     "AGGREGATOR_WORDS": "",
     "AGGREGATOR_STOP_WORDS": "",
     "AGGREGATOR_SYNONYMS": "",
+    "AGGREGATOR_SUBJECTS": "",
     "AGGREGATOR_RANKING": "topics",
     "AGGREGATOR_MIN_COUNT": "1",
     "AGGREGATOR_MAX_COUNT": "50",
@@ -244,16 +247,20 @@ def rules(settings: BaseSettings) -> Rules:
     )
 
 
-def _lexicon(settings: BaseSettings) -> Lexicon:
-    def read(reader: Callable[[str, str], T], name: str, usual_file: str) -> T | None:
-        usual = output_folder(settings) / usual_file
-        path = text(settings, name) or (str(usual) if is_file(str(usual)) else "")
-        return reader(path, name) if path else None
+def _own_list(
+    settings: BaseSettings, reader: Callable[[str, str], T], name: str, usual_file: str
+) -> T | None:
+    """The file that the setting names, or else the usual one in the output folder."""
+    usual = output_folder(settings) / usual_file
+    path = text(settings, name) or (str(usual) if is_file(str(usual)) else "")
+    return reader(path, name) if path else None
 
+
+def _lexicon(settings: BaseSettings) -> Lexicon:
     return Lexicon(
-        read(read_words, "AGGREGATOR_WORDS", "words.txt") or (),
-        read(read_words, "AGGREGATOR_STOP_WORDS", "stopwords.txt") or (),
-        read(read_synonyms, "AGGREGATOR_SYNONYMS", "synonyms.txt"),
+        _own_list(settings, read_words, "AGGREGATOR_WORDS", "words.txt") or (),
+        _own_list(settings, read_words, "AGGREGATOR_STOP_WORDS", "stopwords.txt") or (),
+        _own_list(settings, read_synonyms, "AGGREGATOR_SYNONYMS", "synonyms.txt"),
     )
 
 
@@ -263,6 +270,7 @@ def analyzer(settings: BaseSettings) -> Analyzer:
         text(settings, "AGGREGATOR_RANKING"),
         integer(settings, "AGGREGATOR_MIN_COUNT"),
         integer(settings, "AGGREGATOR_MAX_COUNT"),
+        Subjects(_own_list(settings, read_subjects, "AGGREGATOR_SUBJECTS", "subjects.txt")),
     )
 
 

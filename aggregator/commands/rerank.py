@@ -7,7 +7,7 @@ from aggregator.commands.base import ClearErrors, refuse_arguments
 
 
 class Command(ClearErrors, ScrapyCommand):
-    """Work out the stored sites' keywords again, with no new crawl."""
+    """Work out the stored sites' keywords and subjects again, with no new crawl."""
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         from aggregator import config

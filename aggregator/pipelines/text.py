@@ -69,7 +69,7 @@ class TokenizePipeline(_AwaitsHelper):
 
 
 class KeywordsPipeline(_AwaitsHelper):
-    """`words` and `title` to `keywords`, `title_words` and `language`."""
+    """`words` and `title` to `keywords`, `title_words`, `subjects` and `language`."""
 
     def __init__(self, analyzer: Analyzer | None = None) -> None:
         self.analyzer = analyzer or Analyzer(Tokenizer())

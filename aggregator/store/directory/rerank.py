@@ -1,7 +1,7 @@
 """Applying another ranking, or other word lists, to the stored text."""
 
 from aggregator.store.db.database import Database
-from aggregator.store.directory import listings
+from aggregator.store.directory import listings, subjects
 from aggregator.text.analyzer import Analyzer
 
 _BATCH = 50  # small, so that a running crawl never waits long for the database
@@ -9,6 +9,7 @@ _BATCH = 50  # small, so that a running crawl never waits long for the database
 
 def rerank(db: Database, analyzer: Analyzer) -> tuple[int, int]:
     """Returns how many sites changed, and how many there are."""
+    subjects.remember(db, analyzer.subjects)
     changed = total = last = 0
     while batch := db.rows(
         "SELECT site, title, fetched_at FROM listings WHERE site > ? ORDER BY site LIMIT ?",
@@ -23,4 +24,5 @@ def rerank(db: Database, analyzer: Analyzer) -> tuple[int, int]:
         with db.transaction():
             changed += sum(listings.set_topics(db, *result) for result in results)
         total += len(batch)
+    subjects.remember(db, analyzer.subjects)  # no site has those of an earlier list any more
     return changed, total
