@@ -1,17 +1,18 @@
-"""One page that the user names, outside any crawl."""
+"""One page that the user names, outside any crawl. A home page comes with its posts."""
 
 import asyncio
 
 from aggregator import limits
 from aggregator.crawl.attempts import reach
 from aggregator.crawl.reader import SiteReader, VisitContext
+from aggregator.crawl.visit import Visit
 from aggregator.encoding import decode
 from aggregator.errors import CrawlError, InputError
 from aggregator.lists import is_file, read_file
-from aggregator.net.messages import (
-    FetchError,
-)
+from aggregator.models.outcomes import Claim, NoAnswer, Read
+from aggregator.net.messages import FetchError
 from aggregator.net.network import Network
+from aggregator.store.queue.runs import DEFAULT_POSTS
 from aggregator.text.document import Document
 from aggregator.text.markup import parse_html
 from aggregator.urls import Url, parse_typed_url
@@ -31,5 +32,20 @@ def read_one_page(reference: str, network: Network) -> Document:
 
 async def _fetch(url: Url, network: Network) -> Document:
     async with network.fetcher(url.has_server_of) as fetcher:
-        reader = SiteReader(VisitContext(fetcher))
-        return (await reach(url, lambda url: reader.read(url, may_detour=True))).document
+        context = VisitContext(fetcher)
+        if url.is_home and (document := await _visit(url, context)):
+            return document
+        reader = SiteReader(context)
+        page = await reach(url, lambda url: reader.read(url, may_detour=True))
+        if page.url.is_home and not (url.is_home and page.url.site == url.site):
+            return await _visit(page.url, context) or page.document
+        return page.document
+
+
+async def _visit(home: Url, context: VisitContext) -> Document | None:
+    """What a crawl would read of the site. None if it has moved, or would be left out."""
+    claim = Claim(id=0, domain=home.site, home=home, posts=DEFAULT_POSTS)
+    outcome = await Visit(claim, context, on_stall=lambda: None).run()
+    if isinstance(outcome, NoAnswer):
+        raise FetchError(outcome.reason)
+    return outcome.document if isinstance(outcome, Read) else None

@@ -17,7 +17,8 @@ class PhraseFinder:
         self._whole: dict[str, str] = {}
         self._starts: set[str] = set()
         for phrase in phrases:
-            self._whole[key := topic_key(phrase)] = key
+            key = topic_key(phrase)
+            self._whole[key] = key
             if not (phrase.isascii() and phrase.isalnum()):
                 self._starts.update(_starts_of(phrase, key))
         plurals = {_plural(key): key for key in self._whole if key.isascii() and len(key) > 2}
@@ -33,7 +34,9 @@ class PhraseFinder:
                 continue
             key = keys[tokens[start]]
             found, end = whole.get(key), start + 1
-            while key in starts and end < min(len(tokens), start + _LONGEST) and tokens[end] != "\n":
+            while (
+                key in starts and end < min(len(tokens), start + _LONGEST) and tokens[end] != "\n"
+            ):
                 key += keys[tokens[end]]
                 end += 1
                 if key in whole:

@@ -25,6 +25,7 @@ from aggregator.text.words import Tokens
 class _Say(NamedTuple):
     """How much say a zone has."""
 
+    place: str
     weight: float
     """Of one strong word."""
     most_per_line: float
@@ -32,16 +33,16 @@ class _Say(NamedTuple):
 
 
 _SAY = {
-    Zone.TITLE: _Say(3.0, 4, 4),
-    Zone.DESCRIPTION: _Say(2.0, 4, 4),
-    Zone.META_KEYWORDS: _Say(0.4, 1.5, 1.5),
-    Zone.POST_TITLE: _Say(1.0, 1.2, 20),
-    Zone.POST_SUMMARY: _Say(0.5, 1, 15),
-    Zone.POST_TAG: _Say(0.8, 0.8, 12),
-    Zone.TAG_PAGE: _Say(0.7, 0.7, 8),
-    Zone.LABEL: _Say(0.7, 6, 6),
-    Zone.HEADING: _Say(0.6, 0.8, 6),
-    Zone.BODY: _Say(0.4, 6, 6),
+    Zone.TITLE: _Say("the title", 3.0, 4, 4),
+    Zone.DESCRIPTION: _Say("the description", 2.0, 4, 4),
+    Zone.META_KEYWORDS: _Say("meta keywords", 0.4, 1.5, 1.5),
+    Zone.POST_TITLE: _Say("post titles", 1.0, 1.2, 20),
+    Zone.POST_SUMMARY: _Say("post summaries", 0.5, 1, 15),
+    Zone.POST_TAG: _Say("post tags", 0.8, 0.8, 12),
+    Zone.TAG_PAGE: _Say("the tag page", 0.7, 0.7, 8),
+    Zone.LABEL: _Say("tag links", 0.7, 6, 6),
+    Zone.HEADING: _Say("headings", 0.6, 0.8, 6),
+    Zone.BODY: _Say("the text", 0.4, 6, 6),
 }
 _OF_POSTS = (Zone.POST_TITLE, Zone.POST_SUMMARY)
 _WEAK = 0.3
@@ -53,6 +54,7 @@ _ENOUGH_WEAK_WORDS = 4
 _MANY_POSTS = 5
 _MOST_TOKENS = 3000  # of a zone
 _LONGEST_REMARK = 150  # in tokens
+_WORDS_SHOWN = 4
 _ROUGH_TOKEN = re.compile(r"[A-Za-z0-9+#]+|\S")
 
 
@@ -69,6 +71,19 @@ class Evidence:
     """The titles and summaries that have a word."""
     doubt: str = ""
     """Why the site is not filed under it, if it is not."""
+
+    def reasons(self) -> list[tuple[float, str]]:
+        """What each zone adds to the score, and with which words. The largest come first."""
+        by_zone: dict[Zone, dict[str, float]] = defaultdict(dict)
+        for (word, zone), score in sorted(self.words.items(), key=lambda item: -item[1]):
+            by_zone[zone][word] = score
+        reasons = []
+        for zone, scores in by_zone.items():
+            words = [f"{word} {score:.2f}" for word, score in scores.items()]
+            more = f" and {len(rest)} more" if (rest := words[_WORDS_SHOWN:]) else ""
+            why = f"in {_SAY[zone].place}: {', '.join(words[:_WORDS_SHOWN])}{more}"
+            reasons.append((sum(scores.values()), why))
+        return sorted(reasons, reverse=True)
 
 
 class _Vote(NamedTuple):
@@ -108,7 +123,7 @@ class Subjects:
         return ranking
 
     def _count_votes(self, zone: Zone, run: list[str], evidence: dict[Subject, Evidence]) -> None:
-        weight, most_per_line, most = _SAY[zone]
+        _, weight, most_per_line, most = _SAY[zone]
         repeats: dict[str, int] = defaultdict(int)
         cast: list[tuple[_Vote, int, float]] = []
         for line, keys in self._lines(zone, run):
@@ -154,7 +169,9 @@ class Subjects:
     @cached_property
     def _finder(self) -> PhraseFinder:
         telling = [votes[0].word for votes in self._votes.values()]
-        return PhraseFinder([*telling, *_phrases("blog_software.txt"), *_phrases("idle_phrases.txt")])
+        return PhraseFinder(
+            [*telling, *_phrases("blog_software.txt"), *_phrases("idle_phrases.txt")]
+        )
 
 
 def _phrases(name: str) -> list[str]:

@@ -3,6 +3,7 @@
 from aggregator.store.db.database import Database
 from aggregator.store.directory import listings, subjects
 from aggregator.text.analyzer import Analyzer
+from aggregator.text.document import Document
 
 _BATCH = 50  # small, so that a running crawl never waits long for the database
 
@@ -26,3 +27,9 @@ def rerank(db: Database, analyzer: Analyzer) -> tuple[int, int]:
         total += len(batch)
     subjects.remember(db, analyzer.subjects)  # no site has those of an earlier list any more
     return changed, total
+
+
+def stored_document(db: Database, site: int) -> Document:
+    """What `rerank` works from, for one listed site."""
+    title = db.value("SELECT title FROM listings WHERE site = ?", site)
+    return Document(title, passages=listings.passages_of(db, [site])[site])

@@ -1,0 +1,38 @@
+import pytest
+
+from aggregator.store.directory import subjects
+from aggregator.text.subject_list import Subject, packaged_subjects
+
+TEA = Subject("tea", "Tea", "茶")
+
+
+def names(project):
+    with project.database() as db:
+        return list(subjects.names(db).values())
+
+
+@pytest.mark.both_databases
+def test_rerank_fills_subjects_in_and_keeps_the_names_of_an_own_list(project, web):
+    web.site("a.test", title="美食笔记", text="普洱，乌龙茶，还有 oolong。")
+    project.crawl("a.test")
+    assert project.sites["a.test"]["subjects"] == ["food"]
+
+    project.sql("UPDATE listings SET subjects = '[]'")  # as a migration leaves it
+    project.run("rerank")
+    assert project.sites["a.test"]["subjects"] == ["food"]
+    assert names(project) == list(packaged_subjects())
+
+    (project.folder / "mine.txt").write_text("[tea, Tea, 茶]\n普洱, 乌龙茶, oolong", "utf-8")
+    project.run("rerank", "-sAGGREGATOR_SUBJECTS=mine.txt")
+    assert project.sites["a.test"]["subjects"] == ["tea"]
+    assert names(project) == [TEA]
+
+    with project.database() as db:  # a crawl with another list leaves the site's subject a name
+        subjects.remember(db, packaged_subjects())
+    assert names(project) == [*packaged_subjects(), TEA]
+
+    web.hits.clear()
+    explained = project.run("keywords", "--stored", "a.test").stdout
+    assert "Subjects: food" in explained
+    assert "3.00  in the title: 美食 3.00" in explained
+    assert not web.hits
