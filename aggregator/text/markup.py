@@ -10,22 +10,21 @@ from aggregator import limits
 from aggregator.strings import one_line, printable
 from aggregator.text import head, zones
 from aggregator.text.document import Document, Folded, Passage, Zone
+from aggregator.text.entries import find_entries
 from aggregator.text.head import by_script
 from aggregator.text.layout import Layout, Place, is_blank_link
 from aggregator.text.memo import Memo
+from aggregator.text.outline import BLOCK_GAP, SOFT_GAP, SOFT_GAP_IN_CHINESE, Link, Outline
 from aggregator.text.tag_cloud import most_used_tags
 from aggregator.text.tree import DEFUSED, FORMATTING, build_tree
 from aggregator.text.zones import Attributes
 
-_SOFT_GAP = "\x1f"  # a word boundary in alphabets, but none in Chinese
-_SOFT_GAP_IN_CHINESE = re.compile(f"{_SOFT_GAP}(?<=[一-鿿]{_SOFT_GAP}){_SOFT_GAP}*(?=[一-鿿])")
-_BLOCK_GAP = "\x1e"
-_BLOCK_GAPS = re.compile(rf"{_BLOCK_GAP}\s+")  # the gaps count as white space
+_BLOCK_GAPS = re.compile(rf"{BLOCK_GAP}\s+")  # the gaps count as white space
 _GAPS = {
     **dict.fromkeys(
         ("b", "big", "em", "font", "i", "mark", "s", "strong", "u", "wbr", "-comment"), ""
     ),
-    **dict.fromkeys(("a", "abbr", "code", "kbd", "span"), _SOFT_GAP),
+    **dict.fromkeys(("a", "abbr", "code", "kbd", "span"), SOFT_GAP),
 }
 _UNSEEN = frozenset(
     "script style title noscript noframes noembed template svg math iframe select textarea rt rp"
@@ -47,8 +46,8 @@ def _traits_of(name: str) -> tuple[str, str, bool, bool]:
     tag = name.removeprefix(DEFUSED)
     if tag not in FORMATTING:
         tag = name
-    is_read = tag in _LINKS or tag in zones.HEADINGS
-    return tag, _GAPS.get(tag, _BLOCK_GAP), tag in _WITHOUT_A_ZONE, is_read
+    is_read = tag in _LINKS or tag in zones.HEADINGS or tag == "time"
+    return tag, _GAPS.get(tag, BLOCK_GAP), tag in _WITHOUT_A_ZONE, is_read
 
 
 _traits = Memo(_traits_of, 1024)
@@ -72,8 +71,8 @@ class _Reader:
         self._document = Document()
         self._head = head.Head(self._document)
         self._layout = Layout(markup, _stylesheet(self._tree))
-        self._chunks: list[str] = []
-        self._place_starts: list[tuple[int, Place]] = [(0, Zone.BODY)]
+        self._outline = Outline()
+        self._chunks, self._place_starts = self._outline.chunks, self._outline.place_starts
 
     def read(self) -> Document:
         self._read_scripts()
@@ -85,6 +84,7 @@ class _Reader:
             self._layout.examine(part)
         self._document.passages = self._head.conclude() + self._passages()
         self._document.tags = most_used_tags(self._tree, self._document)
+        self._document.entries = find_entries(self._outline, self._document)
         return self._document
 
     def _read_scripts(self) -> None:
@@ -100,6 +100,7 @@ class _Reader:
     def _walk(self) -> None:
         """The crawl's hottest loop, hence the local names."""
         chunks, place_starts, place_of = self._chunks, self._place_starts, self._layout.place_of
+        extents = self._outline.extents
         ancestors: list[tuple[LexborNode, str, Attributes | None, Place, int]] = []
         place: Place = Zone.BODY
         depth, elements_left = 0, limits.ELEMENTS
@@ -151,22 +152,29 @@ class _Reader:
                 return
             depth -= 1
             node, tag, to_read, outer, start = ancestors.pop()
+            extents[node.mem_id] = start, len(chunks)
             if to_read is not None:
                 if tag in _LINKS:
                     self._read_link(node, to_read, start, place)
                 else:
-                    self._read_block(tag, start, place)
+                    self._read_block(node, tag, to_read, start, place)
             if outer is not place:
                 place = outer
                 place_starts.append((len(chunks), place))
             chunks.append(chunks[start - 1])  # the gap that it began with
             node = node.next if elements_left else None
 
-    def _read_block(self, tag: str, start: int, place: Place) -> None:
-        """Take in a heading, or an element that a script is to fill."""
+    def _read_block(
+        self, node: LexborNode, tag: str, attrs: Attributes, start: int, place: Place
+    ) -> None:
+        """Take in a heading, a time, or an element that a script is to fill."""
         if tag in zones.HEADINGS:
-            if place and not self._head.first_heading:
-                self._head.first_heading = self._line(start)
+            if place:
+                self._outline.headings.append(node)
+                self._head.first_heading = self._head.first_heading or self._line(start)
+        elif tag == "time":
+            if place:
+                self._outline.times.append((node, attrs))
         else:
             self._document.has_empty_mount |= len(self._line(start)) < _PLACEHOLDER_CHARS
 
@@ -193,13 +201,14 @@ class _Reader:
         anchor = (attrs["href"], text or attrs.get("title", ""))
         if type(place) is Zone:
             self._document.anchors.append(anchor)
+            self._outline.links.append(Link(node, *anchor, place))
         elif isinstance(place, Folded):
             self._document.folded.setdefault(place, []).append(anchor)
         elif any(child.tag in _PICTURES for child in node.iter()):  # a picture needs no font size
             self._document.anchors.append(anchor)
 
     def _line(self, start: int) -> str:
-        return one_line(_SOFT_GAP_IN_CHINESE.sub("", "".join(self._chunks[start : start + 1000])))
+        return one_line(SOFT_GAP_IN_CHINESE.sub("", "".join(self._chunks[start : start + 1000])))
 
     def _passages(self) -> list[Passage]:
         runs: list[tuple[Zone, list[str]]] = []  # fewer passages cost less to send and to store
@@ -213,7 +222,7 @@ class _Reader:
         passages: list[Passage] = []
         room = limits.PAGE_TEXT_CHARS
         for zone, texts in runs:
-            if room > 0 and (text := _tidied(_BLOCK_GAP.join(texts), zone)):
+            if room > 0 and (text := _tidied(BLOCK_GAP.join(texts), zone)):
                 passages.append((zone, text[:room]))
                 room -= len(text)
         return passages
@@ -224,6 +233,6 @@ def _tidied(text: str, zone: Zone) -> str:
     if text.isprintable():  # it has no gaps
         return " ".join(text.split()) if "  " in text else text
     if zone is Zone.LABEL:  # its count often stands in a <span>
-        text = text.replace(_SOFT_GAP, " ")
-    text = _SOFT_GAP_IN_CHINESE.sub("", printable(_BLOCK_GAPS.sub(_BLOCK_GAP, text)))
-    return "\n".join(filter(None, map(" ".join, map(str.split, text.split(_BLOCK_GAP)))))
+        text = text.replace(SOFT_GAP, " ")
+    text = SOFT_GAP_IN_CHINESE.sub("", printable(_BLOCK_GAPS.sub(BLOCK_GAP, text)))
+    return "\n".join(filter(None, map(" ".join, map(str.split, text.split(BLOCK_GAP)))))

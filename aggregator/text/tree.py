@@ -6,9 +6,10 @@ left open, and Lexbor has no limits and can't be interrupted. So it is only give
 
 import re
 import time
+from collections.abc import Iterator
 from itertools import islice
 
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from aggregator import limits
 
@@ -68,6 +69,13 @@ def build_tree(markup: str) -> LexborHTMLParser:
             return tree
         del tree
     return _parse(data)
+
+
+def lineage(node: LexborNode | None) -> Iterator[LexborNode]:
+    """An element and its ancestors."""
+    while node is not None and node.is_element_node:
+        yield node
+        node = node.parent
 
 
 def _parse(data: bytes) -> LexborHTMLParser:
