@@ -3,9 +3,8 @@
 from typing import Any
 
 from aggregator.models.site import FIELDS
-from aggregator.text.lexicon import simplified
+from aggregator.text.search_terms import simplified_characters
 
-_HAN = range(0x3400, 0xA000)
 OWNER = {"written_by": "aggregator"}
 _TEXT = {"type": "text", "analyzer": "characters_and_pairs", "search_analyzer": "pairs"}
 _KEYWORD = {"type": "keyword", "ignore_above": 2048}
@@ -16,15 +15,6 @@ _TYPES: dict[object, object] = {
     float: {"type": "float"},
     bool: {"type": "boolean"},
 }
-
-
-def simplified_characters() -> dict[str, str]:
-    """Traditional to Simplified as a table, for searches that run where OpenCC does not."""
-    characters = list(map(chr, _HAN))
-    converted = simplified("\n".join(characters)).split("\n")
-    table = {old: new for old, new in zip(characters, converted, strict=True) if old != new}
-    # A few results have a simpler form of their own, and both must end as the same.
-    return {old: table.get(new, new) for old, new in table.items()}
 
 
 def index_definition() -> dict[str, Any]:

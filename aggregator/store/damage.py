@@ -8,7 +8,9 @@ from pathlib import Path
 
 from aggregator.errors import AggregatorError, StorageError
 from aggregator.store.db.database import Database
-from aggregator.store.directory import curation, exporting, listings
+from aggregator.store.db.driver import SCOPES
+from aggregator.store.directory import curation, exporting, listings, posts
+from aggregator.store.directory.search_index import post_rows
 from aggregator.text.document import visible_text
 from aggregator.urls import parse_url
 
@@ -42,7 +44,8 @@ def _damage(db: Database) -> Iterator[str]:
         if not all(map(parse_url, [str(home), *str(entries).split()])):
             yield f"the address of {domain}"
     for table, part, read in _PARTS:
-        for site, domain in db.stream(f"SELECT id, domain FROM {table} JOIN sites ON id = site"):
+        query = f"SELECT id, domain FROM sites WHERE id IN (SELECT site FROM {table})"
+        for site, domain in db.stream(query):
             try:
                 read(db, site)
             except _SYMPTOMS:
@@ -61,8 +64,21 @@ def _read_pages(db: Database, site: int) -> None:
         dict(json.loads(pages))
 
 
+def _read_posts(db: Database, site: int) -> None:
+    for post in posts.of_site(db, site):
+        post_rows(post)
+
+
+def _read_index(db: Database, site: int) -> None:
+    with db.errors():
+        for scope in SCOPES:
+            db.driver.indexed(scope, [site])
+
+
 _PARTS: list[tuple[str, str, Callable[[Database, int], object]]] = [
     ("curation", "curation", curation.load),
     ("listings", "listing", _read_listing),
     ("readings", "text", _read_pages),
+    ("posts", "posts", _read_posts),
+    ("searchable", "search index", _read_index),
 ]

@@ -6,13 +6,18 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, Protocol, TypeVar
+from typing import Any, Literal, Protocol, TypeVar, get_args
 
 from aggregator.errors import StorageError
 
 Row = tuple[Any, ...]
-Scope = Literal["head", "whole"]
-"""A site's topics, title and description, or all of its text."""
+Scope = Literal["head", "whole", "posts"]
+"""A full-text index: of each site's topics, title and description, of all its text, or of posts."""
+SCOPES: tuple[Scope, ...] = get_args(Scope)
+Entry = tuple[int, str]
+"""An id in a full-text index, and its row of terms, each with a space on either side."""
+PLACE_BITS = 10
+"""An entry's id is its site's, followed by this many bits for the place of a post."""
 
 
 class Interrupted(StorageError):
@@ -74,11 +79,14 @@ class Driver(Protocol):
 
     def has_died(self, worker: int, seen_at: float) -> bool: ...
 
-    def index(self, entry: int, head: str, whole: str) -> None:
-        """Add a row of `searchable` to the full-text indexes, by terms that are already cut."""
+    def indexed(self, scope: Scope, sites: Sequence[int]) -> dict[int, str]:
+        """The entries of these sites."""
 
-    def matching(self, scope: Scope, terms: list[str], prefixes: list[str]) -> tuple[str, str]:
-        """A FROM and WHERE for the rows of `searchable` that have them all, and its one value."""
+    def reindex(self, scope: Scope, removed: Sequence[Entry], added: Sequence[Entry]) -> None:
+        """Both in the order of their ids."""
+
+    def matching(self, scope: Scope, needles: Sequence[Sequence[str]]) -> tuple[str, list[str]]:
+        """A query for the id, as `entry`, of those with a phrase of each needle, and its values."""
 
 
 logger = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
-from itertools import count
+from itertools import count, pairwise
 from typing import Any
 
 import psycopg
@@ -17,9 +17,8 @@ from psycopg import errors
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import TransactionStatus
 
-from aggregator import limits
 from aggregator.errors import InputError, StorageError
-from aggregator.store.db.driver import Cursor, Interrupted, Row, Scope, Unwritable
+from aggregator.store.db.driver import PLACE_BITS, SCOPES, Cursor, Entry, Interrupted, Row, Scope, Unwritable
 
 # The first halves of our advisory lock keys.
 _SETTING_UP, _EXPORTING, _WORKERS = 0x41475230, 0x41475231, 0x41475232
@@ -32,11 +31,20 @@ _KEEPALIVES: dict[str, Any] = {
     "keepalives_count": 3,
 }
 _PRESENCE_CHECK_SECONDS = 1.0
-_MOST_TERM_BYTES = 900_000  # a tsvector holds 1 MB
+# The indexes of the first format, which `_PHRASE_INDEXES` replaces.
 _FULL_TEXT = """
     ALTER TABLE searchable ADD COLUMN head tsvector, ADD COLUMN whole tsvector;
     CREATE INDEX search_head ON searchable USING gin (head);
     CREATE INDEX search_whole ON searchable USING gin (whole)"""
+# Not a tsvector, which forgets where a term stands after its first 256 times. `keys` has the
+# terms and each two neighbours, and a longer phrase is then looked for in `terms`.
+_PHRASE_INDEXES = "ALTER TABLE searchable DROP COLUMN head, DROP COLUMN whole;" + ";".join(
+    f"""CREATE TABLE terms_{scope} (
+        id BIGINT PRIMARY KEY, terms TEXT COLLATE "C" NOT NULL, keys TEXT[] COLLATE "C" NOT NULL
+    );
+    CREATE INDEX search_{scope} ON terms_{scope} USING gin (keys)"""
+    for scope in SCOPES
+)
 
 
 class Postgres:
@@ -47,6 +55,7 @@ class Postgres:
         "bytes": "BYTEA",
         "clustered": "",
         "full_text": _FULL_TEXT,
+        "phrase_indexes": _PHRASE_INDEXES,
     }
     now = "extract(epoch FROM clock_timestamp())::float8"
     errors: type[Exception] = psycopg.Error
@@ -228,16 +237,34 @@ class Postgres:
         ).fetchall()
         return bool(died)
 
-    def index(self, entry: int, head: str, whole: str) -> None:
-        self.execute(
-            "UPDATE searchable SET head = array_to_tsvector(string_to_array(?, ' ')),"
-            " whole = array_to_tsvector(string_to_array(?, ' ')) WHERE id = ?",
-            (_fitted(head), _fitted(whole), entry),
+    def indexed(self, scope: Scope, sites: Sequence[int]) -> dict[int, str]:
+        query = (
+            f"SELECT id, terms FROM unnest(?::bigint[]) AS site JOIN terms_{scope}"
+            f" ON id >= site << {PLACE_BITS} AND id < (site + 1) << {PLACE_BITS}"
+        )
+        return dict(self.execute(query, [list(sites)]).fetchall())
+
+    def reindex(self, scope: Scope, removed: Sequence[Entry], added: Sequence[Entry]) -> None:
+        ids = [entry for entry, _ in removed]
+        self.execute(f"DELETE FROM terms_{scope} WHERE id = ANY(?::bigint[])", [ids])
+        self.execute_many(
+            f"INSERT INTO terms_{scope} VALUES (?, ?, string_to_array(?, ' '))",
+            [(entry, row, " ".join({*row.split(), *_pairs(row)})) for entry, row in added],
         )
 
-    def matching(self, scope: Scope, terms: list[str], prefixes: list[str]) -> tuple[str, str]:
-        query = " & ".join([*(f"'{term}'" for term in terms), *(f"'{p}':*" for p in prefixes)])
-        return f"searchable WHERE {scope} @@ ?::tsquery", query
+    def matching(self, scope: Scope, needles: Sequence[Sequence[str]]) -> tuple[str, list[str]]:
+        conditions, values = [], []
+        for needle in needles:
+            short = [phrase for phrase in needle if phrase.count(" ") < 2]
+            choices = ["keys && string_to_array(?, ' ')"]
+            values.append(" ".join(phrase.replace(" ", "_") for phrase in short))
+            for phrase in (phrase for phrase in needle if phrase not in short):
+                choices.append("keys @> string_to_array(?, ' ') AND strpos(terms, ?) > 0")
+                values += [" ".join(_pairs(phrase)), f" {phrase} "]
+            conditions.append(f"({' OR '.join(choices)})")
+        # OFFSET keeps a LIMIT around this from tempting the planner to read every row in order.
+        where = " AND ".join(conditions)
+        return f"SELECT id AS entry FROM terms_{scope} WHERE {where} OFFSET 0", values
 
 
 def _settings(scope: str) -> str:
@@ -253,9 +280,8 @@ def _without_nul(values: Sequence[object]) -> list[object]:
     return [value.replace("\0", "\ufffd") if isinstance(value, str) else value for value in values]
 
 
-def _fitted(terms: str) -> str:
-    cut = {term[: limits.SEARCH_TERM_BYTES] for term in terms.encode().split()}
-    return " ".join(b" ".join(cut)[:_MOST_TERM_BYTES].decode(errors="ignore").split())
+def _pairs(terms: str) -> Iterator[str]:
+    return map("_".join, pairwise(terms.split()))
 
 
 _ADVICE = (

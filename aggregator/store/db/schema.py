@@ -163,6 +163,9 @@ MIGRATIONS = [
         tags {text} NOT NULL,
         PRIMARY KEY (site, place)
     );
-    CREATE INDEX posts_by_date ON posts (date DESC, site, place) WHERE date IS NOT NULL
+    CREATE INDEX posts_by_date ON posts (date DESC, site, place) WHERE date IS NOT NULL;
+    {phrase_indexes};
+    DELETE FROM searchable;
+    INSERT INTO unindexed (site) SELECT site FROM listings
     """,
 ]

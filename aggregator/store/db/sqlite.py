@@ -2,6 +2,7 @@
 
 import sqlite3
 import sys
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from pathlib import Path
@@ -10,15 +11,14 @@ from filelock import FileLock, Timeout
 
 from aggregator import limits
 from aggregator.errors import StorageError
-from aggregator.store.db.driver import Cursor, Row, Scope, Unwritable
+from aggregator.store.db.driver import PLACE_BITS, SCOPES, Cursor, Entry, Row, Scope, Unwritable
 from aggregator.strings import one_line, shortened
 
 _BUSY_SECONDS = 600
 _ERROR_CHARS = 200
 _UNWRITABLE = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_PERM")
 _WITHOUT_LOCKS = "win32-none" if sys.platform == "win32" else "unix-none"
-# Contentless, so the terms are not stored twice. Such a table can't delete: an entry that was
-# replaced stays behind, and no row of `searchable` has its id any more.
+# The indexes of the first format, which `_PHRASE_INDEXES` replaces.
 _FULL_TEXT = ";".join(
     f"CREATE VIRTUAL TABLE search_{scope} USING fts5(terms, content = '', detail = none,"
     """ columnsize = 0, tokenize = "ascii tokenchars '+#'")"""
@@ -26,6 +26,14 @@ _FULL_TEXT = ";".join(
     f"; INSERT INTO search_{scope} (search_{scope}, rank)"
     f" VALUES ('automerge', 16), ('hashsize', {2**23})"
     for scope in ("head", "whole")
+)
+# An index without content needs an entry's terms to delete it, so `terms_*` keeps them, packed.
+_PHRASE_INDEXES = "DROP TABLE search_head; DROP TABLE search_whole;" + ";".join(
+    f"CREATE TABLE terms_{scope} (id INTEGER PRIMARY KEY, terms BLOB NOT NULL);"
+    f" CREATE VIRTUAL TABLE search_{scope} USING fts5(terms, content = '', columnsize = 0,"
+    """ tokenize = "ascii tokenchars '+#.=|'");"""
+    f" INSERT INTO search_{scope} (search_{scope}, rank) VALUES ('hashsize', {2**23})"
+    for scope in SCOPES
 )
 
 
@@ -37,6 +45,7 @@ class Sqlite:
         "bytes": "BLOB",
         "clustered": "WITHOUT ROWID",
         "full_text": _FULL_TEXT,
+        "phrase_indexes": _PHRASE_INDEXES,
     }
     now = "((julianday('now') - 2440587.5) * 86400)"
     errors: type[Exception] = sqlite3.Error
@@ -165,14 +174,31 @@ class Sqlite:
     def _lock_of(self, worker: int) -> FileLock:
         return FileLock(self._folder / f".worker-{worker}.lock", blocking=False)
 
-    def index(self, entry: int, head: str, whole: str) -> None:
-        for scope, terms in (("head", head), ("whole", whole)):
-            self.execute(f"INSERT INTO search_{scope} (rowid, terms) VALUES (?, ?)", (entry, terms))
+    def indexed(self, scope: Scope, sites: Sequence[int]) -> dict[int, str]:
+        query = f"SELECT id, terms FROM terms_{scope} WHERE id >= ? AND id < ?"
+        return {
+            entry: zlib.decompress(terms).decode()
+            for site in sites
+            for entry, terms in self.execute(
+                query, (site << PLACE_BITS, (site + 1) << PLACE_BITS)
+            ).fetchall()
+        }
 
-    def matching(self, scope: Scope, terms: list[str], prefixes: list[str]) -> tuple[str, str]:
-        query = " ".join([*(f'"{term}"' for term in terms), *(f'"{start}"*' for start in prefixes)])
-        table = f"search_{scope}"
-        return f"{table} CROSS JOIN searchable ON id = {table}.rowid WHERE {table} MATCH ?", query
+    def reindex(self, scope: Scope, removed: Sequence[Entry], added: Sequence[Entry]) -> None:
+        self.execute_many(f"DELETE FROM terms_{scope} WHERE id = ?", [row[:1] for row in removed])
+        packed = [(entry, zlib.compress(terms.encode(), 1)) for entry, terms in added]
+        self.execute_many(f"INSERT INTO terms_{scope} VALUES (?, ?)", packed)
+        # Last, and in order: SQLite writes its index out anew after any other statement.
+        index = f"search_{scope}"
+        self.execute_many(
+            f"INSERT INTO {index} ({index}, rowid, terms) VALUES ('delete', ?, ?)", removed
+        )
+        self.execute_many(f"INSERT INTO {index} (rowid, terms) VALUES (?, ?)", added)
+
+    def matching(self, scope: Scope, needles: Sequence[Sequence[str]]) -> tuple[str, list[str]]:
+        choices = (" OR ".join(f'"{phrase}"' for phrase in needle) for needle in needles)
+        query = " AND ".join(f"({choice})" for choice in choices)
+        return f"SELECT rowid AS entry FROM search_{scope} WHERE search_{scope} MATCH ?", [query]
 
 
 def _connect(name: Path | str, *, uri: bool = False) -> sqlite3.Connection:

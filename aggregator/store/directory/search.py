@@ -1,54 +1,54 @@
-"""Search. The index finds candidates, and they are ranked by where the words stand.
+"""Search. The indexes say what matches, and that is ranked by where the words stand.
 
-Ranking every match of a common word would take too long, so the candidates are bounded: the
+Ranking every match of a common word would take too long, so those to rank are bounded: the
 best sites filed under the word, then those with it in their head, then in their text.
 No bound depends on the page asked for, or pages would repeat some sites and miss others.
 """
 
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Generic, NamedTuple, TypeVar
 
+from aggregator.errors import InputError
 from aggregator.models.narrowing import Narrowing
 from aggregator.models.post import Post
 from aggregator.models.site import Site
-from aggregator.store.db.database import Database, marks
-from aggregator.store.db.driver import Scope, Unwritable
-from aggregator.store.directory import listings
-from aggregator.store.directory.search_index import Head, catch_up, unindexed
+from aggregator.store.db.database import Database
+from aggregator.store.directory import listings, posts, subjects
+from aggregator.store.directory.matches import Matches
+from aggregator.store.directory.search_index import Head
 from aggregator.strings import one_line
 from aggregator.text.document import prose, visible_text
 from aggregator.text.lexicon import topic_key
-from aggregator.text.search_terms import Needle, fold, snippet
+from aggregator.text.search_query import Needle, Query, is_label, occurrences, parse_query
+from aggregator.text.search_terms import Snippet, label, row_of, snippet
+from aggregator.text.topic_names import topic_of
 
 MOST_RESULTS = 1000
-_MOST_WORDS = 12
-_LONGEST_QUERY = 200
 _HEAD_CANDIDATES = 1500
 _FILED_CANDIDATES = 300
-_TEXT_CANDIDATES = (160, 640, 2560)  # more are asked for only when those run out
 _TEXTS_RANKED_TOGETHER = 40
 
-_IS_A_TOPIC, _IN_A_TOPIC, _IN_THE_TITLE, _IN_THE_DESCRIPTION = 10.0, 5.0, 6.0, 3.0
-_STARRED, _STARRED_IN_TEXT = 2.0, 0.05
+IS_A_TOPIC, IN_A_TOPIC, IN_THE_TITLE, IN_THE_DESCRIPTION = 10.0, 5.0, 6.0, 3.0
+IN_A_POSTS_TITLE, IN_A_TAG, IN_THE_SUMMARY = 3.0, 2.0, 1.0
+STARRED, _STARRED_IN_TEXT = 2.0, 0.05
 
 Scored = tuple[int, float]
-Unindexed = dict[int, Head | None]
 
 
 class Hit(NamedTuple):
     site: Site
     score: float
-    snippet: list[tuple[str, bool]]
-    """Pieces of text, each with whether it matches the query."""
+    snippet: Snippet
 
 
 class PostHit(NamedTuple):
     post: Post
     site: Site
     score: float
-    snippet: list[tuple[str, bool]]
+    snippet: Snippet
     """Of its summary."""
 
 
@@ -63,129 +63,156 @@ class Found(NamedTuple, Generic[H]):
     """If not, more than `total` match."""
 
 
-def find_sites(
-    db: Database, query: str, narrowing: Narrowing, limit: int = 20, offset: int = 0
-) -> Found[Hit]:
-    hits = search(db, query, MOST_RESULTS)
-    return Found(hits[offset : offset + limit], len(hits), len(hits) < MOST_RESULTS)
-
-
-def find_posts(
-    db: Database, query: str, narrowing: Narrowing, limit: int = 20, offset: int = 0
-) -> Found[PostHit]:
-    return Found([], 0, True)
-
-
 def search(db: Database, query: str, limit: int = 20, offset: int = 0) -> list[Hit]:
-    """Sites that have every word of `query`, best first. No character has a special meaning."""
-    query = one_line(query[:_LONGEST_QUERY])
-    needles = [needle for word in query.split()[:_MOST_WORDS] if (needle := Needle(word))]
-    if not needles:
-        return []
-    behind: Unindexed = {}
-    try:
-        catch_up(db)
-    except Unwritable:
-        behind = dict(unindexed(db))
+    """The hits of a search that is not narrowed."""
+    return find_sites(db, query, Narrowing(), limit, offset).hits
+
+
+def find_sites(
+    db: Database, text: str, narrowing: Narrowing, limit: int = 20, offset: int = 0
+) -> Found[Hit]:
+    """Sites that have every word of `text`, best first. No character has a special meaning."""
+    matches, query = _prepare(db, text, narrowing)
+    if not query.needles:
+        return Found([], 0, True)
+    tiers = [matches.sites("whole", needles, MOST_RESULTS + 1) for needles in query.tiers]
     wanted = min(offset + limit, MOST_RESULTS)
-    scores = dict(islice(_ranked(db, needles, fold(query), behind), wanted))
+    scores = dict(islice(_ranked(matches, query, tiers), wanted))
     best = list(scores)[offset:]
     records = listings.records_of(db, best, with_hidden=False)
-    return [
-        Hit(records[site], round(scores[site], 2), _snippet(db, site, records[site], needles))
+    hits = [
+        Hit(records[site], round(scores[site], 2), _snippet(db, site, records[site], query))
         for site in best
         if site in records
     ]
+    return _found(hits, len(tiers[-1]))
 
 
-def _ranked(
-    db: Database, needles: list[Needle], phrase: str, behind: Unindexed
-) -> Iterator[Scored]:
-    in_head = dict(_in_head(db, needles, phrase, behind))
-    yield from _best_first(in_head.items())
-    # Text must be unpacked to be counted, so that is done a little at a time.
-    in_text = _in_text(db, needles, set(in_head), behind)
-    while some := list(islice(in_text, _TEXTS_RANKED_TOGETHER)):
-        yield from _best_first(some)
+def find_posts(
+    db: Database, text: str, narrowing: Narrowing, limit: int = 20, offset: int = 0
+) -> Found[PostHit]:
+    """Posts with every word in their title, tags or summary: best first, and then newest."""
+    matches, query = _prepare(db, text, narrowing)
+    if not query.needles:
+        return Found([], 0, True)
+    ranked: dict[tuple[int, int], tuple[Post, float]] = {}
+    for needles in query.tiers:
+        places = matches.posts(needles, MOST_RESULTS + 1)
+        new = _posts_at(db, [place for place in places if place not in ranked])
+        scored = {place: (post, _post_score(query, post)) for place, post in new.items()}
+        ranked |= sorted(scored.items(), key=lambda one: -one[1][1])
+    best = list(ranked.items())[offset : min(offset + limit, MOST_RESULTS)]
+    records = listings.records_of(db, list({site for (site, _), _ in best}), with_hidden=False)
+    hits = [
+        PostHit(post, records[site], score, snippet(post["summary"], query.phrases))
+        for (site, _), (post, score) in best
+        if site in records
+    ]
+    return _found(hits, len(places))
+
+
+def _prepare(db: Database, text: str, narrowing: Narrowing) -> tuple[Matches, Query]:
+    matches = Matches(db, _with_subject_key(db, narrowing))
+    return matches, parse_query(text, matches.has_label)
+
+
+def _with_subject_key(db: Database, narrowing: Narrowing) -> Narrowing:
+    """A reader may give either name of a subject."""
+    if not narrowing.subject:
+        return narrowing
+    known = subjects.names(db)
+    keys = {topic_key(name): key for key, subject in known.items() for name in subject}
+    keys |= {topic_key(key): key for key in known}
+    if key := keys.get(topic_key(narrowing.subject)):
+        return replace(narrowing, subject=key)
+    raise InputError(f"no subject {narrowing.subject!r}; there are {one_line(', '.join(known))}")
+
+
+def _found(hits: list[H], matching: int) -> Found[H]:
+    return Found(hits, min(matching, MOST_RESULTS), matching <= MOST_RESULTS)
+
+
+def _ranked(matches: Matches, query: Query, tiers: list[list[int]]) -> Iterator[Scored]:
+    seen: set[int] = set()
+    for needles, sites in zip(query.tiers, tiers, strict=True):
+        if not sites:
+            continue
+        in_head = dict(_in_head(matches, query, needles))
+        yield from _best_first(one for one in in_head.items() if one[0] not in seen)
+        seen.update(in_head)
+        # Text must be unpacked to be counted, so that is done a little at a time.
+        rest = iter([site for site in sites if site not in seen])
+        while some := list(islice(rest, _TEXTS_RANKED_TOGETHER)):
+            yield from _best_first(_in_text(matches, query, some))
+        seen.update(sites)
 
 
 def _best_first(scored: Iterable[Scored]) -> list[Scored]:
     return sorted(scored, key=lambda one: (-one[1], one[0]))
 
 
-def _candidates(db: Database, scope: Scope, needles: list[Needle], limit: int) -> list[Head]:
-    terms = sorted({term for needle in needles for term in needle.terms})
-    prefixes = sorted({start for needle in needles for start in needle.prefixes})
-    where, value = db.driver.matching(scope, terms, prefixes)
-    return _heads(db, f"{where} LIMIT {limit}", value)
-
-
-def _heads(db: Database, where: str, *values: object) -> list[Head]:
-    rows = db.rows(f"SELECT {', '.join(Head._fields)} FROM {where}", *values)
-    return list(map(Head._make, rows))
-
-
-def _up_to_date(heads: list[Head], behind: Unindexed) -> list[Head]:
-    """Any site that the index is behind on may match, and not by what the index has of it."""
-    return [head for head in heads if head.site not in behind] + list(filter(None, behind.values()))
-
-
-def _in_head(
-    db: Database, needles: list[Needle], phrase: str, behind: Unindexed
-) -> Iterator[Scored]:
+def _in_head(matches: Matches, query: Query, needles: list[Needle]) -> Iterator[Scored]:
     filed: dict[int, float] = {}
-    for key in {topic_key(phrase), *(topic_key(needle.text) for needle in needles)}:
-        query = "SELECT site, score FROM filings WHERE topic = ? ORDER BY score DESC, site LIMIT ?"
-        for site, score in db.rows(query, key, _FILED_CANDIDATES):
+    for topic in sorted(set(map(topic_of, ["".join(query.pieces), *query.pieces]))):
+        for site, score in matches.filed(topic, _FILED_CANDIDATES):
             filed[site] = filed.get(site, 0.0) + math.log1p(score) / 2
-    heads = _heads(db, f"searchable WHERE site IN ({marks(list(filed))})", *filed)
-    heads += _candidates(db, "head", needles, _HEAD_CANDIDATES)
-    for head in dict.fromkeys(_up_to_date(heads, behind)):
+    whole_query = (label(query.pieces),)
+    for head in matches.heads(list({*filed, *matches.sites("head", needles, _HEAD_CANDIDATES)})):
         weights = [_weight(needle, head) for needle in needles]
         if all(weights):
-            if len(needles) > 1 and f"\n{phrase}\n" in head.topics:
-                weights.append(_IS_A_TOPIC)
-            if head.starred:
-                weights.append(_STARRED)
-            yield head.site, sum(weights) + filed.get(head.site, 0.0)
+            score = sum(weights[: len(query.needles)]) + filed.get(head.site, 0.0)
+            if len(query.needles) > 1 and is_label(whole_query, head.topics):
+                score += IS_A_TOPIC
+            yield head.site, score + (STARRED if head.starred else 0)
 
 
-def _in_text(
-    db: Database, needles: list[Needle], seen: set[int], behind: Unindexed
-) -> Iterator[Scored]:
-    for limit in _TEXT_CANDIDATES:
-        heads = _candidates(db, "whole", needles, limit)
-        for head in (head for head in _up_to_date(heads, behind) if head.site not in seen):
-            seen.add(head.site)
-            text = fold(visible_text(listings.passages_of(db, [head.site])[head.site]))
-            weights = [_weight(needle, head) or _weight_in_text(needle, text) for needle in needles]
-            if all(weights):
-                # Below every site that has all the words in its head.
-                capped = sum(min(weight, _IN_THE_DESCRIPTION - 0.1) for weight in weights)
-                yield head.site, capped + (_STARRED_IN_TEXT if head.starred else 0)
-        if len(heads) < limit:
-            return
+def _in_text(matches: Matches, query: Query, sites: list[int]) -> Iterator[Scored]:
+    rows = matches.whole_rows(sites)
+    for head in matches.heads(sites):
+        weights = [
+            _weight(needle, head) or math.log1p(occurrences(needle, rows[head.site])) / 2
+            for needle in query.needles
+        ]
+        # Below every site that has all the words in its head.
+        capped = sum(min(weight, IN_THE_DESCRIPTION - 0.1) for weight in weights)
+        yield head.site, capped + (_STARRED_IN_TEXT if head.starred else 0)
 
 
 def _weight(needle: Needle, head: Head) -> float:
-    find = needle.pattern.search
-    as_topic = _IS_A_TOPIC if f"\n{needle.text}\n" in head.topics else _IN_A_TOPIC
-    places = {as_topic: head.topics, _IN_THE_TITLE: head.title, _IN_THE_DESCRIPTION: head.about}
-    return sum(weight for weight, text in places.items() if weight == _IS_A_TOPIC or find(text))
+    as_topic = IS_A_TOPIC if is_label(needle, head.topics) else IN_A_TOPIC
+    places = {as_topic: head.topics, IN_THE_TITLE: head.title, IN_THE_DESCRIPTION: head.about}
+    return sum(weight for weight, row in places.items() if occurrences(needle, row))
 
 
-def _weight_in_text(needle: Needle, text: str) -> float:
-    return math.log1p(len(needle.pattern.findall(text))) / 2
+def _posts_at(db: Database, places: list[tuple[int, int]]) -> dict[tuple[int, int], Post]:
+    """By site and place, in the order given."""
+    if not places:
+        return {}
+    rows = db.rows(
+        f"WITH wanted (site, place) AS (VALUES {', '.join(f'({s:d}, {p:d})' for s, p in places)})"
+        f" SELECT site, place, {posts.COLUMNS} FROM wanted JOIN posts USING (site, place)"
+        " JOIN sites ON sites.id = site"
+    )
+    found = {(row[0], row[1]): posts.from_row(row[2:]) for row in rows}
+    return {place: found[place] for place in places if place in found}
 
 
-def _snippet(
-    db: Database, site: int, record: Site, needles: list[Needle]
-) -> list[tuple[str, bool]]:
+def _post_score(query: Query, post: Post) -> float:
+    places = {IN_A_POSTS_TITLE: row_of(post["title"]), IN_A_TAG: row_of(labels=post["tags"])}
+    return sum(
+        next((weight for weight, row in places.items() if occurrences(needle, row)), IN_THE_SUMMARY)
+        for needle in query.needles
+    )
+
+
+def _snippet(db: Database, site: int, record: Site, query: Query) -> Snippet:
     def texts() -> Iterator[str]:
         yield from (record["note"], record["description"])
         yield prose(passages := listings.passages_of(db, [site])[site])
+        yield from (post["title"] for post in posts.of_site(db, site))
         yield visible_text(passages)
 
-    pieces = (snippet(text, needles) for text in texts())
+    phrases = query.phrases
+    pieces = (snippet(text, phrases) for text in texts())
     with_a_match = (some for some in pieces if any(matches for _, matches in some))
-    return next(with_a_match, None) or snippet(record["description"], needles)
+    return next(with_a_match, None) or snippet(record["description"], phrases)

@@ -1,24 +1,27 @@
-"""Keeping the full-text index in step with the listings.
+"""Keeping the full-text indexes in step with the listings.
 
 A crawl only marks a site as unindexed: indexing many at once costs a fraction of doing it in
 each site's own transaction. Every search catches up first, or else reads those sites itself.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from aggregator.models.post import Post
 from aggregator.models.site import Site
 from aggregator.store.db.database import Database, marks
-from aggregator.store.directory import listings
+from aggregator.store.db.driver import PLACE_BITS, SCOPES, Scope
+from aggregator.store.directory import listings, posts
 from aggregator.text.document import visible_text
-from aggregator.text.search_terms import fold, index_terms
+from aggregator.text.search_terms import BREAK, row_of
 
 _BATCH = 200
 
 
 class Head(NamedTuple):
-    """A row of `searchable`."""
+    """A row of `searchable`. Its texts are rows of terms."""
 
     site: int
     starred: int
@@ -27,8 +30,33 @@ class Head(NamedTuple):
     about: str
 
 
+class Indexed(NamedTuple):
+    """What the indexes are to have of a site."""
+
+    head: Head
+    entries: dict[Scope, dict[int, str]]
+    """Rows of terms, by `entry_id`."""
+
+
 class _Overtaken(Exception):
     """Another process has indexed some of these, perhaps in a newer state."""
+
+
+def entry_id(site: int, place: int = 0) -> int:
+    """`place` is that of a post."""
+    return site << PLACE_BITS | place
+
+
+def head_of(site: int, record: Site) -> Head:
+    topics = row_of(labels=[keyword["word"] for keyword in record["keywords"]])
+    title = row_of(f"{record['title']}\n{record['domain']}", record["title_words"])
+    about = row_of(f"{record['note']}\n{record['description']}")
+    return Head(site, int(record["starred"]), topics, title, about)
+
+
+def post_rows(post: Post) -> tuple[str, str, str]:
+    """Its title, tags and summary."""
+    return row_of(post["title"]), row_of(labels=post["tags"]), row_of(post["summary"])
 
 
 def is_behind(db: Database) -> bool:
@@ -44,49 +72,58 @@ def catch_up(db: Database) -> None:
             _index(db, [mark for mark, _ in marked], list({site for _, site in marked}))
 
 
-def unindexed(db: Database) -> Iterator[tuple[int, Head | None]]:
-    """The sites of which the index is out of date, each with its row if it is to have one."""
+def unindexed(db: Database) -> Iterator[tuple[int, Indexed | None]]:
+    """The sites of which the indexes are out of date, each with what they are to have of it."""
     marked = [site for (site,) in db.rows("SELECT DISTINCT site FROM unindexed ORDER BY site")]
     for start in range(0, len(marked), _BATCH):
         sites = marked[start : start + _BATCH]
-        records = listings.records_of(db, sites, with_hidden=False)
-        for site in sites:
-            yield site, _head(site, records[site]) if site in records else None
+        shown = _read(db, sites)
+        yield from ((site, shown.get(site)) for site in sites)
+
+
+def _read(db: Database, sites: Sequence[int]) -> dict[int, Indexed]:
+    """Those that are shown."""
+    records = listings.records_of(db, sites, with_hidden=False)
+    texts = listings.passages_of(db, sites)
+    written: defaultdict[int, dict[int, tuple[str, ...]]] = defaultdict(dict)
+    for site, place, *row in db.rows(
+        f"SELECT site, place, {posts.COLUMNS} FROM posts JOIN sites ON id = site"
+        f" WHERE site IN ({marks(sites)}) ORDER BY site, place",
+        *sites,
+    ):
+        written[site][entry_id(site, place)] = post_rows(posts.from_row(tuple(row)))
+    return {
+        site: _indexed(head_of(site, records[site]), visible_text(texts[site]), written[site])
+        for site in sorted(records)
+    }
+
+
+def _indexed(head: Head, text: str, written: dict[int, tuple[str, ...]]) -> Indexed:
+    in_head = BREAK.join([head.topics, head.title, head.about])
+    whole = BREAK.join([in_head, *(title for title, *_ in written.values()), row_of(text)])
+    entry = entry_id(head.site)
+    of_posts = {post: BREAK.join(rows) for post, rows in written.items()}
+    return Indexed(head, {"head": {entry: in_head}, "whole": {entry: whole}, "posts": of_posts})
 
 
 def _index(db: Database, ids: list[int], sites: list[int]) -> None:
-    records = listings.records_of(db, sites, with_hidden=False)
-    texts = listings.passages_of(db, sites)
-    entries = [_entry(site, records[site], visible_text(texts[site])) for site in sorted(records)]
+    shown = _read(db, sites).values()
     with db.transaction(lock_later=True):  # no crawl touches these rows
         if db.run(f"DELETE FROM unindexed WHERE id IN ({marks(ids)})", *ids) < len(ids):
             raise _Overtaken
         db.run(f"DELETE FROM searchable WHERE site IN ({marks(sites)})", *sites)
-        # Every other statement comes first: SQLite writes its index out anew after each of them.
-        made = [_make_searchable(db, row) for row, _, _ in entries]
-        for entry, (_, head, whole) in zip(made, entries, strict=True):
-            db.driver.index(entry, head, whole)
+        for site in shown:
+            _make_searchable(db, site.head)
+        for scope in SCOPES:
+            old = db.driver.indexed(scope, sites).items()
+            new = {key: row for site in shown for key, row in site.entries[scope].items()}.items()
+            db.driver.reindex(scope, sorted(old - new), sorted(new - old))
 
 
-def _make_searchable(db: Database, row: Head) -> int:
-    entry: int | None = db.value(
+def _make_searchable(db: Database, head: Head) -> None:
+    if not db.run(
         "INSERT INTO searchable (site, starred, topics, title, about)"
-        " VALUES (?, ?, ?, ?, ?) ON CONFLICT (site) DO NOTHING RETURNING id",
-        *row,
-    )
-    if entry is None:
+        " VALUES (?, ?, ?, ?, ?) ON CONFLICT (site) DO NOTHING",
+        *head,
+    ):
         raise _Overtaken
-    return entry
-
-
-def _head(site: int, record: Site) -> Head:
-    topics = fold("".join(f"\n{keyword['word']}" for keyword in record["keywords"])) + "\n"
-    title = fold(f"{record['title']}\n{record['domain']}")
-    about = fold(f"{record['note']}\n{record['description']}")
-    return Head(site, int(record["starred"]), topics, title, about)
-
-
-def _entry(site: int, record: Site, text: str) -> tuple[Head, str, str]:
-    row = _head(site, record)
-    head = index_terms(f"{row.topics}{row.title}\n{row.about}")
-    return row, head, f"{head} {index_terms(fold(text))}"

@@ -1,0 +1,166 @@
+"""What a reader types, as the phrases to look for. `pages/static/website.js` does the same."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from itertools import chain, groupby, pairwise
+from typing import NamedTuple
+
+from aggregator.lists import packaged_list
+from aggregator.strings import one_line
+from aggregator.text.search_terms import BREAK, LABEL, is_character, label, terms_of
+from aggregator.text.topic_names import packaged_names
+
+MOST_WORDS = 12
+LONGEST_QUERY = 200
+_LONGEST_NAME = 8  # in terms
+_LONGEST_TO_LOOK_UP = 20  # in terms: each stretch of a word costs a look into the index
+_CONNECTIVES = ("的", "与", "和", "及")
+_COUNTABLE = re.compile("[a-z]{3,}")
+# As part of a text, "go" is seldom Golang, and 猫 may be a panda.
+_AMBIGUOUS = re.compile("[a-z]{1,2}|.")
+
+Terms = list[str]
+Needle = tuple[str, ...]
+"""Phrases, any one of which will do. A phrase is terms with a space between each two."""
+
+
+class Query(NamedTuple):
+    needles: list[Needle]
+    """A match has them all."""
+    together: list[Needle]
+    """The best matches have these too: words that were taken apart, and names of several words."""
+    pieces: list[str]
+    """The words of `needles`, as they were typed."""
+
+    @property
+    def tiers(self) -> list[list[Needle]]:
+        """What to look for, in turn."""
+        return [self.needles + self.together, self.needles] if self.together else [self.needles]
+
+    @property
+    def phrases(self) -> set[str]:
+        """Those that may stand in a text."""
+        return {phrase for phrase in chain(*self.tiers[0]) if not phrase.startswith(LABEL)}
+
+
+def occurrences(needle: Needle, row: str) -> int:
+    return sum(row.count(f" {phrase} ") for phrase in needle)
+
+
+def is_label(needle: Needle, row: str) -> bool:
+    """Whether it is the whole of a topic or tag."""
+    return any(f" {phrase} " in row for phrase in needle if phrase.startswith(LABEL))
+
+
+def parse_query(text: str, has_label: Callable[[str], bool]) -> Query:
+    """`has_label` says whether some site has a topic, by which to take a word apart."""
+    words = [
+        list(terms)
+        for word in one_line(text[:LONGEST_QUERY]).split()
+        for is_break, terms in groupby(terms_of(word), BREAK.__eq__)
+        if not is_break
+    ][:MOST_WORDS]
+    split = [_split(word, has_label) for word in words]
+    together = [_needle(word) for word, some in zip(words, split, strict=True) if len(some) > 1]
+    pieces = list(chain(*split))[: 2 * MOST_WORDS]
+    needles = list(map(_needle, pieces))
+    for start, end in _names_among(pieces):
+        together.append(name := _needle(list(chain(*pieces[start:end]))))
+        needles[start:end] = [needle + name for needle in needles[start:end]]
+    return Query(needles, together, ["".join(piece) for piece in pieces])
+
+
+@cache
+def names_by_label() -> dict[str, list[str]]:
+    """For each packaged name of a topic, all its names as phrases."""
+    found = {}
+    for names in packaged_names().values():
+        cut = [terms for terms in map(terms_of, names) if terms]
+        found |= dict.fromkeys(map(label, cut), [" ".join(terms) for terms in cut])
+    return found
+
+
+@cache
+def not_plurals() -> frozenset[str]:
+    """Such as news, Windows and pandas."""
+    listed = chain(packaged_list("terms.txt"), *packaged_names().values())
+    return frozenset(word for word in map(str.lower, listed) if re.fullmatch("[a-z]+s", word))
+
+
+def _plural(word: str) -> str:
+    if word.endswith(("s", "sh", "ch", "x")):
+        return f"{word}es"
+    return f"{word[:-1]}ies" if re.search("[^aeiou]y$", word) else f"{word}s"
+
+
+def _numbers(terms: Terms) -> list[Terms]:
+    """As it is, and with its last word in the singular and the plural."""
+    *start, word = terms
+    forms = [word]
+    if _COUNTABLE.fullmatch(word) and word not in not_plurals():
+        stems = filter(_COUNTABLE.fullmatch, (word[:-1], word[:-2], f"{word[:-3]}y"))
+        forms += [stem for stem in stems if _plural(stem) == word]
+        if _plural(word) not in not_plurals():
+            forms.append(_plural(word))
+    return [[*start, form] for form in forms]
+
+
+def _names(terms: Terms) -> list[str]:
+    return next(filter(None, (names_by_label().get(label(form)) for form in _numbers(terms))), [])
+
+
+def _needle(terms: Terms) -> Needle:
+    typed = _numbers(terms)
+    others = [form for name in _names(terms) for form in _numbers(name.split())]
+    in_text = typed + [form for form in others if not _AMBIGUOUS.fullmatch(" ".join(form))]
+    return tuple(dict.fromkeys([*map(" ".join, in_text), *map(label, typed + others)]))
+
+
+def _names_among(pieces: Sequence[Terms]) -> Iterator[tuple[int, int]]:
+    """The start and end of each row of pieces that is one name, as "machine learning" is."""
+    start = 0
+    while start < len(pieces):
+        ends = range(min(start + _LONGEST_NAME, len(pieces)), start + 1, -1)
+        if end := next((end for end in ends if _names(list(chain(*pieces[start:end])))), None):
+            yield start, end
+        start = end or start + 1
+
+
+def _split(word: Terms, has_label: Callable[[str], bool]) -> list[Terms]:
+    """Before and after each topic in it, and where the script changes."""
+    if _names(word):
+        return [word]
+
+    def is_topic(terms: Terms) -> bool:
+        may_ask = len(word) <= _LONGEST_TO_LOOK_UP and all(map(is_character, terms))
+        return bool(_names(terms)) or (may_ask and has_label(label(terms)))
+
+    cuts, start = {0, len(word)}, 0
+    while start < len(word):
+        end = start
+        while end < len(word) and not is_character(word[end]):
+            end += 1
+        ends = range(min(start + _LONGEST_NAME, len(word)), max(start + 1, end), -1)
+        topics = (stop for stop in ends if stop - start < len(word) and is_topic(word[start:stop]))
+        if (end := next(topics, end)) > start:
+            cuts |= {start, end}
+        start = max(end, start + 1)
+    return _without_strays([word[start:end] for start, end in pairwise(sorted(cuts))])
+
+
+def _without_strays(pieces: list[Terms]) -> list[Terms]:
+    """A character that is left over belongs to its neighbour, as in 摄影师, unless it joins two."""
+
+    def is_stray(piece: Terms) -> bool:
+        return len(piece) == 1 and is_character(piece[0])
+
+    kept = pieces[:1]
+    for place, piece in enumerate(pieces[1:], 1):
+        if is_stray(piece) and piece[0] in _CONNECTIVES and place < len(pieces) - 1:
+            continue
+        if is_stray(piece) or is_stray(kept[-1]):
+            kept[-1] = kept[-1] + piece
+        else:
+            kept.append(piece)
+    return kept
