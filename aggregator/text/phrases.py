@@ -7,8 +7,6 @@ from itertools import compress, count
 from aggregator.text.lexicon import topic_key
 from aggregator.text.memo import Memo
 
-_LONGEST = 8  # in tokens
-
 
 class PhraseFinder:
     """Case, hyphens, an English plural and Traditional characters make no difference."""
@@ -26,27 +24,32 @@ class PhraseFinder:
         self._keys = Memo(topic_key, 50_000)
         self._may_start = Memo(self._is_start, 50_000)
 
-    def find(self, tokens: Sequence[str]) -> Iterator[tuple[int, str]]:
-        """Where each starts, and its topic key. The longest wins, and none overlap."""
-        keys, whole, starts, done = self._keys, self._whole, self._starts, 0
+    def by_line(self, tokens: Sequence[str]) -> Iterator[tuple[int, dict[str, None]]]:
+        """For each line that has any: its length, and their topic keys. The longest one wins."""
+        keys, whole, starts = self._keys, self._whole, self._starts
+        tokens = [*tokens, "\n"]
+        in_line: dict[str, None] = {}
+        line_start = done = 0
         for start in compress(count(), map(self._may_start.__getitem__, tokens)):
-            if start < done:
-                continue
-            key = keys[tokens[start]]
-            found, end = whole.get(key), start + 1
-            while (
-                key in starts and end < min(len(tokens), start + _LONGEST) and tokens[end] != "\n"
-            ):
-                key += keys[tokens[end]]
-                end += 1
-                if key in whole:
-                    found, done = whole[key], end
-            if found:
-                yield start, found
+            if tokens[start] == "\n":
+                if in_line:
+                    yield start - line_start, in_line
+                    in_line = {}
+                line_start = start + 1
+            elif start >= done:
+                key = keys[tokens[start]]
+                found, end = whole.get(key), start + 1
+                while key in starts and tokens[end] != "\n":
+                    key += keys[tokens[end]]
+                    end += 1
+                    if key in whole:
+                        found, done = whole[key], end
+                if found:
+                    in_line[found] = None
 
     def _is_start(self, token: str) -> bool:
-        key = self._keys[token]
-        return key in self._whole or key in self._starts
+        key = topic_key(token)
+        return key in self._whole or key in self._starts or token == "\n"
 
 
 def _starts_of(phrase: str, key: str) -> set[str]:

@@ -9,12 +9,11 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from aggregator.encoding import decode
 from aggregator.errors import InputError
-from aggregator.lists import numbered_lines, packaged_text, read_file
+from aggregator.lists import numbered_lines, packaged_text
 from aggregator.text.language import HAN
 from aggregator.text.lexicon import plain_letters
-from aggregator.text.user_lists import split_words
+from aggregator.text.user_lists import read_text, split_words
 
 _OPENS_HEADING = ("[", "［", "【")
 _HEADING = re.compile(r"[\[［【]([^\[\]［］【】]*)[]］】]\s*[:：]?(.*)")
@@ -48,7 +47,7 @@ def packaged_subjects() -> SubjectList:
 
 
 def read_subjects(path: str, what: str) -> SubjectList:
-    return _parse(decode(read_file(path, what)), f"{what}: {path}")
+    return _parse(read_text(path, what), f"{what}: {path}")
 
 
 def _parse(text: str, source: str) -> SubjectList:

@@ -5,12 +5,11 @@ set number of votes, so a subject wins by coming up again and again.
 """
 
 import re
-from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress, count, groupby
+from math import sqrt
 from typing import NamedTuple
 
 from aggregator.lists import packaged_list
@@ -52,7 +51,7 @@ _LEAST_FOR_ANOTHER = 2.0
 _SHARE_FOR_ANOTHER = 0.35  # of the main subject's score
 _ENOUGH_WEAK_WORDS = 4
 _MANY_POSTS = 5
-_MOST_TOKENS = 3000  # of a zone
+_MOST_TOKENS = 2000  # of a zone
 _LONGEST_REMARK = 150  # in tokens
 _WORDS_SHOWN = 4
 _ROUGH_TOKEN = re.compile(r"[A-Za-z0-9+#]+|\S")
@@ -67,8 +66,8 @@ class Evidence:
     words: dict[tuple[str, Zone], float] = field(default_factory=dict)
     """What each word adds to the score in each zone."""
     has_strong_word: bool = False
-    posts: set[tuple[Zone, int]] = field(default_factory=set)
-    """The titles and summaries that have a word."""
+    posts: dict[Zone, set[int]] = field(default_factory=dict)
+    """The lines of post titles, summaries and tags that have a word."""
     doubt: str = ""
     """Why the site is not filed under it, if it is not."""
 
@@ -124,33 +123,43 @@ class Subjects:
 
     def _count_votes(self, zone: Zone, run: list[str], evidence: dict[Subject, Evidence]) -> None:
         _, weight, most_per_line, most = _SAY[zone]
-        repeats: dict[str, int] = defaultdict(int)
-        cast: list[tuple[_Vote, int, float]] = []
+        votes, strengths = self._votes, self._strengths
+        lines: dict[str, list[int]] = defaultdict(list)
+        worths: dict[str, float] = defaultdict(float)
+        total = 0.0
         for line, keys in self._lines(zone, run):
-            votes = []
+            in_line = 0.0
             for key in keys:
-                repeats[key] += 1
-                worth = weight / repeats[key] ** 0.5
-                votes += [(vote, worth * vote.strength) for vote in self._votes.get(key, ())]
-            share = _share(most_per_line, sum([worth for _, worth in votes]))
-            cast += [(vote, line, worth * share) for vote, worth in votes]
-        share = _share(most, sum([worth for _, _, worth in cast]))
-        for (subject, word, strength), line, worth in cast:
-            found = evidence.get(subject) or evidence.setdefault(subject, Evidence(subject))
-            found.score += worth * share
-            found.words[word, zone] = found.words.get((word, zone), 0) + worth * share
-            found.has_strong_word |= strength > _WEAK
-            if zone in _OF_POSTS:
-                found.posts.add((zone, line))
+                lines[key].append(line)
+                in_line += weight * strengths[key] / sqrt(len(lines[key]))
+            share = _share(most_per_line, in_line)
+            total += in_line * share
+            for key in keys:
+                worths[key] += weight * share / sqrt(len(lines[key]))
+        share = _share(most, total)
+        for key, worth in worths.items():
+            for subject, word, strength in votes[key]:
+                found = evidence.get(subject) or evidence.setdefault(subject, Evidence(subject))
+                score = found.words[word, zone] = worth * share * strength
+                found.score += score
+                if strength > _WEAK:
+                    found.has_strong_word = True
+                # Two tags may be one post's, but not if they are the same.
+                if zone in _OF_POSTS or (zone is Zone.POST_TAG and len(lines[key]) > 1):
+                    found.posts.setdefault(zone, set()).update(lines[key])
 
-    def _lines(self, zone: Zone, run: list[str]) -> Iterator[tuple[int, dict[str, None]]]:
-        """The number and the listed words of each line, but for remarks on the blog's software."""
-        edges = [0, *compress(count(), map("\n".__eq__, run)), len(run)]
-        for line, found in groupby(self._finder.find(run), lambda hit: bisect(edges, hit[0])):
-            keys = dict.fromkeys([key for _, key in found])
-            is_remark = zone not in HEAD_ZONES and edges[line] - edges[line - 1] <= _LONGEST_REMARK
-            if not is_remark or self._software.isdisjoint(keys):
-                yield line, keys
+    def _lines(self, zone: Zone, run: list[str]) -> Iterator[tuple[int, list[str]]]:
+        """The number and the telling words of each line, but for remarks on the blog's software."""
+        votes, software = self._votes, self._software
+        for line, (length, keys) in enumerate(self._finder.by_line(run)):
+            is_remark = length <= _LONGEST_REMARK and zone not in HEAD_ZONES
+            if not is_remark or software.isdisjoint(keys):
+                yield line, [key for key in keys if key in votes]
+
+    @cached_property
+    def _strengths(self) -> dict[str, float]:
+        """Of each word, for all its subjects together."""
+        return {key: sum(vote.strength for vote in votes) for key, votes in self._votes.items()}
 
     @cached_property
     def _votes(self) -> dict[str, list[_Vote]]:
@@ -196,5 +205,5 @@ def _doubt(found: Evidence, chosen: list[Evidence], has_many_posts: bool) -> str
 
 
 def _goes_beyond_one_post(found: Evidence) -> bool:
-    zones = [zone for zone, _ in found.posts]
-    return len(zones) > len(set(zones)) or any(zone in HEAD_ZONES for _, zone in found.words)
+    is_in_several = any(len(lines) > 1 for lines in found.posts.values())
+    return is_in_several or any(zone in HEAD_ZONES for _, zone in found.words)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from aggregator import limits
 from aggregator.encoding import decode
@@ -13,6 +14,16 @@ from aggregator.text.lexicon import topic_key
 _BETWEEN_WORDS = re.compile(rf"\s*[,;，；、\t|]\s*|(?<=[{HAN}])\s+(?=[{HAN}])")
 _JIEBA_COLUMNS = re.compile(rf"(?<=[{HAN}])\s+(?:\d+(?:\s+[a-z]{{1,3}})?|n[a-z]?)$")
 _MEANS = re.compile(r"\s*(?:=>|->|[=＝→])\s*")
+_TOO_FEW_TO_DETECT = 24  # bytes that are not ASCII
+
+
+def read_text(path: str, what: str) -> str:
+    content = read_file(path, what)
+    if sum(byte > 127 for byte in content) < _TOO_FEW_TO_DETECT:
+        for encoding in ("utf-8-sig", "gb2312"):  # a detector takes a few GBK words for Japanese
+            with suppress(UnicodeDecodeError):
+                return content.decode(encoding)
+    return decode(content)
 
 
 def read_words(path: str, what: str) -> list[str]:
@@ -48,7 +59,7 @@ def read_synonyms(path: str, what: str) -> dict[str, str]:
 
 
 def _lines(path: str, what: str) -> Iterator[tuple[str, str]]:
-    for number, line in numbered_lines(decode(read_file(path, what))):
+    for number, line in numbered_lines(read_text(path, what)):
         yield f"{what}: {path}, line {number}", line
 
 

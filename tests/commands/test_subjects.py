@@ -2,6 +2,7 @@ import pytest
 
 from aggregator.store.directory import subjects
 from aggregator.text.subject_list import Subject, packaged_subjects
+from tests.support.web import Answer, redirect
 
 TEA = Subject("tea", "Tea", "茶")
 
@@ -36,3 +37,19 @@ def test_rerank_fills_subjects_in_and_keeps_the_names_of_an_own_list(project, we
     assert "Subjects: food" in explained
     assert "3.00  in the title: 美食 3.00" in explained
     assert not web.hits
+
+
+def test_keywords_reads_a_home_page_with_its_posts(project, web):
+    items = "".join(
+        f"<item><title>{title}</title><link>{web.url('a.test', f'/{day}.html')}</link>"
+        f"<pubDate>0{day} Mar 2024 10:00:00 GMT</pubDate></item>"
+        for day, title in enumerate(["大理游记", "川西自驾", "清迈旅行"], 1)
+    )
+    feed = f'<rss version="2.0"><channel><title>Lin</title>{items}</channel></rss>'
+    web.site("a.test", head='<link rel="alternate" type="application/rss+xml" href="/feed">')
+    web.add("a.test", {"/feed": Answer(feed, headers={"Content-Type": "application/rss+xml"})})
+    web.add("old.test", {"/": redirect(web.url("a.test"))})
+    for host in ("a.test", "old.test"):
+        explained = project.run("keywords", web.url(host)).stdout
+        assert "Subjects: travel" in explained
+        assert "in post titles: 自驾" in explained

@@ -103,6 +103,12 @@ def test_one_post_does_not_decide(subjects_of):
     assert subjects_of([*one, *posts("周记", "搬家", "过年", "近况")]) == ["life"]
 
 
+def test_a_tag_of_many_posts_decides(subjects_of):
+    untitled = posts("一", "二", "三", "四", "五")
+    assert subjects_of([*untitled, *[(Zone.POST_TAG, "摄影")] * 3]) == ["photography"]
+    assert subjects_of([*untitled, (Zone.POST_TAG, "摄影"), (Zone.POST_TAG, "胶片")]) == []
+
+
 def test_an_own_list_replaces_the_packaged_one_in_any_process(tmp_path):
     analyzer = Analyzer(Tokenizer(), subjects=Subjects(own_list(tmp_path, OWN)))
     content = posts("Green teas", "普洱", "Python", "Java", "Linux")
