@@ -16,7 +16,7 @@ from aggregator.lists import packaged_list
 from aggregator.text.document import HEAD_ZONES, Zone
 from aggregator.text.keywords import Ranked
 from aggregator.text.lexicon import topic_key
-from aggregator.text.phrases import PhraseFinder
+from aggregator.text.phrase_finder import PhraseFinder
 from aggregator.text.subject_list import Subject, SubjectList, packaged_subjects
 from aggregator.text.words import Tokens
 

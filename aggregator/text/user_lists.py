@@ -65,7 +65,7 @@ def _lines(path: str, what: str) -> Iterator[tuple[str, str]]:
 
 def split_words(text: str, where: str) -> list[str]:
     """The words of one line. `where` names the line in an error."""
-    words = [" ".join(part.strip("\"'“” \ufeff").split()) for part in _BETWEEN_WORDS.split(text)]
+    words = [" ".join(part.strip("\"'“” \ufeff\0").split()) for part in _BETWEEN_WORDS.split(text)]
     if any(len(word) > limits.WORD_CHARS for word in words):
         raise InputError(f"{where}: over {limits.WORD_CHARS} characters is too long for a word")
     return list(filter(None, words))

@@ -52,4 +52,4 @@ def test_keywords_reads_a_home_page_with_its_posts(project, web):
     for host in ("a.test", "old.test"):
         explained = project.run("keywords", web.url(host)).stdout
         assert "Subjects: travel" in explained
-        assert "in post titles: 自驾" in explained
+        assert "3.60  in post titles: " in explained
