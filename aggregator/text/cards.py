@@ -7,7 +7,7 @@ from typing import NamedTuple
 from aggregator import limits
 from aggregator.text.datelines import Datelines
 from aggregator.text.document import Entry, Zone
-from aggregator.text.outline import BLOCK_GAP, Link, Outline, Span
+from aggregator.text.outline import BLOCK_GAP, SOFT_GAP, Link, Outline, Span
 from aggregator.text.zones import label_names
 
 _NO_TITLE = re.compile(
@@ -17,7 +17,7 @@ _NO_TITLE = re.compile(
     r"|続きを読む|もっと見る)?\W*+",
     re.IGNORECASE,
 )
-_PRICE = re.compile(r"[$¥￥€£]\s?\d|\d\s?[元円€]")
+_PRICE = re.compile(rf"[{BLOCK_GAP}{SOFT_GAP}] *+(?:[A-Z]{{0,2}}[$¥￥€£] ?\d|[\d.,]++ ?[元円€])")
 _TITLE_CHARS = 300
 _CARD_CHARS = 2000
 _SHORTEST_SUMMARY_BYTES = 40
@@ -59,7 +59,9 @@ class CardReader:
         return Entry(card.link.href, title, date, self._summary(card), tuple(tags))
 
     def has_a_price(self, card: Card) -> bool:
-        return bool(_PRICE.search(self._outline.line(card.box)))
+        """Whether an element starts with one. A post may speak of money."""
+        start, end = card.box
+        return bool(_PRICE.search(self._outline.text, start, min(end, start + _CARD_CHARS)))
 
     def is_in_a_sentence(self, card: Card) -> bool:
         if card.is_headed:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from datetime import date
-from itertools import islice, pairwise
+from itertools import pairwise
 
 from aggregator.text.dates import Written, find_dates, past_day
 from aggregator.text.outline import BLOCK_GAP, SOFT_GAP, Outline, Span
@@ -14,7 +14,7 @@ _EDIT = (
 )
 _EDIT_NAME = re.compile(_EDIT)
 _EDIT_LABEL = re.compile(
-    rf"(?:{_EDIT}|©|copyright)[a-z]*+\s*+(?:[于於自]|[时時][间間]|日[期時]?|on|at|date)?\W*+$"
+    rf"(?:{_EDIT}|©|copyright)[a-z]*+\s*+(?:[于於自]|[时時][间間]|日[期時]?|on|at|date)?[^\w.。!！?？]*+$"
 )
 _PUBLICATION = re.compile(r"[发發][表布佈]|[创創]建|投稿|公開|publish|creat|posted")
 _LABEL_AFTER = re.compile(r"[\s\d:)]*+(?:更新|修改|[编編][辑輯]|updated|edited)\W*$")
@@ -35,7 +35,6 @@ _CONTEXT_CHARS = 300
 _MOST_BESIDE_BYTES = 70
 _LABEL_CHARS = 24
 _MOST_PER_ITEM = 8
-_MOST_DATES = 20_000
 _LEAST_IN_ORDER = 5
 _YEAR_TO_ROW_CHARS = 40
 
@@ -49,11 +48,14 @@ class Datelines:
         self._years: list[Written] = []
         self._edits: set[Written] = set()
         self._accompanied: set[Written] = set()
-        marked = sorted(self._marked(outline))
-        for written in islice(find_dates(self._text), _MOST_DATES):
+        found = list(find_dates(self._text))
+        marked = sorted(self._marked(outline, found))
+        for written in found:
             at = bisect_left(marked, (written.end,)) - 1
             if at < 0 or marked[at].end <= written.start:
-                self._take(written)
+                for reading in self._readings(written):
+                    self._take(reading)
+        self._years.sort()
         self._days = sorted([*self._days, *marked])
 
     def __bool__(self) -> bool:
@@ -69,14 +71,7 @@ class Datelines:
 
     def of_items(self, items: Sequence[tuple[Span, Span]]) -> list[date | None]:
         """The day on which each item of a list came out, given its box and its title."""
-        own = [
-            [
-                day
-                for day in self.within(box)
-                if day not in self._edits and not (title[0] <= day.start < title[1])
-            ]
-            for box, title in items
-        ]
+        own = [self._publication_dates(box, title) for box, title in items]
         is_day_first = _is_day_first([day for days in own for day in days if day.is_ambiguous])
         found = []
         for days, year in zip(own, self._years_of(items), strict=True):
@@ -85,20 +80,44 @@ class Datelines:
             found.append(min(filter(None, read), default=None))
         return found
 
-    def _marked(self, outline: Outline) -> Iterator[Written]:
+    def _publication_dates(self, box: Span, title: Span) -> list[Written]:
+        days = []
+        for day in self.within(box):
+            since = title[1] if day.start >= title[1] else box[0]
+            is_in_title = title[0] <= day.start < title[1]
+            if not (is_in_title or day in self._edits or self._follows_an_edit_label(day, since)):
+                days.append(day)
+        return [day for day in days if day.year] or days
+
+    def _follows_an_edit_label(self, day: Written, since: int) -> bool:
+        before = self._text[max(day.start - _CONTEXT_CHARS, since) : day.start].rstrip()
+        return bool(_EDIT_LABEL.search(before[-_LABEL_CHARS:].lower()))
+
+    def _readings(self, written: Written) -> Iterator[Written]:
+        """A date over several lines may be a calendar leaf, or a row and the next heading."""
+        yield written
+        at = written.start
+        if BLOCK_GAP in (text := self._text[at : written.end]):
+            for line in text.split(BLOCK_GAP):
+                for part in find_dates(line) if line.strip() else ():
+                    yield part._replace(start=at + part.start, end=at + part.end)
+                at += len(line) + 1
+
+    def _marked(self, outline: Outline, found: list[Written]) -> Iterator[Written]:
         """The date of each <time>. What it shows goes first, as `datetime` is often in UTC."""
         for node, attrs in outline.times:
             start, end = outline.span(node)
-            shown = self._text[start : min(end, start + _CONTEXT_CHARS)]
-            for text in (shown, attrs.get("datetime", "")[:_CONTEXT_CHARS]):
-                day = next(find_dates(text), None)
-                if day and day.year and day.day and not day.is_ambiguous:
-                    written = Written(start, end, day.year, day.month, day.day)
-                    names = " ".join([shown, *(attrs.get(name, "") for name in _TIME_NAMES)])
-                    if _is_of_an_edit(names[: 2 * _CONTEXT_CHARS].lower(), self._label(start)):
-                        self._edits.add(written)
-                    yield written
-                    break
+            at = bisect_left(found, (start,))
+            day = found[at] if at < len(found) and found[at].end <= end else None
+            if not (day and day.year and day.day) or day.is_ambiguous:
+                day = next(find_dates(attrs.get("datetime", "")[:_CONTEXT_CHARS]), None)
+            if day and day.year and day.day and not day.is_ambiguous:
+                written = Written(start, end, day.year, day.month, day.day)
+                shown = self._text[start : min(end, start + _CONTEXT_CHARS)]
+                names = " ".join([shown, *(attrs.get(name, "") for name in _TIME_NAMES)])
+                if _names_an_edit(names[: 2 * _CONTEXT_CHARS].lower()):
+                    self._edits.add(written)
+                yield written
 
     def _take(self, written: Written) -> None:
         before = self._text[max(written.start - _CONTEXT_CHARS, 0) : written.start]
@@ -116,31 +135,29 @@ class Datelines:
             self._days.append(written)
             if not _ONLY_A_COUNT.fullmatch(beside):
                 self._accompanied.add(written)
-            if _LABEL_AFTER.match(after.lower()) or _is_of_an_edit("", self._label(written.start)):
+            if _LABEL_AFTER.match(after.lower()):
                 self._edits.add(written)
 
-    def _label(self, start: int) -> str:
-        """The last words before a date."""
-        before = self._text[max(start - _CONTEXT_CHARS, 0) : start].rstrip()
-        words = before[max(before.rfind(BLOCK_GAP), before.rfind(SOFT_GAP)) + 1 :].strip()
-        return words[-_LABEL_CHARS:].lower()
-
     def _years_of(self, items: Sequence[tuple[Span, Span]]) -> Iterator[int]:
-        """The year that each row stands under, or 0."""
-        year = 0
-        since = 0
+        """The year that each row stands under, or else has beside it, or 0."""
+        heading = since = 0
         for (start, end), title in items:
-            first, last = (bisect_left(self._years, (at,)) for at in (since, end))
-            years = self._years[max(first, last - _MOST_PER_ITEM) : last]
-            years = [found for found in years if not title[0] <= found.start < title[1]]
-            if years and self._are_close(years[-1].end, start):
-                is_a_menu = len(years) > 1 and years[-2].year > years[-1].year
-                is_a_menu = is_a_menu and self._are_close(years[-2].end, years[-1].start)
-                year = 0 if is_a_menu else years[-1].year
-            elif years:
-                year = 0
+            if years := self._years_in(since, title[0]):
+                heading = self._heading_among(years, start)
+            beside = [] if heading else self._years_in(title[1], end)
             since = end
-            yield year
+            yield beside[0].year if beside else heading
+
+    def _years_in(self, start: int, end: int) -> list[Written]:
+        """The last two."""
+        first, last = bisect_left(self._years, (start,)), bisect_left(self._years, (end,))
+        return self._years[max(first, last - 2) : last]
+
+    def _heading_among(self, years: list[Written], row: int) -> int:
+        """The last of them, unless it is far from the row or ends a menu of years."""
+        first, last = years[0], years[-1]
+        is_a_menu = first.year > last.year and self._are_close(first.end, last.start)
+        return last.year if self._are_close(last.end, row) and not is_a_menu else 0
 
     def _are_close(self, end: int, start: int) -> bool:
         if start - end > _CONTEXT_CHARS * 10:
@@ -148,11 +165,9 @@ class Datelines:
         return len("".join(self._text[end:start].split())) <= _YEAR_TO_ROW_CHARS
 
 
-def _is_of_an_edit(names: str, label: str) -> bool:
-    """By the names of its element, or else by the last word before it that tells."""
-    if _PUBLICATION.search(names):
-        return False
-    return bool(_EDIT_NAME.search(names) or _EDIT_LABEL.search(label))
+def _names_an_edit(names: str) -> bool:
+    """A post that was never edited may have one date, which is named both ways."""
+    return bool(_EDIT_NAME.search(names)) and not _PUBLICATION.search(names)
 
 
 def _is_day_first(days: list[Written]) -> bool | None:

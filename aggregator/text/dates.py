@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import date
+from itertools import islice
 from typing import NamedTuple
 
 _ENGLISH = (
@@ -24,7 +25,7 @@ _ORDINAL = r"(?:\s*+(?:st|nd|rd|th)\b|日)?"
 _NUMBER_FIRST = re.compile(
     r"(?P<a>[0-9](?<![0-9][0-9])[0-9]{0,3}+)(?![0-9])(?:"
     rf"{_ORDINAL}[\s./,-]*+(?:of )?(?P<name>{_MONTH}|(?<=\s)[01]?[0-9]月)(?![a-zA-Z])\.?"
-    rf"(?:\s*+(?P<day>[0-3]?[0-9])(?![0-9:]){_ORDINAL})?{_THEN_A_YEAR}"
+    rf"(?:[\s/-]*+(?P<day>[0-3]?[0-9])(?![0-9:]){_ORDINAL})?{_THEN_A_YEAR}"
     r"|\s*+(?P<sign>[-/.年月])\s*+(?P<b>[0-9][0-9]?)(?![0-9])"
     r"(?:\s*+(?:(?P=sign)|月)\s*+(?P<c>[0-9]{1,4})(?![0-9])(?:\s*+日)?"
     rf"|(?:\s*+[日月])?{_THEN_A_YEAR.replace('<year>', '<last>')})"
@@ -37,6 +38,7 @@ _NAME_FIRST = re.compile(
 _FOLDERS = re.compile(rf"(?:^|/)({_YEAR})/([01]?[0-9])/([0-3]?[0-9])/.")
 _IN_A_NAME = re.compile(rf"(?:^|/)({_YEAR})([-_/]?)([01][0-9])[-_]?([0-3][0-9])(?![0-9])")
 _FIRST_YEAR = 1990
+_MOST_DATES = 20_000
 
 
 class Written(NamedTuple):
@@ -54,8 +56,8 @@ class Written(NamedTuple):
 def find_dates(text: str) -> Iterator[Written]:
     """Each date, year and month of a year, in order. They may not exist, as 2024-02-31 doesn't."""
     found = [
-        *filter(None, map(_number_first, _NUMBER_FIRST.finditer(text))),
-        *map(_name_first, _NAME_FIRST.finditer(text)),
+        *filter(None, map(_number_first, islice(_NUMBER_FIRST.finditer(text), _MOST_DATES))),
+        *map(_name_first, islice(_NAME_FIRST.finditer(text), _MOST_DATES)),
     ]
     last = None
     for written in sorted(found):
@@ -76,6 +78,9 @@ def _number_first(match: re.Match[str]) -> Written | None:
         month = _MONTHS.get(name) or int(name[:-1])
         if len(a) == 4:
             return Written(start, end, int(a), month, int(day or 0))
+        if day and not year and match.string[match.start("day") - 1] in "/-":
+            # 03-May-24 could start with its year.
+            return None
         if day:  # the first number was something else
             return Written(match.start("name"), end, int(year or 0), month, int(day))
         return Written(start, end, int(year or 0), month, int(a))

@@ -153,7 +153,7 @@ class _Finder:
         days = _days_published([_path(card.link.href) for card in cards], shown)
         if not any(days) and (len(cards) == 1 or _is_in_a_menu(items[0].box)):
             return []
-        if not (looks_like_posts and any(days)) and _most(map(self._reader.has_a_price, cards)):
+        if _most(map(self._reader.has_a_price, cards)):
             return []
         entries = list(map(self._reader.entry, cards, days))
         are_buttons = len(entries) > 1 and len({entry.title for entry in entries}) == 1
@@ -187,7 +187,11 @@ class _Finder:
         is_before, is_after = bool(within(back[0])), bool(within(on[-1]))
         if is_before == is_after:  # a date between two items could be that of either
             return boxes
-        return back if is_before else on
+        return back if is_before else list(map(self._up_to_a_heading, boxes, on))
+
+    def _up_to_a_heading(self, box: Span, widened: Span) -> Span:
+        heading = self._outline.heading_in((box[1], widened[1]))
+        return (box[0], max(heading[0], box[1])) if heading else widened
 
     def _is_of_other_things(self, first: LexborNode, cards: list[Card]) -> bool:
         """Whether it is a list of comments, of products, or of many sites' posts."""
