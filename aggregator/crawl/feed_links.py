@@ -66,6 +66,7 @@ _OF_GENERATORS = {
     "ghost": "{}/rss/",
     "halo": "{}/rss.xml",
     "astro": "{}/rss.xml",
+    "vuepress": "{}/rss.xml",
     "gatsby": "{}/rss.xml",
     "nikola": "{}/rss.xml",
     "drupal": "{}/rss.xml",
@@ -74,6 +75,9 @@ _OF_GENERATORS = {
     "z-blog": "{}/feed.php",
     "emlog": "{}/rss.php",
 }
+_CREDIT = re.compile(  # as in "Powered by"
+    r"https?://(?:\w+\.)?(hexo\.io|gohugo\.io|jekyllrb\.com|(?:wordpress|typecho|ghost)\.org)/?$"
+)
 
 _ARCHIVE_NAME = re.compile(
     r"\W*(?:(archives?|(?:文章)?(?:归档|歸檔|存档|存檔)|彙整|时间[轴线]|アーカイブ)"
@@ -149,14 +153,15 @@ def _linked_feeds(home: Page) -> list[Url]:
         if url.has_server_of(home.url):
             if not _OF_A_LABEL.search(url.location):
                 own.append(url)
-        elif is_named or is_placeholder(url) or is_on_feed_host(url):
+        else:
             others.append(_places(url, home)[0])
     # Many feeds on other hosts are a list of friends.
     return sorted(own, key=lambda url: url.path.count("/")) + (others if len(others) < 3 else [])
 
 
 def _usual_feed(home: Page) -> Url | None:
-    generator = home.document.generator.lower()
+    credits = (_CREDIT.match(href) for href, _ in home.document.anchors)
+    generator = home.document.generator.lower() or "".join(c[1] for c in credits if c)
     paths = [_ON_PLATFORMS[name] for name in covering_names(home.url.host) if name in _ON_PLATFORMS]
     paths += [path for name, path in _OF_GENERATORS.items() if name in generator]
     if not paths:

@@ -1,7 +1,6 @@
 """Reading a site's feeds, to learn which of them work and what the main one lists."""
 
 import logging
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -76,25 +75,22 @@ class FeedFinder:
             if candidate.is_announced or url in known or _may_pass(error):
                 self._failed.append(url)
             if url in known and _may_pass(error):
-                self._reader.validators[address(url)] = self._conditions_of(url)
+                self._reader.validators[address(url)] = self._claim.validators.get(address(url), {})
                 return as_before
             return None
         if feed is None:
             return as_before
         posts = newest_first(posts_of_feed(feed, source, self._home, self._claim.domain))
-        if is_of_comments(feed) or not self._is_own(candidate, posts):
+        if is_of_comments(feed):
             return None
-        return WorkingFeed(url, posts)
-
-    def _conditions_of(self, url: Url) -> dict[str, str]:
-        return self._claim.validators.get(address(url), {})
-
-    def _is_own(self, candidate: Candidate, posts: Sequence[Post]) -> bool:
-        """A feed that lies outside the site, and is merely linked to, must list its posts."""
         site = self._claim.domain
-        if candidate.is_announced or candidate.url.belongs_to(site):
-            return True
-        return any((url := parse_url(post["url"])) and url.belongs_to(site) for post in posts)
+        if url.belongs_to(site):
+            return WorkingFeed(url, posts)
+        own = [post for post in posts if _leads_to(site, post["url"])]
+        if not (own or candidate.is_announced or _leads_to(site, feed.link)):
+            return None  # a friend's
+        is_of_whole_host = url.has_server_of(self._home.url) and not _leads_to(site, feed.link)
+        return WorkingFeed(url, own if own and is_of_whole_host else posts)
 
     def _is_another_format(self, url: Url) -> bool:
         return any(are_formats_of_one_feed(url, feed.url) for feed in self._feeds)
@@ -106,6 +102,11 @@ class FeedFinder:
                 if ours == theirs:
                     return True
         return False
+
+
+def _leads_to(site: str, link: str) -> bool:
+    url = parse_url(link)
+    return bool(url and url.belongs_to(site))
 
 
 def _may_pass(error: FetchError) -> bool:

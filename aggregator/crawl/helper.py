@@ -54,7 +54,7 @@ class HelperProcess:
 
     async def parse_feed(self, reply: Reply, summaries: int) -> Feed | None:
         if len(self._waiting) >= _MOST_WAITING or len(reply.body) > _LARGE_PAGE_BYTES:
-            return to_feed(reply, summaries)
+            return parse_feed(reply.text(), summaries)
         return await self.call(_parse_feed, reply, summaries)
 
     async def call(self, function: Callable[..., T], *arguments: object) -> T:
@@ -113,12 +113,8 @@ def _parse(_: Analyzer, reply: Reply) -> Page:
     return to_page(reply).with_links_found()
 
 
-def to_feed(reply: Reply, summaries: int) -> Feed | None:
-    return parse_feed(reply.text(), summaries, is_whole=not reply.truncated)
-
-
 def _parse_feed(_: Analyzer, reply: Reply, summaries: int) -> Feed | None:
-    return to_feed(reply, summaries)
+    return parse_feed(reply.text(), summaries)
 
 
 def _framed(message: object) -> bytes:

@@ -13,7 +13,7 @@ from aggregator.models.post import Post
 from aggregator.strings import shortened
 from aggregator.text.document import Entry
 from aggregator.text.feeds import Feed
-from aggregator.urls import Url, parse_url
+from aggregator.urls import Url, parse_url, registered_domain
 
 _TRACKING = re.compile(r"utm_\w+=|(?:fbclid|gclid|spm|mc_[ce]id)=|(?:source|from|ref)=(?:rss|feed)")
 _NOT_A_POST = re.compile(
@@ -66,8 +66,11 @@ def _old_home(links: list[Url], named: Url | None, source: Url, home: Page) -> U
         moved = (_moved(url, old_home, home.url) for url in there)
         if any(url in linked and not url.is_home for url in moved):
             return old_home
-    is_its_own_feed = is_named and source.has_server_of(home.url)
-    return root if is_its_own_feed and linked.isdisjoint(there) else None
+    if not (named and is_named and source.has_server_of(home.url)):
+        return None
+    # A home page may show the feed of a blog on its subdomain, or on a platform.
+    is_apart = named.path != "/" or registered_domain(host) == registered_domain(home.url.host)
+    return None if is_apart and not linked.isdisjoint(there) else root
 
 
 def _moved(url: Url, old_home: Url, home: Url) -> Url:

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from aggregator import limits
 from aggregator.browser.renderer import Renderer
 from aggregator.crawl.friends import has_friends_to_load
-from aggregator.crawl.helper import HelperProcess, to_feed
+from aggregator.crawl.helper import HelperProcess
 from aggregator.crawl.journal import Journal
 from aggregator.crawl.links import Page, to_page
 from aggregator.crawl.session_ids import without_session_id
@@ -35,7 +35,7 @@ from aggregator.net.robots import ForbiddenByRobots
 from aggregator.store.directory.posts import Known
 from aggregator.store.queue.checkpoints import Checkpoints
 from aggregator.text.document import HEAD_ZONES, Document, Zone
-from aggregator.text.feeds import Feed
+from aggregator.text.feeds import Feed, parse_feed
 from aggregator.text.head import by_refresh, feeds_in_header
 from aggregator.text.notices import CHALLENGE, is_notice
 from aggregator.urls import Url
@@ -194,8 +194,10 @@ class SiteReader:
             self.validators[place] = validators[place]
             return reply.url, None
         await self._check_status(reply)
-        helper = self._helper
-        feed = await helper.parse_feed(reply, summaries) if helper else to_feed(reply, summaries)
+        if self._helper:
+            feed = await self._helper.parse_feed(reply, summaries)
+        else:
+            feed = parse_feed(reply.text(), summaries)
         if feed is None:
             raise Unreachable(reply.broken) if reply.broken else BadPage("not a feed")
         self.validators[place] = _conditions(reply)

@@ -7,7 +7,10 @@ every time to UTC, and makes up dates from ids and from halves of dates.
 import html
 import re
 from datetime import datetime, timedelta
+from itertools import islice, pairwise
 from typing import Any, NamedTuple
+
+from pydantic_core import from_json, to_json
 
 from aggregator import limits
 from aggregator.strings import one_line, shortened
@@ -15,11 +18,19 @@ from aggregator.text.document import Entry
 from aggregator.text.tree import build_tree
 
 _ROOT = re.compile(rb"<(?:rss|feed|rdf:RDF)[\s>]")
+_ROOT_END = re.compile(rb"</(?:rss|feed|rdf:RDF)\s*>")
+_ENTRY_END = re.compile(rb"</(?:item|entry)>")
 _MOST_JUNK_BYTES = 2**16
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
 _CDATA = re.compile(rb"(<!\[CDATA\[[^\]]*+(?:\](?!\]>)[^\]]*+)*+(?:\]\]>)?)")
-# Any other entity becomes plain text, so none can be expanded.
-_BARE_AMPERSAND = re.compile(rb"&(?!lt;|gt;|quot;|amp;|apos;|#\d{1,7};|#x[0-9a-fA-F]{1,6};)")
+_REFERENCES = {
+    b"&lt;": b"&#60;",
+    b"&gt;": b"&#62;",
+    b"&amp;": b"&#38;",
+    b"&quot;": b"&#34;",
+    b"&apos;": b"&#39;",
+}
+_BARE_AMPERSAND = re.compile(rb"&(?!#\d{1,7};|#x[0-9a-fA-F]{1,6};)")
 _XML_DATE = re.compile(
     rb"(<(?:pub[dD]ate|(?:atom:)?(?:published|updated)|issued|modified|dc:date)>)"
     rb"\s*+(?:<!\[CDATA\[)?([^<\]]{1,80}+)(?:\]\]>)?"
@@ -50,46 +61,57 @@ class Feed(NamedTuple):
     """Newest first."""
 
 
-def parse_feed(text: str, summaries: int, *, is_whole: bool = True) -> Feed | None:
-    """None if it is no feed. About the newest `summaries` entries get one."""
+def parse_feed(text: str, summaries: int) -> Feed | None:
+    """None if it is no feed. Its newest entries, of which the first `summaries` have one."""
     import fastfeedparser
 
     # Given a string, the library would fetch any that looks like an address.
     data = text.lstrip("\ufeff \t\r\n").encode(errors="replace").translate(None, _CONTROLS)
-    mended = _mended_json(data, is_whole) if data[:1] == b"{" else _mended_xml(data)
     try:
+        mended, is_whole = _mended_json(data) if data[:1] == b"{" else _mended_xml(data)
         parsed = fastfeedparser.parse(mended, include_media=False, include_enclosures=False)
-    except (ValueError, TypeError, AttributeError, RecursionError):  # JSON may hold anything
+    except Exception:  # it trusts a JSON Feed's fields to be of the right types
         return None
     dated = [(_time(item), item) for item in parsed["entries"] if _string(item, "link")]
     times = [time for time, _ in dated if time]
-    if not is_whole and len(times) > 1 and times[0] < times[-1] and times == sorted(times):
-        dated = []  # the newest are in the part that did not come
+    if not is_whole and _are_oldest_first(times):
+        dated = []  # the newest are in the part that is missing
     elif _are_build_times(times):
-        dated = [(None, item) for _, item in dated]
+        dated = [(_day_in_path(item), item) for _, item in dated]
     dated.sort(key=lambda pair: pair[0] or datetime.min, reverse=True)
     entries = [
         _entry(item, time, with_summary=place < summaries)
-        for place, (time, item) in enumerate(dated[: limits.FEED_ENTRIES])
+        for place, (time, item) in enumerate(dated[: max(summaries, limits.POSTS_RANKED)])
     ]
     return Feed(_string(parsed["feed"], "link"), [entry for entry in entries if entry.title])
 
 
-def _mended_xml(data: bytes) -> bytes:
-    """From the root element, which leaves out any DTD, to the last whole entry."""
+def _mended_xml(data: bytes) -> tuple[bytes, bool]:
+    """From the root, which leaves out any DTD, to the last whole entry, and whether that is all."""
     root = _ROOT.search(data, 0, _MOST_JUNK_BYTES)
     if not root:
-        return b""
-    data = data[root.start() :]
-    if not re.search(rb"</(?:rss|feed|rdf:RDF)>", data[-_MOST_JUNK_BYTES:]):
-        data = data[: max(data.rfind(b"</item>"), data.rfind(b"</entry>"), 0)]
-    parts = _CDATA.split(data)
-    parts[::2] = [_BARE_AMPERSAND.sub(b"&amp;", part) for part in parts[::2]]
-    return _XML_DATE.sub(_without_zone, _OPAQUE_ID.sub(b"", b"".join(parts)))
+        raise ValueError("not a feed")
+    ends = [end.end() for end in islice(_ENTRY_END.finditer(data), limits.FEED_ENTRIES)]
+    last = ends[-1] if ends else 0
+    is_whole = len(ends) < limits.FEED_ENTRIES and bool(_ROOT_END.search(data, last))
+    parts = _CDATA.split(data[root.start() : None if is_whole else last])
+    parts[::2] = map(_with_numeric_references, parts[::2])
+    return _XML_DATE.sub(_without_zone, _OPAQUE_ID.sub(b"", b"".join(parts))), is_whole
 
 
-def _mended_json(data: bytes, is_whole: bool) -> bytes:
-    return _JSON_DATE.sub(_without_zone, data) if is_whole else b""
+def _with_numeric_references(xml: bytes) -> bytes:
+    """libxml2 drops named ones after any error. Other entities become text, so none expands."""
+    for name, number in _REFERENCES.items():
+        xml = xml.replace(name, number)
+    return _BARE_AMPERSAND.sub(b"&#38;", xml)
+
+
+def _mended_json(data: bytes) -> tuple[bytes, bool]:
+    feed = from_json(data, allow_partial=True)
+    items = feed["items"]
+    is_whole = len(items) <= limits.FEED_ENTRIES and data.rstrip().endswith(b"}")
+    feed["items"] = items if is_whole else items[:-1][: limits.FEED_ENTRIES]
+    return _JSON_DATE.sub(_without_zone, to_json(feed)), is_whole
 
 
 def _without_zone(element: re.Match[bytes]) -> bytes:
@@ -108,16 +130,32 @@ def _without_zone(element: re.Match[bytes]) -> bytes:
 
 def _time(item: dict[str, Any]) -> datetime | None:
     published, updated = _string(item, "published"), _string(item, "updated")
-    written = published or updated
-    # The time of an edit may be all there is, while the address tells when it was published.
-    if written == updated and (day := _DAY_IN_PATH.search(item["link"])):
-        in_path = "-".join(day.groups())
-        written = in_path if not written or in_path < written[:10] else written
+    time, in_path = _parsed((published or updated)[:19]), _day_in_path(item)
+    if not (time and in_path):
+        return time or in_path
+    # The address has the author's day where a feed is in UTC, or has only the time of an edit.
+    days_later = (time.date() - in_path.date()).days
+    if abs(days_later) == 1 or (days_later > 0 and published in ("", updated)):
+        return datetime.combine(in_path, time.time())
+    return time
+
+
+def _day_in_path(item: dict[str, Any]) -> datetime | None:
+    day = _DAY_IN_PATH.search(item["link"])
+    return _parsed("-".join(day.groups())) if day else None
+
+
+def _parsed(written: str) -> datetime | None:
     try:
-        time = datetime.fromisoformat(written[:19])
+        time = datetime.fromisoformat(written)
     except ValueError:
         return None
     return time if time.year >= _FIRST_YEAR else None
+
+
+def _are_oldest_first(times: list[datetime]) -> bool:
+    rises = [one < other for one, other in pairwise(times)]
+    return sum(rises) > len(rises) / 2
 
 
 def _are_build_times(times: list[datetime]) -> bool:
@@ -131,8 +169,7 @@ def _entry(item: dict[str, Any], time: datetime | None, *, with_summary: bool) -
     title = _plain(_string(item, "title"))
     summary = ""
     if with_summary or not title:
-        content = (item.get("content") or [{}])[0]
-        summary = _text_of(_string(item, "description")) or _text_of(_string(content, "value"))
+        summary = _summary(item)
     tags = (_plain(_string(tag, "label") or _string(tag, "term")) for tag in item.get("tags") or ())
     return Entry(
         href=item["link"].strip(),
@@ -141,6 +178,13 @@ def _entry(item: dict[str, Any], time: datetime | None, *, with_summary: bool) -
         summary=summary,
         tags=tuple(dict.fromkeys(filter(None, tags))),
     )
+
+
+def _summary(item: dict[str, Any]) -> str:
+    content = _string((item.get("content") or [{}])[0], "value")
+    summary = _text_of(_string(item, "description"))
+    # Where the library has made the description, it has left the styles and scripts in.
+    return summary if summary and "{" not in summary else _text_of(content) or summary
 
 
 def _string(fields: dict[str, Any], name: str) -> str:

@@ -61,7 +61,8 @@ class Head:
         if name in _META_NAMES:
             self._meta[name] = self._meta.get(name) or one_line(content)
         elif name == "generator":
-            self._document.generator = self._document.generator or one_line(content)[:100]
+            # Plugins name themselves too, and may come first.
+            self._document.generator = one_line(f"{self._document.generator} {content}")[:200]
         elif name in ("robots", "aggregator"):
             self._document.robots += f",{content}"
         elif attrs.get("http-equiv", "").lower() == "refresh":
