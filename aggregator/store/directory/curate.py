@@ -9,7 +9,8 @@ from aggregator.store.directory import curation, listings
 from aggregator.store.directory.curation import Curation
 from aggregator.store.directory.lookup import listed_site
 from aggregator.strings import one_line
-from aggregator.text.lexicon import normal_form, topic_key
+from aggregator.text.lexicon import normal_form
+from aggregator.text.topic_names import topic_of
 
 ACTIONS = ("star", "unstar", "hide", "show", "note", "add-topic", "remove-topic")
 
@@ -19,7 +20,7 @@ def curate(db: Database, name: str, action: str, text: str = "") -> str:
     with db.transaction():
         site, domain = listed_site(db, name)
         before = curation.load(db, site)
-        if action == "remove-topic" and topic_key(text) not in _topics(db, site, before):
+        if action == "remove-topic" and topic_of(text) not in _topics(db, site, before):
             raise InputError(f"{domain} has no topic {text!r}")
         curation.store(db, site, _changed(before, action, one_line(text)))
         listings.refile(db, site)
@@ -29,7 +30,7 @@ def curate(db: Database, name: str, action: str, text: str = "") -> str:
 def _topics(db: Database, site: int, said: Curation) -> set[str]:
     record = listings.records_of(db, [site])[site]
     words = [keyword["word"] for keyword in record["keywords"]] + record["title_words"]
-    return set(map(topic_key, [*words, *said.removed]))
+    return set(map(topic_of, [*words, *said.removed]))
 
 
 def _changed(before: Curation, action: str, text: str) -> Curation:
@@ -43,11 +44,11 @@ def _changed(before: Curation, action: str, text: str) -> Curation:
                 raise InputError(f"a note may have {limits.NOTE_CHARS:,} characters at most")
             return replace(before, note=text)
         case "add-topic" | "remove-topic":
-            word, key = normal_form(text), topic_key(text)
+            word, key = normal_form(text), topic_of(text)
             if not key or len(word) > limits.WORD_CHARS:
                 raise InputError(f"a topic must have 1 to {limits.WORD_CHARS} characters")
-            added = tuple(other for other in before.added if topic_key(other) != key)
-            removed = tuple(other for other in before.removed if topic_key(other) != key)
+            added = tuple(other for other in before.added if topic_of(other) != key)
+            removed = tuple(other for other in before.removed if topic_of(other) != key)
             if action == "add-topic":
                 return replace(before, added=(*added, word), removed=removed)
             return replace(before, added=added, removed=(*removed, word))

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from aggregator.store.db.database import Database
 from aggregator.text.keywords import Keyword
-from aggregator.text.lexicon import topic_key
+from aggregator.text.topic_names import topic_of
 
 SHOWN = "coalesce(hidden, 0) = 0"
 COLUMNS = ("starred", "hidden", "note", "added", "removed")
@@ -36,18 +36,17 @@ class Curation:
     def keywords(self, ranked: list[Keyword]) -> list[Keyword]:
         if not (self.added or self.removed):
             return ranked
-        by_key = {topic_key(keyword["word"]): keyword for keyword in ranked}
-        counts = {key: keyword["count"] for key, keyword in by_key.items()}
+        counts = {topic_of(keyword["word"]): keyword["count"] for keyword in reversed(ranked)}
         chosen = [
-            Keyword(word=w, count=counts.get(topic_key(w), 0), score=CHOSEN_SCORE)
+            Keyword(word=w, count=counts.get(topic_of(w), 0), score=CHOSEN_SCORE)
             for w in self.added
         ]
-        decided = set(map(topic_key, self.added + self.removed))
-        return chosen + [keyword for key, keyword in by_key.items() if key not in decided]
+        decided = set(map(topic_of, self.added + self.removed))
+        return chosen + [keyword for keyword in ranked if topic_of(keyword["word"]) not in decided]
 
     def title_words(self, found: list[str]) -> list[str]:
-        removed = set(map(topic_key, self.removed))
-        return [word for word in found if topic_key(word) not in removed] if removed else found
+        removed = set(map(topic_of, self.removed))
+        return [word for word in found if topic_of(word) not in removed] if removed else found
 
 
 def load(db: Database, site: int) -> Curation:

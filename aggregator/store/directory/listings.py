@@ -13,7 +13,7 @@ from aggregator.store.directory import curation
 from aggregator.store.directory.curation import SHOWN, Curation
 from aggregator.text.analyzer import Analysis
 from aggregator.text.document import Content, Passage, Zone
-from aggregator.text.lexicon import topic_key
+from aggregator.text.topic_names import topic_of
 
 SKIPPED = (
     "reason IS NOT NULL AND state <> 'excluded'"
@@ -95,9 +95,10 @@ def unlist(db: Database, site: int) -> bool:
     return bool(was_listed)
 
 
-def refile(db: Database, site: int) -> None:
-    _unfile(db, site)
-    _file(db, site, records_of(db, [site])[site], curation.load(db, site))
+def refile(db: Database, *sites: int) -> None:
+    for site, record in records_of(db, sites).items():
+        _unfile(db, site)
+        _file(db, site, record, curation.load(db, site))
 
 
 def filings(record: Site) -> dict[str, tuple[str, float]]:
@@ -105,7 +106,7 @@ def filings(record: Site) -> dict[str, tuple[str, float]]:
     scored = [(keyword["word"], keyword["score"]) for keyword in record["keywords"]]
     found: dict[str, tuple[str, float]] = {}
     for word, score in scored + [(word, 0.0) for word in record["title_words"]]:
-        if 0 < len(key := topic_key(word)) <= limits.TOPIC_CHARS:
+        if 0 < len(key := topic_of(word)) <= limits.TOPIC_CHARS:
             found.setdefault(key, (word, score))
     return found
 

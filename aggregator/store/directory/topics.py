@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from aggregator.store.db.database import Database, Row
+from aggregator.text.lexicon import topic_key
+from aggregator.text.topic_names import names_of
 
 
 class Topic(NamedTuple):
@@ -38,9 +40,26 @@ def mark_fresh(db: Database) -> None:
 
 
 def count(db: Database, key: str) -> Topic:
-    """A topic as it stands now, in the spelling that most of its sites use."""
+    """A topic as it stands now."""
     spellings = db.rows("SELECT count(*), word FROM filings WHERE topic = ? GROUP BY word", key)
-    return Topic(key, max(spellings, default=(0, ""))[1], sum(sites for sites, _ in spellings))
+    return Topic(key, _name(key, spellings), sum(sites for sites, _ in spellings))
+
+
+def _name(key: str, spellings: list[Row]) -> str:
+    """The first of its names that any site uses, so that it does not swing with the majority."""
+    used = {topic_key(word): word for _, word in sorted(spellings)}
+    for name in [*map(topic_key, names_of(key)), key]:
+        if name in used:
+            return str(used[name])
+    return str(max(spellings, default=(0, ""))[1])
+
+
+def count_all(db: Database) -> None:
+    """Count every topic anew, and have its page written again."""
+    keys = db.rows("SELECT DISTINCT topic FROM filings")
+    db.run("DELETE FROM topics")
+    remember(db, [count(db, key) for (key,) in keys])
+    mark_all_stale(db)
 
 
 def remember(db: Database, topics: list[Topic]) -> None:
