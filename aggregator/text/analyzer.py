@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from aggregator.errors import InputError, suggest
-from aggregator.text.document import Content, prose
+from aggregator.text.document import Content, Zone, prose
 from aggregator.text.keywords import Keyword, Ranked, rank_by_frequency
 from aggregator.text.language import detect_language, is_japanese
 from aggregator.text.ranking import TopicRanking
 from aggregator.text.subjects import Subjects
+from aggregator.text.vocabulary import Vocabulary
 from aggregator.text.words import Tokenizer
 
 RANKINGS = ("topics", "frequency")
@@ -44,6 +45,7 @@ class Analyzer:
         self.tokenizer = tokenizer
         tokenizer.reads_everything = self._ranking == "frequency"
         self._topics = TopicRanking(tokenizer)
+        self._vocabulary = Vocabulary(tokenizer)
         self.subjects = Subjects() if subjects is None else subjects
         self._counts = (min_count, max_count)
 
@@ -59,19 +61,30 @@ class Analyzer:
         tokens = self.tokenizer.tokenize(content)
         if words is not None and list(words) != tokens.words:
             tokens = self.tokenizer.with_words(tokens, list(words))
-        language = detect_language(f"{title}\n{prose(content) or ' '.join(tokens.words)}")
+        in_title = self.tokenizer.tokens(title, simplify=not is_japanese(title))
+        written = f"{title}\n{prose(content) or ' '.join(tokens.words)}"
         if self._ranking == "frequency":
+            language = detect_language(written)
             ranked = rank_by_frequency(tokens.words, self.tokenizer.lexicon, *self._counts)
+            title_words = self._all_title_words(in_title, language)
         else:
+            language = detect_language(f"{_post_titles(content)}{written}")
             ranked = self._topics.rank(tokens, language)
+            title_words = self._topics.title_words(in_title, ranked, language)
         subjects = self.subjects.of(title, tokens, ranked)
-        return Analysis(language, ranked, self._title_words(title, language), subjects)
+        return Analysis(language, ranked, title_words, subjects)
 
-    def _title_words(self, title: str, language: str) -> list[str]:
-        terms = self._topics.vocabulary.terms(language)
+    def _all_title_words(self, title: list[str], language: str) -> list[str]:
+        terms = self._vocabulary.terms(language)
         found: dict[str, str] = {}
-        for token in self.tokenizer.tokens(title, simplify=not is_japanese(title)):
+        for token in title:
             key, worth = terms[token][:2]
             if worth:
                 found.setdefault(key, self.tokenizer.lexicon.terms.get(key, token))
         return list(found.values())
+
+
+def _post_titles(content: Content) -> str:
+    """They are the author's, where a home page may hold only its theme's English."""
+    passages = () if isinstance(content, str) else content
+    return "".join([f"{text}\n" for zone, text in passages if zone is Zone.POST_TITLE])

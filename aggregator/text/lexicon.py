@@ -59,6 +59,7 @@ class Lexicon:
         packaged = (term.replace("_", " ") for term in packaged_list("terms.txt"))
         self.terms = {topic_key(term): term for term in packaged} | own
         self.own_terms = frozenset(own)
+        self.own_names = frozenset(map(topic_key, synonyms.values()))
         self.synonyms = {topic_key(word): topic_key(name) for word, name in synonyms.items()}
         unwanted = {topic_key(word): normal_form(word) for word in stop_words}
         self.own_stop_words = frozenset(unwanted)

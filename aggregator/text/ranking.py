@@ -7,26 +7,41 @@ from operator import mul
 
 from aggregator.text.compounds import join_compounds
 from aggregator.text.document import Zone
-from aggregator.text.keywords import TOP, Ranked, usual_spelling
-from aggregator.text.vocabulary import Term, Vocabulary
+from aggregator.text.keywords import TOP, Ranked
+from aggregator.text.lexicon import topic_key
+from aggregator.text.topic_names import packaged_names
+from aggregator.text.vocabulary import Term, TopicVocabulary
 from aggregator.text.words import Tokenizer, Tokens
 
 # Navigation, footers, code and hidden text count for nothing.
 _WEIGHTS = {
     Zone.LABEL: 10.0,
+    Zone.POST_TAG: 10.0,
     Zone.TITLE: 2.0,
     Zone.DESCRIPTION: 2.0,
     Zone.HEADING: 2.0,
+    Zone.POST_TITLE: 2.0,
     Zone.BODY: 1.0,
+    Zone.POST_SUMMARY: 0.5,
     Zone.META_KEYWORDS: 0.5,
 }
-_WRITTEN = (Zone.TITLE, Zone.DESCRIPTION, Zone.HEADING, Zone.BODY)
+_WRITTEN = (
+    Zone.TITLE,
+    Zone.DESCRIPTION,
+    Zone.HEADING,
+    Zone.BODY,
+    Zone.POST_TITLE,
+    Zone.POST_SUMMARY,
+)
 _PLACES = {
     Zone.LABEL: "tag or category links",
     Zone.TITLE: "the title",
     Zone.DESCRIPTION: "the description",
     Zone.HEADING: "headings",
     Zone.BODY: "the text",
+    Zone.POST_TAG: "the tags of posts",
+    Zone.POST_TITLE: "the titles of posts",
+    Zone.POST_SUMMARY: "the summaries of posts",
     Zone.META_KEYWORDS: "meta keywords",
 }
 # Repeating a word helps less and less, and then not at all. In the head it never does.
@@ -37,6 +52,10 @@ _MOST_HONEST_META_WORDS = 12
 _LEAST_WORTH_OF_A_LABEL = 1.0  # the author chose it, however common the word
 _WORTH_OF_A_COMPOUND = 1.3
 _LEAST_SCORE = 0.4
+# A place on the tag page adds to the score, whatever the word is worth.
+_ON_THE_TAG_PAGE = 15.0
+_FIRST_ON_THE_TAG_PAGE = 100.0
+_PLACES_TO_HALVE = 6
 
 
 class _ZoneCounts:
@@ -45,6 +64,8 @@ class _ZoneCounts:
     def __init__(self) -> None:
         self.worth: dict[str, float] = {}
         self.times: dict[Zone, dict[str, int]] = {zone: {} for zone in _WEIGHTS}
+        self.places: dict[str, float] = {}
+        """On the tag page, from 0."""
         self._variants: list[tuple[str, str, int]] = []
 
     def add(self, zone: Zone, spellings: Mapping[str, int], terms: Mapping[str, Term]) -> None:
@@ -54,7 +75,8 @@ class _ZoneCounts:
             if worth := term.worth:
                 key = term.key
                 times[key] = times[key] + count if key in times else count
-                worths[key] = worth
+                if worth > worths.get(key, 0.0):
+                    worths[key] = worth
                 if key != spelling:
                     self._variants.append((key, spelling, count))
 
@@ -64,9 +86,12 @@ class _ZoneCounts:
             most = _MOST_REPEATS.get(zone, _MOST_REPEATS_ELSEWHERE)
             for key, times in self.times[zone].items():
                 standing[key] += weight * _GAIN[times if times < most else most]
-        scores = list(map(mul, self.worth.values(), standing.values()))
-        least = max([_LEAST_SCORE, *sorted(scores)[-TOP : 1 - TOP]])
-        best = [pair for pair in zip(standing, scores, strict=True) if pair[1] >= least]
+        scores = dict(zip(standing, map(mul, self.worth.values(), standing.values()), strict=True))
+        for key, place in self.places.items():
+            bonus = _ON_THE_TAG_PAGE + _FIRST_ON_THE_TAG_PAGE * 0.5 ** (place / _PLACES_TO_HALVE)
+            scores[key] = scores.get(key, 0.0) + bonus
+        least = max([_LEAST_SCORE, *sorted(scores.values())[-TOP : 1 - TOP]])
+        best = [pair for pair in scores.items() if pair[1] >= least]
         return sorted(best, key=lambda pair: (-pair[1], pair[0]))[:TOP]
 
     def spellings(self, keys: Iterable[str]) -> dict[str, dict[str, int]]:
@@ -78,54 +103,110 @@ class _ZoneCounts:
                 ways[spelling] = ways.get(spelling, 0) + count
         return found
 
+    def is_only_in_the_title(self, key: str) -> bool:
+        zones = [zone for zone, times in self.times.items() if key in times]
+        return zones == [Zone.TITLE] and key not in self.places
+
     def why(self, key: str) -> str:
-        places = (f"{n} in {name}" for z, name in _PLACES.items() if (n := self.times[z].get(key)))
+        places = [f"{n} in {name}" for z, name in _PLACES.items() if (n := self.times[z].get(key))]
+        if key in self.places:
+            places.insert(0, f"number {int(self.places[key]) + 1} on the tag page")
         return f"{', '.join(places)}; worth {self.worth[key]:.2f} as a word"
 
 
 class TopicRanking:
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
-        self.vocabulary = Vocabulary(tokenizer)
+        self.vocabulary = TopicVocabulary(tokenizer)
+        # Joined here and not by the tokenizer, whose words the classic rule counts.
+        names = [name for names in packaged_names().values() for name in names]
+        self._names = tokenizer.phrases([*names, *(f"{name}s" for name in names if " " in name)])
 
     def rank(self, words: Tokens, language: str) -> list[Ranked]:
         terms = self.vocabulary.terms(language)
         counts = _ZoneCounts()
-        _count_written(words, terms, counts)
-        labels = self._label_terms(words, terms)
-        counts.add(Zone.LABEL, Counter(filter(labels.__contains__, words.labels)), labels)
+        written = {zone: self._names.rejoin(words.by_zone.get(zone, [])) for zone in _WRITTEN}
+        _count_written(written, terms, counts)
+        tagged = Counter([*words.labels, *words.post_tags, *words.listed_tags])
+        tags = self._tag_terms(tagged, terms)
+        counts.add(Zone.LABEL, Counter(filter(tags.__contains__, words.labels)), tags)
+        counts.add(Zone.POST_TAG, Counter(filter(tags.__contains__, words.post_tags)), tags)
+        _place_listed_tags(words.listed_tags, tags, counts)
         _count_meta_keywords(words, terms, counts)
+        for token in written[Zone.TITLE]:
+            key = terms[token].key
+            if counts.is_only_in_the_title(key) and not self.vocabulary.names_a_topic(
+                token, language
+            ):
+                del counts.times[Zone.TITLE][key], counts.worth[key]
         best = counts.best()
         spellings = counts.spellings(key for key, _ in best)
-        lexicon = self._tokenizer.lexicon
+        # The author's tag says best what they call it.
+        as_tagged = {tags[tag].key: tag for tag, _ in tagged.most_common()[::-1] if tag in tags}
         return [
             Ranked(
-                usual_spelling(key, spellings[key], lexicon),
-                sum(spellings[key].values()),
+                self._spelt(key, as_tagged.get(key) or _commonest(spellings[key])),
+                max(sum(spellings[key].values()), 1),
                 score,
                 counts.why(key),
             )
             for key, score in best
         ]
 
-    def _label_terms(self, words: Tokens, terms: Mapping[str, Term]) -> dict[str, Term]:
-        def says_something(label: str) -> bool:
-            return terms[label].key not in self._tokenizer.lexicon.stop_words and any(
-                terms[token].worth for token in self._tokenizer.tokens(label)
+    def title_words(self, title: list[str], ranked: list[Ranked], language: str) -> list[str]:
+        """Those tokens of a title that make a topic, or that are keywords anyway."""
+        terms = self.vocabulary.terms(language)
+        keywords = {terms[keyword.word].key for keyword in ranked}
+        found: dict[str, str] = {}
+        for token in self._names.rejoin(title):
+            key, worth = terms[token][:2]
+            if worth and (key in keywords or self.vocabulary.names_a_topic(token, language)):
+                found.setdefault(key, self._spelt(key, token))
+        return list(found.values())
+
+    def _spelt(self, key: str, word: str) -> str:
+        listed = self._tokenizer.lexicon.terms.get(topic_key(word), word)
+        return self.vocabulary.own_names.get(key, listed)
+
+    def _tag_terms(self, tags: Iterable[str], terms: Mapping[str, Term]) -> dict[str, Term]:
+        def says_something(tag: str) -> bool:
+            return not self.vocabulary.is_stop_word(tag) and (
+                self.vocabulary.is_listed(tag)
+                or any(terms[token].worth for token in self._tokenizer.tokens(tag))
             )
 
         return {
-            label: Term(terms[label].key, max(terms[label].worth, _LEAST_WORTH_OF_A_LABEL))
-            for label in set(words.labels)
-            if terms[label].worth or says_something(label)
+            tag: Term(terms[tag].key, max(terms[tag].worth, _LEAST_WORTH_OF_A_LABEL))
+            for tag in tags
+            if terms[tag].worth or says_something(tag)
         }
 
 
-def _count_written(words: Tokens, terms: Mapping[str, Term], counts: _ZoneCounts) -> None:
+def _commonest(spellings: Mapping[str, int]) -> str:
+    return max(spellings, key=lambda word: (spellings[word], word))
+
+
+def _place_listed_tags(
+    listed: Mapping[str, int], tags: Mapping[str, Term], counts: _ZoneCounts
+) -> None:
+    """Tags that are used equally often share the middle one of their places."""
+    uses: Counter[str] = Counter()
+    for tag, times in listed.items():
+        if term := tags.get(tag):
+            uses[term.key] += times
+            counts.worth[term.key] = max(term.worth, counts.worth.get(term.key, 0.0))
+    ordered = sorted(uses.values(), reverse=True)
+    for key, times in uses.items():
+        counts.places[key] = ordered.index(times) + (ordered.count(times) - 1) / 2
+
+
+def _count_written(
+    written: Mapping[Zone, list[str]], terms: Mapping[str, Term], counts: _ZoneCounts
+) -> None:
     tokens: list[str] = []
     ends = []
     for zone in _WRITTEN:
-        tokens += [*words.by_zone.get(zone, ()), "\n"]
+        tokens += [*written[zone], "\n"]
         ends.append(len(tokens))
     compounds = join_compounds(tokens, terms)
     for zone, start, end in zip(_WRITTEN, [0, *ends], ends, strict=False):

@@ -5,9 +5,10 @@ from functools import cache
 from typing import NamedTuple
 
 from aggregator.lists import numbered_lines, packaged_text
-from aggregator.text.language import zipf
+from aggregator.text.language import RAREST, zipf
 from aggregator.text.lexicon import topic_key
 from aggregator.text.memo import Memo
+from aggregator.text.topic_names import names_of, topic_of
 from aggregator.text.words import Tokenizer, is_chinese, is_word
 
 _FUNCTION_WORD_ZIPF = 5.9
@@ -37,7 +38,10 @@ _BY_PART_OF_SPEECH = {
 _BY_FULL_TAG = {"vn": 0.9, "an": 0.9, "nr": 0.6, "nrfg": 0.6}  # verbal nouns; people's names
 _UNKNOWN_WORD = 0.6
 _LISTED_TERM = 1.6
+_NAMED_TOPIC = 1.4
 _OWN_TERM = 2.0
+_NOUNS = frozenset(("n", "ns", "nt", "nz", "vn", "j"))
+_NOT_OF_NOUNS = ("ly", "ed", "ful", "less", "ous", "ish", "est", "able", "ive")
 
 
 class Term(NamedTuple):
@@ -51,6 +55,8 @@ class Term(NamedTuple):
 
 
 class Vocabulary:
+    """Words as the classic rule knows them: a spelling, or a user's synonym, is a topic."""
+
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._lexicon = tokenizer.lexicon
         self._engine = tokenizer.engine
@@ -102,6 +108,58 @@ class Vocabulary:
             is_sound = len(word) > 3 or _FUNCTION_CHARACTERS.isdisjoint(word)
             return _UNKNOWN_WORD if is_sound else 0.0
         return _BY_FULL_TAG.get(tag) or _BY_PART_OF_SPEECH.get(tag[0], 0.0)
+
+
+class TopicVocabulary(Vocabulary):
+    """Words as names of topics: all the names of one have its key."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        super().__init__(tokenizer)
+        lexicon = self._lexicon
+        self.own_names = {topic_of(key): lexicon.terms[key] for key in sorted(lexicon.own_names)}
+        """What the user's synonyms call a topic."""
+        self._synonyms = {
+            topic_of(word): topic_of(name)
+            for word, name in lexicon.synonyms.items()
+            if topic_of(word) not in self.own_names
+        }
+        self._banned = set(map(topic_of, lexicon.own_stop_words))
+
+    def is_stop_word(self, word: str) -> bool:
+        key = self._lexicon.key(word)
+        return (
+            key in self._lexicon.stop_words
+            or topic_key(word) in self._lexicon.own_stop_words
+            or (key not in self._lexicon.own_terms and topic_of(key) in self._banned)
+        )
+
+    def is_listed(self, word: str) -> bool:
+        return self._lexicon.key(word) in self._lexicon.terms or bool(names_of(word))
+
+    def names_a_topic(self, word: str, language: str) -> bool:
+        """Whether it is sure to, with no more to go by than that it stands in a title."""
+        if self.is_listed(word):
+            return True
+        if topic_key(word) in _common_words():
+            return False
+        if is_chinese(word):
+            return self._engine.part_of_speech(word) in _NOUNS
+        # With no parts of speech to go by: a word of the language, but not an everyday one.
+        folded = word.casefold()
+        frequency = max(zipf(folded, language), zipf(folded, "en"))
+        return RAREST < frequency < _RARE_ENOUGH_ZIPF and not folded.endswith(_NOT_OF_NOUNS)
+
+    def _term(self, token: str, language: str) -> Term:
+        term = super()._term(token, language)
+        topic = topic_of(term.key)
+        topic = self._synonyms.get(topic, topic)
+        if self.is_stop_word(token):
+            return Term(topic)
+        worth = term.worth
+        # The shortest names are other words too, such as "go". As tags they still count.
+        if (len(token) > 2 or (worth and term.is_chinese)) and names_of(token):
+            worth = max(worth, _NAMED_TOPIC * _common_words().get(term.key, 1.0))
+        return Term(topic, worth, *term[2:])
 
 
 def _alphabetic_class(word: str) -> float:

@@ -3,17 +3,19 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
-from itertools import compress
+from collections.abc import Iterable, Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 from aggregator import limits
 from aggregator.text.boilerplate import text_by_zone
-from aggregator.text.document import HEAD_ZONES, Content, Zone, visible_text
+from aggregator.text.document import HEAD_ZONES, POST_ZONES, Content, Zone, visible_text
 from aggregator.text.engines import load_engine
 from aggregator.text.language import HAN, KANA, is_japanese
-from aggregator.text.lexicon import Lexicon, plain_letters, simplified, topic_key
+from aggregator.text.lexicon import Lexicon, plain_letters, simplified
 from aggregator.text.memo import Memo
+from aggregator.text.phrases import Phrases
+from aggregator.text.tag_cloud import uses
 from aggregator.text.zones import label_names
 
 # Vowel signs and accents are not \w, and words must not break at them.
@@ -35,7 +37,7 @@ _WITH_A_PARTICLE = re.compile("([가-힣]{2,}?)(?:에서는?|으로|에게|[은�
 _CHINESE = re.compile(f"[{HAN}]+")
 _WORD = re.compile(r"(?!www\.)(?=.*[^\W\d_])[\w.][^@/]+")
 _NEVER_TOPICS = (Zone.CHROME, Zone.CODE)
-_LONGEST_TERM = 4  # in tokens
+_LEAST_UNSEEN = 5
 _MOST_CACHED = 100  # as many as may be in the pipelines at once
 
 
@@ -47,6 +49,10 @@ class Tokens(NamedTuple):
     """With punctuation and single characters, which show where a phrase ends."""
     labels: list[str]
     """Tag and category names, uncut."""
+    post_tags: Sequence[str] = ()
+    """Likewise, once for each post that has it."""
+    listed_tags: Mapping[str, int] = MappingProxyType({})
+    """Those of the tag page, the most used first, with their uses or 0."""
 
 
 def is_word(token: str) -> bool:
@@ -75,13 +81,23 @@ def _without_particles(tokens: dict[Zone, list[str]]) -> dict[Zone, list[str]]:
     return {zone: [stems.get(token, token) for token in run] for zone, run in tokens.items()}
 
 
+def _plain(tags: str, simplify: bool) -> str:
+    tags = unicodedata.normalize("NFKC", tags)
+    return simplified(tags) if simplify else tags
+
+
+def _tag_names(tag: str) -> Iterable[str]:
+    """Unlike a link's text, a post's tag is surely one, even if it is just C or 诗."""
+    return [tag] if len(tag) == 1 else label_names(tag)
+
+
 def _cache_key(content: Content) -> Content:
     return content if isinstance(content, str) else tuple(content)
 
 
 class Tokenizer:
     reads_everything = False
-    """Whether navigation and code blocks are cut too."""
+    """Whether `words` are those of the whole page, menus and code too, and none of the posts."""
 
     def __init__(self, lexicon: Lexicon | None = None, engine: str = "rjieba") -> None:
         self.lexicon = lexicon or Lexicon()
@@ -91,19 +107,15 @@ class Tokenizer:
         self._engine_name = engine
         self._cached: dict[Content, Tokens] = {}
         self._is_word = Memo(is_word, 20_000)
-        self._phrases: set[str] = set()
-        self._phrase_starts: set[str] = set()
-        self._phrase_seconds: set[str] = set()
         whole = {**self.lexicon.stop_words, **self.lexicon.terms}
         for term in filter(is_chinese, whole.values()):
             if len(self.engine.cut(term)) > 1 or self.engine.part_of_speech(term) == "x":
                 self.engine.add_word(term)
-        for key, term in whole.items():
-            if len(parts := self._cut(term)) > 1:
-                self._phrases.add(key)
-                first = parts[0]
-                self._phrase_starts |= {first, first.lower(), first.title(), first.upper()}
-                self._phrase_seconds.add(topic_key(parts[1]))
+        self._phrases = self.phrases(whole.values())
+
+    def phrases(self, terms: Iterable[str]) -> Phrases:
+        """What rejoins the terms that jieba can't hold: "machine learning", C语言."""
+        return Phrases(terms, self._cut, join)
 
     def __reduce__(self) -> tuple[object, ...]:
         """Another process builds its own, since an engine can't be pickled."""
@@ -125,24 +137,52 @@ class Tokenizer:
         tokens = {
             zone: self.tokens(part, simplify=convert)
             for zone, part in zones.items()
-            if self.reads_everything or zone not in _NEVER_TOPICS
+            if zone not in POST_ZONES and (self.reads_everything or zone not in _NEVER_TOPICS)
         }
         if _HANGUL.search(text, 0, 2000):
             tokens = _without_particles(tokens)
+        labels = list(label_names(_plain(zones.get(Zone.LABEL, ""), convert)))
+        posts = {zone: part for zone, part in zones.items() if zone in POST_ZONES}
+        convert = convert and not is_japanese(posts.get(Zone.POST_TITLE, ""))
+        of_posts = {zone: self.tokens(part, simplify=convert) for zone, part in posts.items()}
+        tokens |= _without_particles(of_posts) if _HANGUL.search(text, 0, 2000) else of_posts
+        post_tags, listed = (
+            _plain(posts.get(zone, ""), convert).splitlines()
+            for zone in (Zone.POST_TAG, Zone.TAG_PAGE)
+        )
+        return Tokens(
+            self._words_in(
+                tokens, HEAD_ZONES | POST_ZONES if self.reads_everything else HEAD_ZONES
+            ),
+            tokens,
+            labels,
+            [name for tag in post_tags for name in _tag_names(tag)],
+            {name: n for tag, n in map(uses, listed) for name in _tag_names(tag)},
+        )
+
+    def _words_in(self, tokens: dict[Zone, list[str]], but: frozenset[Zone]) -> list[str]:
         words: list[str] = []
         for zone, run in tokens.items():
-            if zone not in HEAD_ZONES:
+            if zone not in but:
                 words += self._only_words(run)
-        labels = unicodedata.normalize("NFKC", zones.get(Zone.LABEL, ""))
-        return Tokens(words, tokens, list(label_names(simplified(labels) if convert else labels)))
+        return words
 
     def with_words(self, tokens: Tokens, words: list[str]) -> Tokens:
         """`tokens` with only these `words`. Each keeps its zone, and a new one is body text."""
         unplaced = Counter(words)
+        on_page = set(self._words_in(tokens.by_zone, HEAD_ZONES | POST_ZONES))
+        in_posts = set(tokens.words) - on_page
+        # A pipeline that cuts `text` for itself never saw the posts, and so did not drop them.
+        keeps_posts = (
+            len(in_posts) >= _LEAST_UNSEEN
+            and len(in_posts & unplaced.keys()) < len(in_posts) / _LEAST_UNSEEN
+            and len(on_page & unplaced.keys()) > len(on_page) / 2
+        )
+        allowed = unplaced.keys() | (in_posts if keeps_posts else ())
 
         def placed(token: str, zone: Zone) -> str:
-            if zone in HEAD_ZONES:
-                return token if token in unplaced else "\n"
+            if zone in HEAD_ZONES or (keeps_posts and zone in POST_ZONES):
+                return token if token in allowed else "\n"
             if not unplaced[token]:
                 return "\n"
             unplaced[token] -= 1
@@ -150,9 +190,16 @@ class Tokenizer:
 
         by_zone = {zone: [placed(t, zone) for t in run] for zone, run in tokens.by_zone.items()}
         by_zone.setdefault(Zone.BODY, []).extend(placed(word, Zone.BODY) for word in words)
-        parts = {label: self._only_words(self.tokens(label)) for label in tokens.labels}
-        whole = {label for label in parts if parts[label] and unplaced.keys() >= set(parts[label])}
-        return Tokens(words, by_zone, [label for label in tokens.labels if label in whole])
+        tags = {*tokens.labels, *tokens.post_tags, *tokens.listed_tags}
+        parts = {tag: self._only_words(self.tokens(tag)) for tag in tags}
+        whole = {tag for tag in parts if parts[tag] and allowed.issuperset(parts[tag])}
+        return Tokens(
+            words,
+            by_zone,
+            [tag for tag in tokens.labels if tag in whole],
+            [tag for tag in tokens.post_tags if tag in whole],
+            {tag: n for tag, n in tokens.listed_tags.items() if tag in whole},
+        )
 
     def _only_words(self, tokens: list[str]) -> list[str]:
         is_word, longest = self._is_word, limits.WORD_CHARS
@@ -160,7 +207,7 @@ class Tokenizer:
 
     def tokens(self, text: str, *, simplify: bool = True) -> list[str]:
         text = plain_letters(text)
-        return self._join_phrases(self._cut(simplified(text) if simplify else text))
+        return self._phrases.rejoin(self._cut(simplified(text) if simplify else text))
 
     def _cut(self, text: str) -> list[str]:
         tokens: list[str] = []
@@ -171,21 +218,3 @@ class Tokenizer:
             else:
                 tokens.append(piece)
         return tokens
-
-    def _join_phrases(self, tokens: list[str]) -> list[str]:
-        """Rejoin the listed terms that jieba can't hold: "machine learning", C语言."""
-        joined: list[str] = []
-        done = 0
-        for start in compress(
-            range(len(tokens) - 1), map(self._phrase_starts.__contains__, tokens)
-        ):
-            if start < done or topic_key(tokens[start + 1]) not in self._phrase_seconds:
-                continue
-            keys = [topic_key(token) or "-" for token in tokens[start : start + _LONGEST_TERM]]
-            for length in range(len(keys), 1, -1):
-                if "".join(keys[:length]) in self._phrases:
-                    joined += tokens[done:start]
-                    done = start + length
-                    joined.append(join(tokens[start:done]))
-                    break
-        return joined + tokens[done:]
