@@ -19,6 +19,7 @@ _CREDIT = re.compile(
 _SENTENCE = re.compile(r"[。！？]|\w{3}[.!?](?: |$)")
 _LONGEST_CREDIT = 160
 _LONGEST_HEADING = 80
+_OPENING = 30
 _PROSE = (Zone.HEADING, Zone.BODY, Zone.CODE)
 
 
@@ -47,7 +48,16 @@ def text_by_zone(passages: Sequence[Passage]) -> dict[Zone, str]:
                 is_excerpt = zone is Zone.HEADING and len(line) > _LONGEST_HEADING
                 kept[Zone.BODY if is_excerpt else zone].append(line)
     lines |= kept
+    _drop_repeats_of_the_page(lines, seen)
     return {zone: "\n".join(lines[zone]) for zone in Zone if lines.get(zone)}
+
+
+def _drop_repeats_of_the_page(lines: dict[Zone, list[str]], seen: set[str]) -> None:
+    """The newest posts are on the home page too, where their excerpts may end elsewhere."""
+    if Zone.POST_TITLE in lines:
+        openings = {line[:_OPENING] for line in seen}
+        for zone in (Zone.POST_TITLE, Zone.POST_SUMMARY):
+            lines[zone] = [line for line in lines[zone] if line[:_OPENING] not in openings]
 
 
 def _is_all_chrome(lines: dict[Zone, list[str]]) -> bool:
