@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from aggregator.text.document import Passage, Zone
+from aggregator.text.document import POST_ZONES, Passage, Zone
 
 _STOCK_TAGLINE = re.compile(r"Just another WordPress|又一个 ?WordPress ?站点")
 # Every branch starts with a plain character, which lets `re` skip through the text.
@@ -28,6 +28,9 @@ def text_by_zone(passages: Sequence[Passage]) -> dict[Zone, str]:
     lines: dict[Zone, list[str]] = defaultdict(list)
     for zone, text in passages:
         lines[zone] += text.split("\n")
+    if lines.keys() - POST_ZONES == {Zone.BODY} and len(lines) > 1:
+        # Only a pipeline's own `text` has posts and no title, and it is taken as it stands.
+        return {zone: "\n".join(lines[zone]) for zone in lines}
     if _is_all_chrome(lines):
         lines[Zone.BODY] += lines.pop(Zone.CHROME)
     elif not any(lines.get(zone) for zone in _PROSE):

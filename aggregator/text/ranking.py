@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 from operator import mul
 
 from aggregator.text.compounds import join_compounds
@@ -22,7 +23,7 @@ _WEIGHTS = {
     Zone.HEADING: 2.0,
     Zone.POST_TITLE: 2.0,
     Zone.BODY: 1.0,
-    Zone.POST_SUMMARY: 0.5,
+    Zone.POST_SUMMARY: 1.0,
     Zone.META_KEYWORDS: 0.5,
 }
 _WRITTEN = (
@@ -50,7 +51,9 @@ _MOST_REPEATS_ELSEWHERE = 30
 _GAIN = [math.log2(1 + times) for times in range(_MOST_REPEATS_ELSEWHERE + 1)]
 _MOST_HONEST_META_WORDS = 12
 _LEAST_WORTH_OF_A_LABEL = 1.0  # the author chose it, however common the word
-_WORTH_OF_A_COMPOUND = 1.3
+_WORTH_OF_A_COMPOUND = 1.1
+_LEAST_WORTH_OF_A_NAME = 0.6
+_WORTH_OF_A_FOREIGN_NAME = 1.0
 _LEAST_SCORE = 0.4
 # A place on the tag page adds to the score, whatever the word is worth.
 _ON_THE_TAG_PAGE = 15.0
@@ -127,17 +130,17 @@ class TopicRanking:
         counts = _ZoneCounts()
         written = {zone: self._names.rejoin(words.by_zone.get(zone, [])) for zone in _WRITTEN}
         _count_written(written, terms, counts)
+        if language in ("zh", "ja"):
+            _favour_foreign_words(counts)
         tagged = Counter([*words.labels, *words.post_tags, *words.listed_tags])
         tags = self._tag_terms(tagged, terms)
         counts.add(Zone.LABEL, Counter(filter(tags.__contains__, words.labels)), tags)
         counts.add(Zone.POST_TAG, Counter(filter(tags.__contains__, words.post_tags)), tags)
         _place_listed_tags(words.listed_tags, tags, counts)
         _count_meta_keywords(words, terms, counts)
-        for token in written[Zone.TITLE]:
-            key = terms[token].key
-            if counts.is_only_in_the_title(key) and not self.vocabulary.names_a_topic(
-                token, language
-            ):
+        sure = self._topics_in_title(written[Zone.TITLE], language)
+        for key in counts.times[Zone.TITLE].keys() - sure:
+            if counts.is_only_in_the_title(key):
                 del counts.times[Zone.TITLE][key], counts.worth[key]
         best = counts.best()
         spellings = counts.spellings(key for key, _ in best)
@@ -156,13 +159,24 @@ class TopicRanking:
     def title_words(self, title: list[str], ranked: list[Ranked], language: str) -> list[str]:
         """Those tokens of a title that make a topic, or that are keywords anyway."""
         terms = self.vocabulary.terms(language)
-        keywords = {terms[keyword.word].key for keyword in ranked}
+        title = self._names.rejoin(title)
+        topics = self._topics_in_title(title, language) | {terms[word.word].key for word in ranked}
         found: dict[str, str] = {}
-        for token in self._names.rejoin(title):
+        for token in title:
             key, worth = terms[token][:2]
-            if worth and (key in keywords or self.vocabulary.names_a_topic(token, language)):
+            if worth and key in topics:
                 found.setdefault(key, self._spelt(key, token))
         return list(found.values())
+
+    def _topics_in_title(self, title: list[str], language: str) -> set[str]:
+        vocabulary, terms = self.vocabulary, self.vocabulary.terms(language)
+        return {
+            terms[token].key
+            for token, after in pairwise([*title, ""])
+            if terms[token].worth
+            and vocabulary.names_a_topic(token, language)
+            and (after not in ("'", "’") or vocabulary.is_listed(token))  # or it is the owner
+        }
 
     def _spelt(self, key: str, word: str) -> str:
         listed = self._tokenizer.lexicon.terms.get(topic_key(word), word)
@@ -180,6 +194,14 @@ class TopicRanking:
             for tag in tags
             if terms[tag].worth or says_something(tag)
         }
+
+
+def _favour_foreign_words(counts: _ZoneCounts) -> None:
+    """Amid Chinese, a word in Latin letters is mostly the name of something."""
+    for zone in (Zone.HEADING, Zone.POST_TITLE):
+        for key in filter(str.isascii, counts.times[zone]):
+            if _LEAST_WORTH_OF_A_NAME <= counts.worth[key] < _WORTH_OF_A_FOREIGN_NAME:
+                counts.worth[key] = _WORTH_OF_A_FOREIGN_NAME
 
 
 def _commonest(spellings: Mapping[str, int]) -> str:

@@ -38,7 +38,8 @@ def most_used_tags(tree: LexborHTMLParser, document: Document) -> list[str]:
     links = 'a[href*="tag" i], a[href*="cat" i], a[href*="topic" i], a[href*="label" i]'
     if is_list and len(shown) < _LEAST_IN_A_CLOUD:
         # All on one page, as Jekyll's themes have them, or at addresses of their own kind.
-        shown.update(label_names(document.text))
+        own = (text for zone, text in document.passages if zone in (Zone.HEADING, Zone.BODY))
+        shown.update(label_names("\n".join(own)))
         if sections := _sections(tree, shown):
             return _written(sections)
         links += ', a[href^="#"][style], a[href^="#"][class*="tag"], [class*="tag-cloud"] a'
@@ -46,7 +47,7 @@ def most_used_tags(tree: LexborHTMLParser, document: Document) -> list[str]:
     sizes: dict[str, float] = {}
     for link in islice(tree.css(links), _MOST_LINKS):
         name, count = _name_and_count(link)
-        if name in shown:
+        if name in shown and not _TITLE_OF_A_LIST.fullmatch(name):
             counts[name] = max(counts.get(name, 0), count or _count_beside(link))
             sizes[name] = max(sizes.get(name, 0), _size(link))
     if not _tell_apart(counts.values()):

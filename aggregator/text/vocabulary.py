@@ -37,11 +37,11 @@ _BY_PART_OF_SPEECH = {
 }
 _BY_FULL_TAG = {"vn": 0.9, "an": 0.9, "nr": 0.6, "nrfg": 0.6}  # verbal nouns; people's names
 _UNKNOWN_WORD = 0.6
-_LISTED_TERM = 1.6
-_NAMED_TOPIC = 1.4
-_OWN_TERM = 2.0
+_NAMED_TOPIC = 1.8
+_LISTED_TERM = 2.0
+_OWN_TERM = 2.5
 _NOUNS = frozenset(("n", "ns", "nt", "nz", "vn", "j"))
-_NOT_OF_NOUNS = ("ly", "ed", "ful", "less", "ous", "ish", "est", "able", "ive")
+_NO_NOUN = re.compile(r"^[a-z]{,3}$|(?:ed|ful|less|ous|ish|est|able|ive|(?<![rgm])(?<!ph)y)$")
 
 
 class Term(NamedTuple):
@@ -147,7 +147,7 @@ class TopicVocabulary(Vocabulary):
         # With no parts of speech to go by: a word of the language, but not an everyday one.
         folded = word.casefold()
         frequency = max(zipf(folded, language), zipf(folded, "en"))
-        return RAREST < frequency < _RARE_ENOUGH_ZIPF and not folded.endswith(_NOT_OF_NOUNS)
+        return RAREST < frequency < _RARE_ENOUGH_ZIPF and not _NO_NOUN.search(folded)
 
     def _term(self, token: str, language: str) -> Term:
         term = super()._term(token, language)

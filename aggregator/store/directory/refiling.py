@@ -1,6 +1,9 @@
 """Filing every site again when a release gives topics other keys."""
 
+from contextlib import suppress
+
 from aggregator.store.db.database import Database
+from aggregator.store.db.driver import Unwritable
 from aggregator.store.directory import listings, topics
 from aggregator.text.topic_names import names_digest
 
@@ -8,14 +11,14 @@ _FACT = "topic names"
 _BATCH = 200  # so that a running crawl never waits long for the database
 
 
-def is_due(db: Database) -> bool:
-    return db.fact(_FACT) != names_digest()
-
-
 def refile_if_due(db: Database) -> None:
-    """If it is cut short, it starts again the next time."""
-    if not is_due(db):
-        return
+    """If it is cut short, or the disk can only be read, it starts again the next time."""
+    if db.fact(_FACT) != names_digest():
+        with suppress(Unwritable):
+            _refile(db)
+
+
+def _refile(db: Database) -> None:
     last = 0
     query = "SELECT site FROM listings WHERE site > ? ORDER BY site LIMIT ?"
     while sites := [site for (site,) in db.rows(query, last, _BATCH)]:
