@@ -25,7 +25,9 @@ class Command(ClearErrors, ScrapyCommand):
         add_result_options(parser)
         add = parser.add_argument
         add("--posts", action="store_true", help="find posts, not sites")
-        add("--subject", metavar="NAME", help="only sites with this subject, such as travel or 旅行")
+        add(
+            "--subject", metavar="NAME", help="only sites with this subject, such as travel or 旅行"
+        )
         add("--kind", metavar="KIND", help="only sites of this kind: blog or other")
         add("--language", metavar="CODE", help="only sites in this language, such as zh or en")
         add("--active", metavar="DAYS", help="only sites that have posted within DAYS days")
@@ -58,7 +60,12 @@ class Command(ClearErrors, ScrapyCommand):
 def _site_lines(hit: "Hit") -> list[str]:
     topics = one_line(" · ".join(keyword["word"] for keyword in hit.site["keywords"]))
     posted = hit.site["last_posted"]
-    return [site_heading(hit.site), _marked(hit.snippet), topics, f"Last posted {posted}" if posted else ""]
+    return [
+        site_heading(hit.site),
+        _marked(hit.snippet),
+        topics,
+        f"Last posted {posted}" if posted else "",
+    ]
 
 
 def _post_lines(hit: "PostHit") -> list[str]:

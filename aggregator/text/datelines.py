@@ -36,7 +36,7 @@ _MOST_BESIDE_BYTES = 70
 _LABEL_CHARS = 24
 _MOST_PER_ITEM = 8
 _LEAST_IN_ORDER = 5
-_YEAR_TO_ROW_CHARS = 40
+_CLOSE_CHARS = 40
 
 
 class Datelines:
@@ -87,7 +87,12 @@ class Datelines:
             is_in_title = title[0] <= day.start < title[1]
             if not (is_in_title or day in self._edits or self._follows_an_edit_label(day, since)):
                 days.append(day)
-        return [day for day in days if day.year] or days
+        days = [day for day in days if day.year] or days
+        if len(days) < 2:
+            return days
+        # Any far from the byline is in the post's own text.
+        byline = min(days, key=lambda day: abs(day.start - title[0]))
+        return [day for day in days if self._are_close(*_between(day, byline))]
 
     def _follows_an_edit_label(self, day: Written, since: int) -> bool:
         before = self._text[max(day.start - _CONTEXT_CHARS, since) : day.start].rstrip()
@@ -162,7 +167,11 @@ class Datelines:
     def _are_close(self, end: int, start: int) -> bool:
         if start - end > _CONTEXT_CHARS * 10:
             return False
-        return len("".join(self._text[end:start].split())) <= _YEAR_TO_ROW_CHARS
+        return len("".join(self._text[end:start].split())) <= _CLOSE_CHARS
+
+
+def _between(one: Written, other: Written) -> Span:
+    return min(one.end, other.end), max(one.start, other.start)
 
 
 def _names_an_edit(names: str) -> bool:

@@ -42,6 +42,7 @@ _LEVELS_ASKED = 4
 _LONGEST_NAMES = 300
 _HEADING_TO_LIST_CHARS = 300
 _MOST_MENTIONS = 3
+_FIRST_LINKS = 2  # a logo, and a link that skips to the content
 _MOST_LINKS = 5000
 
 
@@ -79,14 +80,18 @@ def _may_be_a_post(link: Link) -> bool:
 
 
 def _own_hosts(entries: list[Entry], outline: Outline, document: Document) -> set[str]:
-    """A page doesn't know its address, but names it in its head and in its links to tags."""
+    """A page doesn't know its address, but names it in its head, its menu or its links to tags."""
     label = next((link.href for link in outline.links if link.zone is Zone.LABEL), "")
     own = {"", *map(_host, (document.canonical, label, *document.feeds))}
     hosts = Counter(_host(entry.href) for entry in entries)
     commonest, count = hosts.most_common(1)[0]
-    if any(hosts[host] > 1 for host in own) or 2 * count <= len(entries):
+    if commonest in own or any(hosts[host] > 1 for host in own) or 2 * count <= len(entries):
         return own
-    return own | {commonest}
+    is_home = any(
+        _host(link.href) == commonest and (place < _FIRST_LINKS or _path(link.href) == "/")
+        for place, link in enumerate(outline.links)
+    )
+    return own | {commonest} if is_home else own
 
 
 def _most(facts: Iterable[object]) -> bool:

@@ -136,3 +136,14 @@ def test_a_row_does_not_take_the_year_that_follows_it():
     body = f"<h2>2024</h2>{row('Feb 3')}{row('Jan 20')}<h2>2022</h2>{row('Dec 31')}{row('May 1')}"
     body = body.replace("Film of", "A film made in the cold, on")
     assert dates(body) == ["2024-02-03", "2024-01-20", "2022-12-31", "2022-05-01"]
+
+
+def test_full_addresses_are_the_sites_own_where_it_links_to_their_home():
+    posts = rows('<li><a href="https://b.org/posts/{n}/">胶片{n}</a> 2024-05-0{n}')
+    assert dates(posts) == []
+    assert dates(f'{posts}<p><a href="https://b.org">山间</a>') == MAY
+
+
+def test_a_date_in_a_posts_own_text_is_not_its_date():
+    card = f"<article><h2>{{a}}</h2>2024-05-0{{n}}<p>{SUMMARY * 3}<p>2019-01-01</article>"
+    assert dates(rows(card)) == MAY

@@ -18,7 +18,16 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import TransactionStatus
 
 from aggregator.errors import InputError, StorageError
-from aggregator.store.db.driver import PLACE_BITS, SCOPES, Cursor, Entry, Interrupted, Row, Scope, Unwritable
+from aggregator.store.db.driver import (
+    PLACE_BITS,
+    SCOPES,
+    Cursor,
+    Entry,
+    Interrupted,
+    Row,
+    Scope,
+    Unwritable,
+)
 
 # The first halves of our advisory lock keys.
 _SETTING_UP, _EXPORTING, _WORKERS = 0x41475230, 0x41475231, 0x41475232
