@@ -13,10 +13,19 @@ from aggregator.export import markdown
 from aggregator.export.last_copy import refuse_lost_sites
 from aggregator.export.ownership import is_someone_elses
 from aggregator.files import HeldFiles, json_line, make_folder, remove, storage_errors, write_whole
+from aggregator.models.facets import CountedSubject
+from aggregator.models.narrowing import Narrowing
 from aggregator.store.damage import damage_reported
 from aggregator.store.db.database import FILE_NAME, Database
-from aggregator.store.directory import exporting, listings, posts, topics
-from aggregator.store.directory.listings import count_shown
+from aggregator.store.directory import (
+    browse,
+    exporting,
+    latest_posts,
+    listings,
+    posts,
+    subjects,
+    topics,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -32,8 +41,7 @@ def prepare_output(folder: Path) -> None:
     in_the_way = [index] if is_someone_elses(index) else []
     if not any((folder / name).exists() for name in ("index.md", FILE_NAME, ".export.lock")):
         in_the_way += [path for name in _JSON_LINES if (path := folder / name).exists()]
-    if (folder / "keywords").is_file():
-        in_the_way.append(folder / "keywords")
+    in_the_way += [path for name in ("keywords", "subjects") if (path := folder / name).is_file()]
     if in_the_way:
         raise InputError(
             f"{in_the_way[0]} was not written by Aggregator and would be overwritten: "
@@ -48,6 +56,7 @@ class Directory:
         self._db = db
         self._folder = folder
         self._keywords = folder / "keywords"
+        self._subjects = folder / "subjects"
         self._draft = folder / ".draft"
         self._held = HeldFiles()
 
@@ -116,11 +125,16 @@ class Directory:
         self._write_stale_topics()
         if may_have_strays:
             self._remove_strays()
+        facets = browse.ALL.facets(db)
+        counted_subjects = facets.of_subjects(subjects.names(db))
+        self._write_subjects(counted_subjects)
         page = markdown.index_page(
-            topics.largest(db, markdown.INDEX_TOPICS),
+            counted_subjects,
+            latest_posts.headlines(db, Narrowing(), markdown.LATEST_POSTS),
+            browse.shared_topics(topics.largest(db, markdown.INDEX_TOPICS)),
             topics.total(db),
             map(exporting.checked, listings.records(db, markdown.INDEX_SITES)),
-            count_shown(db),
+            facets.sites,
         )
         self._write(index, page)
         if not self._held.errors:
@@ -136,14 +150,16 @@ class Directory:
             for key, old_word in topics.taken(reader):
                 topic = topics.count(reader, key)
                 held = len(self._held.errors)
-                entries = _entries(reader, key, rendered)
+                under = [site for site, _ in topics.sites_under(reader, key)]
+                entries = _entries(reader, under, rendered)
                 if old_word and old_word != topic.word:
                     # Read first, so that a damaged row costs no page. Removed first, since
                     # the two names may differ in case alone, and so be one file.
                     entries = iter(list(entries))
                     self._remove(self._keywords / markdown.topic_file(old_word))
                 if topic.sites:
-                    self._write_topic(topic, entries)
+                    path = self._keywords / markdown.topic_file(topic.word)
+                    self._write_page(path, markdown.topic_page(topic, entries))
                 if len(self._held.errors) > held:
                     still_stale.append(key)
                 written.append(topic)
@@ -154,12 +170,26 @@ class Directory:
         exporting.mark_stale(db, still_stale)
         topics.mark_fresh(db)
 
-    def _write_topic(self, topic: topics.Topic, entries: Iterable[str]) -> None:
-        path = self._keywords / markdown.topic_file(topic.word)
+    def _write_subjects(self, counted: list[CountedSubject]) -> None:
+        db = self._db
+        names = {markdown.topic_file(subject["key"]) for subject in counted}
+        for path in self._subjects.glob("*.md"):
+            if path.name not in names:
+                self._remove(path)
+        rendered: dict[int, str] = {}
+        for subject in counted:
+            key = subject["key"]
+            self._subjects.mkdir(exist_ok=True)
+            sites = browse.under_subject(key).ids(db, markdown.SUBJECT_SITES)
+            latest = latest_posts.headlines(db, Narrowing(key), markdown.LATEST_POSTS)
+            page = markdown.subject_page(subject, latest, _entries(db, sites, rendered))
+            self._write_page(self._subjects / markdown.topic_file(key), page)
+
+    def _write_page(self, path: Path, page: Iterable[str]) -> None:
         if is_someone_elses(path):
             logger.warning("%s was not written by Aggregator, and is left as it is", path)
         else:
-            self._write(path, markdown.topic_page(topic, entries))
+            self._write(path, page)
 
     def _remove_strays(self) -> None:
         known = {markdown.topic_file(word) for word in topics.words(self._db)}
@@ -168,9 +198,8 @@ class Directory:
                 self._remove(path)
 
 
-def _entries(db: Database, key: str, rendered: dict[int, str]) -> Iterator[str]:
+def _entries(db: Database, sites: list[int], rendered: dict[int, str]) -> Iterator[str]:
     """A site stands on a dozen pages, so its entry is kept in `rendered` for the others."""
-    sites = [site for site, _ in topics.sites_under(db, key)]
     for start in range(0, len(sites), _BATCH):
         if len(rendered) > _MOST_RENDERED:
             rendered.clear()

@@ -1,4 +1,4 @@
-"""Markdown in which untrusted text stays text, and the directory's index and topic pages."""
+"""Markdown in which untrusted text stays text, and the index, subject and topic pages."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,14 +6,17 @@ from urllib.parse import quote
 
 from aggregator.export.ownership import SIGNATURE
 from aggregator.files import file_stem
+from aggregator.models.facets import CountedSubject
 from aggregator.models.site import Site, star
 from aggregator.pages.labels import topic_words, web_address
+from aggregator.store.directory.latest_posts import LatestPost
 from aggregator.store.directory.topics import Topic
 from aggregator.strings import one_line, plural, shortened
 
 INDEX_TOPICS = 2000
 INDEX_SITES = 500
-_TABLED_TOPICS = 50
+SUBJECT_SITES = 1000
+LATEST_POSTS = 20
 _DESCRIPTION_CHARS = 160
 
 # Inline markup; what would start a list or a rule; what GitHub would turn into a link.
@@ -46,10 +49,23 @@ def topic_page(topic: Topic, entries: Iterable[str]) -> Iterator[str]:
     yield f"\n{SIGNATURE}"
 
 
+def subject_page(
+    subject: CountedSubject, posts: Sequence[LatestPost], entries: Iterable[str]
+) -> Iterator[str]:
+    yield f"# {escape(_both_names(subject))}\n\n"
+    yield f"{plural(subject['sites'], 'site')} · [All subjects](../index.md)\n"
+    yield from _latest_posts(posts)
+    yield "\n## Sites\n\n"
+    yield from entries
+    if subject["sites"] > SUBJECT_SITES:
+        yield f"\nThese are the first {SUBJECT_SITES:,}. All are in sites.jsonl.\n"
+    yield f"\n{SIGNATURE}"
+
+
 def site_entry(site: Site) -> str:
-    """A site as a topic's page shows it."""
+    """A site as the page of a topic or subject shows it."""
     link = web_link(site["title"] or site["domain"], site["url"])
-    lines = [f"- {star(site)}**{link}** · {escape(site['domain'])}"]
+    lines = [f"- {star(site)}**{link}** · {escape(site['domain'])} · {_last_posted(site)}"]
     if description := site["description"]:
         lines.append(escape(shortened(description, _DESCRIPTION_CHARS)))
     if site["note"]:
@@ -60,32 +76,61 @@ def site_entry(site: Site) -> str:
 
 
 def index_page(
-    topics: Sequence[Topic], topic_count: int, sites: Iterable[Site], site_count: int
+    subjects: Sequence[CountedSubject],
+    posts: Sequence[LatestPost],
+    shared_topics: Sequence[Topic],
+    topic_count: int,
+    sites: Iterable[Site],
+    site_count: int,
 ) -> Iterator[str]:
     yield f"# Directory\n\n{plural(site_count, 'site')} under {plural(topic_count, 'topic')}.\n"
-    shared = [topic for topic in topics[:_TABLED_TOPICS] if topic.sites > 1]
-    if shared:
-        yield "\n## Most shared topics\n\n| Topic | Sites |\n| --- | ---: |\n"
-        yield from (f"| {_topic_link(topic)} | {topic.sites:,} |\n" for topic in shared)
-    if others := topics[len(shared) :]:
-        yield f"\n## {'More topics' if shared else 'Topics'}\n\n"
-        links = (_topic_link(t) + (f" ({t.sites:,})" if t.sites > 1 else "") for t in others)
-        yield " ·\n".join(links) + "\n"
-    if topic_count > len(topics):
-        yield f"\nThe other {topic_count - len(topics):,} are in the keywords folder.\n"
+    if subjects:
+        yield "\n## Subjects\n\n| Subject | Sites |\n| --- | ---: |\n"
+    for subject in subjects:
+        link = _file_link(_both_names(subject), f"subjects/{topic_file(subject['key'])}")
+        yield f"| {link} | {subject['sites']:,} |\n"
+    yield from _latest_posts(posts)
+    yield from _topics(shared_topics, topic_count)
     if site_count:
         yield "\n## Sites\n\n"
     for site in sites:
         about = escape(" · ".join(topic_words(site)[:5]))
-        link = web_link(site["title"] or site["domain"], site["url"])
-        link = star(site) + link
-        yield f"- {link} ({escape(site['domain'])}){': ' if about else ''}{about}\n"
+        link = star(site) + web_link(site["title"] or site["domain"], site["url"])
+        facts = f"{escape(site['domain'])}, {_last_posted(site)}"
+        yield f"- {link} ({facts}){': ' if about else ''}{about}\n"
     if site_count > INDEX_SITES:
         yield f"\nThese are the first {INDEX_SITES}. All are in sites.jsonl.\n"
     yield f"\n{SIGNATURE}"
 
 
-def _topic_link(topic: Topic) -> str:
-    path = f"keywords/{topic_file(topic.word)}"
+def _latest_posts(posts: Sequence[LatestPost]) -> Iterator[str]:
+    if posts:
+        yield "\n## Latest posts\n\n"
+    for post in posts:
+        link = web_link(post["title"] or post["url"], post["url"])
+        site = escape(post["site_title"] or post["domain"])
+        yield f"- {escape(post['date'] or '')} · {link} · {site}\n"
+
+
+def _topics(shared: Sequence[Topic], topic_count: int) -> Iterator[str]:
+    if not shared:
+        return
+    yield "\n## Shared topics\n\n"
+    links = (_file_link(topic.word, f"keywords/{topic_file(topic.word)}") for topic in shared)
+    counted = (f"{link} ({topic.sites:,})" for link, topic in zip(links, shared, strict=True))
+    yield " ·\n".join(counted) + "\n"
+    if topic_count > len(shared):
+        yield f"\nThe keywords folder has {topic_count - len(shared):,} more.\n"
+
+
+def _last_posted(site: Site) -> str:
+    return f"last posted {escape(day)}" if (day := site["last_posted"]) else "no dated post"
+
+
+def _both_names(subject: CountedSubject) -> str:
+    return " · ".join(dict.fromkeys(filter(None, [subject["english"], subject["chinese"]])))
+
+
+def _file_link(text: str, path: str) -> str:
     target = "".join(quote(char) if char.isascii() else char for char in path)
-    return f"[{escape(topic.word)}]({target})"
+    return f"[{escape(text)}]({target})"

@@ -80,8 +80,8 @@ def _attributes(**values: str) -> Markup:
 
 
 SINGLE_FILES = {
-    # CSV has no comments, so ours is known by its heading.
-    "csv": SingleFile("sites.csv", _site_rows, ",".join(_COLUMNS[:7])),
+    # CSV has no comments, so ours is known by the part of its heading that no release has changed.
+    "csv": SingleFile("sites.csv", _site_rows, "depth,found_on,fetched_at,rendered,starred,note"),
     "bookmarks": SingleFile("bookmarks.html", partial(_rendered, "bookmarks.html")),
     "opml": SingleFile("feeds.opml", partial(_rendered, "opml.xml")),
     "graphml": SingleFile("links.graphml", partial(_rendered, "graphml.xml")),

@@ -1,6 +1,7 @@
 """The Jinja environment. Templates are written in English, and chinese.json translates them.
 
-Each is rendered with `t` to translate, `paths` to link, and `served`, false in the static site.
+Each is rendered with `t` to translate, `paths` to link, `subject_names`, and `served`, false in
+the static site.
 """
 
 import json
@@ -13,7 +14,7 @@ from typing import NamedTuple
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 
 from aggregator import limits
-from aggregator.pages.labels import topic_words, web_address
+from aggregator.pages.labels import language_name, topic_words, web_address
 
 COLOURS = 8  # .c0 to .c7 in style.css
 _PACKAGE = files("aggregator.pages")  # may be in a zip file
@@ -26,7 +27,9 @@ class Paths(NamedTuple):
 
     front: str
     sites: str
+    posts: str
     search: str
+    subject: Callable[[str], str]
     site: Callable[[str], str]
     topic: Callable[[str], str]
     page: Callable[[int], str]
@@ -50,10 +53,11 @@ templates = Environment(
     trim_blocks=True,
     keep_trailing_newline=True,
 )
-templates.globals["limits"] = limits
+templates.globals.update(limits=limits, translate=translate, COLOURS=COLOURS)
 templates.filters.update(
     topic_words=topic_words,
     web_address=web_address,
+    language_name=language_name,
     number="{:,}".format,
     colour=lambda name: f"c{zlib.crc32(name.encode()) % COLOURS}",
     initial=lambda name: next(filter(str.isalnum, name), "·").upper(),

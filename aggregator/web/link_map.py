@@ -56,7 +56,7 @@ def link_map(db: Database, asked: Asked) -> Data:
 
 
 def _first_domain(db: Database) -> str:
-    if first := browse.in_found_order(db, 1):
+    if first := browse.ALL.sites(db, 1):
         return first[0]["domain"]
     raise NotListed("No site is listed yet.")
 

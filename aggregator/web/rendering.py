@@ -39,7 +39,9 @@ def render(
     paths = Paths(
         front="/",
         sites="/sites",
+        posts="/posts",
         search="/search",
+        subject=lambda key: f"/subject/{quote(key, safe='')}",
         site=site_path,
         topic=_topic_path,
         page=lambda page: f"?{request.rel_url.update_query(page=page).raw_query_string}",

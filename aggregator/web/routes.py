@@ -1,14 +1,14 @@
 """The routes. Each page of the directory has a twin under /api."""
 
 import re
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Mapping
 
 from aiohttp import web
 
 from aggregator.errors import InputError
 from aggregator.pages.templating import ASSETS
 from aggregator.store.db.database import Database
-from aggregator.store.directory import browse
+from aggregator.store.directory import browse, subjects
 from aggregator.store.directory.curate import curate
 from aggregator.web import views
 from aggregator.web.access import ACCESS, PASS_COOKIE, require_writer
@@ -26,22 +26,28 @@ _TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 _CONTROLS = {"unstar": "star", "show": "hide", "remove-topic": "add-topic"}
 
 
-def _add(path: str, template: str, view: Callable[[Database, views.Asked], views.Data]) -> None:
-    async def data(request: web.Request) -> views.Data:
-        asked = {**request.query, **request.match_info}
-        return await request.app[STORAGE].run(lambda db: view(db, asked))
+async def _data(request: web.Request, view: views.View) -> views.Data:
+    asked = {**request.query, **request.match_info}
+    return await request.app[STORAGE].run(lambda db: view(db, asked))
+
+
+def _add(path: str, template: str, view: views.View) -> None:
+    def with_names(db: Database, asked: views.Asked) -> views.Data:
+        return {**view(db, asked), "subject_names": subjects.names(db)}
 
     @directory.get(path)
     async def page(request: web.Request) -> web.Response:
-        return render(request, template, await data(request))
+        return render(request, template, await _data(request, with_names))
 
     @directory.get(f"/api{path}")
     async def api(request: web.Request) -> web.Response:
-        return as_json(await data(request))
+        return as_json(await _data(request, view))
 
 
 _add("/", "front.html", views.front)
 _add("/search", "search.html", views.search)
+_add("/posts", "posts.html", views.posts)
+_add("/subject/{subject:.+}", "subject.html", views.subject)
 _add("/topic/{word:.+}", "topic.html", views.topic)
 _add("/site/{domain:.+}", "site.html", views.site)
 _add("/sites", "sites.html", views.sites)

@@ -3,32 +3,42 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal
 
-from aggregator.arguments import as_integer
-from aggregator.models.site import Site
+from aggregator.arguments import as_flag, as_integer
+from aggregator.errors import InputError, suggest
+from aggregator.models.narrowing import Narrowing
 from aggregator.store.db.database import Database
-from aggregator.store.directory import browse, curation, topics
-from aggregator.store.directory.listings import count_shown
+from aggregator.store.directory import browse, curation, latest_posts, subjects, topics
 from aggregator.store.directory.lookup import NotListed, listed_site, standing
 from aggregator.store.directory.neighbours import Neighbours
-from aggregator.store.directory.search import search as find
+from aggregator.store.directory.posts import of_site as posts_of
+from aggregator.store.directory.search import find_posts, find_sites
 from aggregator.store.directory.similar import similar_sites
 from aggregator.store.status import status
-from aggregator.text.lexicon import topic_key
+from aggregator.text.topic_names import topic_of
 
 Data = dict[str, Any]
 Asked = Mapping[str, str]
 """The query, and the variable parts of the path."""
+View = Callable[[Database, Asked], Data]
 
 _PAGE = 20
 _MAIN_TOPICS = 36
 _RELATED_TOPICS = 20
 _FEW = 6
+_HEADLINES = 10
+_MOST_POSTS_COUNTED = 1000
 _MOST_LINKS = 200
 
 
-def _paged(asked: Asked, name: str, fetch: Callable[[int, int], Sequence[object]]) -> Data:
+def _page(asked: Asked) -> tuple[int, int]:
+    """Its number, and how many items come before it."""
     page = as_integer("page", asked.get("page", "1"), least=1)
-    found = fetch(_PAGE + 1, (page - 1) * _PAGE)
+    return page, (page - 1) * _PAGE
+
+
+def _paged(asked: Asked, name: str, fetch: Callable[[int, int], Sequence[object]]) -> Data:
+    page, offset = _page(asked)
+    found = fetch(_PAGE + 1, offset)
     return {name: found[:_PAGE], "page": page, "has_more": len(found) > _PAGE}
 
 
@@ -36,49 +46,106 @@ def _counted(some: list[topics.Topic]) -> list[Data]:
     return [{"word": topic.word, "sites": topic.sites} for topic in some]
 
 
-def front(db: Database, asked: Asked) -> Data:
+def _narrowing(db: Database, asked: Asked) -> Narrowing:
+    narrowing, known = Narrowing.parse(asked), subjects.names(db)
+    if narrowing.subject and narrowing.subject not in known:
+        raise InputError(
+            f"unknown subject {narrowing.subject!r}; {suggest(narrowing.subject, known)}"
+        )
+    return narrowing
+
+
+def _offered(db: Database, whole: browse.SiteList, narrowing: Narrowing) -> Data:
+    """How a list is narrowed, and how else it could be."""
+    return {"narrowing": narrowing.parameters, "facets": whole.facets(db).as_data()}
+
+
+def _site_list(db: Database, asked: Asked, whole: browse.SiteList) -> Data:
+    narrowing = _narrowing(db, asked)
+    narrowed = whole.narrowed(narrowing)
     return {
-        "site_count": count_shown(db),
+        "total": narrowed.count(db),
+        **_offered(db, whole, narrowing),
+        **_paged(asked, "sites", lambda *part: narrowed.sites(db, *part)),
+    }
+
+
+def front(db: Database, asked: Asked) -> Data:
+    facets = browse.ALL.facets(db)
+    return {
+        "site_count": facets.sites,
         "topic_count": topics.total(db),
-        "topics": _counted(topics.largest(db, _MAIN_TOPICS)),
+        "subjects": facets.of_subjects(subjects.names(db)),
+        "posts": latest_posts.headlines(db, Narrowing(), _HEADLINES),
+        "topics": _counted(browse.shared_topics(topics.largest(db, _MAIN_TOPICS))),
         "random": browse.random_site(db),
-        "starred": browse.marked(db, "starred", _FEW, 0),
-        "first": browse.in_found_order(db, _FEW),
+        "starred": browse.marked("starred").sites(db, _FEW),
+        "first": browse.ALL.sites(db, _FEW),
     }
 
 
 def search(db: Database, asked: Asked) -> Data:
-    query = asked.get("q", "").strip()
+    """Sites or posts. The first page of sites has the best few posts too."""
+    query, narrowing = asked.get("q", "").strip(), _narrowing(db, asked)
+    in_posts = as_flag("posts", asked.get("posts") or "0")
+    page, offset = _page(asked)
+    found = (find_posts if in_posts else find_sites)(db, query, narrowing, _PAGE + 1, offset)
+    beside = [] if in_posts or page > 1 else find_posts(db, query, narrowing, _FEW).hits
+    return {
+        "query": query,
+        "in_posts": in_posts,
+        "total": found.total,
+        "is_exact": found.is_exact,
+        **_offered(db, browse.ALL, narrowing),
+        "hits": [hit._asdict() for hit in found.hits[:_PAGE]],
+        "post_hits": [hit._asdict() for hit in beside],
+        "page": page,
+        "has_more": len(found.hits) > _PAGE,
+    }
 
-    def hits(limit: int, offset: int) -> list[Data]:
-        return [hit._asdict() for hit in find(db, query, limit, offset)]
 
-    return {"query": query, **_paged(asked, "hits", hits)}
+def posts(db: Database, asked: Asked) -> Data:
+    narrowing = _narrowing(db, asked)
+    total = latest_posts.count(db, narrowing, _MOST_POSTS_COUNTED + 1)
+    return {
+        "total": min(total, _MOST_POSTS_COUNTED),
+        "is_exact": total <= _MOST_POSTS_COUNTED,
+        "most_of_a_site": latest_posts.MOST_OF_A_SITE,
+        **_offered(db, browse.ALL, narrowing),
+        **_paged(asked, "posts", lambda *part: latest_posts.latest(db, narrowing, *part)),
+    }
+
+
+def subject(db: Database, asked: Asked) -> Data:
+    if not (named := subjects.names(db).get(asked["subject"])):
+        raise NotListed(f"there is no subject {asked['subject']!r}")
+    return {
+        "subject": named._asdict(),
+        "posts": latest_posts.headlines(db, _narrowing(db, asked), _HEADLINES),
+        **_site_list(db, asked, browse.under_subject(named.key)),
+    }
 
 
 def topic(db: Database, asked: Asked) -> Data:
-    key = topic_key(asked["word"])
+    key = topic_of(asked["word"])
     found = topics.count(db, key)
     if not found.sites:
         raise NotListed(f"no site has the topic {asked['word']!r}")
-
-    def under(limit: int, offset: int) -> list[Site]:
-        return browse.in_order(db, [site for site, _ in topics.sites_under(db, key, limit, offset)])
-
     return {
         "word": found.word,
         "site_count": found.sites,
         "related": _counted(browse.related_topics(db, key, _RELATED_TOPICS)),
-        **_paged(asked, "sites", under),
+        **_site_list(db, asked, browse.under_topic(key)),
     }
 
 
 def site(db: Database, asked: Asked) -> Data:
     site, domain = listed_site(db, asked["domain"])
-    neighbours = Neighbours(db)
+    neighbours, is_hidden = Neighbours(db), curation.load(db, site).hidden
     return {
         "site": browse.in_order(db, [site])[0],
-        "hidden": curation.load(db, site).hidden,
+        "hidden": is_hidden,
+        "posts": [] if is_hidden else posts_of(db, site),
         "chain": standing(db, domain).chain,
         "links_in": browse.in_order(db, neighbours.linking_to(site, _MOST_LINKS)),
         "links_out": browse.in_order(db, neighbours.linked_from(site, _MOST_LINKS)),
@@ -89,13 +156,13 @@ def site(db: Database, asked: Asked) -> Data:
 
 
 def sites(db: Database, asked: Asked) -> Data:
-    return {"list": "all", **_paged(asked, "sites", lambda *part: browse.in_found_order(db, *part))}
+    return {"list": "all", **_site_list(db, asked, browse.ALL)}
 
 
 def marked(db: Database, asked: Asked) -> Data:
     mark: Literal["starred", "hidden"] = "hidden" if asked["mark"] == "hidden" else "starred"
-    return {"list": mark, **_paged(asked, "sites", lambda *part: browse.marked(db, mark, *part))}
+    return {"list": mark, **_site_list(db, asked, browse.marked(mark))}
 
 
 def progress(db: Database, asked: Asked) -> Data:
-    return {**status(db), "last_read": browse.last_read(db, _FEW)}
+    return {**status(db), "last_read": browse.LAST_READ.sites(db, _FEW)}

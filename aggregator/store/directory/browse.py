@@ -1,17 +1,88 @@
 """The selections of sites and topics that a reader wanders through."""
 
+import json
 import random
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
+from aggregator.models.facets import Facets
+from aggregator.models.narrowing import Narrowing
 from aggregator.models.site import Site
 from aggregator.store.db.database import Database
 from aggregator.store.directory import listings
 from aggregator.store.directory.curation import SHOWN
 from aggregator.store.directory.listings import count_shown
+from aggregator.store.directory.narrowing import condition
 from aggregator.store.directory.topics import Topic
 
-_LISTED = "listings LEFT JOIN curation USING (site)"
+_STARRED_FIRST = "coalesce(starred, 0) DESC"
 _SITES_ASKED_FOR_RELATED = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class SiteList:
+    """Some of the listed sites, in an order. By default those shown, as they were found."""
+
+    tables: str = "listings LEFT JOIN curation USING (site)"
+    where: str = SHOWN
+    values: tuple[object, ...] = ()
+    order: str = "site"
+
+    def narrowed(self, narrowing: Narrowing) -> Self:
+        where, values = condition(narrowing)
+        return replace(self, where=f"{self.where} AND {where}", values=(*self.values, *values))
+
+    def count(self, db: Database) -> int:
+        return int(db.value(f"SELECT count(*) FROM {self.tables} WHERE {self.where}", *self.values))
+
+    def ids(self, db: Database, limit: int, offset: int = 0) -> list[int]:
+        query = f"SELECT site FROM {self.tables} WHERE {self.where} ORDER BY {self.order}"
+        rows = db.rows(f"{query} LIMIT ? OFFSET ?", *self.values, limit, offset)
+        return [site for (site,) in rows]
+
+    def domains(self, db: Database) -> list[str]:
+        domain = "SELECT domain FROM sites WHERE id = site"
+        query = f"SELECT ({domain}) FROM {self.tables} WHERE {self.where} ORDER BY {self.order}"
+        return [domain for (domain,) in db.rows(query, *self.values)]
+
+    def sites(self, db: Database, limit: int, offset: int = 0) -> list[Site]:
+        return in_order(db, self.ids(db, limit, offset))
+
+    def facets(self, db: Database) -> Facets:
+        facets = Facets()
+        for subjects, language, sites in db.rows(
+            f"SELECT subjects, language, count(*) FROM {self.tables} WHERE {self.where}"
+            " GROUP BY subjects, language",
+            *self.values,
+        ):
+            facets.add(json.loads(subjects), language, sites)
+        return facets
+
+
+ALL = SiteList()
+LAST_READ = SiteList(order="fetched_at DESC, site DESC")
+
+
+def marked(mark: Literal["starred", "hidden"]) -> SiteList:
+    where = "hidden = 1" if mark == "hidden" else "starred = 1 AND hidden = 0"
+    return SiteList("curation JOIN listings USING (site)", where)
+
+
+def under_subject(key: str) -> SiteList:
+    """Starred ones, then those that posted last."""
+    order = f"{_STARRED_FIRST}, coalesce(last_posted, '') DESC, site"
+    return SiteList(order=order).narrowed(Narrowing(subject=key))
+
+
+def under_topic(key: str) -> SiteList:
+    """In the order of `topics.sites_under`."""
+    return SiteList(
+        "filings JOIN listings USING (site) JOIN sites ON id = site"
+        " LEFT JOIN curation USING (site)",
+        "topic = ?",
+        (key,),
+        f"{_STARRED_FIRST}, score DESC, domain",
+    )
 
 
 def in_order(db: Database, sites: list[int]) -> list[Site]:
@@ -19,31 +90,13 @@ def in_order(db: Database, sites: list[int]) -> list[Site]:
     return [records[site] for site in sites if site in records]
 
 
-def _selected(db: Database, query: str, *values: object) -> list[Site]:
-    return in_order(db, [site for (site,) in db.rows(query, *values)])
-
-
-def in_found_order(db: Database, limit: int, offset: int = 0) -> list[Site]:
-    query = f"SELECT site FROM {_LISTED} WHERE {SHOWN} ORDER BY site LIMIT ? OFFSET ?"
-    return _selected(db, query, limit, offset)
-
-
 def random_site(db: Database) -> Site | None:
-    return next(iter(in_found_order(db, 1, random.randrange(count_shown(db) or 1))), None)
+    return next(iter(ALL.sites(db, 1, random.randrange(count_shown(db) or 1))), None)
 
 
-def last_read(db: Database, limit: int) -> list[Site]:
-    query = f"SELECT site FROM {_LISTED} WHERE {SHOWN} ORDER BY fetched_at DESC, site DESC LIMIT ?"
-    return _selected(db, query, limit)
-
-
-def marked(db: Database, mark: Literal["starred", "hidden"], limit: int, offset: int) -> list[Site]:
-    condition = "hidden = 1" if mark == "hidden" else "starred = 1 AND hidden = 0"
-    query = (
-        f"SELECT site FROM curation JOIN listings USING (site) WHERE {condition}"
-        " ORDER BY site LIMIT ? OFFSET ?"
-    )
-    return _selected(db, query, limit, offset)
+def shared_topics(topics: list[Topic]) -> list[Topic]:
+    """A topic of one site is nothing to browse by, and is left to search."""
+    return [topic for topic in topics if topic.sites > 1]
 
 
 def related_topics(db: Database, key: str, limit: int) -> list[Topic]:

@@ -5,9 +5,10 @@ from contextlib import contextmanager
 from itertools import groupby
 from operator import itemgetter
 
+from aggregator.models.post import Post
 from aggregator.models.site import Site
 from aggregator.store.db.database import Database, Row, marks
-from aggregator.store.directory import listings
+from aggregator.store.directory import listings, posts
 from aggregator.store.directory.curation import SHOWN
 from aggregator.store.directory.moves import moves_query
 from aggregator.store.directory.topics import Topic
@@ -51,7 +52,7 @@ def sound_records(db: Database) -> Iterator[Site]:
 
 
 def checked(record: Site) -> Site:
-    words = (record["title_words"], record["links"], record["feeds"])
+    words = (record["title_words"], record["links"], record["feeds"], record["subjects"])
     if not all(isinstance(value, list) for value in (record["keywords"], *words)):
         raise TypeError("a list was expected")
     if not all(isinstance(keyword["word"], str) for keyword in record["keywords"]):
@@ -91,6 +92,14 @@ def _is_shown(column: str) -> str:
 
 
 def records_with_text(db: Database) -> Iterator[tuple[Site, str]]:
-    for record in listings.records(db):
-        site = db.value("SELECT id FROM sites WHERE domain = ?", record["domain"])
+    for site, record in _records_by_id(db):
         yield record, visible_text(listings.passages_of(db, [site])[site])
+
+
+def records_with_posts(db: Database) -> Iterator[tuple[Site, list[Post]]]:
+    return ((record, posts.of_site(db, site)) for site, record in _records_by_id(db))
+
+
+def _records_by_id(db: Database) -> Iterator[tuple[int, Site]]:
+    for record in listings.records(db):
+        yield db.value("SELECT id FROM sites WHERE domain = ?", record["domain"]), record

@@ -1,0 +1,111 @@
+
+// Narrowing the static site's lists. What is recent is judged here, so that no file ages.
+//
+// The form's `data-source` has the `traits` of a list of one page. A longer list has `stem` and
+// `size` there, and its traits and each page's cards are scripts, loaded when they are needed.
+{
+  const AT_ONCE = 60;
+  const loaded = new Map();
+
+  const load = (src) => {
+    if (!loaded.has(src)) {
+      const script = Object.assign(document.createElement("script"), { src });
+      const data = new Promise((resolve, reject) => {
+        script.onload = () => resolve(script.data);
+        script.onerror = () => {
+          loaded.delete(src);
+          reject(new Error(`can't load ${src}`));
+        };
+      });
+      loaded.set(src, data);
+      document.head.append(script);
+    }
+    return loaded.get(src);
+  };
+
+  const daysAgo = (days) => {
+    const now = new Date();
+    return new Date(Date.UTC(now.getFullYear(), now.getMonth(), now.getDate() - days)).toISOString().slice(0, 10);
+  };
+
+  const matcher = (chosen) => {
+    const since = chosen.active && daysAgo(chosen.active);
+    return ([subjects, kind, language, date]) =>
+      (!chosen.subject || subjects.includes(chosen.subject)) &&
+      (!chosen.kind || kind === chosen.kind) &&
+      (!chosen.language || language === chosen.language) &&
+      (!since || (date ?? "") >= since);
+  };
+
+  // What the address asks for is offered even if no site has it, or the whole list would show.
+  const choose = (select, value) => {
+    if (select.name === "active" && !/^\d{0,5}$/.test(value)) return;
+    if (![...select.options].some((option) => option.value === value)) select.add(new Option(value, value));
+    select.value = value;
+  };
+
+  const offerNarrowing = (form) => {
+    const { traits, stem, size } = JSON.parse(form.dataset.source);
+    const list = form.nextElementSibling;
+    const own = [...list.children];
+    const byId = (id) => document.getElementById(id);
+    const whole = document.querySelectorAll("#total, nav.pager, [data-unnarrowed]");
+    let latest;
+
+    const card = async (index) => {
+      if (traits) return own[index];
+      const cards = await load(`./${stem},${Math.floor(index / size) + 1}.js`);
+      const holder = document.createElement("template");
+      holder.innerHTML = cards[index % size]; // escaped by the template that made it
+      return holder.content.firstElementChild;
+    };
+
+    const show = async (chosen, most) => {
+      const mine = (latest = Symbol());
+      const isNarrowed = Object.keys(chosen).length > 0;
+      let found = [];
+      let cards = own;
+      let failed = false;
+      if (isNarrowed) {
+        try {
+          const matches = matcher(chosen);
+          found = (traits ?? (await load(`./${stem},traits.js`))).flatMap((one, index) => (matches(one) ? [index] : []));
+          cards = await Promise.all(found.slice(0, most).map(card));
+        } catch {
+          [found, cards, failed] = [[], [], true];
+        }
+      }
+      if (mine !== latest) return;
+      list.replaceChildren(...cards);
+      for (const part of whole) part.hidden = isNarrowed;
+      byId("narrowed").hidden = !isNarrowed || failed;
+      byId("narrowed").lastElementChild.textContent = found.length.toLocaleString();
+      byId("nothing").hidden = cards.length > 0 || failed;
+      byId("unloaded").hidden = !failed;
+      byId("rest").hidden = found.length <= most;
+      byId("rest").firstElementChild.onclick = () => show(chosen, most + AT_ONCE);
+    };
+
+    const chosen = () => Object.fromEntries([...new FormData(form)].filter(([, value]) => value));
+    form.onchange = () => {
+      const query = new URLSearchParams(chosen()).toString();
+      history.replaceState(null, "", query ? `?${query}` : location.pathname);
+      show(chosen(), AT_ONCE);
+    };
+    const asked = new URLSearchParams(location.search);
+    for (const select of form.querySelectorAll("select")) choose(select, asked.get(select.name) ?? "");
+    show(chosen(), AT_ONCE);
+  };
+
+  const labelOptions = () => {
+    const language = document.documentElement.lang.slice(0, 2);
+    for (const option of document.querySelectorAll("option[data-zh]")) option.text = option.dataset[language];
+  };
+
+  addEventListener("DOMContentLoaded", () => {
+    labelOptions();
+    new MutationObserver(labelOptions).observe(document.documentElement, { attributeFilter: ["lang"] });
+    const form = document.getElementById("narrowing");
+    if (form?.querySelector("select")) offerNarrowing(form);
+  });
+}

@@ -1,0 +1,52 @@
+"""The latest posts of the whole directory, with only a few of any one site."""
+
+from aggregator.models.narrowing import Narrowing
+from aggregator.models.post import Post
+from aggregator.store.db.database import Database, Row
+from aggregator.store.directory import posts
+from aggregator.store.directory.curation import SHOWN
+from aggregator.store.directory.narrowing import condition
+
+MOST_OF_A_SITE = 3
+
+_COLUMNS = f"listings.title, {posts.COLUMNS}"
+
+
+class LatestPost(Post):
+    site_title: str
+
+
+def _query(columns: str, narrowing: Narrowing, per_site: int) -> tuple[str, list[object]]:
+    """It walks the index of dates, and so ends as soon as it has enough."""
+    where, values = condition(narrowing)
+    # A post is recent by its own date, not by its site's.
+    where = where.replace("listings.last_posted", "posts.date")
+    return (
+        f"SELECT {columns} FROM {posts.POSTS} WHERE posts.date IS NOT NULL"
+        f" AND place < {per_site:d} AND {SHOWN} AND {where}"
+        " ORDER BY posts.date DESC, posts.site, place LIMIT ? OFFSET ?",
+        values,
+    )
+
+
+def _from_row(row: Row) -> LatestPost:
+    return {**posts.from_row(row[1:]), "site_title": row[0]}
+
+
+def latest(
+    db: Database, narrowing: Narrowing, limit: int, offset: int = 0, per_site: int = MOST_OF_A_SITE
+) -> list[LatestPost]:
+    """Newest first. A post with no date is not among them."""
+    query, values = _query(_COLUMNS, narrowing, per_site)
+    return list(map(_from_row, db.rows(query, *values, limit, offset)))
+
+
+def count(db: Database, narrowing: Narrowing, most: int) -> int:
+    query, values = _query("1", narrowing, MOST_OF_A_SITE)
+    return int(db.value(f"SELECT count(*) FROM ({query}) AS latest", *values, most, 0))
+
+
+def headlines(db: Database, narrowing: Narrowing, limit: int) -> list[LatestPost]:
+    """The newest post of each site, unless too few sites have one."""
+    newest = latest(db, narrowing, limit, per_site=1)
+    return newest if len(newest) > limit // 2 or not newest else latest(db, narrowing, limit)
