@@ -111,11 +111,13 @@ class Website:
         for source, target in exporting.links(self._db):
             outgoing[source].append(names[target])
             incoming[target].append(names[source])
-        for site, its_posts in exporting.records_with_posts(self._db):
+        for site, posts in exporting.records_with_posts(self._db):
             domain = site["domain"]
-            links = {"links_in": incoming[domain], "links_out": outgoing[domain]}
+            links_in, links_out = incoming[domain], outgoing[domain]
             stem = f"sites/{file_stem(domain)}"
-            self._render(stem, "site.html", site=site, posts=its_posts, **links)
+            self._render(
+                stem, "site.html", site=site, posts=posts, links_in=links_in, links_out=links_out
+            )
 
     def _write_subjects(self, facets: Facets, entries: dict[str, _Entry]) -> None:
         for subject in facets.of_subjects(self._subjects):

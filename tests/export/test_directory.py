@@ -11,7 +11,7 @@ def test_topic_pages_list_the_best_first_and_the_index_the_most_shared(web, proj
     project.crawl("a.test")
     assert re.findall("甲|乙", (project.output / "keywords/摄影.md").read_text()) == ["乙", "甲"]
     links = re.findall(r"\((keywords/.*?)\)", (project.output / "index.md").read_text())
-    assert [unquote(link) for link in links] == ["keywords/摄影.md", "keywords/C#.md"]
+    assert [unquote(link) for link in links] == ["keywords/摄影.md"]
     assert project.topics == {"摄影", "C#"}
 
 

@@ -86,12 +86,23 @@ def test_the_api_narrows_and_counts(directory):
             assert [site["domain"] for site in found["sites"]] == [f"{n}.test" for n in names], path
             assert found["total"] == len(names)
         recent = api(address, "/posts?active=30")
-        assert [post["title"] for post in recent["posts"]] == ["Busy 1", "Busy 2", "Busy 3", HOSTILE]
+        assert [post["title"] for post in recent["posts"]] == [
+            "Busy 1",
+            "Busy 2",
+            "Busy 3",
+            HOSTILE,
+        ]
         assert (recent["total"], api(address, "/posts")["total"]) == (4, CODERS + 5)
         assert api(address, f"/search?q={quote('旅行')}&kind=other")["total"] == 1
         assert api(address, "/search?q=kernel&posts=1&language=en")["total"] == 1
         assert len(api(address, "/site/busy.test")["posts"]) == 12
-        for path in ("/", "/posts", "/subject/food", "/site/hidden.test", "/search?q=secret&posts=1"):
+        for path in (
+            "/",
+            "/posts",
+            "/subject/food",
+            "/site/hidden.test",
+            "/search?q=secret&posts=1",
+        ):
             assert "Secret" not in json.dumps(api(address, path))
         for path, status in {"/sites?subject=travle": 400, "/posts?active=x": 400, "/subject/x": 404}.items():  # fmt: skip
             assert ask(address, path).status == status
