@@ -264,13 +264,17 @@ def _lexicon(settings: BaseSettings) -> Lexicon:
     )
 
 
+def subjects(settings: BaseSettings) -> Subjects:
+    return Subjects(_own_list(settings, read_subjects, "AGGREGATOR_SUBJECTS", "subjects.txt"))
+
+
 def analyzer(settings: BaseSettings) -> Analyzer:
     return Analyzer(
         Tokenizer(_lexicon(settings), text(settings, "AGGREGATOR_TOKENIZER")),
         text(settings, "AGGREGATOR_RANKING"),
         integer(settings, "AGGREGATOR_MIN_COUNT"),
         integer(settings, "AGGREGATOR_MAX_COUNT"),
-        Subjects(_own_list(settings, read_subjects, "AGGREGATOR_SUBJECTS", "subjects.txt")),
+        subjects(settings),
     )
 
 
