@@ -1,5 +1,7 @@
 """The latest posts of the whole directory, with only a few of any one site."""
 
+from datetime import date, timedelta
+
 from aggregator.models.narrowing import Narrowing
 from aggregator.models.post import Post
 from aggregator.store.db.database import Database, Row
@@ -17,16 +19,16 @@ class LatestPost(Post):
 
 
 def _query(columns: str, narrowing: Narrowing, per_site: int) -> tuple[str, list[object]]:
-    """It walks the index of dates, and so ends as soon as it has enough."""
-    where, values = condition(narrowing)
-    # A post is recent by its own date, not by its site's.
-    where = where.replace("listings.last_posted", "posts.date")
-    return (
-        f"SELECT {columns} FROM {posts.POSTS} WHERE posts.date IS NOT NULL"
-        f" AND place < {per_site:d} AND {SHOWN} AND {where}"
-        " ORDER BY posts.date DESC, posts.site, place LIMIT ? OFFSET ?",
-        values,
-    )
+    parts, values = ["posts.date IS NOT NULL", f"place < {per_site:d}", SHOWN], []
+    if narrowing != Narrowing():
+        # The sites are found once. Asking of each post in turn takes long when few match.
+        where, values = condition(narrowing)
+        parts.append(f"posts.site IN (SELECT site FROM listings WHERE {where})")
+    if narrowing.active_days is not None:
+        parts.append("posts.date >= ?")
+        values.append((date.today() - timedelta(days=narrowing.active_days)).isoformat())
+    order = "ORDER BY posts.date DESC, posts.site, place LIMIT ? OFFSET ?"
+    return f"SELECT {columns} FROM {posts.POSTS} WHERE {' AND '.join(parts)} {order}", values
 
 
 def _from_row(row: Row) -> LatestPost:
