@@ -18,6 +18,7 @@ def add_site(db, domain, title, *words, url=None):
     record = Site(
         domain=domain, url=url or f"https://{domain}/", title=title, description="", language="zh",
         keywords=[{"word": word, "count": 1, "score": 1.0} for word in words], title_words=[], links=[],
+        kind="other", subjects=[], last_posted=None,
         feeds=[], depth=0, found_on=None, fetched_at="2026-01-01T00:00:00Z", rendered=False, starred=False, note="",
     )  # fmt: skip
     save_unvisited(db, record, ([]))
