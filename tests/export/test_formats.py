@@ -6,6 +6,7 @@ import shutil
 import pytest
 from lxml import etree, html
 
+from aggregator.export.single_files import SINGLE_FILES
 from tests.support.web import redirect
 
 TITLE = '=1+1 "<script>alert(1)</script>" ]]> &amp; 甲'
@@ -116,3 +117,13 @@ def test_only_an_earlier_export_is_replaced(web, project):
 def test_bad_input_gets_one_line(project, words, message):
     (line,) = project.run("export", *words, status=2).stderr.splitlines()
     assert message in line
+
+
+def test_a_csv_with_the_columns_of_0_1_0_is_replaced(project):
+    project.output.mkdir()
+    path = project.output / "sites.csv"
+    heading = "domain,url,title,description,language,keywords,title_words,links,feeds,depth,found_on,fetched_at,rendered,starred,note"
+    path.write_text(f"\ufeff{heading}\r\n", "utf-8")
+    with project.database() as db:
+        SINGLE_FILES["csv"].write(db, path)
+    assert "last_posted" in path.read_text("utf-8")

@@ -211,7 +211,8 @@ def test_all_wording_is_translated():
     folder = ROOT / "aggregator/pages"
     templates = "".join(path.read_text("utf-8") for path in folder.glob("templates/*.html"))
     used = {text for _, text in re.findall(r"""\bt\((["'])(.*?)\1""", templates)}
-    assert used
+    used |= set(re.findall(r'option\("\w+", [^,]+, "(.*?)"', templates))
+    assert {"Search", "Any kind"} <= used
     assert used <= set(json.loads((folder / "chinese.json").read_bytes()))
 
 
@@ -316,7 +317,7 @@ def test_it_serves_and_exports_from_a_zipped_package(project):
     project.environment["PYTHONPATH"] = str(egg)
     fill(project, {"domain": "a.test"})
     with serving(project) as address:
-        assert "主要话题" in ask(address, "/", Accept_Language="fr, en;q=0.5, zh;q=0.8").text
+        assert "谁在写些什么" in ask(address, "/", Accept_Language="fr, en;q=0.5, zh;q=0.8").text
         assert ask(address, "/static/map.js").headers.get_content_type() == "text/javascript"
     for name, path in [("html", "html/index.html"), ("graphml", "links.graphml")]:
         project.run("export", name)
