@@ -37,7 +37,7 @@ class FeedFinder:
         self._home, self._claim, self._reader, self._known = home, claim, reader, known
         self._known_urls = list(filter(None, map(parse_url, known.feeds)))
         self._feeds: list[WorkingFeed] = []
-        self._failed: list[Url] = []
+        self._gone: list[Url] = []
 
     async def find(self) -> list[WorkingFeed]:
         """The main one first."""
@@ -56,7 +56,7 @@ class FeedFinder:
             if len(feeds) == limits.FEEDS_PER_SITE or len(tried) == limits.FEEDS_TRIED:
                 break
         if not feeds:  # one may be back while the home page is unchanged
-            self._reader.validators.update({address(url): {} for url in self._failed})
+            self._reader.validators.update({address(url): {} for url in self._gone})
         return feeds
 
     async def _try(self, candidate: Candidate) -> WorkingFeed | None:
@@ -72,11 +72,11 @@ class FeedFinder:
             )
         except FetchError as error:
             logger.debug("No feed at %s: %s", url, error)
-            if candidate.is_announced or url in known or _may_pass(error):
-                self._failed.append(url)
-            if url in known and _may_pass(error):
-                self._reader.validators[address(url)] = self._claim.validators.get(address(url), {})
-                return as_before
+            if _may_pass(error):
+                self._reader.validators[address(url)] = {}  # so that the next visit asks again
+                return as_before if url in known else None
+            if candidate.is_announced or url in known:
+                self._gone.append(url)
             return None
         if feed is None:
             return as_before

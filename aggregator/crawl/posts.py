@@ -41,9 +41,12 @@ async def read_writing(
         announced = announced_feeds(home)[: limits.FEEDS_PER_SITE]
         return Writing(list(map(str, announced)) or known.feeds, known.posts, known.passages)
 
+    async def read_lists(url: Url) -> Page | None:
+        return reader.lists_at(url) or await try_page(url)
+
     feeds = await FeedFinder(home, claim, reader, known).find()
     in_feed = feeds[0].posts if feeds else []
-    on_pages = await _posts_on_pages(home, in_feed, claim, reader, try_page)
+    on_pages = await _posts_on_pages(home, in_feed, claim, read_lists)
     found = _together(in_feed, on_pages)
     posts = merged(found, known.posts)[: claim.posts]
 
@@ -55,12 +58,12 @@ async def read_writing(
         stored = set(map(post_key, known.posts))
         news = [p for p in posts if post_key(p) not in stored and p["title"] not in titles]
         passages = [*_passages(news, claim.posts), *passages]
-    passages += await read_tag_page(home, posts, try_page)
+    passages += await read_tag_page(home, posts, read_lists)
     return Writing([str(feed.url) for feed in feeds], posts, passages)
 
 
 async def _posts_on_pages(
-    home: Page, in_feed: list[Post], claim: Claim, reader: SiteReader, try_page: TryPage
+    home: Page, in_feed: list[Post], claim: Claim, try_page: TryPage
 ) -> list[Post]:
     """Nothing where the feed is up to date."""
     posts = posts_of_page(home, home, claim.domain)
@@ -68,8 +71,8 @@ async def _posts_on_pages(
         return []
     dated = sum(1 for post in posts if post["date"])
     if dated < min(claim.posts, _ENOUGH_POSTS) and (url := archive_page(home)):
-        archive = reader.longest_list if reader.has_seen(url) else await try_page(url)
-        if archive and archive.may_be_listed and not archive.document.spam:
+        archive = await try_page(url)
+        if archive and not archive.document.spam:
             posts = merged(posts, posts_of_page(archive, home, claim.domain))
     return newest_first(posts)
 

@@ -5,6 +5,7 @@ import string
 from collections.abc import Callable, MutableMapping
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from aggregator import limits
@@ -34,7 +35,7 @@ from aggregator.net.messages import (
 from aggregator.net.robots import ForbiddenByRobots
 from aggregator.store.directory.posts import Known
 from aggregator.store.queue.checkpoints import Checkpoints
-from aggregator.text.document import HEAD_ZONES, Document, Zone
+from aggregator.text.document import HEAD_ZONES, Document, Entry, Zone
 from aggregator.text.feeds import Feed, parse_feed
 from aggregator.text.head import by_refresh, feeds_in_header
 from aggregator.text.notices import CHALLENGE, is_notice
@@ -47,6 +48,7 @@ _CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 _FORWARDING_PAGE_CHARS = 400  # with more text than this, a page is there to be read
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/xml", "text/xml")
 _MOST_FRAMES = 5
+_MOST_LISTS = 100  # the archive and the tag page are among the first pages of a long visit
 _WALL_STATUSES = (401, 403, 429, 451)
 _CHALLENGE_STATUSES = (*_WALL_STATUSES, 503)
 _CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated")
@@ -91,6 +93,18 @@ class VisitContext:
     """Gives what is stored of the posts of the site with this id."""
 
 
+class _Lists(NamedTuple):
+    url: Url
+    base: str
+    entries: list[Entry]
+    tags: list[str]
+
+    @classmethod
+    def from_json(cls, value: Any) -> "_Lists":
+        url, base, entries, tags = value
+        return cls(Url._make(url), base, list(map(Entry._make, entries)), tags)
+
+
 class SiteReader:
     """Reads the pages of one site, each URL once. With no `site`, it goes wherever it is led."""
 
@@ -101,11 +115,10 @@ class SiteReader:
         self._cookies = Cookies()
         self.halves: set[Url] = set()
         """The pages that broke off before their end."""
-        self.longest_list: Page | None = None
-        """Of the pages read, the one that lists the most posts."""
         self._fetched_early: dict[Url, Reply] = {}
         self._unmodified: dict[Url, Reply] = {}
         self._seen: MutableMapping[str, bool] = {}
+        self._lists: MutableMapping[str, _Lists] = {}
         self._shells: MutableMapping[str, bool] = {}  # whether there was a browser for each
         self.validators: MutableMapping[str, dict[str, str]] = {}
 
@@ -120,6 +133,7 @@ class SiteReader:
     def keep_in(self, journal: Journal) -> None:
         """Take up what the journal has of an earlier reader, and add to it. Cookies stay out."""
         self._seen = journal.table("seen", self._seen)
+        self._lists = journal.table("lists", self._lists, _Lists.from_json)
         self._shells = journal.table("shells", self._shells)
         self.validators = journal.table("validators", self.validators)
 
@@ -167,7 +181,21 @@ class SiteReader:
                 or (friends_of and has_friends_to_load(page, reply, friends_of, self._rules))
             ):
                 page = await self._render(reply) or page
+            self._keep_lists(url, page)
             return await self._with_frames(page) if page.document.is_frameset else page
+
+    def _keep_lists(self, url: Url, page: Page) -> None:
+        document = page.document
+        is_listing = (document.entries or document.tags) and not document.spam
+        if is_listing and len(self._lists) < _MOST_LISTS:
+            lists = _Lists(page.url, document.base, document.entries, document.tags)
+            self._lists[without_session_id(url).location] = lists
+
+    def lists_at(self, url: Url) -> Page | None:
+        """A page that has been read, with nothing left but the posts and tags that it lists."""
+        if (kept := self._lists.get(without_session_id(url).location)) is None:
+            return None
+        return Page(kept.url, Document(base=kept.base, entries=kept.entries, tags=kept.tags))
 
     async def read_feed(
         self, url: Url, validators: Validators, summaries: int
@@ -277,11 +305,7 @@ class SiteReader:
         may_be_feed = media_type(reply.content_type) in _FEED_TYPES
         if may_be_feed and len(self._fetched_early) < limits.FEEDS_TRIED:
             self._fetched_early[reply.url] = reply  # a link may have led to the feed
-        page = await self._parse(reply)
-        longest = self.longest_list.document.entries if self.longest_list else ()
-        if len(page.document.entries) > len(longest):
-            self.longest_list = page
-        return page
+        return await self._parse(reply)
 
     async def _is_challenge(self, reply: Reply) -> bool:
         if any(reply.headers.get(name) in ("challenge", "captcha") for name in _CHALLENGE_HEADERS):

@@ -186,6 +186,19 @@ def test_revisits_lose_nothing_and_download_nothing_twice(web, project):
     assert statuses == [[200, 304], [200, 304], [200]]
 
 
+def test_a_visit_of_many_pages_has_the_lists_of_those_that_it_read(web, project):
+    tags = "".join(
+        f'<a href="/tags/{n}/">{tag}</a>' for n, tag in enumerate(["胶片", "暗房", "相纸"])
+    )
+    web.add("a.test", {"/": page("甲", '<a href="/archives">归档</a><a href="/tags/">标签</a>')})
+    web.add("a.test", {"/archives": redirect("/archives/"), "/tags/": page("标签", tags)})
+    web.add("a.test", {"/archives/": page("归档", listing(NEWER, NEW, OLD))})
+    project.crawl("a.test", pages=5)
+    assert posts(project, "a.test") == shown(NEWER, NEW, OLD)
+    assert "暗房" in dict(passages(project)["a.test"])[Zone.TAG_PAGE]
+    assert len(web.asked(path="/archives/")) == len(web.asked(path="/tags/")) == 1
+
+
 def test_no_posts_are_wanted(web, project):
     home = page("甲", '<a href="/archives/">归档</a><a href="/tags/">标签</a>', announce("/f"))
     web.add("a.test", {"/": home, "/f": rss(NEW)})
