@@ -23,42 +23,222 @@ function element(tag, properties, ...children) {
   return made;
 }
 
-function fold(text) {
-  const { simplified } = window.searchIndex;
-  return text.normalize("NFKC").toLowerCase().replace(/[㐀-鿿]/g, (char) => simplified[char] ?? char);
+// Reading a query: the twin of text/search_terms.py and text/search_query.py, which say why.
+
+const MOST_WORDS = 12;
+const LONGEST_QUERY = 200;
+const LONGEST_NAME = 8;
+const LONGEST_TO_LOOK_UP = 20;
+const TERM_CHARS = 60;
+const CONNECTIVES = ["的", "与", "和", "及"];
+const UNSPACED = "㐀-䶿一-鿿ぁ-ヿ가-힣";
+const LETTER = `(?:(?![${UNSPACED}])[\\p{L}\\p{N}])`;
+const WORDLIKE = "\\p{L}\\p{N}_";
+const CHARACTER = new RegExp(`^[${UNSPACED}]`);
+const UNPRINTABLE = /[\0-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ufeff]/g;
+const GAP = `[,;!?、。|]+|(?<=[${UNSPACED}])[^${WORDLIKE}${UNSPACED}]+(?=[${UNSPACED}])`;
+const TERM =
+  `[${UNSPACED}]|${LETTER}{1,${TERM_CHARS}}(?:\\+\\+|(?<=[cf])#)?` +
+  `|(?:(?<!${LETTER})|(?<=(?<![${WORDLIKE}])(?:asp|vb)))\\.net(?!${LETTER})`;
+
+const isCharacter = (term) => CHARACTER.test(term);
+const isCountable = (word) => /^[a-z]{3,}$/.test(word);
+const label = (terms) => `=${[...terms.join("")].slice(0, TERM_CHARS).join("")}`;
+
+// Each as its terms.
+function wordsOf(text) {
+  const folded = text.replace(UNPRINTABLE, "").normalize("NFKC").toLowerCase();
+  return folded
+    .replace(/[㐀-鿿]/g, (char) => searchIndex.simplified[char] ?? char)
+    .split(/\s+/)
+    .flatMap((word) => word.split(new RegExp(GAP, "u")))
+    .map((word) => word.match(new RegExp(TERM, "gu")))
+    .filter(Boolean);
 }
 
-// The index can be large, so it is loaded only for a search.
-function loadSites() {
-  return new Promise((onload, onerror) => {
-    document.head.append(element("script", { src: "search-index.js", onload, onerror }));
-  }).then(() =>
-    window.searchIndex.sites.map((site) => ({
-      site,
-      weighted: [
-        [4, fold(site.words.join("\n"))],
-        [3, fold(site.title)],
-        [1, fold(site.text)],
-      ],
-    })),
-  );
+function pluralOf(word) {
+  if (/(s|sh|ch|x)$/.test(word)) return `${word}es`;
+  return /[^aeiou]y$/.test(word) ? `${word.slice(0, -1)}ies` : `${word}s`;
 }
 
-function rank(sites, needles) {
-  const found = [];
-  for (const { site, weighted } of sites) {
-    const scores = needles.map((needle) =>
-      weighted.reduce((sum, [weight, text]) => (text.includes(needle) ? sum + weight : sum), 0),
-    );
-    if (scores.every(Boolean)) found.push({ site, score: scores.reduce((a, b) => a + b) });
+function numbersOf(terms) {
+  const word = terms.at(-1);
+  const forms = [word];
+  if (isCountable(word) && !searchIndex.notPlurals.includes(word)) {
+    const stems = [word.slice(0, -1), word.slice(0, -2), `${word.slice(0, -3)}y`];
+    forms.push(...stems.filter((stem) => isCountable(stem) && pluralOf(stem) === word));
+    if (!searchIndex.notPlurals.includes(pluralOf(word))) forms.push(pluralOf(word));
   }
-  // Starred sites are first among equals.
-  return found.sort((a, b) => b.score - a.score || Number(b.site.starred) - Number(a.site.starred)).map(({ site }) => site);
+  return forms.map((form) => [...terms.slice(0, -1), form]);
 }
+
+function namesOf(terms) {
+  return numbersOf(terms).map((form) => searchIndex.names[label(form)]).find(Boolean);
+}
+
+function needleOf(terms) {
+  const typed = numbersOf(terms);
+  const others = (namesOf(terms) ?? []).flatMap((name) => numbersOf(name.split(" ")));
+  const inText = [...typed, ...others.filter((form) => !/^([a-z]{1,2}|.)$/u.test(form.join(" ")))];
+  return [...new Set([...inText.map((form) => form.join(" ")), ...[...typed, ...others].map(label)])];
+}
+
+async function splitWord(word) {
+  if (namesOf(word)) return [word];
+  async function isTopic(terms) {
+    if (namesOf(terms)) return true;
+    const mayAsk = word.length <= LONGEST_TO_LOOK_UP && terms.every(isCharacter);
+    return mayAsk && (await postingsOf("sites", label(terms))).size > 0;
+  }
+  const cuts = new Set([0]);
+  for (let start = 0; start < word.length; ) {
+    let end = start;
+    while (end < word.length && !isCharacter(word[end])) end += 1;
+    for (let stop = Math.min(start + LONGEST_NAME, word.length); stop > Math.max(start + 1, end); stop -= 1) {
+      if (stop - start < word.length && (await isTopic(word.slice(start, stop)))) end = stop;
+    }
+    if (end > start) cuts.add(start).add(end);
+    start = Math.max(end, start + 1);
+  }
+  const places = [...cuts.add(word.length)];
+  return withoutStrays(places.slice(1).map((end, n) => word.slice(places[n], end)));
+}
+
+function withoutStrays([first, ...rest]) {
+  const isStray = (piece) => piece.length === 1 && isCharacter(piece[0]);
+  const kept = [first];
+  rest.forEach((piece, n) => {
+    if (isStray(piece) && CONNECTIVES.includes(piece[0]) && n < rest.length - 1) return;
+    kept.push(isStray(piece) || isStray(kept.at(-1)) ? [...kept.pop(), ...piece] : piece);
+  });
+  return kept;
+}
+
+async function parseQuery(text) {
+  const words = wordsOf([...text].slice(0, LONGEST_QUERY).join("")).slice(0, MOST_WORDS);
+  const split = await Promise.all(words.map(splitWord));
+  const together = words.filter((_, n) => split[n].length > 1).map(needleOf);
+  const pieces = split.flat().slice(0, 2 * MOST_WORDS);
+  const needles = pieces.map(needleOf);
+  for (let start = 0; start < pieces.length; ) {
+    let end = Math.min(start + LONGEST_NAME, pieces.length);
+    while (end > start + 1 && !namesOf(pieces.slice(start, end).flat())) end -= 1;
+    if (end > start + 1) {
+      together.push(needleOf(pieces.slice(start, end).flat()));
+      needles.slice(start, end).forEach((needle) => needle.push(...together.at(-1)));
+    }
+    start = end;
+  }
+  return { needles, together };
+}
+
+// The indexes, as export/search_files.py writes them. A file is loaded when it is first needed.
+
+const FIELDS = 4;
+const loadedFiles = new Map();
+const searchParts = new Map();
+window.searchPart = (name, content) => searchParts.set(name, content);
+
+function loadFile(src) {
+  if (!loadedFiles.has(src)) {
+    const loading = new Promise((onload, onerror) => {
+      document.head.append(element("script", { src, onload, onerror }));
+    });
+    loading.catch(() => loadedFiles.delete(src));
+    loadedFiles.set(src, loading);
+  }
+  return loadedFiles.get(src);
+}
+
+async function loadPart(name) {
+  await loadFile(`search/${name}.js?${searchIndex.version}`);
+  return searchParts.get(name);
+}
+
+function shardOf(term, count) {
+  let start = [...term.replace(/^=/, "")];
+  if (!term.startsWith(":")) start = start.slice(0, isCharacter(start[0]) ? 1 : 3);
+  return start.reduce((number, char) => (number * 65599 + char.codePointAt(0)) % 1000003, 0) % count;
+}
+
+// The places of a term, by document.
+async function postingsOf(index, term) {
+  const shard = await loadPart(`${index}-terms-${shardOf(term, searchIndex.shards[index])}`);
+  const numbers = Object.hasOwn(shard, term) ? shard[term] : [];
+  const postings = new Map();
+  for (let at = 0, id = 0; at < numbers.length; at += 2 + numbers[at + 1]) {
+    id += numbers[at];
+    postings.set(id, numbers.slice(at + 2, at + 2 + numbers[at + 1]));
+  }
+  return postings;
+}
+
+// By document, the fields that have one of a needle's phrases, each with whether as a whole label.
+async function fieldsWith(index, needle) {
+  const found = new Map();
+  async function look(phrase) {
+    const [first, ...rest] = await Promise.all(phrase.split(" ").map((term) => postingsOf(index, term)));
+    for (const [id, places] of first) {
+      for (const place of places) {
+        if (!rest.every((next, n) => next.get(id)?.includes(place + (n + 1) * FIELDS))) continue;
+        if (!found.has(id)) found.set(id, new Map());
+        const fields = found.get(id);
+        fields.set(place % FIELDS, fields.get(place % FIELDS) || phrase.startsWith("="));
+      }
+    }
+  }
+  await Promise.all(needle.map(look));
+  return found;
+}
+
+// A test of whether a document is among those that the reader has narrowed to.
+async function narrowedTo(index, asked) {
+  const named = ["subject", "kind", "language"].filter((name) => asked[name]);
+  const within = await Promise.all(named.map((name) => postingsOf(index, `:${name}:${asked[name]}`)));
+  const posted = asked.active && (await postingsOf(index, ":posted"));
+  const day = new Date();
+  day.setDate(day.getDate() - Number(asked.active));
+  const since = day.getFullYear() * 10000 + (day.getMonth() + 1) * 100 + day.getDate();
+  return (id) => within.every((ids) => ids.has(id)) && (!posted || posted.get(id)?.[0] >= since);
+}
+
+// The weights are those of store/directory/search.py.
+const STARRED = 2;
+const WEIGHT_IN = {
+  sites: (fields) => [...fields].reduce((sum, [field, isLabel]) => sum + [isLabel ? 10 : 5, 6, 3, 0.5][field], 0),
+  posts: (fields) => [3, 2, 1][Math.min(...fields.keys())],
+};
+
+// The documents that match, best first. Posts are numbered from the newest.
+async function findIn(index, { needles, together }, asked) {
+  if (!needles.length) return [];
+  const lookUp = (some) => Promise.all(some.map((needle) => fieldsWith(index, needle)));
+  const [each, whole, isWanted, starred] = await Promise.all([
+    lookUp(needles),
+    lookUp(together),
+    narrowedTo(index, asked),
+    index === "sites" ? postingsOf(index, ":starred") : new Map(),
+  ]);
+  return [...each[0].keys()]
+    .filter((id) => each.every((found) => found.has(id)) && isWanted(id))
+    .map((id) => ({
+      id,
+      isExact: whole.every((found) => found.has(id)),
+      score: each.reduce((sum, found) => sum + WEIGHT_IN[index](found.get(id)), starred.has(id) ? STARRED : 0),
+    }))
+    .sort((a, b) => b.isExact - a.isExact || b.score - a.score || a.id - b.id)
+    .map(({ id }) => id);
+}
+
+// The results.
 
 // The card comes escaped from the template. Only its topics depend on the search.
-function card(site, needles) {
-  const matches = (word) => needles.some((needle) => fold(word).includes(needle));
+function siteCard(site, needles) {
+  const matches = (word) => {
+    const terms = wordsOf(word).flat();
+    const row = ` ${terms.join(" ")} ${label(terms)} `;
+    return needles.flat().some((phrase) => row.includes(` ${phrase} `));
+  };
   const words = [...site.words.filter(matches), ...site.words.filter((word) => !matches(word))];
   const topic = (word) =>
     element("li", {}, element("a", { href: `?q=${encodeURIComponent(word)}` }, word));
@@ -67,41 +247,93 @@ function card(site, needles) {
   return made;
 }
 
+function postCard({ url, title, date, summary, site, page }) {
+  const name = element("bdi", {}, title || url);
+  const source = [element("a", { href: page }, element("bdi", {}, site))];
+  if (date) source.push(" ", element("time", {}, date));
+  const made = element(
+    "article",
+    { className: "card post" },
+    element("h3", {}, url ? element("a", { href: url, rel: "noreferrer nofollow" }, name) : name),
+    element("p", { className: "domain" }, ...source),
+  );
+  if (summary) made.append(element("p", { className: "about" }, summary));
+  return made;
+}
+
+async function resultCard(index, id, needles) {
+  const size = searchIndex.cardsInAFile;
+  const cards = await loadPart(`${index}-cards-${Math.floor(id / size)}`);
+  return (index === "sites" ? siteCard : postCard)(cards[id % size], needles);
+}
+
 function offerSearch(results) {
-  const input = document.querySelector("input[name=q]");
+  const controls = ["q", "subject", "kind", "language", "active", "posts"]
+    .map((name) => document.querySelector(`:is(input, select)[name=${name}]`))
+    .filter(Boolean);
   const list = results.querySelector(".results");
+  const count = document.getElementById("count");
   const more = document.getElementById("more");
-  let loading;
+  let latest;
+
+  function whatIsAsked() {
+    const given = controls.filter((one) => (one.type === "checkbox" ? one.checked : one.value));
+    return Object.fromEntries(given.map((one) => [one.name, one.value]));
+  }
+
+  function say(total, ...states) {
+    count.textContent = total.toLocaleString();
+    for (const part of results.querySelectorAll("[data-for]")) part.hidden = !states.includes(part.dataset.for);
+    results.setAttribute("aria-busy", "false");
+  }
 
   async function search() {
-    const query = input.value.trim();
-    results.hidden = !query;
-    document.getElementById("front").hidden = Boolean(query);
-    if (!query) return;
-    const sites = await (loading ??= loadSites());
-    if (query !== input.value.trim()) return;
-    const needles = fold(query).split(/\s+/);
-    const found = rank(sites, needles);
-    document.getElementById("count").textContent = found.length.toLocaleString();
-    more.onclick = () => {
-      const shown = list.childElementCount;
-      list.append(...found.slice(shown, shown + RESULTS_AT_ONCE).map((site) => card(site, needles)));
-      more.hidden = list.childElementCount === found.length;
-    };
-    list.replaceChildren();
-    more.onclick();
+    const asked = (latest = whatIsAsked());
+    const [text, index] = [asked.q?.trim(), asked.posts ? "posts" : "sites"];
+    results.hidden = !text;
+    document.getElementById("front").hidden = Boolean(text);
+    if (!text) return;
+    results.setAttribute("aria-busy", "true");
+    try {
+      await loadFile("search-index.js");
+      const query = await parseQuery(text);
+      const found = await findIn(index, query, asked);
+      const showFrom = async (start) => {
+        const ids = found.slice(start, start + RESULTS_AT_ONCE);
+        const cards = await Promise.all(ids.map((id) => resultCard(index, id, query.needles)));
+        if (asked !== latest) return;
+        list.replaceChildren(...[...list.children].slice(0, start), ...cards);
+        more.hidden = list.childElementCount === found.length;
+        more.onclick = () => showFrom(start + RESULTS_AT_ONCE);
+        say(found.length, index, found.length ? "" : "nothing");
+      };
+      await showFrom(0);
+    } catch (error) {
+      // A file did not load, and the last search's results must not pass for this one's.
+      if (asked !== latest) return;
+      list.replaceChildren();
+      more.hidden = true;
+      say("?", index, "failure");
+      throw error;
+    }
   }
 
-  function typed(event) {
+  function changed(event) {
     if (event.isComposing) return; // pinyin that is not yet a word
     search();
-    history.replaceState(null, "", `?q=${encodeURIComponent(input.value)}`);
+    history.replaceState(null, "", `?${new URLSearchParams(whatIsAsked())}`);
   }
 
-  input.addEventListener("input", typed);
-  input.addEventListener("compositionend", typed);
-  input.form.onsubmit = (event) => event.preventDefault();
-  input.value = new URLSearchParams(location.search).get("q") ?? "";
+  const inAddress = new URLSearchParams(location.search);
+  for (const control of controls) {
+    const given = inAddress.get(control.name) ?? "";
+    if (control.type === "checkbox") control.checked = Boolean(given);
+    else control.value = given;
+    if (given && control.selectedIndex === -1) control.add(new Option(given, given, false, true));
+    control.addEventListener("input", changed);
+    control.addEventListener("compositionend", changed);
+    control.form?.addEventListener("submit", (event) => event.preventDefault());
+  }
   search();
 }
 

@@ -31,9 +31,9 @@ _HEAD_CANDIDATES = 1500
 _FILED_CANDIDATES = 300
 _TEXTS_RANKED_TOGETHER = 40
 
-IS_A_TOPIC, IN_A_TOPIC, IN_THE_TITLE, IN_THE_DESCRIPTION = 10.0, 5.0, 6.0, 3.0
-IN_A_POSTS_TITLE, IN_A_TAG, IN_THE_SUMMARY = 3.0, 2.0, 1.0
-STARRED, _STARRED_IN_TEXT = 2.0, 0.05
+_IS_A_TOPIC, _IN_A_TOPIC, _IN_THE_TITLE, _IN_THE_DESCRIPTION = 10.0, 5.0, 6.0, 3.0
+_IN_A_POSTS_TITLE, _IN_A_TAG, _IN_THE_SUMMARY = 3.0, 2.0, 1.0
+_STARRED, _STARRED_IN_TEXT = 2.0, 0.05
 
 Scored = tuple[int, float]
 
@@ -162,8 +162,8 @@ def _in_head(matches: Matches, query: Query, needles: list[Needle]) -> Iterator[
         if all(weights):
             score = sum(weights[: len(query.needles)]) + filed.get(head.site, 0.0)
             if len(query.needles) > 1 and is_label(whole_query, head.topics):
-                score += IS_A_TOPIC
-            yield head.site, score + (STARRED if head.starred else 0)
+                score += _IS_A_TOPIC
+            yield head.site, score + (_STARRED if head.starred else 0)
 
 
 def _in_text(matches: Matches, query: Query, sites: list[int]) -> Iterator[Scored]:
@@ -174,13 +174,13 @@ def _in_text(matches: Matches, query: Query, sites: list[int]) -> Iterator[Score
             for needle in query.needles
         ]
         # Below every site that has all the words in its head.
-        capped = sum(min(weight, IN_THE_DESCRIPTION - 0.1) for weight in weights)
+        capped = sum(min(weight, _IN_THE_DESCRIPTION - 0.1) for weight in weights)
         yield head.site, capped + (_STARRED_IN_TEXT if head.starred else 0)
 
 
 def _weight(needle: Needle, head: Head) -> float:
-    as_topic = IS_A_TOPIC if is_label(needle, head.topics) else IN_A_TOPIC
-    places = {as_topic: head.topics, IN_THE_TITLE: head.title, IN_THE_DESCRIPTION: head.about}
+    as_topic = _IS_A_TOPIC if is_label(needle, head.topics) else _IN_A_TOPIC
+    places = {as_topic: head.topics, _IN_THE_TITLE: head.title, _IN_THE_DESCRIPTION: head.about}
     return sum(weight for weight, row in places.items() if occurrences(needle, row))
 
 
@@ -198,9 +198,9 @@ def _posts_at(db: Database, places: list[tuple[int, int]]) -> dict[tuple[int, in
 
 
 def _post_score(query: Query, post: Post) -> float:
-    places = {IN_A_POSTS_TITLE: row_of(post["title"]), IN_A_TAG: row_of(labels=post["tags"])}
+    places = {_IN_A_POSTS_TITLE: row_of(post["title"]), _IN_A_TAG: row_of(labels=post["tags"])}
     return sum(
-        next((weight for weight, row in places.items() if occurrences(needle, row)), IN_THE_SUMMARY)
+        next((weight for weight, row in places.items() if occurrences(needle, row)), _IN_THE_SUMMARY)
         for needle in query.needles
     )
 

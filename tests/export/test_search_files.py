@@ -1,0 +1,101 @@
+"""The static site's search against the server's, in a real browser."""
+
+import pytest
+from playwright.sync_api import expect
+
+from aggregator.export import search_files
+from aggregator.export.website import Website
+from aggregator.models.narrowing import Narrowing
+from aggregator.store.directory.curate import curate
+from aggregator.store.directory.search import find_posts, find_sites
+from aggregator.text.topic_names import packaged_names
+from tests.support.searchable import add_blogs, add_site, post
+
+HOSTILE = "</script><img src=x onerror=alert(1)>"
+QUERIES = """git|github|digit|机器学习|機器學習|學習|学机|machine learning|Machine-Learning|learning machine|ML
+|演算法|algorithm|algorithms|算法，机器学习|算法、機器學習。|机器学习算法|机器学习的算法|机器学习算法题|的算法
+|machine learning算法|golang|go|Go语言|go语言git|library|libraries|caches|windows|window|梯度|优化|c++|C#|c|ｃ＋＋
+|.net|asp.net|net|film.net|node.js|nodejs|js|胶片暗房|胶片与暗房|暗房胶片师|猫|机器·学习|「算法」|(算法)(胶片)
+|"(*|constructor|__proto__|=go|:starred|秘密|值得|CAFÉ|straße|привет|カメラ|사진|𠮷|乾隆|瞭解|img|snake_case|go\u200blang"""
+NARROWINGS = [
+    {"subject": "ai"},
+    {"kind": "other"},
+    {"language": "en", "subject": "ai"},
+    {"active": "30"},
+    {"active": "365", "language": "zh"},
+]
+ASK = """async (asked) => {
+  for (const control of document.querySelectorAll("input[name], select[name]")) {
+    if (control.type === "checkbox") control.checked = control.name in asked;
+    else control.value = asked[control.name] ?? "";
+  }
+  const results = document.getElementById("results");
+  document.querySelector("[name=q]").dispatchEvent(new Event("input"));
+  while (results.ariaBusy === "true") await new Promise((done) => setTimeout(done));
+  const shown = results.querySelectorAll(asked.posts ? "h3" : ".domain");
+  return [Number(document.getElementById("count").textContent), [...shown].map((one) => one.textContent)];
+}"""
+
+
+@pytest.fixture
+def db(project, monkeypatch):
+    monkeypatch.setattr(search_files, "_NUMBERS_IN_A_SHARD", 100)
+    monkeypatch.setattr(search_files, "_CARDS_IN_A_FILE", 3)
+    project.output.mkdir()
+    with project.database() as db:
+        add_blogs(db)
+        odd = "Café Straße Привет カメラ 사진 𠮷野家 乾隆 了解 ASP.NET snake_case"
+        script = post(HOSTILE, 3, HOSTILE) | {"url": "javascript:alert(1)"}
+        add_site(db, "odd", description=odd, written=[script, post(odd)])
+        add_site(db, "hidden", "秘密", "算法", written=[post("秘密算法")])
+        for n, names in enumerate(list(packaged_names().values())[:10]):
+            add_site(db, f"named{n}", names[-1], written=[post(names[0], n)])
+        curate(db, "hidden.test", "hide")
+        curate(db, "gopher.test", "note", "值得一读")
+        Website(db, project.output / "html").write()
+        yield db
+
+
+def on_the_server(db, asked):
+    if "posts" in asked:
+        found = find_posts(db, asked["q"], Narrowing.parse(asked), 60)
+        return [found.total, [hit.post["title"] for hit in found.hits]]
+    found = find_sites(db, asked["q"], Narrowing.parse(asked), 60)
+    return [found.total, [hit.site["domain"] for hit in found.hits]]
+
+
+def test_the_static_site_finds_what_the_server_does(project, db, browser):
+    page = browser.new_page()
+    page.goto((project.output / "html/index.html").as_uri())
+    names = [name for some in list(packaged_names().values())[:10] for name in some]
+    asking = [{"q": query.strip()} for query in [*QUERIES.split("|"), *names]]
+    asking += [{"q": query, **only} for query in ("算法", "go", "node.js") for only in NARROWINGS]
+    asking += [{**asked, "posts": "1"} for asked in asking]
+    with_results = 0
+    for asked in asking:
+        static, served = page.evaluate(ASK, asked), on_the_server(db, asked)
+        with_results += bool(served[0])
+        if "posts" not in asked:  # only the server knows the score of a site's topic
+            static[1].sort()
+            served[1].sort()
+        assert static == served, asked
+    assert with_results > len(asking) / 2
+    assert page.evaluate(ASK, {"q": "git"}) == [1, ["gopher.test"]]
+    assert page.evaluate(ASK, {"q": "机器学习算法"})[1][0] == "exact.test"
+
+
+def test_a_search_in_the_address_loads_little_and_shows_text_as_text(project, db, browser):
+    folder, page, asked = project.output / "html", browser.new_page(), []
+    page.on("request", lambda request: asked.append(request.url))
+    page.goto(f"{(folder / 'index.html').as_uri()}?q=onerror&posts=1&kind=blog")
+    expect(page.locator("#results h3")).to_have_text([HOSTILE])
+    assert not page.locator("img, [href^=javascript]").count()
+    assert sum("/search/" in url for url in asked) <= 3
+    page.locator("[name=kind]").select_option("other")
+    expect(page.locator("[data-for=nothing]")).to_be_visible()
+    assert page.url.endswith("?q=onerror&kind=other&posts=1")
+
+    for path in (folder / "search").glob("sites-*"):
+        path.unlink()
+    page.locator("[name=posts]").uncheck()
+    expect(page.locator("#count")).to_have_text("?")

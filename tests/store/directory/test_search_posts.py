@@ -1,0 +1,144 @@
+"""Posts, a topic's names, narrowing and counts."""
+
+import json
+
+import pytest
+
+from aggregator.errors import InputError
+from aggregator.models.narrowing import Narrowing
+from aggregator.store.db.database import Database
+from aggregator.store.directory import listings, search, search_index
+from aggregator.store.directory.curate import curate
+from aggregator.store.directory.search import find_posts, find_sites
+from tests.support.searchable import add_blogs, add_site, days_ago, post
+
+both = pytest.mark.both_databases
+
+
+@pytest.fixture
+def db(project):
+    project.output.mkdir()
+    with project.database() as db:
+        add_blogs(db)
+        yield db
+
+
+def sites(db, query, **narrowing):
+    found = find_sites(db, query, Narrowing.parse(narrowing))
+    assert (found.total, found.is_exact) == (len(found.hits), True)
+    return [hit.site["domain"].partition(".")[0] for hit in found.hits]
+
+
+def titles(db, query, **narrowing):
+    found = find_posts(db, query, Narrowing.parse(narrowing))
+    assert (found.total, found.is_exact) == (len(found.hits), True)
+    return [hit.post["title"] for hit in found.hits]
+
+
+@both
+def test_a_topic_is_found_however_it_is_typed(db):
+    expected = {
+        "机器学习": "ml en exact", "演算法": "ml en exact", "algorithm": "ml en exact",
+        "算法，机器学习": "ml en exact", "算法、機器學習。": "ml en exact", "机器学习的算法": "ml en exact",
+        "machine learning算法": "ml en exact", "machine learning": "ml en exact apart",
+        "golang": "gopher", "go语言": "gopher", "git": "gopher", "library": "en", "梯度": "ml",
+        "c++": "gopher", "c#": "x", "c": "film", ".net": "x", "film.net": "film", "node.js": "x film",
+        "windows": "apart", "window": "film", "胶片暗房": "film", "胶片师": "", "猫": "x", "优化": "",
+    }  # fmt: skip
+    assert {query: set(sites(db, query)) for query in expected} == {
+        query: set(names.split()) for query, names in expected.items()
+    }
+    assert sites(db, "机器学习算法") == ["exact", "ml", "en"]
+    assert sites(db, "machine learning")[-1] == "apart"
+
+
+@both
+def test_posts_are_found_best_and_newest_first(db):
+    assert titles(db, "algorithms") == ["查找算法", "排序算法", "无日期的算法", "读书", "梯度下降"]
+    assert titles(db, "golang caches") == ["Two libraries"]
+    (hit,) = find_posts(db, "優化", Narrowing()).hits
+    assert (hit.site["domain"], hit.snippet[1]) == ("ml.test", ("优化", True))
+    assert find_posts(db, "算法", Narrowing(), 2, 1).hits[0].post["title"] == "排序算法"
+
+
+@both
+def test_posts_that_are_hidden_unlisted_or_replaced_are_not_found(db):
+    assert len(titles(db, "算法")) == 5
+    curate(db, "ml.test", "hide")
+    listings.unlist(db, add_site(db, "gone", written=[post("算法")]))
+    add_site(db, "exact", written=[post("陶瓷")])
+    assert (titles(db, "算法"), titles(db, "陶瓷"), sites(db, "梯度")) == ([], ["陶瓷"], [])
+    curate(db, "ml.test", "show")
+    assert len(titles(db, "算法")) == 4
+
+
+@both
+def test_narrowing(db):
+    assert sites(db, "算法", subject="编程") == sites(db, "算法", subject="Programming") == ["ml"]
+    assert sites(db, "算法", subject="ai", language="EN-us") == ["en"]
+    assert (sites(db, "node.js", kind="other"), sites(db, "node.js", kind="blogs")) == (["x"], ["film"])  # fmt: skip
+    assert [sites(db, "算法", active=days) for days in ("1", "2")] == [[], ["ml"]]
+    assert [len(titles(db, "go", language=code)) for code in ("zh", "en")] == [0, 1]
+    for bad in ({"subject": "tea"}, {"kind": "shop"}, {"language": "中文"}, {"active": "-1"}):
+        with pytest.raises(InputError, match=next(iter(bad))):
+            sites(db, "算法", **bad)
+
+
+@both
+def test_narrowing_and_exact_matches_come_before_the_bounds(db, monkeypatch):
+    for bound in ("MOST_RESULTS", "_HEAD_CANDIDATES", "_FILED_CANDIDATES"):
+        monkeypatch.setattr(search, bound, 1)
+    add_site(db, "last", text="算法", language="ja", written=[post("旧", 900, "算法")])
+    assert sites(db, "算法", language="ja") == ["last"]
+    assert titles(db, "算法", language="ja") == ["旧"]
+    assert search.search(db, "机器学习算法")[0].site["domain"] == "exact.test"
+    for find in (find_sites, find_posts):
+        assert find(db, "算法", Narrowing())[1:] == (1, False)
+
+
+@both
+def test_a_phrase_is_found_late_in_a_long_text(db):
+    add_site(db, "long", text="这个，个是，" * 9000 + "这个是")
+    add_site(db, "parts", text="这个，个是")
+    assert sites(db, "这个是") == ["long"]
+
+
+def test_a_database_that_cannot_be_indexed_gives_the_same_results(db):
+    search_index.catch_up(db)
+    add_site(db, "ml", "陶瓷", written=[post("陶瓷算法")])
+    add_site(db, "new", "算法", language="en", written=[post("Algorithms")])
+
+    def results(db):
+        asked = [(query, only) for query in ("算法", "梯度", "陶瓷算法") for only in ("", "en")]
+        return [(sites(db, q, language=only), titles(db, q, language=only)) for q, only in asked]
+
+    with Database(db.location, read_only=True) as reader:
+        behind = results(reader)
+    assert search_index.is_behind(db)
+    assert behind == results(db)
+
+
+def test_the_index_does_not_keep_what_was_replaced(db):
+    sizes = []
+    for turn in range(120):
+        add_site(db, "changing", text=" ".join(f"w{turn}x{n}" for n in range(500)))
+        search_index.catch_up(db)
+        sizes.append(db.value("SELECT sum(length(block)) FROM search_whole_data"))
+    assert max(sizes) < 30 * sizes[0]
+
+
+def test_the_command(db, project):
+    hostile = "围棋\x1b[2J\r\nFound"
+    add_site(db, "odd", title=hostile, written=[post(hostile, 3, hostile, [hostile])])
+    shown = project.run("search", "--posts", "围棋", "--active=3", "--kind=blog")
+    assert shown.stdout.splitlines() == [
+        "围棋[2J Found · https://odd.test/0",
+        "  围棋[2J  Found",
+        f"  {days_ago(3)} · 围棋[2J Found · 围棋[2J Found",
+    ]
+    assert shown.stderr == "Found 1 post.\n"
+    shown = project.run("search", "--posts", "--json", "--limit=1", "--subject=编程", "算法")
+    assert json.loads(shown.stdout) == {
+        "domain": "ml.test", "url": "https://ml.test/3", **post("查找算法", 5)
+    }  # fmt: skip
+    assert shown.stderr == "Found 4 posts, and showed 1.\n"
