@@ -74,10 +74,10 @@ def parse_query(text: str, has_label: Callable[[str], bool]) -> Query:
 @cache
 def names_by_label() -> dict[str, list[str]]:
     """For each packaged name of a topic, all its names as phrases."""
-    found = {}
+    found: dict[str, list[str]] = {}
     for names in packaged_names().values():
         cut = [terms for terms in map(terms_of, names) if terms]
-        found |= dict.fromkeys(map(label, cut), [" ".join(terms) for terms in cut])
+        found |= {label(name): [" ".join(terms) for terms in cut] for name in cut}
     return found
 
 

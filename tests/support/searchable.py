@@ -42,7 +42,9 @@ def add_blogs(db):
         written=[post("Two libraries", 400, "We go on with a cache", ["Go"])],
     )  # fmt: skip
     add_site(db, "exact", description="機器學習算法筆記", written=[post("无日期的算法", None)])
-    add_site(db, "apart", description="A machine for learning, on Windows. Let us go!", language="en")
+    add_site(
+        db, "apart", description="A machine for learning, on Windows. Let us go!", language="en"
+    )
     add_site(db, "gopher", "Go", "Git", "C++", subjects=["programming"])
     add_site(db, "x.github.io", "C#", ".NET", "NodeJS", description="digital 熊猫", kind="other")
     add_site(db, "film.net", "胶片", "暗房", description="Node.js 与 C 的 window，机器，学习")

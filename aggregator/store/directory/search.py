@@ -200,7 +200,9 @@ def _posts_at(db: Database, places: list[tuple[int, int]]) -> dict[tuple[int, in
 def _post_score(query: Query, post: Post) -> float:
     places = {_IN_A_POSTS_TITLE: row_of(post["title"]), _IN_A_TAG: row_of(labels=post["tags"])}
     return sum(
-        next((weight for weight, row in places.items() if occurrences(needle, row)), _IN_THE_SUMMARY)
+        next(
+            (weight for weight, row in places.items() if occurrences(needle, row)), _IN_THE_SUMMARY
+        )
         for needle in query.needles
     )
 
