@@ -22,12 +22,12 @@ _UNSPACED = f"{HAN}{KANA}가-힣"
 _LETTER = f"[^\\W_{_UNSPACED}]"
 _TERM_CHARS = 60
 _CHARACTER = re.compile(f"[{_UNSPACED}]")
-_GAP = re.compile(
-    f"[\n,;!?、。，；！？]+|[^\\w{_UNSPACED}](?<=[{_UNSPACED}].)[^\\w{_UNSPACED}]*+(?=[{_UNSPACED}])"
-)
-_TERM = re.compile(
-    f"[{_UNSPACED}|]|{_LETTER}{{1,{_TERM_CHARS}}}(?:\\+\\+|(?<=[cf])#)?"
-    f"|(?:(?<!{_LETTER})|(?<=\\basp)|(?<=\\bvb))\\.net(?!{_LETTER})"
+_PIECE = re.compile(
+    rf"""([{_UNSPACED}]+)
+       | ( {_LETTER}{{1,{_TERM_CHARS}}} (?:\+\+|(?<=[cf])\#)?
+         | (?:(?<!{_LETTER})|(?<=\basp)|(?<=\bvb)) \.net (?!{_LETTER}) )
+       | [\n,;!?、。，；！？|]+""",
+    re.VERBOSE,
 )
 # OpenCC changes these only within certain words, and a query may have just part of one.
 _SAME_IN_SOME_WORDS = {"瞭": "了", "藉": "借", "覆": "复", "著": "着", "徵": "征", "乾": "干"}
@@ -62,7 +62,15 @@ def fold(text: str) -> str:
 
 
 def terms_of(text: str) -> list[str]:
-    return _TERM.findall(_GAP.sub(BREAK, fold(text)))
+    """With a `BREAK` where a clause ends, and wherever Chinese characters are not neighbours."""
+    terms: list[str] = []
+    last_run = ""
+    for run, word in _PIECE.findall(fold(text)):
+        if run and last_run:
+            terms.append(BREAK)
+        terms += run or [word or BREAK]
+        last_run = run
+    return terms
 
 
 def is_character(term: str) -> bool:

@@ -16,7 +16,8 @@ QUERIES = """git|github|digit|机器学习|機器學習|學習|学机|machine le
 |演算法|algorithm|algorithms|算法，机器学习|算法、機器學習。|机器学习算法|机器学习的算法|机器学习算法题|的算法
 |machine learning算法|golang|go|Go语言|go语言git|library|libraries|caches|windows|window|梯度|优化|c++|C#|c|ｃ＋＋
 |.net|asp.net|net|film.net|node.js|nodejs|js|胶片暗房|胶片与暗房|暗房胶片师|猫|机器·学习|「算法」|(算法)(胶片)
-|"(*|constructor|__proto__|=go|:starred|秘密|值得|CAFÉ|straße|привет|カメラ|사진|𠮷|乾隆|瞭解|img|snake_case|go\u200blang"""
+|"(*|constructor|__proto__|=go|:starred|秘密|值得|CAFÉ|straße|привет|カメラ|사진|𠮷|乾隆|瞭解|img|snake_case
+|go\u200blang|机器_学习|机器#学习|c#和c++"""
 NARROWINGS = [
     {"subject": "ai"},
     {"kind": "other"},

@@ -33,13 +33,12 @@ const TERM_CHARS = 60;
 const CONNECTIVES = ["的", "与", "和", "及"];
 const UNSPACED = "㐀-䶿一-鿿ぁ-ヿ가-힣";
 const LETTER = `(?:(?![${UNSPACED}])[\\p{L}\\p{N}])`;
-const WORDLIKE = "\\p{L}\\p{N}_";
 const CHARACTER = new RegExp(`^[${UNSPACED}]`);
 const UNPRINTABLE = /[\0-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ufeff]/g;
-const GAP = `[,;!?、。|]+|(?<=[${UNSPACED}])[^${WORDLIKE}${UNSPACED}]+(?=[${UNSPACED}])`;
+const GAP = `[,;!?、。|]+|(?<=[${UNSPACED}])[^\\p{L}\\p{N}${UNSPACED}]+(?=[${UNSPACED}])`;
 const TERM =
   `[${UNSPACED}]|${LETTER}{1,${TERM_CHARS}}(?:\\+\\+|(?<=[cf])#)?` +
-  `|(?:(?<!${LETTER})|(?<=(?<![${WORDLIKE}])(?:asp|vb)))\\.net(?!${LETTER})`;
+  `|(?:(?<!${LETTER})|(?<=(?<![\\p{L}\\p{N}_])(?:asp|vb)))\\.net(?!${LETTER})`;
 
 const isCharacter = (term) => CHARACTER.test(term);
 const isCountable = (word) => /^[a-z]{3,}$/.test(word);
