@@ -74,7 +74,7 @@ def test_searching_and_browsing(web, website, browser, place):
     page.get_by_role("button", name="English").click()
 
     box, found = page.get_by_role("searchbox"), page.locator("#results .domain")
-    expected = {"学习": ["b", "a"], "攝影 机器": ["b"], "ＹＴＨ": ["a"], "值得": ["b"], '"(*': [], "c#": ["odd"]}  # fmt: skip
+    expected = {"学习": ["b", "a"], "攝影 机器": ["b"], "ＰＹＴＨＯＮ": ["a"], "值得": ["b"], '"(*': [], "c#": ["odd"]}  # fmt: skip
     for query, names in expected.items():
         box.fill(query)
         expect(found).to_have_text([f"{name}.test" for name in names])
