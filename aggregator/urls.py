@@ -10,7 +10,7 @@ from ada_url import join_url, normalize_url
 from publicsuffixlist import PSLFILE, PublicSuffixList, encode_idn
 
 from aggregator import limits
-from aggregator.lists import numbered_lines, packaged_text
+from aggregator.lists import numbered_lines, packaged_list, packaged_text
 
 # Only ever applied to what the WHATWG parser has written.
 _PARTS = re.compile(
@@ -18,6 +18,34 @@ _PARTS = re.compile(
     r"(?::(\d+))?(/[^?#]*)(\?[^#]*)?"
 )
 _RESERVED_SUFFIXES = {"test", "example", "localhost"}
+_TILDE = re.compile(r"/(?:~|%7e)[\w.-]+(?=/|$)", re.IGNORECASE)
+_SERVICES = frozenset(
+    "about admin api app cdn developer docs files forums help login m open policy public-api"
+    " static stats status subscribe support widgets www".split()
+)
+"""Subdomains that a platform keeps for itself."""
+
+LANGUAGE_FOLDER = (
+    r"(?:ar|cn|de|en|es|fa|fr|hk|id|it|ja|jp|ko|kr|nl|pl|pt|ru|sv|th|tr|tw|uk|vi|zh)"
+    r"(?:[-_](?:[a-z]{2}|han[st]))?"
+)
+BLOG_FOLDER = r"(?:[a-z]{0,10}blogs?|%E5%8D%9A%E5%AE%A2)"
+# Any site has these, so they are never worth a request.
+_SECTION = (
+    r"(?:about(?:[-_]?(?:me|us))?|account|admin|api|archives?|articles?|assets|authors?|blogroll"
+    r"|categor(?:y|ies)|contact|cv|docs?|documentation|downloads?|faq|feed|f?links?|forums?"
+    r"|friends?|go|guestbook|guides?|help|home|index|licen[cs]es?|login|manual|pages?|posts?"
+    r"|pricing|privacy|products?|projects?|register|resume|rss|search|shop|sign[-_]?(?:in|up)"
+    r"|sitemap|static|support|tags?|terms|wiki|\d+)"
+)
+# An article's slug has more words, or is in percent-encoded Chinese.
+_NAME = rf"(?!{_SECTION}(?:/|$))@?[a-z\d]{{1,30}}(?:[-_][a-z\d]{{1,20}}){{0,2}}"
+_FOLDER = re.compile(
+    rf"(?:/{LANGUAGE_FOLDER})?/{BLOG_FOLDER}(?:/|$)"  # whatever follows
+    rf"|(?:/(?:u|users?|people|members?|staff)/{_NAME}|/{_NAME}(?:/{BLOG_FOLDER})?)"
+    r"(?:/(?=index\.\w+$)|/?$)",
+    re.IGNORECASE,
+)
 
 
 class Url(NamedTuple):
@@ -39,12 +67,32 @@ class Url(NamedTuple):
 
     @property
     def site(self) -> str:
-        """The host without `www.`, plus the user's path on a blog platform."""
-        return without_www(self.host) + self._user_path().lower()
+        """The site that the address alone tells: the host without `www.`, and a user's path."""
+        return _site_name(self.host, self._user_path())
 
     @property
     def home(self) -> "Url":
-        return Url(self.scheme, self.host, self.port, self._user_path() or "/")
+        """The home page of `site`."""
+        path = self._user_path()
+        return Url(self.scheme, self.host, self.port, path if self._is_author(path) else path + "/")
+
+    @property
+    def likely_site(self) -> str:
+        """`site`, or a folder of it that may be a blog of its own. Only a visit can tell."""
+        return _site_name(self.host, self._folder() or self._user_path())
+
+    @property
+    def likely_home(self) -> "Url":
+        """The home page of `likely_site`."""
+        if folder := self._folder():
+            return Url(self.scheme, self.host, self.port, folder)
+        return self.home
+
+    @property
+    def exact_site(self) -> str:
+        """The name of the site that has this very page for its home, whatever its path."""
+        path = self.path.removesuffix("/index.html")
+        return _site_name(self.host, path) if len(path) <= limits.USER_PATH_CHARS else self.site
 
     @property
     def is_home(self) -> bool:
@@ -56,19 +104,36 @@ class Url(NamedTuple):
         return self.host.removeprefix("www.") in _platforms()
 
     def belongs_to(self, site: str) -> bool:
-        return self.site == site
+        own = self.site
+        if own == site or not site.startswith(f"{own}/"):
+            return own == site
+        return f"{_site_name(self.host, self.path)}/".startswith(f"{site}/")
 
     def has_server_of(self, other: "Url") -> bool:
         """The same host, `www.` aside, and port. Another port may be another service."""
         return (without_www(self.host), self.port) == (without_www(other.host), other.port)
 
     def _user_path(self) -> str:
-        pattern = _platforms().get(self.host.removeprefix("www."))
-        found = pattern and pattern.match(self.path)
+        found = _platforms().get(self.host.removeprefix("www."), _TILDE).match(self.path)
         return found[0] if found and len(found[0]) <= limits.USER_PATH_CHARS else ""
+
+    def _is_author(self, user_path: str) -> bool:
+        """Whether the path names an account on a platform, and not a folder."""
+        return bool(user_path) and self.is_on_platform and "~" not in user_path
+
+    def _folder(self) -> str:
+        if self.path == "/" or self.is_on_platform:
+            return ""
+        user = self._user_path()
+        found = _FOLDER.match(self.path, len(user))
+        return self.path[: found.end()] if found and found.end() <= limits.USER_PATH_CHARS else ""
 
     def __str__(self) -> str:
         return self.origin + self.location
+
+
+def _site_name(host: str, path: str) -> str:
+    return without_www(host) + path.rstrip("/").lower().replace("/%7e", "/~")
 
 
 def parse_url(text: str, base: str | None = None) -> Url | None:
@@ -118,10 +183,33 @@ def registered_domain(site: str) -> str:
     return str(_suffixes().privatesuffix(site) or site)
 
 
-def covering_names(site: str) -> Iterator[str]:
-    """The list entries that would cover `site`: itself, its host and each parent domain."""
-    yield site
+def is_platform_blog(site: str) -> bool:
+    """Whether it is one author's part of a blog platform, by its path or its subdomain."""
+    host, _, path = site.partition("/")
+    if path:
+        return host in _platforms()
+    author, _, platform = host.partition(".")
+    return platform in _subdomain_platforms() and author not in _SERVICES
+
+
+def is_platform(site: str) -> bool:
+    return site in _platforms() or site in _subdomain_platforms()
+
+
+def family_of(site: str) -> str:
+    """The name of all the sites that may have one owner. A platform's authors are unrelated."""
+    if is_platform_blog(site):
+        return site
     host = site.partition("/")[0]
+    return host if is_platform_blog(host) else registered_domain(host)
+
+
+def covering_names(site: str) -> Iterator[str]:
+    """The list entries that would cover `site`: itself, the paths and the domains above it."""
+    host = site
+    while "/" in host:
+        yield host
+        host = host.rpartition("/")[0]
     while host:
         yield host
         host = host.partition(".")[2]
@@ -146,4 +234,13 @@ def _suffixes() -> PublicSuffixList:
 @cache
 def _platforms() -> dict[str, re.Pattern[str]]:
     rows = (line.split() for _, line in numbered_lines(packaged_text("platforms.txt")))
-    return {host: re.compile(pattern + "(?=/|$)", re.IGNORECASE) for host, pattern in rows}
+    return {
+        row[0]: re.compile(f"(?:{row[1]})(?=/|$)", re.IGNORECASE)
+        for row in rows
+        if not row[0].startswith("*.")
+    }
+
+
+@cache
+def _subdomain_platforms() -> frozenset[str]:
+    return frozenset(name[2:] for name in packaged_list("platforms.txt") if name.startswith("*."))

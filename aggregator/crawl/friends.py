@@ -7,7 +7,7 @@ from aggregator.crawl.links import Page
 from aggregator.models.options import Rules
 from aggregator.net.messages import Reply
 from aggregator.text.document import Zone
-from aggregator.urls import Url, registered_domain
+from aggregator.urls import Url, family_of
 
 _A_LIST_OF_FRIENDS = 5
 _MORE_THAN_A_FOOTER = 10
@@ -58,9 +58,9 @@ def has_friends_to_load(page: Page, reply: Reply, home: Page, rules: Rules) -> b
     """Whether a friend-links page seems to leave its list to a script."""
     if not page.document.has_scripts or "nofollow" in page.document.robots.lower():
         return False
-    own = registered_domain(page.url.site)
+    own = family_of(page.url.site)
     sites = {url.site for url in page.other_sites}
-    shown = {site for site in sites if registered_domain(site) != own and not rules.exclusion(site)}
+    shown = {site for site in sites if family_of(site) != own and not rules.exclusion(site)}
     # What the home page links to as well is most likely in the footer.
     friends = shown - {url.site for url in home.other_sites}
     if len(friends) >= _A_LIST_OF_FRIENDS:

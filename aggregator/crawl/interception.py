@@ -28,7 +28,7 @@ from aggregator.store.queue.controls import controls
 from aggregator.store.queue.frontier import Frontier
 from aggregator.store.queue.retraction import Settled
 from aggregator.text.document import visible_text
-from aggregator.urls import registered_domain
+from aggregator.urls import family_of
 
 logger = logging.getLogger(__name__)
 
@@ -131,7 +131,7 @@ class InterceptionDetector:
         """The outcome comes back from `cleared`, unless its site is queued again."""
         answer, now = self._answer_of(claim, outcome), time.monotonic()
         is_as_known = _is_as_known(claim, answer)
-        family, is_doubtful = registered_domain(claim.domain), isinstance(outcome, Interrupted)
+        family, is_doubtful = family_of(claim.domain), isinstance(outcome, Interrupted)
         if answer:
             is_own = is_as_known or not (is_doubtful or answer in self._givers)
             if answer.kind == "page" and is_own:
@@ -293,11 +293,11 @@ class InterceptionDetector:
         async def ask(control: Claim) -> None:
             outcome = await self._visit(control)
             if self._answer_of(control, outcome) == answer:
-                vote.changed.add(registered_domain(control.domain))
+                vote.changed.add(family_of(control.domain))
             elif isinstance(outcome, Read) and (
                 _is_secure(control, outcome) or not answer.is_about_tls
             ):
-                vote.unchanged.add(registered_domain(control.domain))
+                vote.unchanged.add(family_of(control.domain))
 
         at_once = least
         while sites:

@@ -28,7 +28,7 @@ _DOWNLOAD = re.compile(
     r"\.(?:pdf|zip|rar|7z|gz|xz|exe|dmg|apk|iso|docx?|xlsx?|pptx?|xml|rss|atom|json|txt)$",
     re.IGNORECASE,
 )
-_MAY_LEAVE_THE_SITE = re.compile(r"//|\\|:|%2f|ahr0c|url=|goto=|target=")
+_MAY_LEAVE_THE_SITE = re.compile(r"//|\\|:|%2f|~|%7e|ahr0c|url=|goto=|target=")
 _ORIGIN = re.compile(r"(?:https?:)?//[\w.:-]+/|")
 _WRAPPED = re.compile(
     r"[?&](?:(?:url|u|q|to|go|goto|golink|link|target|dest|jump|redirect(?:_?(?:url|to))?)=)?"
@@ -120,16 +120,17 @@ class Page:
 
     @cached_property
     def other_sites(self) -> list[Url]:
-        """The home page of each."""
-        homes = dict.fromkeys(url.home for url in self._links_out())
+        """The likely home page of each."""
+        homes = dict.fromkeys(url.likely_home for url in self._links_out())
         return list(homes)[: limits.LINKS_PER_SITE]
 
     def _links_out(self) -> Iterator[Url]:
         if not self._may_be_followed:
             return
         own = self.url.site
-        # Most links are relative, or to a site that we have met, and need not be parsed.
-        met = {""} if self._base_is_here and not self.url.is_on_platform else set()
+        # Most links are to its own site, and need not be parsed.
+        is_whole_host = "/" not in own and not self.url.is_on_platform
+        met = {""} if self._base_is_here and is_whole_host else set()
         for href in dict.fromkeys([*self._hrefs, *self._written_out()]):
             origin = _ORIGIN.match(href)[0]  # type: ignore[index]
             if origin in met and not _MAY_LEAVE_THE_SITE.search(href[len(origin) :].lower()):
@@ -141,7 +142,7 @@ class Page:
                 target = url
             if _ASSET.search(target.path):
                 continue
-            if origin and target is url and not url.is_on_platform:
+            if origin and url.site == own and is_whole_host:
                 met.add(origin)
             if target.site != own and is_web_host(target.host):
                 yield target

@@ -50,6 +50,10 @@ def summary(
     ]
     lines += [f"Seed left out: {seed}" for seed in done.seeds_skipped[:_SEEDS_SHOWN]]
     lines += _dropped_lines(frontier.dropped)
+    if done.not_blogs:
+        lines.append(
+            f"Left out by only=blogs: {plural(done.not_blogs, 'site')}. -a only=all lists them."
+        )
     if shells := count_shells(db):
         lines.append(
             f"{plural(shells, 'site')} built by JavaScript had no browser. "

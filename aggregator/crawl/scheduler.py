@@ -18,14 +18,24 @@ from aggregator.crawl.reader import VisitContext
 from aggregator.crawl.visit import Visit
 from aggregator.errors import StorageError
 from aggregator.models.answers import answer_of
-from aggregator.models.outcomes import Claim, Interrupted, Moved, NoAnswer, Outcome, Read, Skipped
+from aggregator.models.outcomes import (
+    NOT_A_BLOG,
+    Claim,
+    Interrupted,
+    Mirror,
+    Moved,
+    NoAnswer,
+    Outcome,
+    Read,
+    Section,
+    Skipped,
+)
 from aggregator.models.site import Site
 from aggregator.net.addresses import AddressGuard
 from aggregator.store.directory.listings import passages_of
 from aggregator.store.queue.frontier import Frontier
 from aggregator.store.queue.recorder import Listing
 from aggregator.text.document import Content, Document
-from aggregator.urls import Url
 
 logger = logging.getLogger(__name__)
 
@@ -61,6 +71,7 @@ class VisitScheduler:
         self._visits: dict[asyncio.Task[Outcome], tuple[Claim, float]] = {}
         self._ended: list[asyncio.Task[Outcome]] = []
         self._handed_on: dict[str, tuple[Claim, Read]] = {}
+        self._sections: list[Claim] = []
         self._woken_at = float("-inf")
         self._stopped = False
         self.completed = False
@@ -82,7 +93,11 @@ class VisitScheduler:
                     self._interception.check(claim, outcome, started)
             while cleared := self._interception.cleared():
                 claim, outcome = cleared
-                if isinstance(outcome, Read):
+                if isinstance(outcome, Read) and not claim.may_list(outcome.fields["kind"]):
+                    frontier.recorder.record(claim, Skipped(NOT_A_BLOG, outcome.links, final=True))
+                elif isinstance(outcome, Section):
+                    self._sections.append(claim)
+                elif isinstance(outcome, Read):
                     self._handed_on[claim.domain] = (claim, outcome)
                     yield claim, outcome
                 elif isinstance(outcome, NoAnswer):
@@ -96,8 +111,9 @@ class VisitScheduler:
             await wait_until_writable(frontier.db)
             if self._stopped:
                 return
+            self._sections = [c for c in self._sections if not frontier.recorder.merge_section(c)]
             self._outage.review(idle=False)
-            idle = self._start_visits() and not self._visits and not self._handed_on
+            idle = self._start_visits() and not (self._visits or self._handed_on)
             self._interception.review(idle=idle, storing=bool(self._handed_on))
             if self._interception.is_settled and self._has_ended(idle=idle):
                 self._interception.review(idle=True, storing=False)  # slow visits may be left
@@ -131,7 +147,8 @@ class VisitScheduler:
         visits, self._visits = self._visits, {}
         for task in visits:
             task.cancel()
-        held = self._outage.abandon() + self._interception.abandon()
+        held = self._outage.abandon() + self._interception.abandon() + self._sections
+        self._sections = []
         self._frontier.release([claim for claim, _ in visits.values()] + held)
 
     def _blame(self, claim: Claim, failure: NoAnswer) -> None:
@@ -145,7 +162,7 @@ class VisitScheduler:
 
     def _has_ended(self, *, idle: bool) -> bool:
         frontier = self._frontier
-        if not idle:
+        if not idle or self._sections:
             return self._has_filled_the_run()
         if self._outage.state is not State.ONLINE:
             self._outage.review(idle=not frontier.others_are_reading())
@@ -193,24 +210,32 @@ class VisitScheduler:
     async def _visit(self, claim: Claim) -> Outcome:
         outcome = await self._look_at(claim, partial(self._frontier.mark_late, claim))
         if claim.is_revisit and isinstance(outcome, Moved):
-            return replace(outcome, is_same_blog=await self._is_found_at(claim, outcome.to))
+            return await self._recognised(claim, outcome)
         return outcome
 
-    async def _is_found_at(self, claim: Claim, place: Url) -> bool:
-        """Whether a listed site's redirect ends at the same blog."""
+    async def _recognised(self, claim: Claim, move: Moved) -> Moved:
+        """The move of a listed site, with whether it ends at the same blog."""
+        place = move.to
+        site, home = place.likely_site, place.likely_home
         for _ in range(limits.REDIRECTS):
-            if self._frontier.rules.exclusion(place.site):
+            if self._frontier.rules.exclusion(site):
                 break
             entries = () if place.is_home else (place,)
-            outcome = await self._look_at(Claim(claim.id, place.site, place.home, entries=entries))
-            if isinstance(outcome, Read):
-                passages = passages_of(self._frontier.db, [claim.id])[claim.id]
-                known = Document(claim.title or "", passages=passages)
-                return is_same_blog(known, outcome.document)
-            if not isinstance(outcome, Moved):
-                break
-            place = outcome.to
-        return False
+            match await self._look_at(Claim(claim.id, site, home, entries=entries)):
+                case Read(document=found):
+                    passages = passages_of(self._frontier.db, [claim.id])[claim.id]
+                    known = Document(claim.title or "", passages=passages)
+                    return replace(move, is_same_blog=is_same_blog(known, found))
+                case Section():
+                    site, home = place.site, place.home
+                    move = replace(move, is_to_a_section=place == move.to)
+                case Mirror(of=place):
+                    site, home, move = place.likely_site, place.likely_home, Moved(place)
+                case Moved(to=place):
+                    site, home = place.likely_site, place.likely_home
+                case _:
+                    break
+        return move
 
     async def _look_at(self, claim: Claim, on_stall: Callable[[], None] = lambda: None) -> Outcome:
         try:

@@ -4,8 +4,8 @@ from collections.abc import Callable, MutableMapping
 from typing import Any, NamedTuple
 
 from aggregator import limits
-from aggregator.crawl.attempts import reach
 from aggregator.crawl.friends import about_page, is_blogroll, lists_friends
+from aggregator.crawl.front_page import FrontPageFinder
 from aggregator.crawl.journal import Journal
 from aggregator.crawl.kind import kind_of
 from aggregator.crawl.links import Page
@@ -23,24 +23,20 @@ from aggregator.models.outcomes import (
     PutOff,
     Read,
     Skipped,
-    Unchanged,
 )
 from aggregator.net.chains import is_transient, retry
 from aggregator.net.messages import (
     AskedToWait,
-    BadPage,
     Busy,
     FakeAddress,
     FetchError,
     Ignored,
     Refused,
-    TimedOut,
     Unreachable,
 )
-from aggregator.net.robots import ForbiddenByRobots
 from aggregator.text.document import HEAD_ZONES, Document, Passage, Zone
 from aggregator.text.notices import CHALLENGE, skip_reason
-from aggregator.urls import Url, parse_url
+from aggregator.urls import Url
 
 _FRIENDS_PAGES_TRIED = 2
 _MOST_FAILURES_IN_A_ROW = 10
@@ -60,9 +56,9 @@ class _Reading(NamedTuple):
 class Visit:
     def __init__(self, claim: Claim, context: VisitContext, on_stall: Callable[[], None]) -> None:
         self._claim, self._context = claim, context
-        self._on_stall = on_stall
         self._reader = SiteReader(context, claim.domain)
         self._journal = Journal(claim, context.checkpoints)
+        self._finder = FrontPageFinder(claim, context, self._reader, self._journal, on_stall)
         self._checkpoints = context.checkpoints
         self._watch: TakeoverWatch | None = None
         self._links: MutableMapping[str, Url] = {}
@@ -94,9 +90,11 @@ class Visit:
             return Skipped(str(error), final=isinstance(error, Refused))
 
     async def _read_site(self) -> Outcome:
-        home = await self._front_page()
-        if home is None:
-            return Unchanged()
+        home = await self._finder.find()
+        if not isinstance(home, Page):
+            return home
+        if self._finder.passed:
+            self._take_links(self._finder.passed)
         if self._claim.is_revisit and home.url in self._reader.halves:
             return Skipped("its home page broke off", is_failure=False)
         document = home.document
@@ -114,12 +112,14 @@ class Visit:
             writing = await read_writing(
                 home, self._claim, self._reader, self._context, self._try_for_text
             )
-        friends = await self._read_friends_page(home)
-        if is_wanted and not (friends and is_blogroll(friends, home)):
-            await self._read_about_page(home)
-        await self._read_entries()
+        kind = kind_of(home, writing.feeds, writing.posts)
+        if self._claim.may_follow(kind):
+            friends = await self._read_friends_page(home)
+            if is_wanted and not (friends and is_blogroll(friends, home)):
+                await self._read_about_page(home)
+            await self._read_entries()
 
-        links = list(self._links.values())
+        links = list(self._links.values()) if self._claim.may_follow(kind) else []
         if unwanted:
             return Skipped("asks not to be listed (noindex)", links, final=True)
         if reason:
@@ -131,8 +131,8 @@ class Visit:
             links=links,
             fields={
                 "url": address(home.url),
-                "links": list(self._links),
-                "kind": kind_of(home, writing.feeds, writing.posts),
+                "links": list(dict.fromkeys(url.site for url in self._links.values())),
+                "kind": kind,
                 "feeds": writing.feeds,
                 "posts": writing.posts,
                 "last_posted": max(filter(None, (p["date"] for p in writing.posts)), default=None),
@@ -144,51 +144,6 @@ class Visit:
             wants_browser=self._reader.wants_browser,
             missed_pages=len(self._missed_pages),
         )
-
-    async def _front_page(self) -> Page | None:
-        """The home page, or the page we were sent to where a host has none. None if unchanged."""
-        if not self._claim.entries:
-            return await self._reach(self._claim.home)
-        try:
-            home = await self._reach(self._claim.home)
-        except (BadPage, Elsewhere, ForbiddenByRobots, Ignored):
-            return await self._reach(self._claim.entries[0], revisit=False)
-        if home and not home.document.title:
-            self._take_links(home)
-            return await self._try(self._claim.entries[0]) or home
-        return home
-
-    async def _reach(self, home: Url, *, revisit: bool = True) -> Page | None:
-        async def read(url: Url) -> Page | None:
-            nonlocal revisit
-            is_conditional, revisit = revisit, False
-            try:
-                if is_conditional and await self._is_unchanged():
-                    return None
-                return await self._reader.read(url, may_detour=True)
-            except TimedOut:
-                self._on_stall()
-                raise
-
-        return await reach(home, read)
-
-    async def _is_unchanged(self) -> bool:
-        validators = self._claim.validators
-        confirmed = self._journal.table("unchanged", dict[str, bool]())
-        for index, (stored, conditions) in enumerate(validators.items()):
-            if index and stored in confirmed:
-                continue
-            url = parse_url(stored)
-            try:
-                if not (url and conditions) or await self._reader.has_changed(url, conditions):
-                    return False
-            except FetchError:
-                if index == 0:  # only the home page can fail the site
-                    raise
-                return False
-            confirmed[stored] = True
-            await self._journal.step_done()
-        return bool(validators)
 
     def _resume(self, home: Page) -> None:
         """Take up what a stopped visit had read, with the home page as it is now."""
@@ -209,7 +164,7 @@ class Visit:
         self._resume(home)
         watch = TakeoverWatch(self._claim, home, self._reader, self._journal, self._checkpoints)
         self._watch = watch
-        walk = Walk(home, self._claim.pages, self._journal)
+        walk = Walk(home, self._claim.domain, self._claim.pages, self._journal)
         friends_pages = home.friends_pages[:_FRIENDS_PAGES_TRIED]
         friends = {without_session_id(url).location for url in friends_pages}
         while len(self._pages) < self._claim.pages and (url := walk.next_url()):
@@ -248,7 +203,9 @@ class Visit:
 
     async def _read_entries(self) -> None:
         for url in self._claim.entries:
-            if page := await self._try(url):
+            if self._reader.is_elsewhere(url):
+                self._add_link(url)
+            elif page := await self._try(url):
                 self._take_links(page)
                 await self._read_friends_page(page, most=1)
 
@@ -261,6 +218,8 @@ class Visit:
         """Read a page that the site can be listed without."""
         failed = self._failed_in_a_row
         if self._reader.has_seen(url) or len(failed) >= _MOST_FAILURES_IN_A_ROW:
+            return None
+        if self._claim.is_folder and self._reader.is_elsewhere(url):
             return None
         try:
             page = await retry(
@@ -302,9 +261,13 @@ class Visit:
             self._add_link(url)
 
     def _add_link(self, url: Url) -> None:
-        known = self._links.get(site := url.site)
+        # The folders of a host that is kept out are of no interest.
+        home = url.likely_home
+        if not home.is_home and self._context.rules.exclusion(home.site):
+            home = home.home
+        known = self._links.get(site := home.likely_site)
         if known is None or (known.port and not url.port):
-            self._links[site] = url.home
+            self._links[site] = home
 
 
 def _title(page: Page) -> str:

@@ -38,8 +38,8 @@ class Walk:
     dropped once many of its shape in a row have led to nothing.
     """
 
-    def __init__(self, home: Page, pages: int, journal: Journal) -> None:
-        self._home = home.url
+    def __init__(self, home: Page, site: str, pages: int, journal: Journal) -> None:
+        self._home, self._site = home.url, site
         self._traps = Traps(journal)
         self._session_ids = SessionIds(journal)
         self._links = journal.table("own links", dict[str, _Link](), _Link._make)
@@ -100,7 +100,8 @@ class Walk:
         return Worth.NONE if self._in_vain[own_shape] > 1 else Worth.NOTHING_NEW
 
     def _links_of(self, url: Url, page: Page) -> list[Url]:
-        links = self._session_ids.strip_links(list(dict.fromkeys(page.own_pages())), url)
+        own = [link for link in dict.fromkeys(page.own_pages()) if link.belongs_to(self._site)]
+        links = self._session_ids.strip_links(own, url)
         return self._traps.links_to_follow(page, links)
 
     def _judge(self, url: Url, page: Page, links: list[Url]) -> bool:

@@ -8,8 +8,8 @@ from typing import Self
 from aggregator import limits
 from aggregator.arguments import as_flag, as_integer, as_number, check_names
 from aggregator.errors import InputError
-from aggregator.lists import read_addresses
-from aggregator.urls import Url, covering_names, parse_typed_url
+from aggregator.lists import packaged_list, read_addresses
+from aggregator.urls import Url, covering_names, is_platform_blog, parse_typed_url
 
 NAMES = "seeds max_sites depth pages posts only ignore refresh_days forever workers".split()
 
@@ -81,7 +81,7 @@ def read_sites(value: str, what: str) -> frozenset[str]:
         url = parse_typed_url(
             entry.removeprefix("*.") if entry.startswith("*") else entry.removeprefix(".")
         )
-        return url.site if url else None
+        return url.likely_site if url else None
 
     return frozenset(read_addresses(value, what, site))
 
@@ -99,7 +99,7 @@ class Rules:
         for name in covering_names(site):
             if name in self.ignored:
                 return f"ignored ({name})"
-            if name in self.common_hosts:
+            if name in self.common_hosts and (name == site or not _is_on_a_platform_blog(site)):
                 return f"a common host ({name}), which is crawled only as a seed"
         if nth_in_family >= self.sites_per_domain:
             return f"its domain already has {self.sites_per_domain} sites in the crawl"
@@ -108,9 +108,14 @@ class Rules:
     @property
     def digest(self) -> str:
         content = (sorted(self.common_hosts), sorted(self.ignored), self.sites_per_domain)
-        return hashlib.sha256(repr(content).encode()).hexdigest()
+        platforms = packaged_list("platforms.txt")
+        return hashlib.sha256(repr((content, platforms)).encode()).hexdigest()
+
+
+def _is_on_a_platform_blog(site: str) -> bool:
+    return is_platform_blog(site) or is_platform_blog(site.partition("/")[0])
 
 
 def priority(depth: int, nth_in_family: int) -> int:
-    """A site's depth, plus a hop for every few subdomains of its domain found before it."""
+    """A site's depth, plus a hop for every few sites of its family found before it."""
     return depth + nth_in_family // _SIBLINGS_PER_HOP

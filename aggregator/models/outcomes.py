@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 from aggregator.text.document import Document
 from aggregator.urls import Url
 
+NOT_A_BLOG = "not a blog, and the crawl had only=blogs"
+
 Validators = dict[str, dict[str, str]]
 """For each URL that was read, the headers that ask whether it has changed."""
 
@@ -40,10 +42,24 @@ class Claim:
     title: str | None = None
     """Of a listed site, as it was last read."""
     trouble: Trouble = field(default_factory=Trouble)
+    insists: bool = False
+    """Whether the user has said that this very address is a site, so that it is never merged."""
 
     @property
     def is_seed(self) -> bool:
         return self.priority < 0
+
+    @property
+    def is_folder(self) -> bool:
+        """Whether it is under a path that does not by itself make a site."""
+        return self.domain != self.home.site
+
+    def may_list(self, kind: str) -> bool:
+        return kind == "blog" or self.is_revisit or not self.only_blogs
+
+    def may_follow(self, kind: str) -> bool:
+        """Whether the links of a site of this kind are wanted. A seed's always are."""
+        return kind == "blog" or self.depth == 0 or not self.only_blogs
 
 
 @dataclass(slots=True)
@@ -72,6 +88,20 @@ class Moved:
     to: Url
     is_same_blog: bool = False
     """Whether a listed site has been recognised at the new place."""
+    is_to_a_section: bool = False
+    """Whether the new place is known to be no site of its own."""
+
+
+@dataclass(slots=True)
+class Mirror:
+    """The same blog answers under its canonical name."""
+
+    of: Url
+
+
+@dataclass(slots=True)
+class Section:
+    """The folder is no site of its own, but a part of the site above it."""
 
 
 @dataclass(slots=True)
@@ -108,4 +138,4 @@ class NoAnswer:
     fake_address: bool = False
 
 
-Outcome = Read | Unchanged | Moved | Skipped | Interrupted | PutOff | NoAnswer
+Outcome = Read | Unchanged | Moved | Mirror | Section | Skipped | Interrupted | PutOff | NoAnswer

@@ -115,12 +115,12 @@ def test_a_walk_among_traps_goes_on_as_if_it_had_not_stopped(store, monkeypatch)
 
     async def steps(stops):
         home, done = read(parse_url("http://a.test/")), []
-        walk = Walk(home, 100, kept := journal(store if stops else None))
+        walk = Walk(home, home.url.site, 100, kept := journal(store if stops else None))
         while url := walk.next_url():
             done.append((url.path, walk.add(url, read(url))))
             await kept.step_done()
             if stops:
-                walk = Walk(home, 100, kept := journal(store))
+                walk = Walk(home, home.url.site, 100, kept := journal(store))
         return done
 
     monkeypatch.setattr("aggregator.limits.CHECKPOINT_PAGES", 1)

@@ -1,12 +1,13 @@
 """Finding a site by the name that a person types, and saying how it came to be where it is."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from aggregator.errors import InputError
 from aggregator.store.db.database import Database
 from aggregator.store.directory.listings import is_listed
 from aggregator.store.directory.moves import destinations
-from aggregator.urls import parse_typed_url
+from aggregator.urls import covering_names, parse_typed_url
 
 _LONGEST_CHAIN = 1000
 
@@ -27,12 +28,35 @@ class Standing(NamedTuple):
 
 def _known(db: Database, name: str) -> tuple[int, str] | None:
     url = parse_typed_url(name.strip())
-    for domain in (name, url.site) if url else (name,):
+    names = [name]
+    if url:  # the innermost site that it may be a page of
+        names += filter(url.belongs_to, covering_names(url.exact_site))
+    for domain in names:
         if domain.isprintable() and (
             site := db.value("SELECT id FROM sites WHERE domain = ?", domain)
         ):
             return site, domain
     return None
+
+
+def sites_meant(db: Database, names: Collection[str]) -> frozenset[str]:
+    """The names, and for each that is a section of a site, that site."""
+    meant = set(names)
+    for name in names:
+        if "/" in name and (known := _known(db, name)):
+            site, domain = known
+            url = parse_typed_url(db.value("SELECT url FROM listings WHERE site = ?", site) or "")
+            if url and url.belongs_to(name):
+                meant.add(domain)
+            elif whole := _whole_of(db, site):
+                meant.add(whole)
+    return frozenset(meant)
+
+
+def _whole_of(db: Database, site: int) -> str | None:
+    """The site that this one has turned out to be a section of."""
+    whole: str | None = db.value("SELECT moved_to FROM sites WHERE id = ? AND reason IS NULL", site)
+    return whole
 
 
 def listed_site(db: Database, name: str) -> tuple[int, str]:
@@ -51,6 +75,8 @@ def standing(db: Database, name: str) -> Standing:
     if known is None:
         raise NotListed(f"{name!r} is not a seed, and no site read so far links to it")
     site, domain = known
+    if whole := _whole_of(db, site):
+        return standing(db, whole)
     ((state, reason, depth, found_on, listed, hidden),) = db.rows(
         "SELECT state, reason, depth, found_on, listings.site, hidden FROM sites"
         " LEFT JOIN listings ON listings.site = id LEFT JOIN curation ON curation.site = id"

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from aggregator.models.answers import Answer, page_answer
 from aggregator.models.outcomes import Claim
 from aggregator.store.db.database import Database
-from aggregator.urls import parse_url, registered_domain
+from aggregator.urls import family_of, parse_url
 
 _CANDIDATES = 200
 _LATEST = 2
@@ -40,7 +40,7 @@ def controls(db: Database, answer: Answer, left_out: Collection[int]) -> Iterato
                     Answer("failure", its_reason or ""),
                     page_answer(parent, its_title or ""),
                 }
-            known, family = page_answer(domain, title), registered_domain(domain)
+            known, family = page_answer(domain, title), family_of(domain)
             if site in left_out or answer in led_here or known in seen or family in families:
                 continue
             if url := parse_url(address):

@@ -13,15 +13,16 @@ from aggregator.lists import packaged_list
 from aggregator.models.options import Options, Rules, priority
 from aggregator.models.outcomes import Claim, PutOff, Trouble
 from aggregator.store.db.database import Database, Row, marks, retry_on_disconnect
+from aggregator.store.directory.lookup import sites_meant
 from aggregator.store.queue import ending, runs, workers
 from aggregator.store.queue.clock import forget_the_future
 from aggregator.store.queue.graph import Graph
 from aggregator.store.queue.reach import Dropped, drop_behind, listed_or_queued
 from aggregator.store.queue.recorder import DAY, Recorder
 from aggregator.store.queue.retraction import Unconfirmed
-from aggregator.store.queue.seeding import add_seeds, apply_rules
+from aggregator.store.queue.seeding import INSISTED, add_seeds, apply_rules, queue_other_kinds
 from aggregator.store.queue.workers import UNDER_WAY, Worker
-from aggregator.urls import Url, parse_typed_url, parse_url
+from aggregator.urls import Url, parse_typed_url, parse_url, without_www
 
 _UNLIMITED = 2**31 - 1
 # How long sites two hops further out wait for a slow visit, which may yet find nearer ones.
@@ -45,11 +46,13 @@ class Frontier:
             forget_the_future(db, self._clock)
             running = workers.living_runs(db)
             joined = runs.run_to_join(db, options, running)
-            ignore = frozenset() if joined else options.ignore
+            ignore = frozenset() if joined else sites_meant(db, options.ignore)
             held = listed_or_queued(db) if ignore else {}
             self.rules = apply_rules(db, rules, ignore)
             graph = Graph(db, self.rules)
             self.run = joined or runs.start_run(db, options)
+            if not (joined or self.run.only_blogs):
+                queue_other_kinds(db)
             if limit := options.depth_limit:
                 depth = limit if self.run.depth is None else min(limit, self.run.depth)
                 self.run = replace(self.run, depth=depth)
@@ -66,7 +69,7 @@ class Frontier:
             if not db.value("SELECT 1 FROM sites WHERE state <> 'queued' LIMIT 1"):
                 # Packaged seeds that were never reached don't belong in someone's own crawl.
                 db.run("DELETE FROM sites WHERE named = 0 AND depth = 0 AND reason IS NULL")
-            seeds = [seed for seed in options.seeds if seed.site not in options.ignore]
+            seeds = [s for s in options.seeds if options.ignore.isdisjoint((s.site, s.likely_site))]
             add_seeds(db, graph, self.run, seeds, named=True)
             return Beginning.NAMED_SEEDS
         if db.value("SELECT 1 FROM sites LIMIT 1"):
@@ -167,7 +170,7 @@ class Frontier:
         rows = self.db.rows(
             "SELECT id, domain, home, depth, found_on, priority, sites.pages, entries, validators,"
             " posts_wanted, coalesce(title, (SELECT title FROM listings WHERE listings.site = id)),"
-            " reason, failures, failing_since"
+            " named, reason, failures, failing_since"
             " FROM sites LEFT JOIN readings ON site = id WHERE state = 'queued' AND priority <= ?"
             f" AND depth <= ? AND priority NOT IN ({marks(theirs)}) ORDER BY priority, id LIMIT ?",
             *(min(priority(depth, self.rules.sites_per_domain), _UNLIMITED), depth, *theirs, most),
@@ -201,7 +204,7 @@ class Frontier:
 
     def _claim(self, row: Row) -> Claim:
         site, domain, home, depth, found_on, place, pages, entries, validators, *rest = row
-        posts, title, *trouble = rest
+        posts, title, named, *trouble = rest
         was_as_thorough = validators and pages >= self.run.pages and posts >= self.run.posts
         return Claim(
             id=site,
@@ -218,6 +221,7 @@ class Frontier:
             validators=json.loads(validators) if was_as_thorough else {},
             title=title,
             trouble=Trouble(*trouble),
+            insists=named == INSISTED,
         )
 
     def mark_late(self, claim: Claim) -> None:
@@ -268,7 +272,12 @@ class Frontier:
 
 def is_seed_server(db: Database, url: Url) -> bool:
     """Whether the user, in this run or an earlier one, named this server as a seed."""
-    rows = db.rows("SELECT home, entries FROM sites WHERE domain = ? AND named = 1", url.site)
+    host = without_www(url.host)
+    rows = db.rows(
+        # "0" follows "/", so the range holds the host and the sites under its paths.
+        "SELECT home, entries FROM sites WHERE domain >= ? AND domain < ? AND named > 0",
+        *(host, f"{host}0"),
+    )
     return any(url.has_server_of(_url(text)) for row in rows for text in " ".join(row).split())
 
 

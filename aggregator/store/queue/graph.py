@@ -1,12 +1,12 @@
 """Known sites and the links between them, with each site's shortest way from a seed."""
 
 from collections import deque
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from aggregator.models.options import Rules, priority
 from aggregator.store.db.database import Database, marks
 from aggregator.store.directory.listings import unlist
-from aggregator.urls import Url, registered_domain
+from aggregator.urls import Url, family_of
 
 CUT_OFF = "no way leads to it from a seed any more"
 
@@ -26,6 +26,15 @@ def forget_ways_from(db: Database, sites: Collection[int]) -> None:
     rows = [(site,) for site in sites]
     db.run_many("DELETE FROM links WHERE source = ?", rows)
     db.run_many("UPDATE sites SET moved_to = NULL WHERE id = ?", rows)
+
+
+def leave_family(db: Database, site: int) -> None:
+    """Free the site's place among those of its domain, and undo its wait for them."""
+    db.run(
+        "UPDATE sites SET family = NULL, nth_in_family = 0,"
+        " priority = CASE WHEN priority < 0 THEN priority ELSE depth END WHERE id = ?",
+        site,
+    )
 
 
 class Graph:
@@ -50,7 +59,11 @@ class Graph:
 
     def discover(self, homes: Sequence[Url], depth: int, found_on: str | None) -> list[int]:
         """Queue the sites that are new, bring nearer those that are known, and give all ids."""
-        by_domain = {home.site: home for home in homes}
+        return self.add({url.likely_site: url.likely_home for url in homes}, depth, found_on)
+
+    def add(self, homes: Mapping[str, Url], depth: int, found_on: str | None) -> list[int]:
+        """As `discover`, for sites whose names and home pages are settled."""
+        by_domain = dict(homes)
         domains = list(by_domain)
         query = (
             f"SELECT id, domain, depth, home, reason FROM sites WHERE domain IN ({marks(domains)})"
@@ -60,8 +73,8 @@ class Graph:
             home = by_domain.pop(domain)
             if reason == CUT_OFF:
                 self._take_back(site, domain, depth, found_on)
-            if known_home.count(":") > 1 and known_home != str(home.home):
-                self._offer_home(site, home.home)
+            if known_home.count(":") > 1 and known_home != str(home):
+                self._offer_home(site, home)
             if known_depth > depth:
                 self.bring_nearer(site, depth, found_on)
         if by_domain:
@@ -117,7 +130,7 @@ class Graph:
         sizes: dict[str, int] = {}
         rows = []
         for domain, home in homes.items():
-            family, nth = registered_domain(domain), 0
+            family, nth = family_of(domain), 0
             in_family = family != domain and found_on is not None
             if in_family:
                 nth = sizes[family] if family in sizes else self._family_size(family)
@@ -125,7 +138,7 @@ class Graph:
             reason = self._rules.exclusion(domain, nth)
             state = "excluded" if reason else "queued"
             place = (depth, found_on, priority(depth, nth), family if in_family else None, nth)
-            rows.append((domain, str(home.home), state, reason, *place))
+            rows.append((domain, str(home), state, reason, *place))
         self._db.run_many(
             "INSERT INTO sites (domain, home, state, reason, depth, found_on, priority, family,"
             " nth_in_family) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (domain) DO NOTHING",

@@ -7,14 +7,23 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from aggregator import limits
-from aggregator.models.outcomes import Claim, Moved, PutOff, Read, Skipped, Unchanged
+from aggregator.models.outcomes import (
+    NOT_A_BLOG,
+    Claim,
+    Mirror,
+    Moved,
+    PutOff,
+    Read,
+    Skipped,
+    Unchanged,
+)
 from aggregator.models.site import Site
 from aggregator.store.db.database import Database, retry_on_disconnect
 from aggregator.store.directory import curation, listings, posts
 from aggregator.store.directory.moves import later_names
-from aggregator.store.queue import runs
+from aggregator.store.queue import merging, runs
 from aggregator.store.queue.graph import Graph
-from aggregator.store.queue.seeding import add_seeds
+from aggregator.store.queue.seeding import seed_sites
 from aggregator.system import timestamp
 from aggregator.text.document import Content
 
@@ -26,6 +35,7 @@ _FAILURES_TO_UNLIST = 3
 _DAYS_FAILING_TO_UNLIST = 7
 _PUT_OFF_PER_SECOND = 100
 _REDIRECT = "redirects to"
+_MIRROR = "the same blog as"
 _PRIVATE_ADDRESS = "not a public address"
 
 
@@ -35,6 +45,7 @@ class RunCounts:
 
     newly_listed: int = 0
     revisited: int = 0
+    not_blogs: int = 0
     seeds_skipped: list[str] = field(default_factory=list)
 
     def count(self, *, is_revisit: bool) -> None:
@@ -46,6 +57,7 @@ class RunCounts:
     def add(self, other: "RunCounts") -> None:
         self.newly_listed += other.newly_listed
         self.revisited += other.revisited
+        self.not_blogs += other.not_blogs
         self.seeds_skipped += other.seeds_skipped
 
 
@@ -93,8 +105,12 @@ class Recorder:
     def _settle_listed(self, claim: Claim, read: Read) -> None:
         if claim.posts:
             posts.save(self.db, claim.id, read.fields["posts"], claim.posts)
-        self._graph.set_links(claim.id, read.links)
+        if claim.may_follow(read.fields.get("kind", "")):
+            self._graph.set_links(claim.id, read.links)
+        else:  # so that a run that does want its links reads it in full
+            self.db.run("UPDATE readings SET validators = '{}' WHERE site = ?", claim.id)
         self._done(claim, wants_browser=read.wants_browser)
+        merging.settle_folders(self.db, claim, read)
         if read.missed_pages:
             self._rest(claim, "failed", time.time() + DAY)
             logger.log(
@@ -104,7 +120,17 @@ class Recorder:
             )
 
     @retry_on_disconnect
-    def record(self, claim: Claim, outcome: Unchanged | Moved | Skipped | PutOff) -> None:
+    def merge_section(self, claim: Claim) -> bool:
+        """False, to be asked again later, if it has news for a visit that is under way."""
+        with self.db.transaction():
+            if claim.is_seed and merging.is_under_way(self.db, claim.home.site):
+                return False
+            self._done(claim, moved_to=claim.home.site)
+            merging.merge_section(self.db, self._graph, self._run, claim)
+        return True
+
+    @retry_on_disconnect
+    def record(self, claim: Claim, outcome: Unchanged | Moved | Mirror | Skipped | PutOff) -> None:
         db = self.db
         with db.transaction():
             match outcome:
@@ -116,6 +142,9 @@ class Recorder:
                     self.counts.revisited += 1
                 case Moved():
                     self._move(claim, outcome)
+                case Mirror():
+                    merging.reopen(db, outcome.of.likely_site, self._run)
+                    self._move(claim, Moved(outcome.of, is_same_blog=True), _MIRROR)
                 case Skipped():
                     self._skip(claim, outcome)
                 case PutOff():
@@ -152,6 +181,8 @@ class Recorder:
         db, now = self.db, time.time()
         if claim.is_seed:
             self.counts.seeds_skipped.append(f"{claim.domain}: {outcome.reason}")
+        if outcome.reason == NOT_A_BLOG:
+            self.counts.not_blogs += 1
         if claim.is_revisit and outcome.reason.startswith(_PRIVATE_ADDRESS):
             outcome = replace(outcome, final=False)  # a resolver may be wrong for a while
         if outcome.final:
@@ -179,43 +210,40 @@ class Recorder:
         if not listings.is_listed(db, claim.id):
             self._graph.set_links(claim.id, outcome.links)
 
-    def _move(self, claim: Claim, outcome: Moved) -> None:
+    def _move(self, claim: Claim, outcome: Moved, how: str = _REDIRECT) -> None:
         db, target = self.db, outcome.to
+        name, home = target.likely_site, target.likely_home
+        if outcome.is_to_a_section:
+            name, home = target.site, target.home
         moves = 1 + db.value("SELECT moves_here FROM sites WHERE id = ?", claim.id)
-        if moves > limits.REDIRECTS or claim.domain in later_names(db, target.site):
-            self._skip(claim, Skipped(f"redirect loop through {target.site}"))
+        if moves > limits.REDIRECTS or claim.domain in (name, *later_names(db, name)):
+            self._skip(claim, Skipped(f"redirect loop through {name}"))
             return
-        reason = f"{_REDIRECT} {target.site}"
+        reason = f"{how} {name}"
         if claim.is_revisit and not (outcome.is_same_blog or _has_persisted(claim, reason)):
             self._skip(claim, Skipped(reason))
             return
         listings.unlist(db, claim.id)
         self._graph.set_links(claim.id, [])
-        self._done(claim, reason, moved_to=target.site)
+        self._done(claim, reason, moved_to=name)
         if claim.is_seed:  # a seed: what was asked of it is asked of its new name
-            seeds = [target, *(target._replace(path=u.path, query=u.query) for u in claim.entries)]
-            add_seeds(db, self._graph, self._run, seeds, named=False)
+            pages = [target, *(target._replace(path=u.path, query=u.query) for u in claim.entries)]
+            own = [url for url in pages if url.belongs_to(name)]
+            seed_sites(db, self._graph, self._run, {name: home}, {name: own}, named=False)
             if excluded := db.value(
-                "SELECT reason FROM sites WHERE domain = ? AND state = 'excluded'", target.site
+                "SELECT reason FROM sites WHERE domain = ? AND state = 'excluded'", name
             ):
-                self.counts.seeds_skipped.append(
-                    f"{claim.domain}: redirects to {target.site}: {excluded}"
-                )
+                self.counts.seeds_skipped.append(f"{claim.domain}: {reason}: {excluded}")
         else:
             ((depth, found_on),) = db.rows(
                 "SELECT depth, found_on FROM sites WHERE id = ?", claim.id
             )
-            self._graph.discover([target], depth, found_on)
-        curation.pass_on(db, claim.id, target.site, is_same_blog=outcome.is_same_blog)
-        new_site = db.value("SELECT id FROM sites WHERE domain = ?", target.site)
-        if outcome.is_same_blog and listings.is_listed(db, new_site):
-            listings.refile(db, new_site)
-        db.run(
-            "UPDATE sites SET moves_here = ?,"
-            " entries = CASE WHEN entries = '' THEN ? ELSE entries END"
-            " WHERE domain = ? AND state = 'queued'",
-            *(moves, "" if target.is_home else str(target), target.site),
-        )
+            self._graph.add({name: home}, depth, found_on)
+        if outcome.is_same_blog and claim.is_revisit:
+            merging.merge_curation(db, claim.id, name, were_both_listed=merging.is_listed(db, name))
+        else:
+            curation.pass_on(db, claim.id, name, is_same_blog=False)
+        merging.note_arrival(db, name, moves, target)
 
 
 def _is_news(claim: Claim, outcome: Skipped) -> bool:

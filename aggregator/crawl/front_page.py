@@ -1,0 +1,136 @@
+"""Finding the page that speaks for a site, or that the site is another's part or copy."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from aggregator.crawl.attempts import reach
+from aggregator.crawl.journal import Journal
+from aggregator.crawl.links import Page
+from aggregator.crawl.mirrors import find_original
+from aggregator.crawl.reader import AlreadyRead, Elsewhere, SiteReader, VisitContext
+from aggregator.crawl.sections import is_blog_home, is_section, way_in
+from aggregator.models.outcomes import Claim, Mirror, Section, Unchanged
+from aggregator.net.chains import TooManyRedirects, is_transient, retry
+from aggregator.net.messages import BadPage, FetchError, Ignored, TimedOut
+from aggregator.net.robots import ForbiddenByRobots
+from aggregator.urls import Url, parse_url
+
+_NO_PAGE = (BadPage, ForbiddenByRobots, Ignored, TooManyRedirects)
+
+
+class FrontPageFinder:
+    def __init__(
+        self,
+        claim: Claim,
+        context: VisitContext,
+        reader: SiteReader,
+        journal: Journal,
+        on_stall: Callable[[], None],
+    ) -> None:
+        self._claim, self._context = claim, context
+        self._reader, self._journal = reader, journal
+        self._on_stall = on_stall
+        self.passed: Page | None = None
+        """The splash page or untitled page that stood in front of it."""
+
+    async def find(self) -> Page | Unchanged | Mirror | Section:
+        claim = self._claim
+        if claim.is_folder and claim.title is None and not claim.insists:
+            if (page := await self._blog_in_folder()) is None:
+                return Section()
+        elif (page := await self._home_or_entry()) is None:
+            return Unchanged()
+        elif not claim.is_folder:
+            page = await self._behind_splash(page)
+        if claim.insists or not page.may_be_listed:
+            return page
+        original = await find_original(page, claim.domain, self._context)
+        return Mirror(original) if original else page
+
+    async def _blog_in_folder(self) -> Page | None:
+        """Its home page, if the folder is a site of its own."""
+        site, folder = self._claim.domain, self._claim.home
+        try:
+            page = await self._reach(folder)
+        except Elsewhere as move:
+            if move.url.likely_site == folder.site:
+                return None
+            raise
+        except _NO_PAGE as error:
+            self._raise_if_it_may_pass(error)
+            return None
+        if not (page and is_blog_home(page, site)):
+            return None
+        above = SiteReader(self._context, folder.site)
+        try:
+            home = await retry(lambda: above.read(page.url.home, may_detour=True))
+        except (*_NO_PAGE, Elsewhere) as error:
+            self._raise_if_it_may_pass(error)
+            return page
+        return None if is_section(page, site, home) else page
+
+    def _raise_if_it_may_pass(self, error: FetchError) -> None:
+        """Only the first time: some pages are broken for good."""
+        if is_transient(error) and not self._claim.trouble.failures:
+            raise error
+
+    async def _home_or_entry(self) -> Page | None:
+        """The home page, or the page we were sent to where a host has none. None if unchanged."""
+        claim = self._claim
+        if claim.is_folder or not claim.entries:
+            return await self._reach(claim.home)
+        try:
+            home = await self._reach(claim.home)
+        except (BadPage, Elsewhere, ForbiddenByRobots, Ignored):
+            return await self._reach(claim.entries[0], revisit=False)
+        if home and not home.document.title:
+            with suppress(FetchError):
+                entry = await retry(lambda: self._reader.read(claim.entries[0], for_links=True))
+                self.passed = home
+                return entry
+        return home
+
+    async def _behind_splash(self, home: Page) -> Page:
+        if door := way_in(home):
+            try:
+                page = await retry(lambda: self._reader.read(door, for_links=True))
+            except (*_NO_PAGE, Elsewhere, AlreadyRead) as error:
+                if self._claim.is_revisit:  # or the splash page would replace the blog's record
+                    self._raise_if_it_may_pass(error)
+                return home
+            if page.may_be_listed and is_blog_home(page, door.likely_site):
+                self.passed = home
+                return page
+        return home
+
+    async def _reach(self, home: Url, *, revisit: bool = True) -> Page | None:
+        async def read(url: Url) -> Page | None:
+            nonlocal revisit
+            is_conditional, revisit = revisit, False
+            try:
+                if is_conditional and await self._is_unchanged():
+                    return None
+                return await self._reader.read(url, may_detour=True)
+            except TimedOut:
+                self._on_stall()
+                raise
+
+        return await reach(home, read)
+
+    async def _is_unchanged(self) -> bool:
+        validators = self._claim.validators
+        confirmed = self._journal.table("unchanged", dict[str, bool]())
+        for index, (stored, conditions) in enumerate(validators.items()):
+            if index and stored in confirmed:
+                continue
+            url = parse_url(stored)
+            try:
+                if not (url and conditions) or await self._reader.has_changed(url, conditions):
+                    return False
+            except FetchError:
+                if index == 0:  # only the home page can fail the site
+                    raise
+                return False
+            confirmed[stored] = True
+            await self._journal.step_done()
+        return bool(validators)

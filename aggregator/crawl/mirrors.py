@@ -1,0 +1,44 @@
+"""The canonical name of a blog that has several."""
+
+from aggregator.crawl.identity import is_mirror
+from aggregator.crawl.links import Page
+from aggregator.crawl.reader import SiteReader, VisitContext
+from aggregator.net.messages import Busy, FetchError
+from aggregator.text.notices import skip_reason
+from aggregator.urls import Url, covering_names, is_web_host
+
+_MOST_NAMES = 4
+_PLACEHOLDERS = frozenset(("example.com", "example.org", "example.net", "yoursite.com"))
+_OWN_MACHINE = frozenset(("localhost", "127.0.0.1", "0.0.0.0", "[::1]"))
+
+
+async def find_original(home: Page, site: str, context: VisitContext) -> Url | None:
+    """The home page under the canonical name, if that is another and answers with the same blog.
+
+    Of names that call each other canonical, all agree on the shortest.
+    """
+    homes, page = {site: home.url}, home
+    while (url := _canonical_home(page, context)) and len(homes) < _MOST_NAMES:
+        names = list(homes)
+        if known := next((name for name in names if url.belongs_to(name)), None):
+            chosen = min(names[names.index(known) :], key=lambda name: (len(name), name))
+            return None if chosen == site else homes[chosen]
+        try:
+            page = await SiteReader(context, url.likely_site).read(url, may_detour=True)
+        except Busy:
+            raise
+        except FetchError:
+            break
+        if not page.may_be_listed or skip_reason(page.document) or not is_mirror(home, page):
+            break
+        homes[url.likely_site] = url
+    return list(homes.values())[-1] if len(homes) > 1 else None
+
+
+def _canonical_home(page: Page, context: VisitContext) -> Url | None:
+    url = page.resolve(page.document.canonical) if page.document.canonical else None
+    if not url or url.site == page.url.site or not is_web_host(url.host):
+        return None
+    if url.host in _OWN_MACHINE or not _PLACEHOLDERS.isdisjoint(covering_names(url.site)):
+        return None
+    return None if context.rules.exclusion(url.likely_site) else url.likely_home

@@ -1,0 +1,74 @@
+"""Telling a blog in a folder from a section of the site above it."""
+
+import re
+
+from aggregator.crawl.identity import has_same_posts, own_feeds, own_posts, shares_a_name
+from aggregator.crawl.links import Page
+from aggregator.text.notices import skip_reason
+from aggregator.urls import BLOG_FOLDER, LANGUAGE_FOLDER, Url
+
+_LEAST_POSTS = 2
+_SPLASH_CHARS = 200
+_SPLASH_LINKS = 5
+_NAMED_BLOG = re.compile(rf"/{BLOG_FOLDER}/?$", re.IGNORECASE)
+_LANGUAGE = re.compile(rf"/{LANGUAGE_FOLDER}(?=/|$)", re.IGNORECASE)
+_WAY_IN = re.compile(r"\b(?:blog|enter)\b|博客|部落格|[进進]入|ブログ", re.IGNORECASE)
+
+
+def is_blog_home(page: Page, site: str) -> bool:
+    """Whether the page heads a blog in the folder `site`, as an article or a manual does not."""
+    if posts := own_posts(page):
+        inside = [url for url in posts if url.belongs_to(site) and url.exact_site != site]
+        if len(inside) >= _LEAST_POSTS and 2 * len(inside) > len(posts):
+            return True
+    if _NAMED_BLOG.search(site):
+        return bool(page.document.title)
+    # An article may have a feed of its comments, but then it names the blog's as well.
+    feeds = own_feeds(page)
+    return bool(feeds) and all(url.belongs_to(site) for url in feeds)
+
+
+def is_section(page: Page, site: str, home: Page) -> bool:
+    """Whether the blog in the folder `site` is the one that the `home` above it stands for."""
+    if home.url.belongs_to(site):
+        return True
+    if not home.may_be_listed:
+        return False
+    if (door := way_in(home)) and _in_any_language(door) == _in_any_language(page.url):
+        return True
+    if skip_reason(home.document):
+        return False
+    if has_same_posts(page, home) or (
+        page.document.text == home.document.text and (page.document.title == home.document.title)
+    ):
+        return True
+    # A home page that has no posts, and no link to the folder, would hide the blog.
+    if not (
+        own_posts(home) or own_feeds(home) or any(url.belongs_to(site) for url in home.own_pages())
+    ):
+        return False
+    return _in_any_language(page.url) == _in_any_language(home.url.home) or shares_a_name(
+        page, home
+    )
+
+
+def way_in(home: Page) -> Url | None:
+    """Where a splash page leads: one with next to nothing on it but a link to the blog."""
+    document = home.document
+    if document.feeds or len(document.text) > _SPLASH_CHARS or own_posts(home):
+        return None
+    own = set(home.own_pages())
+    if len(own) > _SPLASH_LINKS or not home.may_be_listed:
+        return None
+    for href, text in document.anchors:
+        url = home.resolve(href)
+        if not (url and url in own and url.site != url.likely_site == url.exact_site):
+            continue
+        is_named = _NAMED_BLOG.search(url.path) or _LANGUAGE.search(url.path)
+        if (is_named or _WAY_IN.search(text)) and url.likely_site != home.url.likely_site:
+            return url
+    return None
+
+
+def _in_any_language(url: Url) -> str:
+    return _LANGUAGE.sub("", url.exact_site)

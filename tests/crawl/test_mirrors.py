@@ -1,0 +1,56 @@
+"""One blog under several names."""
+
+import pytest
+
+from tests.support.web import redirect
+
+TEXT = "我用胶片相机拍风光，也写摄影笔记。胶片冲洗和镜头选择，都记在这里，每个周末更新一次。"
+
+
+def add(web, name, title, canonical=None, text=TEXT):
+    head = f'<link rel="canonical" href="{web.url(canonical)}">' if canonical else ""
+    web.site(f"{name}.test", title=title, text=text, head=head)
+
+
+def test_the_canonical_name_is_believed_if_it_has_the_same_blog(web, project):
+    add(web, "mirror", "乙", "main.test")
+    add(web, "main", "乙", "main.test")
+    for name, other in ["pq", "qp", "xy", "yz", "zx"]:
+        add(web, name, "两" if name in "pq" else "三", f"{other}.test")
+    stay = ("dead", "parked", "demo", "stranger", "sample", "closed", "inside", "back")
+    for name in stay:
+        add(web, f"to-{name}", name, "example.com" if name == "sample" else f"{name}.test")
+    add(web, "parked", "parked", text="This domain may be for sale")
+    add(web, "demo", "demo", text="A fast and simple theme.")
+    add(web, "stranger", "别人")
+    add(web, "closed", "closed")
+    web.add("closed.test", {"/robots.txt": "User-agent: *\nDisallow: /"})
+    web.addresses["inside.test"] = "127.0.0.2"
+    web.listen("127.0.0.2", web.port)
+    add(web, "inside", "inside")
+    web.add("back.test", {"/": redirect(web.url("to-back.test"))})
+    names = [f"to-{name}.test" for name in stay]
+    web.site("a.test", "mirror.test", "q.test", "p.test", "z.test", "y.test", *names)
+    project.crawl("a.test", depth=1)
+    assert set(project.sites) == {"a.test", "main.test", "p.test", "x.test", *names}
+    assert project.skipped["mirror.test"] == "the same blog as main.test"
+    assert not (web.asked("closed.test", "/") or web.asked("inside.test"))
+    assert "example.com" not in web.lookups
+
+
+@pytest.mark.both_databases
+def test_curation_follows_and_a_hidden_copy_hides_nothing(web, project):
+    add(web, "copy", "乙")
+    add(web, "main", "乙")
+    project.crawl("copy.test", "main.test")
+    project.run("curate", "note", "copy.test", "旧的")
+    project.run("curate", "star", "main.test")
+    project.run("curate", "hide", "copy.test")
+    add(web, "copy", "乙", "main.test")
+    project.crawl(refresh_days=0)
+    assert [(d, s["starred"], s["note"]) for d, s in project.sites.items()] == [("main.test", True, "旧的")]  # fmt: skip
+    add(web, "copy", "乙")
+    add(web, "main", "乙", "copy.test")
+    project.crawl("main.test", refresh_days=0)
+    assert project.sql("SELECT domain FROM sites JOIN listings ON site = id")[0][0] == "copy.test"
+    assert project.skipped == {"main.test": "the same blog as copy.test"}
