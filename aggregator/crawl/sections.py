@@ -38,18 +38,14 @@ def is_section(page: Page, site: str, home: Page) -> bool:
         return True
     if skip_reason(home.document):
         return False
-    if has_same_posts(page, home) or (
-        page.document.text == home.document.text and (page.document.title == home.document.title)
-    ):
+    is_one_page = page.document.passages == home.document.passages  # at every address
+    if is_one_page or has_same_posts(page, home):
         return True
-    # A home page that has no posts, and no link to the folder, would hide the blog.
-    if not (
-        own_posts(home) or own_feeds(home) or any(url.belongs_to(site) for url in home.own_pages())
-    ):
-        return False
-    return _in_any_language(page.url) == _in_any_language(home.url.home) or shares_a_name(
-        page, home
-    )
+    leads_there = any(url.belongs_to(site) for url in home.own_pages())
+    if not (leads_there or own_posts(home) or own_feeds(home)):
+        return False  # such a home page would hide the blog
+    is_translation = _in_any_language(page.url) == _in_any_language(home.url.home)
+    return is_translation or shares_a_name(page, home)
 
 
 def way_in(home: Page) -> Url | None:

@@ -54,10 +54,15 @@ def note_arrival(db: Database, domain: str, moves: int, page: Url) -> None:
 def reopen(db: Database, domain: str, run: Run) -> None:
     """Queue a site that an earlier run could not list, now that it has been seen to answer."""
     db.run(
-        "UPDATE sites SET state = 'queued', reason = NULL, moved_to = NULL WHERE domain = ?"
-        f" AND NOT {_LISTED} AND (state = 'queued' OR (state = 'done' AND at < ?)"
+        "UPDATE sites SET state = 'queued' WHERE domain = ?"
+        f" AND NOT {_LISTED} AND ((state = 'done' AND at < ?)"
         " OR (state = 'failed' AND coalesce(tried_at, 0) < ?))",
         *(domain, run.started_at, run.started_at),
+    )
+    db.run(
+        "UPDATE sites SET moved_to = NULL"
+        " WHERE domain = ? AND state IN ('queued', 'claimed', 'late', 'put_off')",
+        domain,
     )
 
 

@@ -99,6 +99,9 @@ class Recorder:
                     self._settle_listed(claim, read)
                     counts.count(is_revisit=not is_new)
                     sites.append(site)
+            for entry, listed in zip(entries, sites, strict=True):
+                if listed:
+                    merging.settle_folders(db, entry.claim, entry.read)
         self.counts.add(counts)
         return sites
 
@@ -110,7 +113,6 @@ class Recorder:
         else:  # so that a run that does want its links reads it in full
             self.db.run("UPDATE readings SET validators = '{}' WHERE site = ?", claim.id)
         self._done(claim, wants_browser=read.wants_browser)
-        merging.settle_folders(self.db, claim, read)
         if read.missed_pages:
             self._rest(claim, "failed", time.time() + DAY)
             logger.log(
@@ -134,6 +136,11 @@ class Recorder:
         db = self.db
         with db.transaction():
             match outcome:
+                case Unchanged() if not listings.is_listed(db, claim.id):  # merged meanwhile
+                    db.run(
+                        "UPDATE sites SET state = 'queued' WHERE id = ? AND state <> 'excluded'",
+                        claim.id,
+                    )
                 case Unchanged():
                     db.run(
                         "UPDATE listings SET fetched_at = ? WHERE site = ?", timestamp(), claim.id
