@@ -1,15 +1,14 @@
 """The canonical name of a blog that has several."""
 
+from aggregator.crawl.feed_links import is_placeholder
 from aggregator.crawl.identity import is_mirror
 from aggregator.crawl.links import Page
 from aggregator.crawl.reader import SiteReader, VisitContext
 from aggregator.net.messages import Busy, FetchError
 from aggregator.text.notices import skip_reason
-from aggregator.urls import Url, covering_names, is_web_host
+from aggregator.urls import Url
 
 _MOST_NAMES = 4
-_PLACEHOLDERS = frozenset(("example.com", "example.org", "example.net", "yoursite.com"))
-_OWN_MACHINE = frozenset(("localhost", "127.0.0.1", "0.0.0.0", "[::1]"))
 
 
 async def find_original(home: Page, site: str, context: VisitContext) -> Url | None:
@@ -37,8 +36,6 @@ async def find_original(home: Page, site: str, context: VisitContext) -> Url | N
 
 def _canonical_home(page: Page, context: VisitContext) -> Url | None:
     url = page.resolve(page.document.canonical) if page.document.canonical else None
-    if not url or url.site == page.url.site or not is_web_host(url.host):
-        return None
-    if url.host in _OWN_MACHINE or not _PLACEHOLDERS.isdisjoint(covering_names(url.site)):
+    if not url or url.site == page.url.site or is_placeholder(url):
         return None
     return None if context.rules.exclusion(url.likely_site) else url.likely_home

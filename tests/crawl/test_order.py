@@ -92,9 +92,9 @@ def test_a_seed_is_read_again_only_for_more(web, project):
 
 
 def test_a_seed_with_a_path_stands_in_for_a_missing_home_page(web, project):
-    web.add("a.test", {"/blog/": page("只有子目录")})
-    project.crawl(web.url("a.test", "/blog/"))
-    assert project.sites["a.test"]["url"] == web.url("a.test", "/blog/")
+    web.add("a.test", {"/mine/": page("只有子目录")})
+    project.crawl(web.url("a.test", "/mine/"))
+    assert project.sites["a.test"]["url"] == web.url("a.test", "/mine/")
 
 
 def test_pages_are_read_breadth_first_and_once(web, project):

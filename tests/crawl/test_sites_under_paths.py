@@ -118,11 +118,15 @@ def test_each_blog_is_listed_once(web, project, as_seeds):
 
 
 @pytest.mark.both_databases
-def test_commands_take_such_names(web, project):
+def test_posts_and_commands_take_such_names(web, project):
     web.add("a.test", {"/": linking(web, "b.test/blog/", "b.test/", "c.test/hello/")})
-    web.add("b.test", {"/": blog("大"), "/blog/": blog("小", "/blog/")})
+    web.add(
+        "b.test",
+        {"/": page("大", PROSE + '<a href="/blog/">Blog</a>'), "/blog/": blog("小", "/blog/")},
+    )
     web.add("c.test", {"/": blog("丙"), "/hello/": page("你好")})
     project.crawl("a.test")
+    assert {post["domain"] for post in project.lines("posts.jsonl")} == {"b.test/blog", "c.test"}
     assert "b.test/blog" in project.run("curate", "star", web.url("b.test", "/blog/1.html")).stdout
     assert "c.test is listed" in project.run("why", "c.test/hello/").stdout
     project.crawl(ignore="b.test/blog/,c.test/hello/")

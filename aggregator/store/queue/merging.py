@@ -3,8 +3,9 @@
 import json
 
 from aggregator.models.outcomes import Claim, Read
+from aggregator.models.post import last_posted
 from aggregator.store.db.database import Database
-from aggregator.store.directory import curation, listings
+from aggregator.store.directory import curation, listings, posts
 from aggregator.store.directory.curation import Curation
 from aggregator.store.queue.graph import Graph, leave_family
 from aggregator.store.queue.runs import Run
@@ -93,13 +94,28 @@ def settle_folders(db: Database, claim: Claim, read: Read) -> None:
     if claim.is_folder:
         for (source,) in db.rows("SELECT source FROM links WHERE target = ?", claim.id):
             _name_folders_in_links(db, source)
+    below = f"SELECT domain FROM sites WHERE domain > ? AND domain < ? AND {_LISTED}"
+    pairs = [
+        (claim.domain, name) for (name,) in db.rows(below, f"{claim.domain}/", f"{claim.domain}0")
+    ]
     if "/" in claim.domain:
-        above = claim.home.site if claim.is_folder else claim.domain.partition("/")[0]
-        _retire_stand_in(db, above, claim.domain)
-    if not claim.is_folder and (url := parse_url(read.fields.get("url", ""))):
-        folder = url.likely_site
-        if folder != claim.domain and is_listed(db, folder):
-            _retire_stand_in(db, claim.domain, folder)
+        host = claim.home.site if claim.is_folder else claim.domain.partition("/")[0]
+        pairs.append((host, claim.domain))
+    for above, folder in pairs:
+        _retire_stand_in(db, above, folder)
+        _leave_posts_to(db, folder, above)
+
+
+def _leave_posts_to(db: Database, folder: str, above: str) -> None:
+    """A portfolio may have taken the posts of the blog that it links to for its own."""
+    site = db.value("SELECT id FROM sites WHERE domain = ?", above)
+    stored = posts.of_site(db, site) if site else []
+    own = [p for p in stored if not ((url := parse_url(p["url"])) and url.belongs_to(folder))]
+    if own != stored:
+        posts.save(db, site, own, len(own))
+        db.run("UPDATE listings SET last_posted = ? WHERE site = ?", last_posted(own), site)
+        if listings.is_listed(db, site):
+            listings.refile(db, site)
 
 
 def _retire_stand_in(db: Database, domain: str, folder: str) -> None:
