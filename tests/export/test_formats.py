@@ -7,7 +7,7 @@ import pytest
 from lxml import etree, html
 
 from aggregator.export.single_files import SINGLE_FILES
-from tests.support.web import redirect
+from tests.support.web import Answer, redirect
 
 TITLE = '=1+1 "<script>alert(1)</script>" ]]> &amp; 甲'
 NOTE = "值得 </DL><b>一读</b>"
@@ -17,6 +17,9 @@ NOTE = "值得 </DL><b>一读</b>"
 def crawled(web, project):
     feed = '<link rel="alternate" type="application/atom+xml" href="/feed?a=1&amp;b=2">'
     web.site("a.test", "old.test", "hidden.test", "odd.test", "gone.test", text="摄影", head=feed)
+    atom = '<feed xmlns="http://www.w3.org/2005/Atom"><entry><title>摄影</title><link href="/1"/><published>2024-05-01T12:00:00Z</published></entry></feed>'
+    for host in ("a.test", "hidden.test"):
+        web.add(host, {"/feed?a=1&b=2": Answer(atom.encode())})
     web.add("old.test", {"/": redirect(web.url("older.test"))})
     web.add("older.test", {"/": redirect(web.url("new.test"))})
     web.site("new.test", "a.test", "old.test", text="围棋")
@@ -45,6 +48,7 @@ def test_each_format_keeps_text_and_shows_curation(web, crawled):
     assert set(rows) == {"a.test", "new.test", "odd.test"}
     assert rows["a.test"]["title"].startswith(f"'{TITLE}")
     assert (rows["a.test"]["starred"], rows["a.test"]["note"]) == ("true", NOTE)
+    assert rows["a.test"]["last_posted"] == "2024-05-01"
     assert "天文" in rows["a.test"]["keywords"].split(" | ")
 
     bookmarks = html.fromstring((output / "bookmarks.html").read_bytes())

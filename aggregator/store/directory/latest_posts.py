@@ -19,7 +19,8 @@ class LatestPost(Post):
 
 
 def _query(columns: str, narrowing: Narrowing, per_site: int) -> tuple[str, list[object]]:
-    parts, values = ["posts.date IS NOT NULL", f"place < {per_site:d}", SHOWN], []
+    parts = ["posts.date IS NOT NULL", f"place < {per_site:d}", SHOWN]
+    values: list[object] = []
     if narrowing != Narrowing():
         # The sites are found once. Asking of each post in turn takes long when few match.
         where, values = condition(narrowing)
