@@ -33,21 +33,37 @@ def is_noise(word: str) -> bool:
     return is_function_word or bool(_DATE_OR_NUMBER.fullmatch(word) or _FURNITURE.search(word))
 
 
+def report(name: str, score: str, output: Path) -> None:
+    lines = (output / "sites.jsonl").read_text("utf-8").splitlines()
+    words = [keyword["word"] for line in lines for keyword in json.loads(line)["keywords"]]
+    noise = list(filter(is_noise, words))
+    print(f"{name}: {score}")
+    print(f"  noise: {len(noise) / len(words):.1%} of {len(words)} ({' '.join(noise)})")
+
+
 def main() -> None:
     shared = parser(__doc__).parse_args().shared
-    blogs = shared / "blogs"
+    blogs, sites = shared / "blogs", shared / "sites"
     with tempfile.TemporaryDirectory() as folder:
-        untagged = Path(folder, "untagged")
+
+        def crawl(name: str, saved: Path, seeds: Path, *words: str) -> Path:
+            output = Path(folder, name)
+            in_test_web(shared, saved, crawl_command(output, f"-aseeds={seeds}", *words))
+            return output
+
+        untagged = Path(folder, "blogs")
         output_of(sys.executable, blogs / "untag", blogs / "sites", untagged)
-        for name, sites in (("as saved", blogs / "sites"), ("untagged", untagged)):
-            output = Path(folder, f"{name}-output")
-            in_test_web(shared, sites, crawl_command(output, f"-aseeds={blogs / 'seeds.txt'}"))
-            score = output_of(sys.executable, blogs / "score", output / "sites.jsonl").strip()
-            lines = (output / "sites.jsonl").read_text("utf-8").splitlines()
-            words = [keyword["word"] for line in lines for keyword in json.loads(line)["keywords"]]
-            noise = list(filter(is_noise, words))
-            print(f"{name}: {score}")
-            print(f"  noise: {len(noise) / len(words):.1%} of {len(words)} ({' '.join(noise)})")
+        for name, saved in (("home pages", blogs / "sites"), ("home pages, untagged", untagged)):
+            output = crawl(name, saved, blogs / "seeds.txt")
+            score = output_of(sys.executable, blogs / "score", output / "sites.jsonl")
+            report(name, score.strip(), output)
+
+        untagged = Path(folder, "sites")
+        output_of(sys.executable, sites / "without", "tags", sites / "sites", untagged)
+        for name, saved in (("whole sites", sites / "sites"), ("whole sites, untagged", untagged)):
+            output = crawl(name, saved, sites / "seeds.txt", "-adepth=0")
+            figures = output_of(sys.executable, sites / "score", output).split()
+            report(name, figures[figures.index("topics") + 1], output)
 
 
 if __name__ == "__main__":
