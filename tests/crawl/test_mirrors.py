@@ -2,7 +2,11 @@
 
 import pytest
 
-from tests.support.web import redirect
+from aggregator.crawl.identity import is_mirror
+from aggregator.crawl.links import Page
+from aggregator.text.markup import parse_html
+from aggregator.urls import parse_url
+from tests.support.web import page, redirect
 
 TEXT = "我用胶片相机拍风光，也写摄影笔记。胶片冲洗和镜头选择，都记在这里，每个周末更新一次。"
 
@@ -54,3 +58,15 @@ def test_curation_follows_and_a_hidden_copy_hides_nothing(web, project):
     project.crawl("main.test", refresh_days=0)
     assert project.sql("SELECT domain FROM sites JOIN listings ON site = id")[0][0] == "copy.test"
     assert project.skipped == {"main.test": "the same blog as copy.test"}
+
+
+@pytest.mark.parametrize(
+    ("title", "posts", "expected"),
+    [("Hexo", "hello", False), ("Hexo", "newer lenses film", True), ("New", "film lenses hello", True), ("New", "film lenses", False)],
+)  # fmt: skip
+def test_blogs_with_posts_are_compared_by_them(title, posts, expected):
+    def home(title, posts):
+        links = "".join(f'<h2><a href="/2024/05/01/{p}/">On {p}</a></h2>' for p in posts.split())
+        return Page(parse_url("http://a.test/"), parse_html(page(title, links)))
+
+    assert is_mirror(home("Hexo", "film lenses hello"), home(title, posts)) is expected

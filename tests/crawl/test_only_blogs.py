@@ -5,7 +5,7 @@ import pytest
 from tests.support.web import page
 
 POSTS = "".join(
-    f'<article><h2><a href="/2024/05/0{n}/post/">胶片笔记{n}</a></h2><time>2024-05-0{n}</time></article>'
+    f'<article><h2><a href="/2024/05/0{n}/film/">胶片笔记{n}</a></h2><time>2024-05-0{n}</time></article>'
     for n in (3, 2, 1)
 )
 

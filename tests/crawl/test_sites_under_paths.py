@@ -17,7 +17,7 @@ PROSE = "<p>这里有我的项目、简历和联系方式，也有一些闲话�
 
 def blog(title, path="/", more=""):
     posts = "".join(
-        f'<article><h2><a href="{path}2024/05/0{n}/post/">{title}的笔记{n}</a></h2>'
+        f'<article><h2><a href="{path}2024/05/0{n}/film/">{title}的笔记{n}</a></h2>'
         f"<time>2024-05-0{n}</time></article>"
         for n in (3, 2, 1)
     )
