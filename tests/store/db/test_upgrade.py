@@ -1,5 +1,6 @@
 """Databases of other releases: an older one opens whole, and a newer one is refused."""
 
+import csv
 import json
 import re
 import shutil
@@ -16,6 +17,7 @@ from aggregator.store.db.schema import MIGRATIONS
 from tests.store.db.release_0_1_0 import ARGUMENTS, FARM, FOLDER, FORMATS, PORT, fill
 
 TIME = re.compile(r"\d{4}-\d\d-\d\dT[\d:]{8}Z")
+NEW_FIELDS = ("kind", "subjects", "last_posted")
 
 
 @pytest.fixture
@@ -44,10 +46,23 @@ def dump(web, project):
 def files(folder):
     """Without the times, in which the two old crawls differ."""
     return {
-        path.relative_to(folder).as_posix(): TIME.sub("", path.read_text("utf-8"))
+        path.relative_to(folder).as_posix(): as_in_0_1_0(
+            path.name, TIME.sub("", path.read_text("utf-8"))
+        )
         for path in folder.rglob("[!.]*.*")
-        if not path.name.startswith("aggregator.db")
+        if not path.name.startswith(("aggregator.db", "posts.jsonl"))
     }
+
+
+def as_in_0_1_0(name, text):
+    """Less what has been added since, and the layout of the index's topics."""
+    lines = re.sub("( ·|,) no dated post", "", text).splitlines()
+    if name == "index.md":
+        return [line for line in lines if line.startswith("- ")]
+    if name not in ("sites.jsonl", "sites.csv"):
+        return lines
+    sites = csv.DictReader(lines) if name == "sites.csv" else map(json.loads, lines)
+    return [[pair for pair in site.items() if pair[0] not in NEW_FIELDS] for site in sites]
 
 
 def assert_everything_is_found(project, dump):
