@@ -46,7 +46,7 @@ class Command(ClearErrors, ScrapyCommand):
         print(f"Title words: {', '.join(analysis.title_words) or 'none'}")
         print(f"Subjects: {', '.join(analysis.subjects) or 'none'}")
         tokens = analyzer.tokenizer.tokenize(document.passages)
-        _explain(analyzer.subjects.weigh(document.title, tokens))
+        _explain(analyzer.subjects.weigh(document.title, document.passages, tokens))
 
     def _stored(self, name: str) -> "Document":
         from aggregator.store.directory.lookup import listed_site

@@ -71,7 +71,7 @@ class Analyzer:
             language = detect_language(f"{_post_titles(content)}{written}")
             ranked = self._topics.rank(tokens, language)
             title_words = self._topics.title_words(in_title, ranked, language)
-        subjects = self.subjects.of(title, tokens, ranked)
+        subjects = self.subjects.of(title, content, tokens)
         return Analysis(language, ranked, title_words, subjects)
 
     def _all_title_words(self, title: list[str], language: str) -> list[str]:

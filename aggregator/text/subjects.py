@@ -9,12 +9,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from math import sqrt
 from typing import NamedTuple
 
 from aggregator.lists import packaged_list
-from aggregator.text.document import HEAD_ZONES, Zone
-from aggregator.text.keywords import Ranked
+from aggregator.text.document import HEAD_ZONES, Content, Zone
 from aggregator.text.lexicon import topic_key
 from aggregator.text.phrase_finder import PhraseFinder
 from aggregator.text.subject_list import Subject, SubjectList, packaged_subjects
@@ -43,7 +43,6 @@ _SAY = {
     Zone.HEADING: _Say("headings", 0.6, 0.8, 6),
     Zone.BODY: _Say("the text", 0.4, 6, 6),
 }
-_OF_POSTS = (Zone.POST_TITLE, Zone.POST_SUMMARY)
 _WEAK = 0.3
 _MOST_SUBJECTS = 3
 _LEAST_SCORE = 1.0
@@ -51,10 +50,10 @@ _LEAST_FOR_ANOTHER = 2.0
 _SHARE_FOR_ANOTHER = 0.35  # of the main subject's score
 _ENOUGH_WEAK_WORDS = 4
 _MANY_POSTS = 5
-_MOST_TOKENS = 2000  # of a zone
+_MOST_TOKENS = 1500  # of a zone
 _LONGEST_REMARK = 150  # in tokens
 _WORDS_SHOWN = 4
-_ROUGH_TOKEN = re.compile(r"[A-Za-z0-9+#]+|\S")
+_ROUGH_TOKEN = re.compile(r"[A-Za-z0-9+#]+|[^ ]")  # the finder joins Chinese up again
 
 
 @dataclass(slots=True)
@@ -66,8 +65,6 @@ class Evidence:
     words: dict[tuple[str, Zone], float] = field(default_factory=dict)
     """What each word adds to the score in each zone."""
     has_strong_word: bool = False
-    posts: dict[Zone, set[int]] = field(default_factory=dict)
-    """The lines of post titles, summaries and tags that have a word."""
     doubt: str = ""
     """Why the site is not filed under it, if it is not."""
 
@@ -101,11 +98,12 @@ class Subjects:
     def __iter__(self) -> Iterator[Subject]:
         return iter(self._own or packaged_subjects())
 
-    def of(self, title: str, tokens: Tokens, ranked: list[Ranked]) -> list[str]:
+    def of(self, title: str, content: Content, tokens: Tokens) -> list[str]:
         """Up to three, the main one first."""
-        return [found.subject.key for found in self.weigh(title, tokens) if not found.doubt]
+        evidence = self.weigh(title, content, tokens)
+        return [found.subject.key for found in evidence if not found.doubt]
 
-    def weigh(self, title: str, tokens: Tokens) -> list[Evidence]:
+    def weigh(self, title: str, content: Content, tokens: Tokens) -> list[Evidence]:
         """Every subject that has a word in the text, the likeliest first."""
         zones = {Zone.TITLE: _ROUGH_TOKEN.findall(title), **tokens.by_zone}
         evidence: dict[Subject, Evidence] = {}
@@ -113,29 +111,47 @@ class Subjects:
             if run := zones.get(zone):
                 self._count_votes(zone, run[:_MOST_TOKENS], evidence)
         ranking = sorted(evidence.values(), key=lambda found: -found.score)
-        has_many_posts = zones.get(Zone.POST_TITLE, []).count("\n") + 1 >= _MANY_POSTS
         chosen: list[Evidence] = []
         for found in ranking:
-            found.doubt = _doubt(found, chosen, has_many_posts)
+            found.doubt = _doubt(found, chosen)
+            if not found.doubt and self._rests_on_one_post(found, content):
+                found.doubt = "one post at most"
             if not found.doubt:
                 chosen.append(found)
         return ranking
 
+    def _rests_on_one_post(self, found: Evidence, content: Content) -> bool:
+        """Whether, of many posts, no two have its words, nor does the site say it of itself."""
+        if any(zone in HEAD_ZONES for _, zone in found.words):
+            return False
+        in_titles = [score for (_, zone), score in found.words.items() if zone is Zone.POST_TITLE]
+        if round(sum(in_titles), 6) > _SAY[Zone.POST_TITLE].most_per_line:  # the quick way
+            return False
+        if len(posts := _posts(content)) < _MANY_POSTS:
+            return False
+        words = {topic_key(word) for word, _ in found.words}
+
+        def has_a_word(post: str) -> bool:
+            lines = self._lines(Zone.POST_TITLE, _ROUGH_TOKEN.findall(post))
+            return any(not words.isdisjoint(keys) for keys in lines)
+
+        return len(list(islice(filter(has_a_word, posts), 2))) < 2
+
     def _count_votes(self, zone: Zone, run: list[str], evidence: dict[Subject, Evidence]) -> None:
         _, weight, most_per_line, most = _SAY[zone]
         votes, strengths = self._votes, self._strengths
-        lines: dict[str, list[int]] = defaultdict(list)
+        repeats: dict[str, int] = defaultdict(int)
         worths: dict[str, float] = defaultdict(float)
         total = 0.0
-        for line, keys in self._lines(zone, run):
+        for keys in self._lines(zone, run):
             in_line = 0.0
             for key in keys:
-                lines[key].append(line)
-                in_line += weight * strengths[key] / sqrt(len(lines[key]))
+                repeats[key] += 1
+                in_line += weight * strengths[key] / sqrt(repeats[key])
             share = _share(most_per_line, in_line)
             total += in_line * share
             for key in keys:
-                worths[key] += weight * share / sqrt(len(lines[key]))
+                worths[key] += weight * share / sqrt(repeats[key])
         share = _share(most, total)
         for key, worth in worths.items():
             for subject, word, strength in votes[key]:
@@ -144,17 +160,14 @@ class Subjects:
                 found.score += score
                 if strength > _WEAK:
                     found.has_strong_word = True
-                # Two tags may be one post's, but not if they are the same.
-                if zone in _OF_POSTS or (zone is Zone.POST_TAG and len(lines[key]) > 1):
-                    found.posts.setdefault(zone, set()).update(lines[key])
 
-    def _lines(self, zone: Zone, run: list[str]) -> Iterator[tuple[int, list[str]]]:
-        """The number and the telling words of each line, but for remarks on the blog's software."""
+    def _lines(self, zone: Zone, run: list[str]) -> Iterator[list[str]]:
+        """The telling words of each line, but for remarks on the blog's software."""
         votes, software = self._votes, self._software
-        for line, (length, keys) in enumerate(self._finder.by_line(run)):
+        for length, keys in self._finder.by_line(run):
             is_remark = length <= _LONGEST_REMARK and zone not in HEAD_ZONES
             if not is_remark or software.isdisjoint(keys):
-                yield line, [key for key in keys if key in votes]
+                yield [key for key in keys if key in votes]
 
     @cached_property
     def _strengths(self) -> dict[str, float]:
@@ -192,18 +205,22 @@ def _share(most: float, total: float) -> float:
     return most / total if total > most else 1.0
 
 
-def _doubt(found: Evidence, chosen: list[Evidence], has_many_posts: bool) -> str:
+def _doubt(found: Evidence, chosen: list[Evidence]) -> str:
     if found.score < _LEAST_SCORE:
         return "too little"
     if not found.has_strong_word and len({word for word, _ in found.words}) < _ENOUGH_WEAK_WORDS:
         return "only weak words"
-    if has_many_posts and not _goes_beyond_one_post(found):
-        return "one post at most"
     if chosen and found.score < max(_LEAST_FOR_ANOTHER, _SHARE_FOR_ANOTHER * chosen[0].score):
         return f"little beside {chosen[0].subject.key}"
     return f"{_MOST_SUBJECTS} come before it" if len(chosen) == _MOST_SUBJECTS else ""
 
 
-def _goes_beyond_one_post(found: Evidence) -> bool:
-    is_in_several = any(len(lines) > 1 for lines in found.posts.values())
-    return is_in_several or any(zone in HEAD_ZONES for _, zone in found.words)
+def _posts(content: Content) -> list[str]:
+    """Each one's title, summary and tags. Tokens don't tell which post they are from."""
+    posts: list[str] = []
+    for zone, text in () if isinstance(content, str) else content:
+        if zone is Zone.POST_TITLE:
+            posts.append(text)
+        elif posts and zone in (Zone.POST_SUMMARY, Zone.POST_TAG):
+            posts[-1] += f"\n{text}"
+    return posts

@@ -53,3 +53,12 @@ def test_keywords_reads_a_home_page_with_its_posts(project, web):
         explained = project.run("keywords", web.url(host)).stdout
         assert "Subjects: travel" in explained
         assert "3.60  in post titles: " in explained
+
+
+def test_a_crawl_keeps_the_names_of_an_own_list(project, web):
+    web.site("a.test", title="普洱")
+    project.output.mkdir()
+    (project.output / "subjects.txt").write_text("[tea, Tea, 茶]\n普洱", "utf-8")
+    project.crawl("a.test")
+    assert project.sites["a.test"]["subjects"] == ["tea"]
+    assert names(project) == [TEA]

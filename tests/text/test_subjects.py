@@ -93,7 +93,7 @@ def test_what_a_blog_is_made_with_is_no_subject(subjects_of):
 def test_a_phrase_of_the_theme_is_no_evidence():
     analyzer = Analyzer(Tokenizer())
     tokens = analyzer.tokenizer.tokenize("继续阅读\nContinue reading")
-    assert analyzer.subjects.weigh("", tokens) == []
+    assert analyzer.subjects.weigh("", "", tokens) == []
 
 
 def test_one_post_does_not_decide(subjects_of):
@@ -103,9 +103,19 @@ def test_one_post_does_not_decide(subjects_of):
     assert subjects_of([*one, *posts("周记", "搬家", "过年", "近况")]) == ["life"]
 
 
+def test_posts_count_though_the_home_page_shows_them_too(subjects_of):
+    def shown(*titles):
+        return [(Zone.TITLE, "Lin"), *[(Zone.HEADING, t) for t in titles], *posts(*titles)]
+
+    older = posts("一", "二", "三", "四", "五")
+    assert subjects_of([*shown("Python 协程", "Redis 源码"), *older]) == ["programming"]
+    assert subjects_of([*shown("Python", "六", "七", "八", "九"), (Zone.BODY, "Java, SQL")]) == []
+
+
 def test_a_tag_of_many_posts_decides(subjects_of):
     untitled = posts("一", "二", "三", "四", "五")
-    assert subjects_of([*untitled, *[(Zone.POST_TAG, "摄影")] * 3]) == ["photography"]
+    tagged = [passage for post in untitled for passage in (post, (Zone.POST_TAG, "攝影"))]
+    assert subjects_of(tagged) == ["photography"]
     assert subjects_of([*untitled, (Zone.POST_TAG, "摄影"), (Zone.POST_TAG, "胶片")]) == []
 
 
