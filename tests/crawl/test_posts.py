@@ -201,7 +201,7 @@ def test_a_visit_of_many_pages_has_the_lists_of_those_that_it_read(web, project)
 
 def test_no_posts_are_wanted(web, project):
     home = page("甲", '<a href="/archives/">归档</a><a href="/tags/">标签</a>', announce("/f"))
-    web.add("a.test", {"/": home, "/f": rss(NEW)})
+    web.add("a.test", {"/": tagged(home), "/f": tagged(rss(NEW))})
     project.crawl("a.test")
     web.add("b.test", web.routes["a.test"] | {"/": home.replace("甲", "乙")})
     web.hits.clear()
@@ -210,6 +210,10 @@ def test_no_posts_are_wanted(web, project):
     assert [site["last_posted"] for site in project.sites.values()] == [NEW[2], None]
     assert project.sites["b.test"]["feeds"] == [web.url("b.test", "/f")]
     assert posts(project, "a.test") == shown(NEW)
+
+    web.add("a.test", {"/": page("甲", head='<meta name="robots" content="noindex">')})
+    project.crawl(refresh_days=0)
+    assert not project.sql("SELECT 1 FROM posts")
 
 
 def test_posts_are_stored_as_a_pipeline_left_them(web, project):

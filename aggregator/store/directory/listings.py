@@ -41,7 +41,7 @@ def save(
     db: Database, site: int, record: Site, text: Content, read: Read | None = None
 ) -> tuple[bool, Site]:
     """Store `record` as ranked. Returns whether the site is new, and the record as curated."""
-    is_new = not unlist(db, site)
+    is_new = not _drop_record(db, site)
     values: Mapping[str, Any] = record
     row = {field.name: _to_column(field, values[field.name]) for field in _STORED}
     db.insert("listings", site=site, **row, extra=json.dumps(added_fields(record)))
@@ -89,6 +89,11 @@ def set_topics(db: Database, site: int, fetched_at: str, analysis: Analysis) -> 
 
 
 def unlist(db: Database, site: int) -> bool:
+    db.run("DELETE FROM posts WHERE site = ?", site)
+    return _drop_record(db, site)
+
+
+def _drop_record(db: Database, site: int) -> bool:
     if was_listed := db.run("DELETE FROM listings WHERE site = ?", site):
         db.run("DELETE FROM readings WHERE site = ?", site)
         _unfile(db, site)

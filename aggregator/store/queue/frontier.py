@@ -205,7 +205,7 @@ class Frontier:
     def _claim(self, row: Row) -> Claim:
         site, domain, home, depth, found_on, place, pages, entries, validators, *rest = row
         posts, title, named, *trouble = rest
-        was_as_thorough = validators and pages >= self.run.pages and posts >= self.run.posts
+        was_as_thorough = validators and pages >= self.run.pages and posts == self.run.posts
         return Claim(
             id=site,
             domain=domain,
