@@ -28,6 +28,7 @@ from aggregator.net.addresses import as_address
 from aggregator.net.fetcher import Pace
 from aggregator.net.network import Network
 from aggregator.store.db.database import FILE_NAME, Database
+from aggregator.store.directory.refiling import refile_if_due
 from aggregator.system import program, quote
 from aggregator.text.analyzer import Analyzer
 from aggregator.text.lexicon import Lexicon
@@ -139,11 +140,14 @@ def existing_database(settings: BaseSettings) -> Database:
     if isinstance(location, str):
         db = Database(location)
         if db.value("SELECT 1 FROM sites LIMIT 1"):
+            refile_if_due(db)
             return db
         db.close()
         where = db.driver.name
     elif location.exists():
-        return Database(location)
+        db = Database(location)
+        refile_if_due(db)
+        return db
     else:
         where = str(location.parent)
     raise InputError(

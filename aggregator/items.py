@@ -15,6 +15,7 @@ from aggregator.models.site import FIELDS, Field, Site
 from aggregator.strings import one_line
 from aggregator.system import timestamp
 from aggregator.text.document import Content, Document
+from aggregator.text.edits import with_text
 from aggregator.text.keywords import Keyword
 from aggregator.text.markup import parse_html
 from aggregator.urls import parse_typed_url, without_www
@@ -57,7 +58,7 @@ def content(item: ItemAdapter) -> Content:
     page = document(item)
     if page and item.get("text") in (None, page.text):
         return page.passages
-    return string(item, "text")
+    return with_text(page.passages if page else (), string(item, "text"))
 
 
 def site_record(item: ItemAdapter) -> Site:

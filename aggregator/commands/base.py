@@ -57,6 +57,7 @@ class ClearErrors:
         from aggregator.store.damage import damage_reported
         from aggregator.store.db.database import Database
         from aggregator.store.db.driver import Unwritable
+        from aggregator.store.directory.refiling import refile_if_due
 
         location = config.database_location(self.config)
         protect_last_copy(config.output_folder(self.config), location, thorough=exports)
@@ -66,6 +67,7 @@ class ClearErrors:
             if writes:
                 raise
             db = Database.for_reading(location)
+            refile_if_due(db)
         with db, damage_reported(location):
             yield db
 

@@ -15,6 +15,7 @@ from aggregator.store.db.database import Database
 from aggregator.store.db.driver import Interrupted
 from aggregator.store.directory import topics
 from aggregator.store.directory.listings import count_listed
+from aggregator.store.directory.refiling import refile_if_due
 from aggregator.store.directory.search_index import catch_up, is_behind
 
 _INDEX_SECONDS = 1.0
@@ -30,6 +31,7 @@ class LiveDirectory:
         prepare_output(folder)
         protect_last_copy(folder, database)
         self._own_db = Database(database)
+        refile_if_due(self._own_db)
         self._folder = folder
         self._finishing = threading.Event()
         self._thread = threading.Thread(target=self._keep_fresh, daemon=True)

@@ -33,6 +33,7 @@ from aggregator.store.damage import damage_reported
 from aggregator.store.db.database import Database
 from aggregator.store.directory.listings import count_listed
 from aggregator.store.directory.posts import recall
+from aggregator.store.directory.refiling import refile_if_due
 from aggregator.store.queue.checkpoints import Checkpoints
 from aggregator.store.queue.frontier import Frontier, is_seed_server
 from aggregator.store.status import count_shells, count_sites
@@ -77,6 +78,7 @@ class DomainsSpider(GuardedSpider):
         location = config.database_location(self.settings)
         prepare_output(self.folder)
         self.db = Database(location)
+        refile_if_due(self.db)
         connect = self.crawler.signals.connect
         connect(self._item_scraped, signals.item_scraped)
         connect(self._item_dropped, signals.item_dropped)
