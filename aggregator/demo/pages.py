@@ -88,7 +88,8 @@ def _site(name: str, table: dict[str, Any]) -> Site:
         Post(n, tags.split(", "), heading, excerpt, quiet_days + n * days_apart)
         for n, (tags, heading, excerpt) in enumerate(table.pop("posts", []), 1)
     ]
-    return Site(name, posts, **{"has_feed": bool(posts)} | table)
+    table.setdefault("has_feed", bool(posts))
+    return Site(name, posts, **table)
 
 
 SITES = {name: _site(name, table) for name, table in _load("sites.toml").items()}
