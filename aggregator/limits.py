@@ -74,5 +74,4 @@ CONTACT_CHARS = 200
 
 USER_PATH_CHARS = 200  # it is part of a key, which PostgreSQL bounds
 TOPIC_CHARS = 200  # so is a topic
-SEARCH_TERM_BYTES = 2000  # a tsvector holds no longer word than 2 kB
 OLDEST_SQLITE = (3, 35)  # the first with RETURNING

@@ -19,26 +19,29 @@ class Field:
 
 
 class Site(TypedDict):
-    """A line of sites.jsonl. The fields that a user's pipelines add come after these."""
+    """A line of sites.jsonl. The fields that a user's pipelines add come after these.
+
+    A new field goes last, so that the columns of the CSV keep their places.
+    """
 
     domain: Annotated[str, Field("sites")]
     url: str
     title: Annotated[str, Field(search_as="text")]
     description: Annotated[str, Field(search_as="text")]
     language: str
-    kind: str
-    subjects: list[str]
     keywords: list[Keyword]
     title_words: list[str]
     links: list[str]
     feeds: list[str]
-    last_posted: Annotated[str | None, Field(search_as="date")]
     depth: Annotated[int, Field("sites")]
     found_on: Annotated[str | None, Field("sites")]
     fetched_at: Annotated[str, Field(search_as="date")]
     rendered: bool
     starred: Annotated[bool, Field("curation")]
     note: Annotated[str, Field("curation", search_as="text")]
+    kind: str
+    subjects: list[str]
+    last_posted: Annotated[str | None, Field(search_as="date")]
 
 
 def _field(name: str, hint: object) -> Field:

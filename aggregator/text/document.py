@@ -73,7 +73,7 @@ class Document:
     entries: list[Entry] = field(default_factory=list)
     """The posts that it lists, in its own order."""
     tags: list[str] = field(default_factory=list)
-    """The tags and categories that it links to, the most used first."""
+    """The tags and categories that it lists, the most used first, each as `name (uses)`."""
     generator: str = ""
     canonical: str = ""
     base: str = ""

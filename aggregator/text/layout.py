@@ -1,7 +1,6 @@
 """Whether a reader sees an element, by the page's own styles and scripts."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
@@ -11,6 +10,7 @@ from selectolax.lexbor import LexborNode
 from aggregator.text import scripts, styles
 from aggregator.text.document import Folded, Zone
 from aggregator.text.styles import Look
+from aggregator.text.tree import lineage
 from aggregator.text.zones import ZONE_TAGS, Attributes, zone_of
 
 # Looked up for every element, and an enum's members are slow to reach.
@@ -154,7 +154,7 @@ class Layout:
 
     def _background_of(self, link: LexborNode) -> str | None:
         """None where a style sheet that we have not read may have a say."""
-        for node in islice(_lineage(link), _ELEMENTS_ASKED):
+        for node in islice(lineage(link), _ELEMENTS_ASKED):
             attrs = _attributes(node)
             if background := styles.colours[attrs.get("style", "")].background:
                 return background
@@ -170,7 +170,7 @@ class Layout:
             within = self._sheet.hidden.get(subject, {})
             look = max(look, within.get("", look))
             if within and (len(within) > 1 or "" not in within):
-                for ancestor in islice(_lineage(node), 1, _ANCESTORS_ASKED):
+                for ancestor in islice(lineage(node), 1, _ANCESTORS_ASKED):
                     look = max([look, *(within.get(name, look) for name in _selectors(ancestor))])
         is_shown = styles.shows(attrs.get("style", "")) or not self._sheet.shown.isdisjoint(names)
         is_an_icon = look is Look.TINY and tag == "a" and bool(names)
@@ -192,7 +192,7 @@ class Layout:
         if "class" in attrs or styles.CURES[look].search(attrs.get("style", "").lower()):
             return True
         cured = self._sheet.cured_tags[look]
-        for element in islice(_lineage(node), _ELEMENTS_ASKED):
+        for element in islice(lineage(node), _ELEMENTS_ASKED):
             if element is not node and element.attributes:
                 break
             if element.tag == "li" or element.tag in cured or "*" in cured:
@@ -212,16 +212,9 @@ def is_blank_link(node: LexborNode, attrs: Attributes) -> bool:
     )
 
 
-def _lineage(node: LexborNode | None) -> Iterator[LexborNode]:
-    """An element and its ancestors."""
-    while node is not None and node.is_element_node:
-        yield node
-        node = node.parent
-
-
 def _is_within(name: re.Pattern[str], element: LexborNode) -> bool:
     """Whether it or a near ancestor has such a name. Those of the body speak of the whole page."""
-    for node in islice(_lineage(element), _ELEMENTS_ASKED):
+    for node in islice(lineage(element), _ELEMENTS_ASKED):
         if node.tag == "body":
             break
         names = (node.attrs.sget(key)[:_LONGEST_NAMES] for key in ("class", "id", "role"))

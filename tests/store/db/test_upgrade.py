@@ -17,7 +17,7 @@ from aggregator.store.db.schema import MIGRATIONS
 from tests.store.db.release_0_1_0 import ARGUMENTS, FARM, FOLDER, FORMATS, PORT, fill
 
 TIME = re.compile(r"\d{4}-\d\d-\d\dT[\d:]{8}Z")
-NEW_FIELDS = ("kind", "subjects", "last_posted")
+SITE_LINK = re.compile(r"(?:★ \**)?\[[^]]+]\(http[^)]+\)")
 
 
 @pytest.fixture
@@ -43,26 +43,21 @@ def dump(web, project):
     return text
 
 
-def files(folder):
-    """Without the times, in which the two old crawls differ."""
-    return {
-        path.relative_to(folder).as_posix(): as_in_0_1_0(
-            path.name, TIME.sub("", path.read_text("utf-8"))
-        )
-        for path in folder.rglob("[!.]*.*")
-        if not path.name.startswith(("aggregator.db", "posts.jsonl"))
-    }
+def stated(folder, name):
+    """What a file says, without the times, in which the two old crawls differ."""
+    text = TIME.sub("", (folder / name).read_text("utf-8-sig"))
+    if name.endswith(".jsonl"):
+        return [list(json.loads(line).items()) for line in text.splitlines()]
+    if name.endswith(".csv"):
+        return list(csv.reader(text.splitlines()))
+    return SITE_LINK.findall(text) if name.endswith(".md") else text
 
 
-def as_in_0_1_0(name, text):
-    """Less what has been added since, and the layout of the index's topics."""
-    lines = re.sub("( ·|,) no dated post", "", text).splitlines()
-    if name == "index.md":
-        return [line for line in lines if line.startswith("- ")]
-    if name not in ("sites.jsonl", "sites.csv"):
-        return lines
-    sites = csv.DictReader(lines) if name == "sites.csv" else map(json.loads, lines)
-    return [[pair for pair in site.items() if pair[0] not in NEW_FIELDS] for site in sites]
+def assert_file_says_no_less(project, name):
+    old, new = stated(FOLDER / "output", name), stated(project.output, name)
+    if name.endswith((".jsonl", ".csv")):  # fields have been added at the end
+        new = [row[: len(old[0])] for row in new]
+    assert old and new == old, name
 
 
 def assert_everything_is_found(project, dump):
@@ -70,7 +65,11 @@ def assert_everything_is_found(project, dump):
     assert {question: project.run(*question.split()).stdout for question in answers} == answers
     for name in FORMATS:
         project.run("export", name)
-    assert files(project.output) == files(FOLDER / "output")
+    for path in (FOLDER / "output").rglob("[!.]*.*"):
+        assert_file_says_no_less(project, path.relative_to(FOLDER / "output").as_posix())
+    assert {site["domain"]: site["kind"] == "blog" for site in project.sites.values()} == {
+        site["domain"]: bool(site["feeds"]) for site in project.sites.values()
+    }
     for site in project.sites.values():
         assert re.search(
             f"listings VALUES ?\\(\\d+, ?'{site['url']}'.*'{site['fetched_at']}'", dump
@@ -120,7 +119,7 @@ def test_a_file_of_0_1_0_moves_into_postgresql(web, project, dump, postgres):
     url = postgres.new_database()
     assert "4 listed, 9 queued" in project.run("migrate", url).stdout
     project.run("export", "jsonl")
-    assert files(project.output)["sites.jsonl"] == files(FOLDER / "output")["sites.jsonl"]
+    assert_file_says_no_less(project, "sites.jsonl")
     (project.output / "aggregator.db").unlink()
     project.settings["AGGREGATOR_DATABASE"] = url
     assert_everything_is_found(project, dump)
