@@ -5,6 +5,7 @@ import re
 import shlex
 
 from aggregator.demo.web import DEFAULT_PORT, serve
+from aggregator.models.post import Post
 from tests.support.project import ROOT
 
 DOCS = ROOT / "docs"
@@ -33,6 +34,11 @@ def test_the_python_api():
     result = doctest.testfile(str(DOCS / "python-api.md"), module_relative=False, encoding="utf-8")
     assert result.attempted
     assert not result.failed
+
+
+def test_every_field_of_a_post_is_in_the_manual():
+    section = (DOCS / "output.md").read_text().partition("## A post")[2].partition("\n## ")[0]
+    assert set(Post.__annotations__) <= set(re.findall(r"`(\w+)`", section))
 
 
 def test_links_between_the_docs():
