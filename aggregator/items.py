@@ -50,7 +50,8 @@ def document(item: ItemAdapter) -> Document | None:
         return markup
     if isinstance(markup, Mapping):  # as ItemAdapter.asdict() leaves a parsed page
         return Document(**markup)
-    return parse_html(decode(markup) if isinstance(markup, bytes) else string(item, "html"))
+    text = decode(markup) if isinstance(markup, bytes) else string(item, "html")
+    return parse_html(text, with_entries=False)
 
 
 def content(item: ItemAdapter) -> Content:

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from urllib.parse import quote, unquote
 
@@ -13,7 +12,7 @@ from aggregator.models.post import Post
 from aggregator.strings import shortened
 from aggregator.text.document import Entry
 from aggregator.text.feeds import Feed
-from aggregator.urls import Url, parse_url, registered_domain
+from aggregator.urls import Url, parse_url, registered_domain, without_www
 
 _TRACKING = re.compile(r"utm_\w+=|(?:fbclid|gclid|spm|mc_[ce]id)=|(?:source|from|ref)=(?:rss|feed)")
 _NOT_A_POST = re.compile(
@@ -23,6 +22,7 @@ _NOT_A_POST = re.compile(
     r"|关于|友链|归档)(?:/index)?(?:\.html?|/)?",
     re.IGNORECASE,
 )
+_HOME = re.compile(r"\W*(?:home|[首主][页頁]|ホーム)\W*", re.IGNORECASE)
 _COMMENT = re.compile(r"#comment|[?&]showComment=|/comment-page-\d")
 
 
@@ -39,15 +39,56 @@ def posts_of_feed(feed: Feed, source: Url, home: Page, domain: str) -> list[Post
     def here(url: Url) -> Url:
         if old_home and url.has_server_of(old_home):
             return _moved(url, old_home, home.url)
-        is_lost = is_placeholder(url) and not url.has_server_of(home.url)
-        return on_server_of(home.url, url) if is_lost else url
+        return _without_placeholder(url, home)
 
-    return _posts([(here(url), entry) for url, entry in found], home, domain)
+    found = [(here(url), entry) for url, entry in found]
+    return _posts(_without_pages(found), home, domain)
+
+
+def _without_pages(found: list[tuple[Url, Entry]]) -> list[tuple[Url, Entry]]:
+    """Hugo lists /now/ beside /posts/name/: it has no date, and lies above all that have one."""
+    least = min((_depth(url) for url, entry in found if entry.date), default=0)
+    return [(url, entry) for url, entry in found if entry.date or _depth(url) >= min(least, 2)]
+
+
+def _depth(url: Url) -> int:
+    return url.path.removesuffix("index.html").rstrip("/").count("/")
 
 
 def posts_of_page(page: Page, home: Page, domain: str) -> list[Post]:
+    found = [(_without_placeholder(url, home), entry) for url, entry in own_entries(page, home)]
+    return _posts(found, home, domain)
+
+
+def own_entries(page: Page, home: Page) -> list[tuple[Url, Entry]]:
+    """What a page lists of the site's own posts. It may list another site's too."""
     entries = page.document.entries[: limits.FEED_ENTRIES]
-    return _posts([(url, e) for e in entries if (url := page.resolve(e.href))], home, domain)
+    found = [(url, entry) for entry in entries if (url := page.resolve(entry.href))]
+    of_each_host = {url.host: url for url, _ in found}
+    own = {host for host, url in of_each_host.items() if _is_on_own_host(url, home)}
+    return [(url, entry) for url, entry in found if url.host in own]
+
+
+def _is_on_own_host(url: Url, home: Page) -> bool:
+    """The site's host, one below it, or one that its head, its logo or its menu names."""
+    if f".{url.host}".endswith(f".{without_www(home.url.host)}") or is_placeholder(url):
+        return True
+    document = home.document
+    named = filter(None, map(home.resolve, (document.canonical, *document.feeds)))
+    if any(map(url.has_server_of, named)):
+        return True
+    for place, (href, text) in enumerate(document.anchors):
+        if url.host in href and (link := home.resolve(href)) and link.has_server_of(url):
+            is_logo = text.lower() in document.title.lower() if text else place == 0
+            if is_logo or _HOME.fullmatch(text) or _NOT_A_POST.fullmatch(link.path):
+                return True
+    return False
+
+
+def _without_placeholder(url: Url, home: Page) -> Url:
+    """A post at the likes of example.com is on the site's own server."""
+    is_lost = is_placeholder(url) and not url.has_server_of(home.url)
+    return on_server_of(home.url, url) if is_lost else url
 
 
 def _old_home(links: list[Url], named: Url | None, source: Url, home: Page) -> Url | None:
@@ -78,8 +119,7 @@ def _moved(url: Url, old_home: Url, home: Url) -> Url:
     return on_server_of(home, url._replace(path=path))
 
 
-def _posts(found: Iterable[tuple[Url, Entry]], home: Page, domain: str) -> list[Post]:
-    found = list(found)
+def _posts(found: list[tuple[Url, Entry]], home: Page, domain: str) -> list[Post]:
     uses = Counter(url for url, _ in found)
     folder = home.url.path.rpartition("/")[0]
     tomorrow = (datetime.now(UTC) + timedelta(days=1)).date().isoformat()  # somewhere it is

@@ -14,6 +14,7 @@ from aggregator.models.outcomes import Claim
 from aggregator.models.post import Post, last_posted, merged, newest_first, post_key
 from aggregator.store.directory.posts import Known
 from aggregator.text.document import Passage, Zone
+from aggregator.text.feeds import LEAST_BUILT_AT_ONCE
 from aggregator.urls import Url
 
 TryPage = Callable[[Url], Awaitable[Page | None]]
@@ -90,6 +91,9 @@ def _newer(on_pages: Sequence[Post], in_feed: Sequence[Post]) -> list[Post]:
 def _together(in_feed: list[Post], on_pages: list[Post]) -> list[Post]:
     if last_posted(in_feed):
         return newest_first(_newer(on_pages, in_feed) + in_feed)
+    days = [post["date"] for post in on_pages if post["date"]]
+    if in_feed and len(days) >= LEAST_BUILT_AT_ONCE and len(set(days)) == 1:
+        on_pages = [post | {"date": None} for post in on_pages]  # the day of the site's build
     return merged(in_feed, on_pages)
 
 

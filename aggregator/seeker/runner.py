@@ -140,7 +140,7 @@ class PlanRun:
     def _check_the_end(self, source: Source) -> None:
         """An empty page ends the list, unless it is there to keep us from the rest."""
         header = self._plan.header
-        if is_notice(parse_html(source.text), CHALLENGE):
+        if is_notice(parse_html(source.text, with_entries=False), CHALLENGE):
             raise CrawlError(f"{source.url}: {CHALLENGE.reason}")
         if header.login and login_form(header.login, source):
             raise CrawlError(f"{source.url}: the site asks us to log in again")

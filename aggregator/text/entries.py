@@ -24,6 +24,12 @@ _NOT_A_POST = re.compile(
     r"|(?:19|20)\d\d(?:/\d\d?){0,2})(?:/|/index\.html|\.html)?$"
     r"|\?(?:m|paged?|author)=\d|\.(?:jpe?g|png|gif|webp|svg|xml|zip|gz|exe|dmg|apk|pdf)$"
 )
+# A post may be named "rss" or "friends", and be numbered 2019.
+_NAMED_POST = re.compile(
+    r"/(?:(?:19|20)\d\d(?:/\d\d?){1,2}|posts?|p)/(?!index\b)[a-z]++(?:/|/index\.html|\.html)?$"
+)
+_NUMBERED_POST = re.compile(r"/(?:posts?|archives?|p)/\d{4}(?:/|/index\.html|\.html)?$")
+_NAME_OF_A_YEAR = re.compile(r"(?:[\W\d年篇]|文章|[归歸存][档檔]|posts?|articles?|archives?)*+")
 _POST_PATH = re.compile(
     r"/(?:20\d\d[/-]?[01]\d|(?:posts?|articles?|archives?|blogs?|entry|p)/[^/]|\?p=\d)"
 )
@@ -42,7 +48,6 @@ _LEVELS_ASKED = 4
 _LONGEST_NAMES = 300
 _HEADING_TO_LIST_CHARS = 300
 _MOST_MENTIONS = 3
-_FIRST_LINKS = 2  # a logo, and a link that skips to the content
 _MOST_LINKS = 5000
 
 
@@ -76,7 +81,11 @@ def _may_be_a_post(link: Link) -> bool:
     if link.zone is Zone.LABEL:
         return False
     path = _path(link.href)
-    return not (_NO_PAGE.match(path, 1) or _NOT_A_POST.search(path))
+    if _NO_PAGE.match(path, 1):
+        return False
+    if not _NOT_A_POST.search(path) or _NAMED_POST.search(path):
+        return True
+    return bool(_NUMBERED_POST.search(path)) and not _NAME_OF_A_YEAR.fullmatch(link.text.lower())
 
 
 def _own_hosts(entries: list[Entry], outline: Outline, document: Document) -> set[str]:
@@ -87,11 +96,7 @@ def _own_hosts(entries: list[Entry], outline: Outline, document: Document) -> se
     commonest, count = hosts.most_common(1)[0]
     if commonest in own or any(hosts[host] > 1 for host in own) or 2 * count <= len(entries):
         return own
-    is_home = any(
-        _host(link.href) == commonest and (place < _FIRST_LINKS or _path(link.href) == "/")
-        for place, link in enumerate(outline.links)
-    )
-    return own | {commonest} if is_home else own
+    return own | {commonest}  # `crawl/post_links.py` knows the address, and decides
 
 
 def _most(facts: Iterable[object]) -> bool:

@@ -37,6 +37,7 @@ _XML_DATE = re.compile(
 )
 _JSON_DATE = re.compile(rb'("date_(?:published|modified)"\s*+:\s*+")([^"]{1,80}+)')
 _OPAQUE_ID = re.compile(rb"<guid[^<>]{0,80}+>(?!\s*+(?:<!\[CDATA\[)?http)[^<]*+</guid>")
+_XHTML_TITLE = re.compile(rb"""<title type=["']xhtml["']>(.{0,2000}?)</title>""", re.DOTALL)
 _TIME_AND_ZONE = re.compile(r"(\d\d?:\d\d(?::\d\d)?)(?:\.\d+)?(\s*[AP]M)?(?:.*?(\s\d{4}$)|.*)")
 _NUMERIC_DAY = re.compile(r"(\d{4})\s*[-/.年]\s*(\d\d?)\s*[-/.月]\s*(\d\d?)")
 _NAMED_DAY = re.compile(r"\b\d\d?[ -][a-z]{3,9},?[ -]\d{2,4}|[a-z]{3}\.? +\d\d?\b.*\d{4}", re.I)
@@ -46,11 +47,12 @@ _DAY_IN_PATH = re.compile(r"/((?:19|20)\d\d)[/-](0[1-9]|1[0-2])[/-](0[1-9]|[12]\
 _FORMATTING = re.compile(r"</(?:a|b|code|del|em|font|i|p|s|small|span|strong|su[bp]|u)>|<br ?/>")
 _ENTITY = re.compile(r"&#?\w{1,30};")
 _BLOCK_END = re.compile(r"(?=</(?:p|div|li|h\d|t[dh]|blockquote|pre)>|<br)")
+_SIGNATURE = re.compile(r"(?:^| )The post .{1,300}? (?:appeared first|first appeared) on .*")
 _SUMMARY_MARKUP_CHARS = 4000
 _TITLE_FROM_SUMMARY_CHARS = 60
 
 _FIRST_YEAR = 1990  # what is earlier stands for "no date", as 1970 and 0001 do
-_LEAST_BUILT_AT_ONCE = 3
+LEAST_BUILT_AT_ONCE = 3
 _LONGEST_BUILD = timedelta(minutes=1)
 
 
@@ -72,12 +74,12 @@ def parse_feed(text: str, summaries: int) -> Feed | None:
         parsed = fastfeedparser.parse(mended, include_media=False, include_enclosures=False)
     except Exception:  # it trusts a JSON Feed's fields to be of the right types
         return None
-    dated = [(_time(item), item) for item in parsed["entries"] if _string(item, "link")]
+    dated = [(_time(item), item) for item in parsed["entries"] if _link(item)]
     times = [time for time, _ in dated if time]
     if not is_whole and _are_oldest_first(times):
         dated = []  # the newest are in the part that is missing
-    elif _are_build_times(times):
-        dated = [(_day_in_path(item), item) for _, item in dated]
+    elif built := _build_times(times):
+        dated = [(_day_in_path(item) if time in built else time, item) for time, item in dated]
     dated.sort(key=lambda pair: pair[0] or datetime.min, reverse=True)
     entries = [
         _entry(item, time, with_summary=place < summaries)
@@ -96,7 +98,12 @@ def _mended_xml(data: bytes) -> tuple[bytes, bool]:
     is_whole = len(ends) < limits.FEED_ENTRIES and bool(_ROOT_END.search(data, last))
     parts = _CDATA.split(data[root.start() : None if is_whole else last])
     parts[::2] = map(_with_numeric_references, parts[::2])
-    return _XML_DATE.sub(_without_zone, _OPAQUE_ID.sub(b"", b"".join(parts))), is_whole
+    xml = _XHTML_TITLE.sub(_as_plain_title, _OPAQUE_ID.sub(b"", b"".join(parts)))
+    return _XML_DATE.sub(_without_zone, xml), is_whole
+
+
+def _as_plain_title(element: re.Match[bytes]) -> bytes:
+    return b"<title>%b</title>" % re.sub(rb"<[^<>]*>", b"", element[1])
 
 
 def _with_numeric_references(xml: bytes) -> bytes:
@@ -110,6 +117,9 @@ def _mended_json(data: bytes) -> tuple[bytes, bool]:
     feed = from_json(data, allow_partial=True)
     items = feed["items"]
     is_whole = len(items) <= limits.FEED_ENTRIES and data.rstrip().endswith(b"}")
+    for item in items[: limits.FEED_ENTRIES]:
+        if text := _string(item, "content_text"):  # the library takes it for HTML
+            item["content_text"] = html.escape(text[:_SUMMARY_MARKUP_CHARS], quote=False)
     feed["items"] = items if is_whole else items[:-1][: limits.FEED_ENTRIES]
     return _JSON_DATE.sub(_without_zone, to_json(feed)), is_whole
 
@@ -141,7 +151,7 @@ def _time(item: dict[str, Any]) -> datetime | None:
 
 
 def _day_in_path(item: dict[str, Any]) -> datetime | None:
-    day = _DAY_IN_PATH.search(item["link"])
+    day = _DAY_IN_PATH.search(_link(item))
     return _parsed("-".join(day.groups())) if day else None
 
 
@@ -158,11 +168,24 @@ def _are_oldest_first(times: list[datetime]) -> bool:
     return sum(rises) > len(rises) / 2
 
 
-def _are_build_times(times: list[datetime]) -> bool:
-    """Whether all entries are dated to one moment. At midnight, that may be only the same day."""
-    if len(times) < _LEAST_BUILT_AT_ONCE or max(times) - min(times) > _LONGEST_BUILD:
-        return False
-    return times[0].time() != datetime.min.time() or len(times) > 2 * _LEAST_BUILT_AT_ONCE
+def _build_times(times: list[datetime]) -> set[datetime]:
+    """The newest, if several share a moment: a generator gives its own time to undated pages."""
+    soon = datetime.now() + timedelta(days=1)
+    past = [time for time in times if time <= soon]
+    newest = max(past, default=soon)
+    latest = [time for time in past if newest - time <= _LONGEST_BUILD]
+    # On the hour, they may be the posts of one day, in any time zone.
+    if newest.minute == newest.second == 0:
+        is_a_build = len(latest) == len(past) > 2 * LEAST_BUILT_AT_ONCE
+    else:
+        is_a_build = len(latest) >= LEAST_BUILT_AT_ONCE
+    return set(latest) if is_a_build else set()
+
+
+def _link(item: dict[str, Any]) -> str:
+    """Atom and JSON Feed may give the address as the id alone."""
+    link, name = _string(item, "link").strip(), _string(item, "id").strip()
+    return link or (name if name.startswith(("http://", "https://")) else "")
 
 
 def _entry(item: dict[str, Any], time: datetime | None, *, with_summary: bool) -> Entry:
@@ -172,19 +195,21 @@ def _entry(item: dict[str, Any], time: datetime | None, *, with_summary: bool) -
         summary = _summary(item)
     tags = (_plain(_string(tag, "label") or _string(tag, "term")) for tag in item.get("tags") or ())
     return Entry(
-        href=item["link"].strip(),
+        href=_link(item),
         title=title or shortened(summary, _TITLE_FROM_SUMMARY_CHARS),
         date=time.date().isoformat() if time else None,
         summary=summary,
-        tags=tuple(dict.fromkeys(filter(None, tags))),
+        tags=tuple(dict.fromkeys(tag for tag in tags if tag and "://" not in tag)),
     )
 
 
 def _summary(item: dict[str, Any]) -> str:
-    content = _string((item.get("content") or [{}])[0], "value")
+    content = (item.get("content") or [{}])[0]
     summary = _text_of(_string(item, "description"))
     # Where the library has made the description, it has left the styles and scripts in.
-    return summary if summary and "{" not in summary else _text_of(content) or summary
+    if not summary or "{" in summary:
+        summary = _text_of(_string(content, "value")) or summary
+    return _SIGNATURE.sub("", summary)
 
 
 def _string(fields: dict[str, Any], name: str) -> str:

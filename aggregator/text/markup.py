@@ -53,8 +53,9 @@ def _traits_of(name: str) -> tuple[str, str, bool, bool]:
 _traits = Memo(_traits_of, 1024)
 
 
-def parse_html(markup: str) -> Document:
-    return _Reader(markup).read()
+def parse_html(markup: str, *, with_entries: bool = True) -> Document:
+    """Finding its posts takes a third of the time, which one who wants only text can save."""
+    return _Reader(markup).read(with_entries)
 
 
 def _stylesheet(tree: LexborHTMLParser) -> str:
@@ -74,7 +75,7 @@ class _Reader:
         self._outline = Outline()
         self._chunks, self._place_starts = self._outline.chunks, self._outline.place_starts
 
-    def read(self) -> Document:
+    def read(self, with_entries: bool) -> Document:
         self._read_scripts()
         self._walk()
         images = (node.attrs for node in islice(self._tree.tags("img"), _PICTURES_SUMMED))
@@ -84,7 +85,8 @@ class _Reader:
             self._layout.examine(part)
         self._document.passages = self._head.conclude() + self._passages()
         self._document.tags = most_used_tags(self._tree, self._document)
-        self._document.entries = find_entries(self._outline, self._document)
+        if with_entries:
+            self._document.entries = find_entries(self._outline, self._document)
         return self._document
 
     def _read_scripts(self) -> None:

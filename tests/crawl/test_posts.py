@@ -6,7 +6,7 @@ import pytest
 
 from aggregator.crawl.feed_links import archive_page, feed_candidates
 from aggregator.crawl.links import Page
-from aggregator.crawl.post_links import posts_of_feed
+from aggregator.crawl.post_links import posts_of_feed, posts_of_page
 from aggregator.store.directory.posts import recall
 from aggregator.text.document import Entry, Zone
 from aggregator.text.feeds import Feed
@@ -119,9 +119,42 @@ def test_where_an_entry_leads(named, href, linked, expected):
     assert [post["url"] for post in found] == ([expected] if expected else [])
 
 
+@pytest.mark.parametrize(
+    ("host", "link", "expected"),
+    [
+        ("www.a.test", "", "www.a.test"),
+        ("blog.a.test", "", "blog.a.test"),
+        ("example.com", "", "a.test"),
+        ("b.test", '<a href="https://b.test/">甲</a>', "b.test"),
+        ("b.test", '<a href="https://b.test/about/">关于</a>', "b.test"),
+        ("b.test", '<a href="https://b.test/">老王</a>', None),
+        ("b.test", "", None),
+    ],
+)
+def test_a_list_of_full_addresses_may_be_of_another_sites_posts(host, link, expected):
+    listed = [(title, f"https://{host}{path}", day) for title, path, day in (NEW, OLD)]
+    home = home_page(link + listing(*listed))
+    hosts = [parse_url(post["url"]).host for post in posts_of_page(home, home, "a.test")]
+    assert hosts == ([expected] * 2 if expected else [])
+
+
+def test_an_undated_page_above_the_posts_is_none_of_them():
+    listed = [
+        Entry("/posts/a/", "甲", "2024-05-01"),
+        Entry("/posts/b/", "乙"),
+        Entry("/now/", "丙"),
+    ]
+    home = home_page()
+    found = posts_of_feed(Feed("", listed), home.resolve("/f"), home, "a.test")
+    assert [post["title"] for post in found] == ["甲", "乙"]
+
+
 def test_feeds_that_work_and_posts_from_pages(web, project):
     feed = rss(("置顶", "/top/", "2099-01-01"), OLD, NEW)
+    built = [(title, link, "2025-01-02") for title, link, _ in (NEWER, NEW, OLD)]
     routes = {
+        "built": {"/": page("庚", listing(*built), announce("/f")),
+                  "/f": rss(*((title, link, f"{day}T10:20:30Z") for title, link, day in built))},
         "twins": {"/": page("甲", head=announce("/gone", "/atom.xml", "/rss.xml", "/same", "/notes")),
                   "/atom.xml": feed, "/same": feed, "/notes": rss(("短评", "/n/", "2024-05-07"))},
         "header": {"/": Answer(page("乙"), headers={"Link": '</f>; rel=alternate; type="application/atom+xml"'}),
@@ -142,6 +175,7 @@ def test_feeds_that_work_and_posts_from_pages(web, project):
         for name, site in project.sites.items()
     }  # fmt: skip
     assert found == {
+        "built": (["/f"], None),
         "twins": (["/atom.xml", "/notes"], NEW[2]),
         "header": (["/f"], NEW[2]),
         "stale": (["/f", "/old"], NEW[2]),

@@ -138,10 +138,17 @@ def test_a_row_does_not_take_the_year_that_follows_it():
     assert dates(body) == ["2024-02-03", "2024-01-20", "2022-12-31", "2022-05-01"]
 
 
-def test_full_addresses_are_the_sites_own_where_it_links_to_their_home():
-    posts = rows('<li><a href="https://b.org/posts/{n}/">胶片{n}</a> 2024-05-0{n}')
-    assert dates(posts) == []
-    assert dates(f'{posts}<p><a href="https://b.org">山间</a>') == MAY
+def test_a_post_may_have_the_name_of_a_section_or_the_number_of_a_year():
+    row = '<li><a href="{}">{}</a> 2024-05-03'.format
+    posts = ["/2024/05/03/post/", "/2024/05/rss.html", "/posts/friends/", "/archives/2019/"]
+    body = "".join(row(href, f"胶片{n}") for n, href in enumerate(posts))
+    body += row("/archives/2020/", "2020 年 (12 篇)") + row("/blog/about/", "关于本站")
+    body += row("/posts/index.html", "所有文章")
+    assert [entry.href for entry in entries(body)] == posts
+
+
+def test_posts_are_not_looked_for_unless_they_are_wanted():
+    assert parse_html(DATED["folders"], with_entries=False).entries == []
 
 
 def test_a_date_in_a_posts_own_text_is_not_its_date():

@@ -119,3 +119,27 @@ def test_json_feed():
     text = json.dumps({"items": [first, {"url": "/b", "title": "乙", "summary": "abc"}]})
     assert entries("\ufeff" + text)[1] == Entry("/b", "乙", summary="abc")
     assert entries(text[:-5]) == [Entry("/a", "甲", "2024-05-01", "正文", ("茶",))]
+
+
+def test_the_time_of_a_build_is_told_among_real_dates():
+    built = [item(link=f"/b{n}", date=f"2024-06-01T10:20:3{n}Z") for n in range(3)]
+    found = entries(rss(item(date="2099-01-01"), *built, *by_day([1])))
+    assert [entry.date for entry in found] == ["2099-01-01", "2024-05-01", None, None, None]
+    in_utc = [item(link=f"/{n}", date="2024-05-01T16:00:00Z") for n in range(3)]
+    assert [entry.date for entry in entries(rss(*in_utc))] == ["2024-05-01"] * 3
+
+
+def test_what_an_engine_adds_is_left_out():
+    signed = "<![CDATA[<p>Film.</p><p>The post <a>甲</a> appeared first on <a>Li</a>.</p>]]>"
+    kind = "<category>http://schemas.google.com/blogger/2008/kind#post</category>"
+    found = entries(rss(item(more=f"<description>{signed}</description>{kind}")))
+    assert found == [Entry("/a", "甲", summary="Film.")]
+
+
+def test_rarer_ways_to_give_a_title_an_address_and_a_text():
+    title = '<title type="xhtml"><div xmlns="http://www.w3.org/1999/xhtml">甲<b>乙</b></div>'
+    feed = atom("<id>https://a.test/p</id>").replace("<title>甲", title)
+    assert entries(feed) == [Entry("https://a.test/p", "甲乙")]
+    items = [{"id": "https://a.test/p", "title": "甲", "content_text": "a<b & c"}]
+    feed = json.dumps({"version": "https://jsonfeed.org/version/1.1", "items": items})
+    assert entries(feed) == [Entry("https://a.test/p", "甲", summary="a<b & c")]
