@@ -23,6 +23,10 @@ BLOGS = {
     "a blog's engine": ("山间", "", "", "Hexo 7.0"),
     "an introduction": ("Li Hua", "Writing", "I'm Li, and I mend cameras."),
     "a blogger with a shop": ("Li Hua", "Shop,Downloads,Archive,Tags", NEWS),
+    "a blogger's workshop": ("小李的实验室", "首页,关于", NEWS),
+    "a blog on a manual's engine": ("小李", "博客,项目", NEWS, "Docusaurus v3"),
+    "a professor who blogs": ("Li Hua", "Publications,Posts", f"I am a professor.{NEWS}"),
+    "a post about a library": ("山间", "Guide", f"{NEWS}<p>Quill is a small library."),
 }
 OTHERS = {
     "a company": ("Acme", "Products,Pricing,Careers,Blog", NEWS),
@@ -34,6 +38,15 @@ OTHERS = {
     "a tool": ("Colour converter",),
     "a résumé": ("Li Hua", "Education,Publications,Awards", NEWS),
     "a portal": ("山间网", "国内,国际,财经,体育,娱乐", NEWS),
+    "a scholar's page": ("Li Hua", "Publications,CV", f"I am a PhD student.{NEWS}"),
+    "a laboratory": ("Vision", "People,Publications,Join", NEWS),
+    "a conference": ("Quill 2024", "Schedule,Speakers,Venue", NEWS),
+    "a school": ("山间中学", "", NEWS),
+    "a restaurant": ("Luigi's", "Reservations,Opening hours", NEWS),
+    "an agency": ("Pixel", "Clients,Journal", f"We help brands grow.{NEWS}"),
+    "a tool for bloggers": ("Acme: charts for your blog", "Pricing"),
+    "a list of releases": ("Quill", "", NEWS.replace("Spring, part ", "Announcing Quill 1.")),
+    "a library on a blog's engine": ("Quill", "指南,配置", "", "Hexo 7.0"),
 }
 
 
