@@ -35,6 +35,7 @@ _XML_DATE = re.compile(
     rb"(<(?:pub[dD]ate|(?:atom:)?(?:published|updated)|issued|modified|dc:date)>)"
     rb"\s*+(?:<!\[CDATA\[)?([^<\]]{1,80}+)(?:\]\]>)?"
 )
+_PUBLICATION = re.compile(rb"<(?:published|pub[dD]ate|issued|dc:date)>")
 _JSON_DATE = re.compile(rb'("date_(?:published|modified)"\s*+:\s*+")([^"]{1,80}+)')
 _OPAQUE_ID = re.compile(rb"<guid[^<>]{0,80}+>(?!\s*+(?:<!\[CDATA\[)?http)[^<]*+</guid>")
 _XHTML_TITLE = re.compile(rb"""<title type=["']xhtml["']>(.{0,2000}?)</title>""", re.DOTALL)
@@ -80,6 +81,9 @@ def parse_feed(text: str, summaries: int) -> Feed | None:
         dated = []  # the newest are in the part that is missing
     elif built := _build_times(times):
         dated = [(_day_in_path(item) if time in built else time, item) for time, item in dated]
+    elif b"<updated>" in mended and not _PUBLICATION.search(mended):
+        edits = _edit_times(times)
+        dated = [(None if time in edits else time, item) for time, item in dated]
     dated.sort(key=lambda pair: pair[0] or datetime.min, reverse=True)
     entries = [
         _entry(item, time, with_summary=place < summaries)
@@ -180,6 +184,16 @@ def _build_times(times: list[datetime]) -> set[datetime]:
     else:
         is_a_build = len(latest) >= LEAST_BUILT_AT_ONCE
     return set(latest) if is_a_build else set()
+
+
+def _edit_times(times: list[datetime]) -> set[datetime]:
+    """Those that alone break a newest-first order: an old post was edited, and kept its place."""
+    rises = [at for at in range(1, len(times)) if times[at] > times[at - 1]]
+    if len(rises) > max(1, len(times) / 4):
+        return set()
+    # What follows a pinned post is later than it too, but so is the one after that.
+    following = [*times[1:], datetime.min]
+    return {times[at] for at in rises if at > 1 and following[at] <= times[at - 1]}
 
 
 def _link(item: dict[str, Any]) -> str:

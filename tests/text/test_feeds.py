@@ -143,3 +143,18 @@ def test_rarer_ways_to_give_a_title_an_address_and_a_text():
     items = [{"id": "https://a.test/p", "title": "甲", "content_text": "a<b & c"}]
     feed = json.dumps({"version": "https://jsonfeed.org/version/1.1", "items": items})
     assert entries(feed) == [Entry("https://a.test/p", "甲", summary="a<b & c")]
+
+
+@pytest.mark.parametrize(
+    ("tag", "days", "expected"),
+    [
+        ("updated", [13, 12, 28, 10], [13, 12, 10, None]),
+        ("updated", [11, 10, 14, 13, 12], [14, 13, 12, 11, 10]),
+        ("updated", [10, 11, 12], [12, 11, 10]),
+        ("published", [13, 12, 28, 10], [28, 13, 12, 10]),
+    ],
+)
+def test_an_edit_is_told_by_its_place_where_only_edits_are_dated(tag, days, expected):
+    listed = (f'<link href="/{day}"/><{tag}>2024-05-{day}</{tag}>' for day in days)
+    found = entries(atom("</entry><entry><title>甲</title>".join(listed)))
+    assert [entry.date and int(entry.date[-2:]) for entry in found] == expected
