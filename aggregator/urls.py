@@ -33,17 +33,21 @@ BLOG_FOLDER = r"(?:[a-z]{0,10}blogs?|%E5%8D%9A%E5%AE%A2)"
 # Any site has these, so they are never worth a request.
 _SECTION = (
     r"(?:about(?:[-_]?(?:me|us))?|account|admin|api|archives?|articles?|assets|authors?|blogroll"
-    r"|categor(?:y|ies)|contact|cv|docs?|documentation|downloads?|faq|feed|f?links?|forums?"
-    r"|friends?|go|guestbook|guides?|help|home|index|licen[cs]es?|login|manual|pages?|posts?"
-    r"|pricing|privacy|products?|projects?|register|resume|rss|search|shop|sign[-_]?(?:in|up)"
-    r"|sitemap|static|support|tags?|terms|wiki|\d+)"
+    r"|categor(?:y|ies)|changelog|contact|cv|docs?|documentation|downloads?|events|faq|feed"
+    r"|f?links?|forums?|friends?|go|guestbook|guides?|help|home|index|licen[cs]es?|login|manual"
+    r"|pages?|posts?|pricing|privacy|products?|projects?|register|releases?|resume|rss|search"
+    r"|shop|sign[-_]?(?:in|up)|sitemap|static|support|tags?|terms|wiki|\d+)"
 )
 # An article's slug has more words, or is in percent-encoded Chinese.
-_NAME = rf"(?!{_SECTION}(?:/|$))@?[a-z\d]{{1,30}}(?:[-_][a-z\d]{{1,20}}){{0,2}}"
+_WORDS = r"@?[a-z\d]{1,30}(?:[-_][a-z\d]{1,20}){0,2}"
+_DOTTED = r"[a-z]{1,20}\.[a-z]{1,20}(?=/)"  # without the slash it is a file
+_NAME = rf"(?!{_SECTION}(?:/|$)|index\.)(?:{_DOTTED}|{_WORDS})"
+_PEOPLE = r"(?:u|users?|people|members?|staff|faculty|students?|personal|homes?|blogs)"
+_FOLDER_END = r"(?:/(?=index\.\w+$)|/?$)"
 _FOLDER = re.compile(
-    rf"(?:/{LANGUAGE_FOLDER})?/{BLOG_FOLDER}(?:/|$)"  # whatever follows
-    rf"|(?:/(?:u|users?|people|members?|staff)/{_NAME}|/{_NAME}(?:/{BLOG_FOLDER})?)"
-    r"(?:/(?=index\.\w+$)|/?$)",
+    rf"/{_PEOPLE}/{_NAME}{_FOLDER_END}"
+    rf"|(?:/{LANGUAGE_FOLDER})?/{BLOG_FOLDER}(?:/|$)"  # whatever follows
+    rf"|/{_NAME}(?:/{BLOG_FOLDER})?{_FOLDER_END}",
     re.IGNORECASE,
 )
 

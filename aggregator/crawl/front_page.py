@@ -4,14 +4,17 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from aggregator.crawl.attempts import reach
+from aggregator.crawl.feed_links import announced_feeds
+from aggregator.crawl.identity import own_posts
 from aggregator.crawl.journal import Journal
 from aggregator.crawl.links import Page
 from aggregator.crawl.mirrors import find_original
+from aggregator.crawl.post_links import is_of_comments, posts_of_feed
 from aggregator.crawl.reader import AlreadyRead, Elsewhere, SiteReader, VisitContext
-from aggregator.crawl.sections import is_blog_home, is_section, way_in
-from aggregator.models.outcomes import Claim, Mirror, Section, Unchanged
+from aggregator.crawl.sections import has_own_feed, is_blog_home, is_section, lists_posts, way_in
+from aggregator.models.outcomes import SAME_BLOG, Claim, Mirror, Section, Unchanged
 from aggregator.net.chains import TooManyRedirects, is_transient, retry
-from aggregator.net.messages import BadPage, FetchError, Ignored, TimedOut
+from aggregator.net.messages import BadPage, Busy, FetchError, Ignored, TimedOut
 from aggregator.net.robots import ForbiddenByRobots
 from aggregator.urls import Url, parse_url
 
@@ -44,6 +47,8 @@ class FrontPageFinder:
             page = await self._behind_splash(page)
         if claim.insists or not page.may_be_listed:
             return page
+        if claim.trouble.reason == f"{SAME_BLOG} {page.url.likely_site}":
+            return Mirror(page.url)  # it has given way to its folder, and still has only that page
         original = await find_original(page, claim.domain, self._context)
         return Mirror(original) if original else page
 
@@ -61,13 +66,33 @@ class FrontPageFinder:
             return None
         if not (page and is_blog_home(page, site)):
             return None
+        rests_on_feed = has_own_feed(page, site) and not lists_posts(page, site)
+        if rests_on_feed and not await self._feed_has_posts(page):
+            return None  # an article, with the feed of its comments
         above = SiteReader(self._context, folder.site)
         try:
             home = await retry(lambda: above.read(page.url.home, may_detour=True))
         except (*_NO_PAGE, Elsewhere) as error:
             self._raise_if_it_may_pass(error)
             return page
-        return None if is_section(page, site, home) else page
+        home_has_posts = bool(own_posts(home)) or await self._feed_has_posts(home)
+        return None if is_section(page, site, home, home_has_posts=home_has_posts) else page
+
+    async def _feed_has_posts(self, page: Page) -> bool:
+        """Whether the feed that the page names lists any. One that can't be read is taken to."""
+        feeds = announced_feeds(page)
+        if not (feeds and self._claim.posts):
+            return bool(feeds)
+        reader = SiteReader(self._context, page.url.site)
+        try:
+            source, feed = await reader.read_feed(feeds[0], {}, summaries=0)
+        except Busy:
+            raise
+        except FetchError:
+            return True
+        if feed is None or is_of_comments(feed):
+            return False
+        return bool(posts_of_feed(feed, source, page, self._claim.domain))
 
     def _raise_if_it_may_pass(self, error: FetchError) -> None:
         """Only the first time: some pages are broken for good."""

@@ -3,7 +3,7 @@
 from aggregator.crawl.feed_links import is_placeholder
 from aggregator.crawl.identity import is_mirror
 from aggregator.crawl.links import Page
-from aggregator.crawl.reader import SiteReader, VisitContext
+from aggregator.crawl.reader import Elsewhere, SiteReader, VisitContext
 from aggregator.net.messages import Busy, FetchError
 from aggregator.text.notices import skip_reason
 from aggregator.urls import Url
@@ -16,14 +16,20 @@ async def find_original(home: Page, site: str, context: VisitContext) -> Url | N
 
     Of names that call each other canonical, all agree on the shortest.
     """
-    homes, page = {site: home.url}, home
-    while (url := _canonical_home(page, context)) and len(homes) < _MOST_NAMES:
+    homes = {site: home.url}
+    url = _canonical_home(home, site)
+    for _ in range(_MOST_NAMES - 1):
+        if url is None or context.rules.exclusion(url.likely_site):
+            break
         names = list(homes)
         if known := next((name for name in names if url.belongs_to(name)), None):
             chosen = min(names[names.index(known) :], key=lambda name: (len(name), name))
             return None if chosen == site else homes[chosen]
         try:
             page = await SiteReader(context, url.likely_site).read(url, may_detour=True)
+        except Elsewhere as move:  # the blog has moved on since
+            url = move.url.likely_home
+            continue
         except Busy:
             raise
         except FetchError:
@@ -31,11 +37,15 @@ async def find_original(home: Page, site: str, context: VisitContext) -> Url | N
         if not page.may_be_listed or skip_reason(page.document) or not is_mirror(home, page):
             break
         homes[url.likely_site] = url
+        url = _canonical_home(page, url.likely_site)
     return list(homes.values())[-1] if len(homes) > 1 else None
 
 
-def _canonical_home(page: Page, context: VisitContext) -> Url | None:
+def _canonical_home(page: Page, site: str) -> Url | None:
     url = page.resolve(page.document.canonical) if page.document.canonical else None
-    if not url or url.site == page.url.site or is_placeholder(url):
+    if not url or is_placeholder(url):
         return None
-    return None if context.rules.exclusion(url.likely_site) else url.likely_home
+    # Whether a folder is one with the site above it is asked in `sections`.
+    if url.site == page.url.site and url.site in (site, url.likely_site):
+        return None
+    return url.likely_home

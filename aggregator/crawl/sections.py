@@ -2,6 +2,7 @@
 
 import re
 
+from aggregator.crawl.feed_links import archive_page
 from aggregator.crawl.identity import has_same_posts, own_feeds, own_posts, shares_a_name
 from aggregator.crawl.links import Page
 from aggregator.text.notices import skip_reason
@@ -16,19 +17,28 @@ _WAY_IN = re.compile(r"\b(?:blog|enter)\b|博客|部落格|[进進]入|ブログ
 
 
 def is_blog_home(page: Page, site: str) -> bool:
-    """Whether the page heads a blog in the folder `site`, as an article or a manual does not."""
-    if posts := own_posts(page):
-        inside = [url for url in posts if url.belongs_to(site) and url.exact_site != site]
-        if len(inside) >= _LEAST_POSTS and 2 * len(inside) > len(posts):
-            return True
-    if _NAMED_BLOG.search(site):
-        return bool(page.document.title)
-    # An article may have a feed of its comments, but then it names the blog's as well.
+    """Whether the page seems to head a blog in the folder `site`, and not an article or manual."""
+    if lists_posts(page, site):
+        return True
+    if skip_reason(page.document):
+        return False
+    return bool(_NAMED_BLOG.search(site)) or has_own_feed(page, site)
+
+
+def lists_posts(page: Page, site: str) -> bool:
+    """Whether most of the posts that it links to are in the folder `site`."""
+    posts = own_posts(page)
+    inside = [url for url in posts if url.belongs_to(site) and url.exact_site != site]
+    return len(inside) >= _LEAST_POSTS and 2 * len(inside) > len(posts)
+
+
+def has_own_feed(page: Page, site: str) -> bool:
+    """Whether it names feeds in the folder `site` alone. Most articles name their blog's."""
     feeds = own_feeds(page)
     return bool(feeds) and all(url.belongs_to(site) for url in feeds)
 
 
-def is_section(page: Page, site: str, home: Page) -> bool:
+def is_section(page: Page, site: str, home: Page, *, home_has_posts: bool) -> bool:
     """Whether the blog in the folder `site` is the one that the `home` above it stands for."""
     if home.url.belongs_to(site):
         return True
@@ -41,11 +51,18 @@ def is_section(page: Page, site: str, home: Page) -> bool:
     is_one_page = page.document.passages == home.document.passages  # at every address
     if is_one_page or has_same_posts(page, home):
         return True
-    leads_there = any(url.belongs_to(site) for url in home.own_pages())
-    if not (leads_there or own_posts(home) or own_feeds(home)):
-        return False  # such a home page would hide the blog
+    if home_has_posts:
+        if not (lists_posts(page, site) or has_own_feed(page, site)):
+            return True  # only its name speaks for it, and an article may be called /myblog/
+    elif has_own_feed(page, site) or not _has_archive_in(home, site):
+        return False  # such a home page would hide the blog's feed or posts
     is_translation = _in_any_language(page.url) == _in_any_language(home.url.home)
     return is_translation or shares_a_name(page, home)
+
+
+def _has_archive_in(home: Page, site: str) -> bool:
+    archive = archive_page(home)
+    return archive is not None and archive.belongs_to(site)
 
 
 def way_in(home: Page) -> Url | None:

@@ -190,10 +190,35 @@ class Visit:
         for url in home.friends_pages[:most]:
             if self._reader.has_seen(url):
                 return None
-            if page := await self._try(url, friends_of=home):
+            if self._claim.is_folder and self._reader.is_elsewhere(url):
+                page = await self._try_outside_folder(url, home)
+            else:
+                page = await self._try(url, friends_of=home)
+            if page:
                 self._take_links(page)
+                if self._claim.is_folder:
+                    self._take_other_folders(page, home)
                 return page
         return None
+
+    async def _try_outside_folder(self, url: Url, home: Page) -> Page | None:
+        """Read the friend-links page that a blog in a folder keeps elsewhere on its host."""
+        reader = SiteReader(self._context, url.site)
+        reader.validators = self._reader.validators
+        try:
+            return await retry(lambda: reader.read(url, for_links=True, friends_of=home))
+        except FetchError as error:
+            if _may_pass(error):
+                self._missed_pages[address(url)] = True
+            return None
+
+    def _take_other_folders(self, friends: Page, home: Page) -> None:
+        """Friends on the same host. What the home page links to as well is the menu."""
+        known = {url.likely_site for url in (friends.url, *home.own_pages())}
+        known |= {self._claim.domain, home.url.site}
+        for url in friends.own_pages():
+            if url.likely_site not in known and len(self._links) < limits.LINKS_PER_SITE:
+                self._add_link(url)
 
     async def _read_about_page(self, home: Page) -> None:
         if (url := about_page(home)) and (page := await self._try(url)):
@@ -230,7 +255,7 @@ class Visit:
                 await self._watch.check(error)
             if isinstance(error, Elsewhere):
                 self._add_link(error.url)
-            elif is_transient(error) or isinstance(error, AskedToWait | Busy):
+            elif _may_pass(error):
                 failed.append(url)
                 self._missed_pages[address(url)] = True
             elif isinstance(error, TurnedAway) and error.may_be_rate_limit:
@@ -268,6 +293,10 @@ class Visit:
         known = self._links.get(site := home.likely_site)
         if known is None or (known.port and not url.port):
             self._links[site] = home
+
+
+def _may_pass(error: FetchError) -> bool:
+    return is_transient(error) or isinstance(error, AskedToWait | Busy)
 
 
 def _title(page: Page) -> str:

@@ -7,6 +7,7 @@ from aggregator.text.document import Document
 from aggregator.urls import Url
 
 NOT_A_BLOG = "not a blog, and the crawl had only=blogs"
+SAME_BLOG = "the same blog as"
 
 Validators = dict[str, dict[str, str]]
 """For each URL that was read, the headers that ask whether it has changed."""

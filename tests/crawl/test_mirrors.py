@@ -34,12 +34,21 @@ def test_the_canonical_name_is_believed_if_it_has_the_same_blog(web, project):
     add(web, "inside", "inside")
     web.add("back.test", {"/": redirect(web.url("to-back.test"))})
     names = [f"to-{name}.test" for name in stay]
-    web.site("a.test", "mirror.test", "q.test", "p.test", "z.test", "y.test", *names)
+    add(web, "older", "乙", "old.test")
+    web.add("old.test", {"/": redirect(web.url("main.test"))})
+    web.site("a.test", "older.test", "mirror.test", "q.test", "p.test", "z.test", "y.test", *names)
     project.crawl("a.test", depth=1)
     assert set(project.sites) == {"a.test", "main.test", "p.test", "x.test", *names}
     assert project.skipped["mirror.test"] == "the same blog as main.test"
     assert not (web.asked("closed.test", "/") or web.asked("inside.test"))
     assert "example.com" not in web.lookups
+
+
+def test_a_folder_may_be_the_mirror_of_another(web, project):
+    blog = page("乙", TEXT).replace("<title>", '<link rel="canonical" href="/blog/"><title>')
+    web.add("a.test", {"/blog/": blog, "/oldblog/": blog})
+    project.crawl(web.url("a.test", "/oldblog/"))
+    assert set(project.sites) == {"a.test/blog"}
 
 
 @pytest.mark.both_databases

@@ -24,6 +24,16 @@ def blog(title, path="/", more=""):
     return page(title, posts + more)
 
 
+def feed(*links):
+    items = "".join(f"<item><title>胶片</title><link>{link}</link></item>" for link in links)
+    return f'<rss version="2.0"><channel><title>订阅</title>{items}</channel></rss>'
+
+
+def announcing(path, markup):
+    link = f'<link rel="alternate" type="application/rss+xml" href="{path}">'
+    return markup.replace("<title>", f"{link}<title>")
+
+
 def linking(web, *addresses):
     urls = (web.url(host, f"/{path}") for host, _, path in (a.partition("/") for a in addresses))
     return page("友", "".join(f'<a href="{url}">友</a>' for url in urls))
@@ -41,6 +51,10 @@ def titles(project):
         ("a.com/zh/blog/", "a.com/zh/blog"),
         ("a.com/house", "a.com/house"),
         ("a.com/u/ann", "a.com/u/ann"),
+        ("a.com/blogs/ann/", "a.com/blogs/ann"),
+        ("a.com/blogs/2024/05/x/", "a.com/blogs"),
+        ("a.edu/home/li/", "a.edu/home/li"),
+        ("a.edu/li.ming/", "a.edu/li.ming"),
         ("a.edu/%7Eli/cv.html", "a.edu/~li"),
         ("a.edu/~li/blog/", "a.edu/~li/blog"),
         ("medium.com/@ann/a-story-1f", "medium.com/@ann"),
@@ -50,7 +64,8 @@ def titles(project):
         ("blog.sina.com.cn/s/blog_1.html", "blog.sina.com.cn"),
         ("zhuanlan.zhihu.com/p/1", "zhuanlan.zhihu.com"),
         ("dev.to/t/python", "dev.to"),
-        *((f"a.com/{path}", "a.com") for path in "about/ tags/x/ docs/ 2024/05/x/ x.html how-i-got-here/".split()),
+        ("medium.com/a-story-12ab34cd56ef", "medium.com"),
+        *((f"a.com/{path}", "a.com") for path in "about/ tags/x/ docs/ 2024/05/x/ x.html index.php/ changelog/ how-i-got-here/".split()),
     ],
 )  # fmt: skip
 def test_the_site_that_an_address_may_be_of(address, site):
@@ -117,6 +132,46 @@ def test_each_blog_is_listed_once(web, project, as_seeds):
     assert not web.asked("two.test", "/x/")
 
 
+def test_a_folder_is_judged_by_who_has_the_posts(web, project):
+    notes = {"/notes/": blog("安", "/notes/")}
+    web.routes = {
+        "comments.test": {"/": blog("评"), "/hi/": announcing("feed/", page("你好", '<a href="/2020/01/02/x/">上一篇</a>')), "/hi/feed/": feed("/hi/#comment-1")},
+        "slug.test": {"/": blog("名"), "/myblog/": page("我的博客搭好了")},
+        "soft.test": {"/": page("软"), "/blog/": page("404 Not Found", "")},
+        "fed.test": {"/": page("首"), "/b/": announcing("feed/", page("订")), "/b/feed/": feed("/b/1/")},
+        "folio.test": {"/": page("安", PROSE + '<a href="/notes/">随记</a>'), **notes},
+        "empty.test": {"/": announcing("/feed", page("安")), "/feed": feed("/about/"), **notes},
+        "whole.test": {"/": announcing("/feed", page("安")), "/feed": feed("/notes/1/"), **notes},
+        "archive.test": {"/": page("安", PROSE + '<a href="/notes/">文章</a>'), **notes},
+    }  # fmt: skip
+    folders = ["comments.test/hi/", "slug.test/myblog/", "soft.test/blog/", "fed.test/b/"]
+    folders += [f"{host}/notes/" for host, routes in web.routes.items() if "/notes/" in routes]
+    web.add("a.test", {"/": linking(web, *folders)})
+    project.crawl("a.test")
+    assert set(project.sites) == {
+        "a.test", "comments.test", "slug.test", "soft.test", "fed.test/b", "folio.test/notes",
+        "empty.test/notes", "whole.test", "archive.test",
+    }  # fmt: skip
+
+
+def test_the_friends_of_a_folder_are_found_outside_it(web, project):
+    menu = '<a href="/links/">友链</a><a href="/photos/">相册</a>'
+    friends = f'{menu}<a href="/wang/">王</a><a href="{web.url("b.test")}">乙</a>'
+    web.add("a.test", {"/li/": blog("李", "/li/", menu), "/wang/": blog("王", "/wang/")})
+    web.add("a.test", {"/links/": page("友链", friends)})
+    web.site("b.test")
+    project.crawl(web.url("a.test", "/li/"))
+    assert set(project.sites) == {"a.test/li", "a.test/wang", "b.test"}
+    assert not web.asked("a.test", "/photos/")
+
+
+def test_ignoring_an_article_ignores_its_blog(web, project):
+    web.routes = {"a.test": {"/": blog("甲")}, "b.test": {"/": blog("乙")}}
+    project.crawl("a.test", "b.test", ignore="b.test/ann/")
+    project.crawl(ignore="a.test/hello/,b.test/ann/")
+    assert set(project.sites) == {"b.test"}
+
+
 @pytest.mark.both_databases
 def test_posts_and_commands_take_such_names(web, project):
     web.add("a.test", {"/": linking(web, "b.test/blog/", "b.test/", "c.test/hello/")})
@@ -139,8 +194,9 @@ def test_a_host_that_was_listed_by_its_blog_gives_way(web, project):
     project.run("curate", "star", "a.test")
     web.add("a.test", {"/b/": blog("甲", "/b/")})
     for _ in range(2):
-        project.crawl(web.url("a.test", "/b/"), refresh_days=0)
+        done = project.crawl(web.url("a.test", "/b/"), refresh_days=0)
         assert {name: site["starred"] for name, site in project.sites.items()} == {"a.test/b": True}
+    assert "Listed 0 new sites" in done.stdout + done.stderr
 
 
 def test_a_named_address_can_insist(web, project):

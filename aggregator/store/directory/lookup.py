@@ -40,7 +40,7 @@ def _known(db: Database, name: str) -> tuple[int, str] | None:
 
 
 def sites_meant(db: Database, names: Collection[str]) -> frozenset[str]:
-    """The names, and for each that is a section of a site, that site."""
+    """The names, and for each that is a section or an article of a site, that site."""
     meant = set(names)
     for name in names:
         if "/" in name and (known := _known(db, name)):
@@ -50,7 +50,15 @@ def sites_meant(db: Database, names: Collection[str]) -> frozenset[str]:
                 meant.add(domain)
             elif whole := _whole_of(db, site):
                 meant.add(whole)
+            elif domain != name and _is_page_of_a_blog(db, name, site):
+                meant.add(domain)
     return frozenset(meant)
+
+
+def _is_page_of_a_blog(db: Database, name: str, site: int) -> bool:
+    """A folder that nothing has linked to is taken for one, unless it was ignored beforehand."""
+    is_blog = db.value("SELECT kind FROM listings WHERE site = ?", site) == "blog"
+    return is_blog and not db.value("SELECT 1 FROM ignored WHERE name = ?", name)
 
 
 def _whole_of(db: Database, site: int) -> str | None:

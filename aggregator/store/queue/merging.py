@@ -2,7 +2,7 @@
 
 import json
 
-from aggregator.models.outcomes import Claim, Read
+from aggregator.models.outcomes import SAME_BLOG, Claim, Read
 from aggregator.models.post import last_posted
 from aggregator.store.db.database import Database
 from aggregator.store.directory import curation, listings, posts
@@ -128,7 +128,7 @@ def _retire_stand_in(db: Database, domain: str, folder: str) -> None:
             db.run("DELETE FROM links WHERE source = ?", site)
             db.run(
                 "UPDATE sites SET reason = ?, moved_to = ? WHERE id = ?",
-                *(f"the same blog as {folder}", folder, site),
+                *(f"{SAME_BLOG} {folder}", folder, site),
             )
             curation.store(db, site, Curation())  # or each later visit would pass it on again
 

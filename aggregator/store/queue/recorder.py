@@ -9,6 +9,7 @@ from typing import NamedTuple
 from aggregator import limits
 from aggregator.models.outcomes import (
     NOT_A_BLOG,
+    SAME_BLOG,
     Claim,
     Mirror,
     Moved,
@@ -35,7 +36,6 @@ _FAILURES_TO_UNLIST = 3
 _DAYS_FAILING_TO_UNLIST = 7
 _PUT_OFF_PER_SECOND = 100
 _REDIRECT = "redirects to"
-_MIRROR = "the same blog as"
 _PRIVATE_ADDRESS = "not a public address"
 
 
@@ -151,7 +151,7 @@ class Recorder:
                     self._move(claim, outcome)
                 case Mirror():
                     merging.reopen(db, outcome.of.likely_site, self._run)
-                    self._move(claim, Moved(outcome.of, is_same_blog=True), _MIRROR)
+                    self._move(claim, Moved(outcome.of, is_same_blog=True), SAME_BLOG)
                 case Skipped():
                     self._skip(claim, outcome)
                 case PutOff():
