@@ -17,7 +17,8 @@ It fills the controls from the address's parameters of the same names. A site is
 The files are scripts and not JSON, which a page opened from file:// may not fetch. There are two
 indexes, each cut into shards by term, and cards in files of a few, so that a search loads little:
 
-- `sites` has each site's topics, title, domain, description and note, and its posts' titles;
+- `sites` has each site's topics, title, domain, description and note, its posts' titles, and
+  the words that `page_words` keeps of its text;
 - `posts` has each post's title, tags and summary.
 
 A term has one list of numbers. For each document it gives how far that is from the one before,
@@ -33,14 +34,23 @@ from hashlib import sha256
 from itertools import groupby
 
 from aggregator.export.ownership import MARK
+from aggregator.export.page_words import PageWords
 from aggregator.models.post import Post
 from aggregator.models.site import Site
 from aggregator.pages.labels import topic_words, web_address
 from aggregator.store.db.database import Database
-from aggregator.store.directory import listings, posts
+from aggregator.store.directory import listings, posts, synonyms
 from aggregator.store.directory.search_index import head_of, post_rows
-from aggregator.text.search_query import names_by_label, not_plurals
-from aggregator.text.search_terms import BREAK, LABEL, is_character, row_of, simplified_characters
+from aggregator.text.document import visible_text
+from aggregator.text.search_query import ambiguous_phrases, names_by_label, not_plurals
+from aggregator.text.search_terms import (
+    BREAK,
+    LABEL,
+    is_character,
+    row_of,
+    simplified_characters,
+    terms_of,
+)
 
 FOLDER = "search"
 """Has every file but `search-index.js`. Its `*.js` of an earlier export are to be removed."""
@@ -68,11 +78,15 @@ def search_files(
         titles[post["domain"]].append(post["title"])
     written.sort(key=lambda post: post["date"] or "", reverse=True)
 
+    names = names_by_label(synonyms.in_use(db))
+    filed = {" ".join(terms_of(word)) for site in sites.values() for word in topic_words(site)}
+    page_words = PageWords(filed.union(*names.values()))
     of_sites, of_posts = _Index("sites"), _Index("posts")
     for domain, site in sites.items():
         head = head_of(0, site)
-        rows = [head.topics, head.title, head.about, row_of("\n".join(titles[domain]))]
-        of_sites.add(rows, site)
+        text = page_words.row_of(visible_text(listings.passages_at(db, domain)))
+        rest = " ".join([row_of("\n".join(titles[domain])), BREAK, text])
+        of_sites.add([head.topics, head.title, head.about, rest], site)
     for post in written:
         of_posts.add(post_rows(post), sites[post["domain"]])
 
@@ -93,7 +107,8 @@ def search_files(
         "shards": {index.name: index.shard_count() for index in (of_sites, of_posts)},
         "cardsInAFile": _CARDS_IN_A_FILE,
         "simplified": simplified_characters(),
-        "names": names_by_label(),
+        "names": names,
+        "ambiguous": sorted(ambiguous_phrases()),
         "notPlurals": sorted(not_plurals()),
     }
     yield "search-index.js", [f"/* {MARK} */\nwindow.searchIndex = {_to_json(manifest)};\n"]

@@ -61,6 +61,7 @@ class Lexicon:
         self.own_terms = frozenset(own)
         self.own_names = frozenset(map(topic_key, synonyms.values()))
         self.synonyms = {topic_key(word): topic_key(name) for word, name in synonyms.items()}
+        self.spelt_synonyms = dict(synonyms)
         unwanted = {topic_key(word): normal_form(word) for word in stop_words}
         self.own_stop_words = frozenset(unwanted)
         self.stop_words = {

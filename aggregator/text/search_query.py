@@ -1,7 +1,7 @@
 """What a reader types, as the phrases to look for. `pages/static/website.js` does the same."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import chain, groupby, pairwise
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from aggregator.lists import packaged_list
 from aggregator.strings import one_line
 from aggregator.text.search_terms import BREAK, LABEL, is_character, label, terms_of
-from aggregator.text.topic_names import packaged_names
+from aggregator.text.topic_names import ambiguous_names, names_of, packaged_names, topic_of
 
 MOST_WORDS = 12
 LONGEST_QUERY = 200
@@ -18,11 +18,13 @@ _LONGEST_TO_LOOK_UP = 20  # in terms: each stretch of a word costs a look into t
 _CONNECTIVES = ("的", "与", "和", "及")
 _COUNTABLE = re.compile("[a-z]{3,}")
 # As part of a text, "go" is seldom Golang, and 猫 may be a panda.
-_AMBIGUOUS = re.compile("[a-z]{1,2}|.")
+_TOO_SHORT = re.compile("[a-z]{1,2}|.")
 
 Terms = list[str]
 Needle = tuple[str, ...]
 """Phrases, any one of which will do. A phrase is terms with a space between each two."""
+Names = Mapping[str, list[str]]
+"""By the label of each name of a topic, all its names as phrases."""
 
 
 class Query(NamedTuple):
@@ -53,7 +55,7 @@ def is_label(needle: Needle, row: str) -> bool:
     return any(f" {phrase} " in row for phrase in needle if phrase.startswith(LABEL))
 
 
-def parse_query(text: str, has_label: Callable[[str], bool]) -> Query:
+def parse_query(text: str, names: Names, has_label: Callable[[str], bool]) -> Query:
     """`has_label` says whether some site has a topic, by which to take a word apart."""
     words = [
         list(terms)
@@ -61,24 +63,46 @@ def parse_query(text: str, has_label: Callable[[str], bool]) -> Query:
         for is_break, terms in groupby(terms_of(word), BREAK.__eq__)
         if not is_break
     ][:MOST_WORDS]
-    split = [_split(word, has_label) for word in words]
-    together = [_needle(word) for word, some in zip(words, split, strict=True) if len(some) > 1]
+    split = [_split(word, names, has_label) for word in words]
+    together = [
+        _needle(word, names) for word, some in zip(words, split, strict=True) if len(some) > 1
+    ]
     pieces = list(chain(*split))[: 2 * MOST_WORDS]
-    needles = list(map(_needle, pieces))
-    for start, end in _names_among(pieces):
-        together.append(name := _needle(list(chain(*pieces[start:end]))))
+    needles = [_needle(piece, names) for piece in pieces]
+    for start, end in _names_among(pieces, names):
+        together.append(name := _needle(list(chain(*pieces[start:end])), names))
         needles[start:end] = [needle + name for needle in needles[start:end]]
     return Query(needles, together, ["".join(piece) for piece in pieces])
 
 
+def names_by_label(synonyms: Mapping[str, str]) -> Names:
+    """The packaged names of topics, and a user's. `synonyms` has each word with its topic."""
+    packaged = _packaged_names_by_label()
+    own: dict[str, list[str]] = {}
+    for word, name in synonyms.items():
+        topic = own.setdefault(topic_of(name), [name, *names_of(name)])
+        topic += [word, *names_of(word)]
+    return packaged | _by_label(own.values())
+
+
 @cache
-def names_by_label() -> dict[str, list[str]]:
-    """For each packaged name of a topic, all its names as phrases."""
+def _packaged_names_by_label() -> dict[str, list[str]]:
+    return _by_label(packaged_names().values())
+
+
+def _by_label(topics: Iterable[Iterable[str]]) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for names in packaged_names().values():
+    for names in topics:
         cut = [terms for terms in map(terms_of, names) if terms]
-        found |= {label(name): [" ".join(terms) for terms in cut] for name in cut}
+        phrases = list(dict.fromkeys(map(" ".join, cut)))
+        found |= dict.fromkeys(map(label, cut), phrases)
     return found
+
+
+@cache
+def ambiguous_phrases() -> frozenset[str]:
+    """Names that stand for their topic only as a whole topic or tag, such as "running"."""
+    return frozenset(" ".join(terms_of(name)) for name in ambiguous_names())
 
 
 @cache
@@ -94,7 +118,7 @@ def _plural(word: str) -> str:
     return f"{word[:-1]}ies" if re.search("[^aeiou]y$", word) else f"{word}s"
 
 
-def _numbers(terms: Terms) -> list[Terms]:
+def numbers_of(terms: Terms) -> list[Terms]:
     """As it is, and with its last word in the singular and the plural."""
     *start, word = terms
     forms = [word]
@@ -106,35 +130,38 @@ def _numbers(terms: Terms) -> list[Terms]:
     return [[*start, form] for form in forms]
 
 
-def _names(terms: Terms) -> list[str]:
-    return next(filter(None, (names_by_label().get(label(form)) for form in _numbers(terms))), [])
+def _names(terms: Terms, names: Names) -> list[str]:
+    return next(filter(None, (names.get(label(form)) for form in numbers_of(terms))), [])
 
 
-def _needle(terms: Terms) -> Needle:
-    typed = _numbers(terms)
-    others = [form for name in _names(terms) for form in _numbers(name.split())]
-    in_text = typed + [form for form in others if not _AMBIGUOUS.fullmatch(" ".join(form))]
-    return tuple(dict.fromkeys([*map(" ".join, in_text), *map(label, typed + others)]))
+def _needle(terms: Terms, names: Names) -> Needle:
+    def forms(phrases: Iterable[str]) -> list[Terms]:
+        return numbers_of(terms) + [form for one in phrases for form in numbers_of(one.split())]
+
+    others = _names(terms, names)
+    sure = [one for one in others if not (_TOO_SHORT.fullmatch(one) or one in ambiguous_phrases())]
+    return tuple(dict.fromkeys([*map(" ".join, forms(sure)), *map(label, forms(others))]))
 
 
-def _names_among(pieces: Sequence[Terms]) -> Iterator[tuple[int, int]]:
+def _names_among(pieces: Sequence[Terms], names: Names) -> Iterator[tuple[int, int]]:
     """The start and end of each row of pieces that is one name, as "machine learning" is."""
     start = 0
     while start < len(pieces):
         ends = range(min(start + _LONGEST_NAME, len(pieces)), start + 1, -1)
-        if end := next((end for end in ends if _names(list(chain(*pieces[start:end])))), None):
+        named = (end for end in ends if _names(list(chain(*pieces[start:end])), names))
+        if end := next(named, None):
             yield start, end
         start = end or start + 1
 
 
-def _split(word: Terms, has_label: Callable[[str], bool]) -> list[Terms]:
+def _split(word: Terms, names: Names, has_label: Callable[[str], bool]) -> list[Terms]:
     """Before and after each topic in it, and where the script changes."""
-    if _names(word):
+    if _names(word, names):
         return [word]
 
     def is_topic(terms: Terms) -> bool:
         may_ask = len(word) <= _LONGEST_TO_LOOK_UP and all(map(is_character, terms))
-        return bool(_names(terms)) or (may_ask and has_label(label(terms)))
+        return bool(_names(terms, names)) or (may_ask and has_label(label(terms)))
 
     cuts, start = {0, len(word)}, 0
     while start < len(word):

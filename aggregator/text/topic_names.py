@@ -3,11 +3,14 @@
 import re
 from functools import cache, lru_cache
 from hashlib import sha256
+from itertools import chain
 
 from aggregator.lists import numbered_lines, packaged_list, packaged_text
 from aggregator.text.lexicon import topic_key
 
 _NAMES, _TERMS = "topic_names.txt", "terms.txt"
+_AMBIGUOUS = "?"
+_TWO_NAMES = re.compile(r"([^/|(]+)[/|(]([^/|()]+)\)?")
 _PLURALS = [
     (re.compile(r"(.*(?:cache|niche|movie|cookie|zombie|selfie|indie|rookie|newbie))s"), r"\1"),
     (re.compile(r"(.+[a-z][^aeiou])ies"), r"\1y"),
@@ -21,6 +24,8 @@ _PLURALS = [
 def topic_of(word: str) -> str:
     """The one key of a topic, under any of its names and spellings, or in the plural."""
     key, listed = topic_key(word), _listed()
+    if (two := _TWO_NAMES.fullmatch(key)) and topic_of(two[1]) == topic_of(two[2]):
+        return topic_of(two[1])  # a tag in two languages, such as 旅行/Travel
     if key.endswith("s") and key not in listed:
         key = key[:-1] if len(key) > 3 and key[:-1] in listed else _singular(key)
     return listed.get(key, key)
@@ -34,14 +39,27 @@ def names_of(word: str) -> tuple[str, ...]:
 @cache
 def packaged_names() -> dict[str, tuple[str, ...]]:
     """The names of each packaged topic, by its key."""
-    rows = (line.split() for _, line in numbered_lines(packaged_text(_NAMES)))
-    return {topic_key(row[0]): tuple(name.replace("_", " ") for name in row) for row in rows}
+    rows = ([name.removesuffix(_AMBIGUOUS) for name in row] for row in _rows())
+    return {topic_key(row[0]): tuple(row) for row in rows}
+
+
+@cache
+def ambiguous_names() -> frozenset[str]:
+    """Those that name their topic as a tag, but often something else in a sentence."""
+    names = chain(*_rows())
+    return frozenset(name.removesuffix(_AMBIGUOUS) for name in names if name.endswith(_AMBIGUOUS))
+
+
+def _rows() -> list[list[str]]:
+    lines = numbered_lines(packaged_text(_NAMES))
+    return [[name.replace("_", " ") for name in line.split()] for _, line in lines]
 
 
 @cache
 def names_digest() -> str:
     """It changes whenever `topic_of` may give a word another key."""
     rules = [(pattern.pattern, singular) for pattern, singular in _PLURALS]
+    rules.append((_TWO_NAMES.pattern, ""))
     return sha256(repr((sorted(_listed().items()), rules)).encode()).hexdigest()[:16]
 
 

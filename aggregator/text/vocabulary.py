@@ -8,7 +8,7 @@ from aggregator.lists import numbered_lines, packaged_text
 from aggregator.text.language import RAREST, zipf
 from aggregator.text.lexicon import topic_key
 from aggregator.text.memo import Memo
-from aggregator.text.topic_names import names_of, topic_of
+from aggregator.text.topic_names import ambiguous_names, names_of, topic_of
 from aggregator.text.words import Tokenizer, is_chinese, is_word
 
 _FUNCTION_WORD_ZIPF = 5.9
@@ -138,7 +138,7 @@ class TopicVocabulary(Vocabulary):
 
     def names_a_topic(self, word: str, language: str) -> bool:
         """Whether it is sure to, with no more to go by than that it stands in a title."""
-        if self.is_listed(word):
+        if self.is_listed(word) and not self._is_ambiguous(word):
             return True
         if topic_key(word) in _common_words():
             return False
@@ -149,6 +149,9 @@ class TopicVocabulary(Vocabulary):
         frequency = max(zipf(folded, language), zipf(folded, "en"))
         return RAREST < frequency < _RARE_ENOUGH_ZIPF and not _NO_NOUN.search(folded)
 
+    def _is_ambiguous(self, word: str) -> bool:
+        return word.lower() in ambiguous_names() and topic_key(word) not in self._lexicon.terms
+
     def _term(self, token: str, language: str) -> Term:
         term = super()._term(token, language)
         topic = topic_of(term.key)
@@ -157,7 +160,8 @@ class TopicVocabulary(Vocabulary):
             return Term(topic)
         worth = term.worth
         # The shortest names are other words too, such as "go". As tags they still count.
-        if (len(token) > 2 or (worth and term.is_chinese)) and names_of(token):
+        is_long = len(token) > 2 or (worth and term.is_chinese)
+        if is_long and names_of(token) and not self._is_ambiguous(token):
             worth = max(worth, _NAMED_TOPIC * _common_words().get(term.key, 1.0))
         return Term(topic, worth, *term[2:])
 

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from aggregator.export import search_files
 from aggregator.export.website import Website
 from aggregator.models.narrowing import Narrowing
+from aggregator.store.directory import synonyms
 from aggregator.store.directory.curate import curate
 from aggregator.store.directory.search import find_posts, find_sites
 from aggregator.text.topic_names import packaged_names
@@ -17,7 +18,7 @@ QUERIES = """git|github|digit|机器学习|機器學習|學習|学机|machine le
 |machine learning算法|golang|go|Go语言|go语言git|library|libraries|caches|windows|window|梯度|优化|c++|C#|c|ｃ＋＋
 |.net|asp.net|net|film.net|node.js|nodejs|js|胶片暗房|胶片与暗房|暗房胶片师|猫|机器·学习|「算法」|(算法)(胶片)
 |"(*|constructor|__proto__|=go|:starred|秘密|值得|CAFÉ|straße|привет|カメラ|사진|𠮷|乾隆|瞭解|img|snake_case
-|go\u200blang|机器_学习|机器#学习|c#和c++"""
+|跑步|running|猫神|nekomata|陶轮|glaze|go\u200blang|机器_学习|机器#学习|c#和c++"""
 NARROWINGS = [
     {"subject": "ai"},
     {"kind": "other"},
@@ -51,6 +52,11 @@ def db(project, monkeypatch):
         add_site(db, "hidden", "秘密", "算法", written=[post("秘密算法")])
         for n, names in enumerate(list(packaged_names().values())[:10]):
             add_site(db, f"named{n}", names[-1], written=[post(names[0], n)])
+        add_site(db, "ops", text="Running a server")
+        add_site(db, "runner", "running")
+        add_site(db, "shrine", "猫神", written=[post("Nekomata")])
+        add_site(db, "potter", text="釉料和陶轮, and a glaze")
+        synonyms.remember(db, {"nekomata": "猫神"})
         curate(db, "hidden.test", "hide")
         curate(db, "gopher.test", "note", "值得一读")
         Website(db, project.output / "html").write()

@@ -130,4 +130,5 @@ def test_every_page_is_reached_and_none_is_left_over(project, website):
     assert [path.read_text() for path in mine] == ["Mine", "Mine"]
     for path in files_in(website):
         assert "b.test" not in path.read_text()
-        assert "天文" not in path.read_text()
+        if path.name != "search-index.js":  # which has the packaged names of topics
+            assert "天文" not in path.read_text()

@@ -13,7 +13,7 @@ from aggregator.text.topic_names import names_of, packaged_names, topic_of
     [
         "Golang|go|Go 语言|Go語言",
         "js|JavaScript",
-        "旅行|旅遊|Travels",
+        "旅行|旅遊|Travels|旅行 / Travel|旅行（travel）",
         "演算法|算法|Algorithms",
         "LLMs|大模型|large language models",
         "library|libraries",
@@ -31,6 +31,10 @@ def test_names_of_one_topic(names):
 )
 def test_what_only_looks_like_a_plural(word):
     assert topic_of(word) != topic_of(word[:-1])
+
+
+def test_two_topics_in_one_tag_are_neither():
+    assert topic_of("C/C++") not in (topic_of("C"), topic_of("C++"))
 
 
 def test_a_name_has_one_topic_and_a_key_is_its_own_key():

@@ -76,10 +76,10 @@ function namesOf(terms) {
 }
 
 function needleOf(terms) {
-  const typed = numbersOf(terms);
-  const others = (namesOf(terms) ?? []).flatMap((name) => numbersOf(name.split(" ")));
-  const inText = [...typed, ...others.filter((form) => !/^([a-z]{1,2}|.)$/u.test(form.join(" ")))];
-  return [...new Set([...inText.map((form) => form.join(" ")), ...[...typed, ...others].map(label)])];
+  const forms = (phrases) => [terms, ...phrases.map((one) => one.split(" "))].flatMap(numbersOf);
+  const others = namesOf(terms) ?? [];
+  const sure = others.filter((one) => !/^([a-z]{1,2}|.)$/u.test(one) && !searchIndex.ambiguous.includes(one));
+  return [...new Set([...forms(sure).map((form) => form.join(" ")), ...forms(others).map(label)])];
 }
 
 async function splitWord(word) {

@@ -184,6 +184,11 @@ def passages_of(db: Database, sites: Sequence[int]) -> dict[int, list[Passage]]:
     return found
 
 
+def passages_at(db: Database, domain: str) -> list[Passage]:
+    site = db.value("SELECT id FROM sites WHERE domain = ?", domain)
+    return passages_of(db, [site])[site]
+
+
 def pages(db: Database) -> Iterator[Mapping[str, Any]]:
     for domain, read in db.stream(
         "SELECT domain, readings.pages FROM readings JOIN sites ON id = readings.site"

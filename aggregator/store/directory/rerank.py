@@ -1,7 +1,7 @@
 """Applying another ranking, or other word lists, to the stored text."""
 
 from aggregator.store.db.database import Database
-from aggregator.store.directory import listings, subjects
+from aggregator.store.directory import listings, subjects, synonyms
 from aggregator.text.analyzer import Analyzer
 from aggregator.text.document import Document
 
@@ -26,6 +26,7 @@ def rerank(db: Database, analyzer: Analyzer) -> tuple[int, int]:
             changed += sum(listings.set_topics(db, *result) for result in results)
         total += len(batch)
     subjects.remember(db, analyzer.subjects)  # no site has those of an earlier list any more
+    synonyms.replace(db, analyzer.tokenizer.lexicon.spelt_synonyms)
     return changed, total
 
 

@@ -16,13 +16,20 @@ from aggregator.models.narrowing import Narrowing
 from aggregator.models.post import Post
 from aggregator.models.site import Site
 from aggregator.store.db.database import Database
-from aggregator.store.directory import listings, posts, subjects
+from aggregator.store.directory import listings, posts, subjects, synonyms
 from aggregator.store.directory.matches import Matches
 from aggregator.store.directory.search_index import Head
 from aggregator.strings import one_line
 from aggregator.text.document import prose, visible_text
 from aggregator.text.lexicon import topic_key
-from aggregator.text.search_query import Needle, Query, is_label, occurrences, parse_query
+from aggregator.text.search_query import (
+    Needle,
+    Query,
+    is_label,
+    names_by_label,
+    occurrences,
+    parse_query,
+)
 from aggregator.text.search_terms import Snippet, label, row_of, snippet
 from aggregator.text.topic_names import topic_of
 
@@ -113,7 +120,7 @@ def find_posts(
 
 def _prepare(db: Database, text: str, narrowing: Narrowing) -> tuple[Matches, Query]:
     matches = Matches(db, _with_subject_key(db, narrowing))
-    return matches, parse_query(text, matches.has_label)
+    return matches, parse_query(text, names_by_label(synonyms.in_use(db)), matches.has_label)
 
 
 def _with_subject_key(db: Database, narrowing: Narrowing) -> Narrowing:
