@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from aggregator.models.post import Post
 from aggregator.text.document import Document
 from aggregator.urls import Url
 
@@ -72,6 +73,8 @@ class Read:
     pages: list[tuple[str, str]] = field(default_factory=list)
     """The URL and title of each."""
     posts_wanted: int = 0
+    unedited_posts: list[Post] | None = None
+    """The posts as they were found, if a pipeline has changed those in `fields`."""
     validators: Validators = field(default_factory=dict)
     wants_browser: bool = False
     """A page was a shell, and there was no browser."""

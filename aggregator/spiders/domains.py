@@ -256,7 +256,8 @@ class DomainsSpider(GuardedSpider):
 def _take_posts(item: ItemAdapter, record: Site, read: Read) -> None:
     """Have the posts stored as the pipelines left them."""
     if item.get("posts") is not None:
-        read.fields["posts"] = post_records(item, record)
+        if (edited := post_records(item, record)) != read.fields["posts"]:
+            read.unedited_posts, read.fields["posts"] = read.fields["posts"], edited
         if record["last_posted"] == read.fields["last_posted"]:  # or a pipeline has set it
             record["last_posted"] = last_posted(read.fields["posts"])
 
@@ -267,6 +268,7 @@ def _item(claim: Claim, read: Read) -> dict[str, Any]:
         "domain": claim.domain,
         "html": read.document,
         **read.fields,
+        "posts": [post | {"tags": list(post["tags"])} for post in read.fields["posts"]],
         "depth": claim.depth,
         "found_on": claim.found_on,
         "fetched_at": system.timestamp(),

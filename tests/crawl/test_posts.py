@@ -264,3 +264,23 @@ def test_posts_are_stored_as_a_pipeline_left_them(web, project):
     project.crawl("a.test")
     assert posts(project, "a.test") == [("7", OLD[2])]
     assert project.sites["a.test"]["last_posted"] == OLD[2]
+
+
+def test_a_pipeline_edits_a_post_once_however_often_its_site_is_read(web, project):
+    (project.folder / "mine.py").write_text(
+        "class Mark:\n"
+        "    def process_item(self, item):\n"
+        "        for post in item['posts']:\n"
+        "            post['title'] += '!'\n"
+        "            post['tags'].append('mine')\n"
+        "        return item\n"
+    )
+    project.settings["ITEM_PIPELINES"] = (
+        '{"mine.Mark": 1, "aggregator.pipelines.ExportPipeline": 2}'
+    )
+    for feed in (rss(OLD), rss(NEW)):
+        web.add("a.test", {"/": page("甲", head=announce("/f")), "/f": feed})
+        project.crawl("a.test", refresh_days=0)
+    assert [(post["title"], post["tags"]) for post in project.lines("posts.jsonl")] == [
+        (f"{title}!", ["摄影", "mine"]) for title, _, _ in (NEW, OLD)
+    ]

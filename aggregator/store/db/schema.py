@@ -152,6 +152,7 @@ MIGRATIONS = [
     ALTER TABLE listings ADD COLUMN subjects {text} NOT NULL DEFAULT '[]';
     ALTER TABLE listings ADD COLUMN last_posted {text};
     ALTER TABLE readings ADD COLUMN posts_wanted INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE readings ADD COLUMN unedited_posts {text};
     ALTER TABLE runs ADD COLUMN posts INTEGER NOT NULL DEFAULT 20;
     ALTER TABLE runs ADD COLUMN only_blogs INTEGER NOT NULL DEFAULT 0;
     CREATE TABLE posts (

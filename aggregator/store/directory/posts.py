@@ -55,11 +55,13 @@ def of_site(db: Database, site: int) -> list[Post]:
 
 
 def recall(db: Database, site: int) -> Known:
-    query = "SELECT feeds, passages FROM listings JOIN readings USING (site) WHERE site = ?"
-    for feeds, packed in db.rows(query, site):
+    """The posts are as they were found, since they will pass the pipelines again."""
+    query = "SELECT feeds, passages, unedited_posts FROM listings JOIN readings USING (site)"
+    for feeds, packed, unedited in db.rows(f"{query} WHERE site = ?", site):
         stored = json.loads(zlib.decompress(packed))
         passages = [(Zone(zone), text) for zone, text in stored if zone in POST_ZONES]
-        return Known(json.loads(feeds), of_site(db, site), passages)
+        found = json.loads(unedited) if unedited else of_site(db, site)
+        return Known(json.loads(feeds), found, passages)
     return Known()
 
 
