@@ -264,8 +264,12 @@ def _lexicon(settings: BaseSettings) -> Lexicon:
     return Lexicon(
         _own_list(settings, read_words, "AGGREGATOR_WORDS", "words.txt") or (),
         _own_list(settings, read_words, "AGGREGATOR_STOP_WORDS", "stopwords.txt") or (),
-        _own_list(settings, read_synonyms, "AGGREGATOR_SYNONYMS", "synonyms.txt"),
+        synonyms(settings),
     )
+
+
+def synonyms(settings: BaseSettings) -> dict[str, str]:
+    return _own_list(settings, read_synonyms, "AGGREGATOR_SYNONYMS", "synonyms.txt") or {}
 
 
 def subjects(settings: BaseSettings) -> Subjects:

@@ -11,7 +11,7 @@ from aggregator.errors import AggregatorError, StorageError
 from aggregator.export.live import LiveDirectory
 from aggregator.spiders.base import GuardedSpider
 from aggregator.store.damage import damage_reported
-from aggregator.store.directory import listings, subjects
+from aggregator.store.directory import listings, subjects, synonyms
 
 logger = logging.getLogger(__name__)
 
@@ -25,8 +25,10 @@ class ExportPipeline:
         self._database = config.database_location(crawler.settings)
         if getattr(crawler.spider, "writes_directory", True):
             in_use = config.subjects(crawler.settings)
+            own_synonyms = config.synonyms(crawler.settings)
             self._directory = LiveDirectory(config.output_folder(crawler.settings), self._database)
             subjects.remember(self._directory.db, in_use)
+            synonyms.remember(self._directory.db, own_synonyms)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:

@@ -71,7 +71,7 @@ class DomainsSpider(GuardedSpider):
             config.shared_analyzer(self.crawler),
             has_spare_core=system.cores() >= 2 * self._options.workers,
         )
-        self._seed_count = len({seed.site for seed in self._options.seeds})
+        self._seed_count = len({seed.likely_site for seed in self._options.seeds})
         self._rules = config.rules(self.settings)
         self._render_mode = config.render_mode(self.settings)
         self.folder = config.output_folder(self.settings)

@@ -10,6 +10,8 @@
 #   excluded  known, but kept out by a rule, or cut off from every seed
 # readings.title is the title as it was read, whatever a pipeline made of it.
 # readings.posts_wanted is the `-a posts` of the visit, and posts.place is 0 for a site's newest.
+# sites.named is 1 for a seed of the user's, and 2 if that insists on being a site.
+# sites.moved_to with no reason marks a section of another site.
 # A site is listed if it has a row in `listings`, whatever its state.
 MIGRATIONS = [
     """
