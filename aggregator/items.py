@@ -67,6 +67,7 @@ def site_record(item: ItemAdapter) -> Site:
     record = {name: _site_field(item, field) for name, field in FIELDS.items()}
     record["domain"] = record["domain"] or _name(record["url"])
     record["language"] = record["language"] or "und"
+    record["status"] = record["status"] or "ok"
     record["kind"] = record["kind"] or "other"
     record["fetched_at"] = record["fetched_at"] or timestamp()
     record["keywords"] = list(map(_keyword, record["keywords"]))

@@ -51,6 +51,8 @@ def sample_sites(blogs: Path) -> list[tuple[Site, Document]]:
             kind="blog",
             subjects=[],
             last_posted=None,
+            member=False,
+            status="ok",
             keywords=analysis.keywords,
             title_words=analysis.title_words,
             links=[],

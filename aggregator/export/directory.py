@@ -92,7 +92,7 @@ class Directory:
         self._held.report()
 
     def _write_json_lines(self) -> None:
-        self._write_lines("sites.jsonl", exporting.sound_records(self._db))
+        self._write_lines("sites.jsonl", map(exporting.checked, listings.kept_records(self._db)))
         self._write_lines("skipped.jsonl", listings.skipped(self._db))
         self._write_lines("pages.jsonl", listings.pages(self._db))
         self._write_lines("posts.jsonl", posts.shown(self._db))

@@ -43,9 +43,9 @@ class SingleFile(NamedTuple):
 
 def _site_rows(db: Database) -> Iterator[str]:
     columns = dict.fromkeys(_COLUMNS)
-    for site in exporting.sound_records(db):  # for the fields that pipelines have added
+    for site in map(exporting.checked, listings.kept_records(db)):  # for pipelines' fields
         columns |= dict.fromkeys(site)
-    return csv_lines(list(columns), listings.records(db))
+    return csv_lines(list(columns), listings.kept_records(db))
 
 
 def _rendered(template: str, db: Database) -> Iterator[str]:

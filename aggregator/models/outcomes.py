@@ -46,6 +46,9 @@ class Claim:
     trouble: Trouble = field(default_factory=Trouble)
     insists: bool = False
     """Whether the user has said that this very address is a site, so that it is never merged."""
+    is_member: bool = False
+    feed: Url | None = None
+    """The feed that the list of members gives it."""
 
     @property
     def is_seed(self) -> bool:
@@ -76,6 +79,10 @@ class Read:
     unedited_posts: list[Post] | None = None
     """The posts as they were found, if a pipeline has changed those in `fields`."""
     validators: Validators = field(default_factory=dict)
+    link_roles: dict[str, str] = field(default_factory=dict)
+    """By site, `friend` or `comment`. Any other link is plain."""
+    feed_trouble: str = ""
+    """What is wrong with its feed."""
     wants_browser: bool = False
     """A page was a shell, and there was no browser."""
     missed_pages: int = 0

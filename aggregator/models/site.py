@@ -42,6 +42,8 @@ class Site(TypedDict):
     kind: str
     subjects: list[str]
     last_posted: Annotated[str | None, Field(search_as="date")]
+    member: Annotated[bool, Field("sites")]
+    status: Annotated[str, Field("sites")]
 
 
 def _field(name: str, hint: object) -> Field:

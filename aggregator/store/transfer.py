@@ -7,10 +7,11 @@ from aggregator.store.db.database import Database, marks
 from aggregator.store.directory.search_index import catch_up
 from aggregator.store.queue import workers
 
-_WITH_SERIAL_ID = ("sites", "runs", "stale_topics")
+_WITH_SERIAL_ID = ("sites", "runs", "stale_topics", "changes")
 _TABLES = (
     *_WITH_SERIAL_ID,
-    *"checkpoints links listings readings posts filings topics curation ignored facts".split(),
+    *"checkpoints links listings readings posts filings topics".split(),
+    *"curation members ignored facts".split(),
 )
 _BATCH = 2000
 

@@ -74,6 +74,8 @@ def fill(project, *sites, links=()):
                 "kind": "other",
                 "subjects": [],
                 "last_posted": None,
+                "member": False,
+                "status": "ok",
                 "keywords": keywords,
                 "title_words": [],
                 "links": [],

@@ -12,6 +12,7 @@
 # readings.posts_wanted is the `-a posts` of the visit, and posts.place is 0 for a site's newest.
 # sites.named is 1 for a seed of the user's, and 2 if that insists on being a site.
 # sites.moved_to with no reason marks a section of another site.
+# links.role is friend, plain or comment.
 # A site is listed if it has a row in `listings`, whatever its state.
 MIGRATIONS = [
     """
@@ -171,5 +172,37 @@ MIGRATIONS = [
     {phrase_indexes};
     DELETE FROM searchable;
     INSERT INTO unindexed (site) SELECT site FROM listings
+    """,
+    """
+    ALTER TABLE listings ADD COLUMN shown INTEGER NOT NULL DEFAULT 1;
+    UPDATE listings SET shown = 0 WHERE site IN (SELECT site FROM curation WHERE hidden = 1);
+
+    ALTER TABLE curation ADD COLUMN approved INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE curation ADD COLUMN own_title {text} NOT NULL DEFAULT '';
+    ALTER TABLE curation ADD COLUMN own_description {text} NOT NULL DEFAULT '';
+
+    ALTER TABLE sites ADD COLUMN member INTEGER NOT NULL DEFAULT 0;
+    CREATE TABLE members (
+        site BIGINT PRIMARY KEY,
+        name {text} NOT NULL,
+        tags {text} NOT NULL,
+        feed {text}
+    );
+
+    ALTER TABLE links ADD COLUMN role {text} NOT NULL DEFAULT 'plain';
+
+    ALTER TABLE sites ADD COLUMN status {text} NOT NULL DEFAULT 'ok';
+    ALTER TABLE sites ADD COLUMN status_since {text};
+    ALTER TABLE sites ADD COLUMN status_detail {text} NOT NULL DEFAULT '';
+    ALTER TABLE sites ADD COLUMN held INTEGER NOT NULL DEFAULT 0;
+    CREATE TABLE changes (
+        id {unique_serial},
+        site BIGINT NOT NULL,
+        at {text} NOT NULL,
+        event {text} NOT NULL,
+        detail {text} NOT NULL
+    );
+
+    ALTER TABLE readings ADD COLUMN feed_trouble {text} NOT NULL DEFAULT ''
     """,
 ]

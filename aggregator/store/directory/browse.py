@@ -10,10 +10,10 @@ from aggregator.models.narrowing import Narrowing
 from aggregator.models.site import Site
 from aggregator.store.db.database import Database
 from aggregator.store.directory import listings
-from aggregator.store.directory.curation import SHOWN
 from aggregator.store.directory.listings import count_shown
 from aggregator.store.directory.narrowing import condition
 from aggregator.store.directory.topics import Topic
+from aggregator.store.directory.visibility import SHOWN
 
 _STARRED_FIRST = "coalesce(starred, 0) DESC"
 _SITES_ASKED_FOR_RELATED = 1000

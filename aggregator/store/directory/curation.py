@@ -5,12 +5,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from aggregator.store.db.database import Database
+from aggregator.store.db.database import Database, marks
 from aggregator.text.keywords import Keyword
 from aggregator.text.topic_names import topic_of
 
-SHOWN = "coalesce(hidden, 0) = 0"
-COLUMNS = ("starred", "hidden", "note", "added", "removed")
+COLUMNS = (
+    "starred",
+    "hidden",
+    "note",
+    "added",
+    "removed",
+    "approved",
+    "own_title",
+    "own_description",
+)
 _SELECTED = ", ".join(COLUMNS)
 CHOSEN_SCORE = 1000.0  # above anything that a ranking gives
 
@@ -22,16 +30,20 @@ class Curation:
     note: str = ""
     added: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()
+    approved: bool = False
+    title: str = ""
+    description: str = ""
 
     @classmethod
     def from_columns(cls, columns: Mapping[str, Any]) -> Self:
         """From COLUMNS, which an outer join may have left empty."""
-        starred, hidden, note, added, removed = (columns[name] for name in COLUMNS)
+        starred, hidden, note, added, removed, approved, *words = (
+            columns[name] for name in COLUMNS
+        )
         if note is None:
             return cls()
-        return cls(
-            bool(starred), bool(hidden), note, tuple(json.loads(added)), tuple(json.loads(removed))
-        )
+        added, removed = tuple(json.loads(added)), tuple(json.loads(removed))
+        return cls(bool(starred), bool(hidden), note, added, removed, bool(approved), *words)
 
     def keywords(self, ranked: list[Keyword]) -> list[Keyword]:
         if not (self.added or self.removed):
@@ -57,9 +69,10 @@ def load(db: Database, site: int) -> Curation:
 def store(db: Database, site: int, curation: Curation) -> None:
     db.run("DELETE FROM curation WHERE site = ?", site)
     db.run(
-        f"INSERT INTO curation (site, {_SELECTED}) VALUES (?, ?, ?, ?, ?, ?)",
+        f"INSERT INTO curation (site, {_SELECTED}) VALUES (?, {marks(COLUMNS)})",
         *(site, int(curation.starred), int(curation.hidden), curation.note),
         *(json.dumps(curation.added), json.dumps(curation.removed)),
+        *(int(curation.approved), curation.title, curation.description),
     )
 
 

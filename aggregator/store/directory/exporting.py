@@ -9,9 +9,9 @@ from aggregator.models.post import Post
 from aggregator.models.site import Site
 from aggregator.store.db.database import Database, Row, marks
 from aggregator.store.directory import listings, posts
-from aggregator.store.directory.curation import SHOWN
 from aggregator.store.directory.moves import moves_query
 from aggregator.store.directory.topics import Topic
+from aggregator.store.directory.visibility import SHOWN
 from aggregator.text.document import visible_text
 
 

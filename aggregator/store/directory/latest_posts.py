@@ -6,8 +6,8 @@ from aggregator.models.narrowing import Narrowing
 from aggregator.models.post import Post
 from aggregator.store.db.database import Database, Row
 from aggregator.store.directory import posts
-from aggregator.store.directory.curation import SHOWN
 from aggregator.store.directory.narrowing import condition
+from aggregator.store.directory.visibility import SHOWN
 
 MOST_OF_A_SITE = 3
 

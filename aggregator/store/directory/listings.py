@@ -9,8 +9,9 @@ from aggregator import limits
 from aggregator.models.outcomes import Read
 from aggregator.models.site import FIELDS, Field, Site, added_fields
 from aggregator.store.db.database import Database, Row, marks
-from aggregator.store.directory import curation
-from aggregator.store.directory.curation import SHOWN, Curation
+from aggregator.store.directory import curation, visibility
+from aggregator.store.directory.curation import Curation
+from aggregator.store.directory.visibility import KEPT, SHOWN
 from aggregator.text.analyzer import Analysis
 from aggregator.text.document import Content, Passage, Zone
 from aggregator.text.topic_names import topic_of
@@ -58,7 +59,7 @@ def save(
     )
     said = curation.load(db, site)
     curated = _curate(record.copy(), said)
-    _file(db, site, curated, said)
+    _file(db, site, curated)
     return is_new, curated
 
 
@@ -104,7 +105,7 @@ def _drop_record(db: Database, site: int) -> bool:
 def refile(db: Database, *sites: int) -> None:
     for site, record in records_of(db, sites).items():
         _unfile(db, site)
-        _file(db, site, record, curation.load(db, site))
+        _file(db, site, record)
 
 
 def filings(record: Site) -> dict[str, tuple[str, float]]:
@@ -117,8 +118,8 @@ def filings(record: Site) -> dict[str, tuple[str, float]]:
     return found
 
 
-def _file(db: Database, site: int, record: Site, said: Curation) -> None:
-    if not said.hidden:
+def _file(db: Database, site: int, record: Site) -> None:
+    if visibility.update(db, site):
         rows = [(topic, site, *filing) for topic, filing in filings(record).items()]
         db.run_many("INSERT INTO filings (topic, site, word, score) VALUES (?, ?, ?, ?)", rows)
     _mark_stale(db, site)
@@ -135,9 +136,15 @@ def _mark_stale(db: Database, site: int) -> None:
 
 
 def records(db: Database, limit: int | None = None) -> Iterator[Site]:
-    """Those that are not hidden, in the order that they were found."""
+    """Those that are shown, in the order that they were found."""
     most = f" LIMIT {limit:d}" if limit else ""
     rows = db.stream(f"{_RECORDS} WHERE {SHOWN} ORDER BY listings.site{most}")
+    return (record for _, record in map(_record, rows))
+
+
+def kept_records(db: Database) -> Iterator[Site]:
+    """All but the hidden, for the keeper's own files."""
+    rows = db.stream(f"{_RECORDS} WHERE {KEPT} ORDER BY listings.site")
     return (record for _, record in map(_record, rows))
 
 
@@ -173,6 +180,8 @@ def _curate(record: Site, said: Curation) -> Site:
     record["keywords"] = said.keywords(record["keywords"])
     record["title_words"] = said.title_words(record["title_words"])
     record["starred"], record["note"] = said.starred, said.note
+    record["title"] = said.title or record["title"]
+    record["description"] = said.description or record["description"]
     return record
 
 
@@ -193,7 +202,7 @@ def passages_at(db: Database, domain: str) -> list[Passage]:
 def pages(db: Database) -> Iterator[Mapping[str, Any]]:
     for domain, read in db.stream(
         "SELECT domain, readings.pages FROM readings JOIN sites ON id = readings.site"
-        f" LEFT JOIN curation ON curation.site = id WHERE {SHOWN} ORDER BY readings.site"
+        f" LEFT JOIN curation ON curation.site = id WHERE {KEPT} ORDER BY readings.site"
     ):
         for url, title in json.loads(read):
             yield {"domain": domain, "url": url, "title": title}
@@ -217,4 +226,4 @@ def count_marked(db: Database, mark: Literal["hidden", "starred"]) -> int:
 
 
 def count_shown(db: Database) -> int:
-    return count_listed(db) - count_marked(db, "hidden")
+    return int(db.value(f"SELECT count(*) FROM listings WHERE {SHOWN}"))

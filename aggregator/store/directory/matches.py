@@ -6,9 +6,9 @@ from aggregator.models.narrowing import Narrowing
 from aggregator.store.db.database import Database, marks
 from aggregator.store.db.driver import PLACE_BITS, Scope, Unwritable
 from aggregator.store.directory import posts
-from aggregator.store.directory.curation import SHOWN
 from aggregator.store.directory.narrowing import condition
 from aggregator.store.directory.search_index import Head, Indexed, catch_up, entry_id, unindexed
+from aggregator.store.directory.visibility import SHOWN
 from aggregator.text.search_query import Needle, occurrences
 
 _PLACES = (1 << PLACE_BITS) - 1

@@ -5,8 +5,8 @@ from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from aggregator.store.db.database import Database, marks
-from aggregator.store.directory.curation import SHOWN
 from aggregator.store.directory.moves import destinations
+from aggregator.store.directory.visibility import SHOWN
 
 _MOST_ASKED = 1000
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from aggregator.models.post import Post, newest_first
 from aggregator.store.db.database import Database, Row
-from aggregator.store.directory.curation import SHOWN
+from aggregator.store.directory.visibility import KEPT
 from aggregator.text.document import POST_ZONES, Passage, Zone
 
 POSTS = (
@@ -67,5 +67,5 @@ def recall(db: Database, site: int) -> Known:
 
 def shown(db: Database) -> Iterator[Post]:
     """Site by site, each site's newest first."""
-    query = f"SELECT {COLUMNS} FROM {POSTS} WHERE {SHOWN} ORDER BY posts.site, place"
+    query = f"SELECT {COLUMNS} FROM {POSTS} WHERE {KEPT} ORDER BY posts.site, place"
     return map(from_row, db.stream(query))
