@@ -87,4 +87,4 @@ def fill(project, *sites, links=()):
                 **site,
             }
             listings.save_unvisited(db, record, ([]))
-        db.run_many("INSERT INTO links VALUES (?, ?)", links)
+        db.run_many("INSERT INTO links (source, target) VALUES (?, ?)", links)
