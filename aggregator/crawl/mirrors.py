@@ -1,5 +1,6 @@
 """The canonical name of a blog that has several."""
 
+from aggregator import limits
 from aggregator.crawl.feed_links import is_placeholder
 from aggregator.crawl.identity import is_mirror
 from aggregator.crawl.links import Page
@@ -7,8 +8,6 @@ from aggregator.crawl.reader import Elsewhere, SiteReader, VisitContext
 from aggregator.net.messages import Busy, FetchError
 from aggregator.text.notices import skip_reason
 from aggregator.urls import Url
-
-_MOST_NAMES = 4
 
 
 async def find_original(home: Page, site: str, context: VisitContext) -> Url | None:
@@ -18,7 +17,7 @@ async def find_original(home: Page, site: str, context: VisitContext) -> Url | N
     """
     homes = {site: home.url}
     url = _canonical_home(home, site)
-    for _ in range(_MOST_NAMES - 1):
+    for _ in range(limits.NAMES_OF_A_BLOG - 1):
         if url is None or context.rules.exclusion(url.likely_site):
             break
         names = list(homes)

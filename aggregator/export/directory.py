@@ -8,6 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from aggregator import limits
 from aggregator.errors import InputError
 from aggregator.export import markdown
 from aggregator.export.last_copy import refuse_lost_sites
@@ -130,7 +131,7 @@ class Directory:
         self._write_subjects(counted_subjects)
         page = markdown.index_page(
             counted_subjects,
-            latest_posts.headlines(db, Narrowing(), markdown.LATEST_POSTS),
+            latest_posts.headlines(db, Narrowing(), limits.MARKDOWN_LATEST_POSTS),
             browse.shared_topics(topics.largest(db, markdown.INDEX_TOPICS)),
             topics.total(db),
             map(exporting.checked, listings.records(db, markdown.INDEX_SITES)),
@@ -180,8 +181,8 @@ class Directory:
         for subject in counted:
             key = subject["key"]
             self._subjects.mkdir(exist_ok=True)
-            sites = browse.under_subject(key).ids(db, markdown.SUBJECT_SITES)
-            latest = latest_posts.headlines(db, Narrowing(key), markdown.LATEST_POSTS)
+            sites = browse.under_subject(key).ids(db, limits.MARKDOWN_SUBJECT_SITES)
+            latest = latest_posts.headlines(db, Narrowing(key), limits.MARKDOWN_LATEST_POSTS)
             page = markdown.subject_page(subject, latest, _entries(db, sites, rendered))
             self._write_page(self._subjects / markdown.topic_file(key), page)
 

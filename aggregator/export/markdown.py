@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import quote
 
+from aggregator import limits
 from aggregator.export.ownership import SIGNATURE
 from aggregator.files import file_stem
 from aggregator.models.facets import CountedSubject
@@ -15,8 +16,6 @@ from aggregator.strings import one_line, plural, shortened
 
 INDEX_TOPICS = 2000
 INDEX_SITES = 500
-SUBJECT_SITES = 1000
-LATEST_POSTS = 20
 _DESCRIPTION_CHARS = 160
 
 # Inline markup; what would start a list or a rule; what GitHub would turn into a link.
@@ -57,8 +56,8 @@ def subject_page(
     yield from _latest_posts(posts)
     yield "\n## Sites\n\n"
     yield from entries
-    if subject["sites"] > SUBJECT_SITES:
-        yield f"\nThese are the first {SUBJECT_SITES:,}. All are in sites.jsonl.\n"
+    if subject["sites"] > limits.MARKDOWN_SUBJECT_SITES:
+        yield f"\nThese are the first {limits.MARKDOWN_SUBJECT_SITES:,}. All are in sites.jsonl.\n"
     yield f"\n{SIGNATURE}"
 
 

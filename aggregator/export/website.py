@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
+from aggregator import limits
 from aggregator.export import search_files
 from aggregator.export.ownership import MARK, is_someone_elses, refuse_someone_elses
 from aggregator.files import file_stem, make_folder, storage_errors, write_whole
@@ -21,7 +22,6 @@ from aggregator.store.directory import browse, exporting, latest_posts, subjects
 from aggregator.text.topic_names import topic_of
 
 _PAGE_SIZES = {"sites": 120, "posts": 60, "topics": 1500}
-_MOST_POSTS = 3000
 _HEADLINES = 10
 _FRONT_TOPICS = 48
 _FRONT_SITES = 12
@@ -135,9 +135,9 @@ class Website:
         card = self._parts("../").post_card
         entries = [
             _Entry(card(post), sites[post["domain"]].traits._replace(date=post["date"]))
-            for post in latest_posts.latest(self._db, Narrowing(), _MOST_POSTS)
+            for post in latest_posts.latest(self._db, Narrowing(), limits.WEBSITE_LATEST_POSTS)
         ]
-        most = latest_posts.MOST_OF_A_SITE
+        most = limits.LATEST_POSTS_PER_SITE
         self._write_entries("all/posts", "posts.html", "posts", entries, most_of_a_site=most)
 
     def _write_search(self) -> None:

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
+from aggregator import limits
 from aggregator.arguments import as_integer
 from aggregator.errors import InputError
 from aggregator.strings import one_line
 
 KINDS = ("blog", "other")
-MOST_ACTIVE_DAYS = 36_500
 _LANGUAGE = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]{2,8})*")
 
 
@@ -30,7 +30,7 @@ class Narrowing:
         subject, kind, language, active = (
             one_line(asked.get(name) or "") for name in ("subject", "kind", "language", "active")
         )
-        days = as_integer("active", active or None, most=MOST_ACTIVE_DAYS)
+        days = as_integer("active", active or None, most=limits.ACTIVE_DAYS)
         return cls(subject, _kind(kind), _language(language), days)
 
     @property

@@ -6,6 +6,8 @@ from datetime import date
 from itertools import islice
 from typing import NamedTuple
 
+from aggregator import limits
+
 _ENGLISH = (
     "January February March April May June July August September October November December".split()
 )
@@ -38,7 +40,6 @@ _NAME_FIRST = re.compile(
 _FOLDERS = re.compile(rf"(?:^|/)({_YEAR})/([01]?[0-9])/([0-3]?[0-9])/.")
 _IN_A_NAME = re.compile(rf"(?:^|/)({_YEAR})([-_/]?)([01][0-9])[-_]?([0-3][0-9])(?![0-9])")
 _FIRST_YEAR = 1990
-_MOST_DATES = 20_000
 
 
 class Written(NamedTuple):
@@ -56,8 +57,10 @@ class Written(NamedTuple):
 def find_dates(text: str) -> Iterator[Written]:
     """Each date, year and month of a year, in order. They may not exist, as 2024-02-31 doesn't."""
     found = [
-        *filter(None, map(_number_first, islice(_NUMBER_FIRST.finditer(text), _MOST_DATES))),
-        *map(_name_first, islice(_NAME_FIRST.finditer(text), _MOST_DATES)),
+        *filter(
+            None, map(_number_first, islice(_NUMBER_FIRST.finditer(text), limits.DATES_PER_PAGE))
+        ),
+        *map(_name_first, islice(_NAME_FIRST.finditer(text), limits.DATES_PER_PAGE)),
     ]
     last = None
     for written in sorted(found):

@@ -8,6 +8,7 @@ from itertools import groupby, islice
 
 from selectolax.lexbor import LexborNode
 
+from aggregator import limits
 from aggregator.text.cards import Card, CardReader, may_be_a_title
 from aggregator.text.datelines import Datelines
 from aggregator.text.dates import date_in_folders, date_in_name
@@ -48,12 +49,11 @@ _LEVELS_ASKED = 4
 _LONGEST_NAMES = 300
 _HEADING_TO_LIST_CHARS = 300
 _MOST_MENTIONS = 3
-_MOST_LINKS = 5000
 
 
 def find_entries(outline: Outline, document: Document) -> list[Entry]:
     """The site's own posts, each once. The main list comes first, in the page's order."""
-    links = list(islice(filter(_may_be_a_post, outline.links), _MOST_LINKS))
+    links = list(islice(filter(_may_be_a_post, outline.links), limits.LINKS_SEARCHED_FOR_POSTS))
     entries = list(_Finder(outline).entries(links)) if links else []
     if not entries:
         return []

@@ -6,13 +6,12 @@ from functools import cache
 from itertools import chain, groupby, pairwise
 from typing import NamedTuple
 
+from aggregator import limits
 from aggregator.lists import packaged_list
 from aggregator.strings import one_line
 from aggregator.text.search_terms import BREAK, LABEL, is_character, label, terms_of
 from aggregator.text.topic_names import ambiguous_names, names_of, packaged_names, topic_of
 
-MOST_WORDS = 12
-LONGEST_QUERY = 200
 _LONGEST_NAME = 8  # in terms
 _LONGEST_TO_LOOK_UP = 20  # in terms: each stretch of a word costs a look into the index
 _CONNECTIVES = ("的", "与", "和", "及")
@@ -59,15 +58,15 @@ def parse_query(text: str, names: Names, has_label: Callable[[str], bool]) -> Qu
     """`has_label` says whether some site has a topic, by which to take a word apart."""
     words = [
         list(terms)
-        for word in one_line(text[:LONGEST_QUERY]).split()
+        for word in one_line(text[: limits.QUERY_CHARS]).split()
         for is_break, terms in groupby(terms_of(word), BREAK.__eq__)
         if not is_break
-    ][:MOST_WORDS]
+    ][: limits.QUERY_WORDS]
     split = [_split(word, names, has_label) for word in words]
     together = [
         _needle(word, names) for word, some in zip(words, split, strict=True) if len(some) > 1
     ]
-    pieces = list(chain(*split))[: 2 * MOST_WORDS]
+    pieces = list(chain(*split))[: 2 * limits.QUERY_WORDS]
     needles = [_needle(piece, names) for piece in pieces]
     for start, end in _names_among(pieces, names):
         together.append(name := _needle(list(chain(*pieces[start:end])), names))

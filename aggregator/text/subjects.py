@@ -13,6 +13,7 @@ from itertools import islice
 from math import sqrt
 from typing import NamedTuple
 
+from aggregator import limits
 from aggregator.lists import packaged_list
 from aggregator.text.document import HEAD_ZONES, Content, Zone
 from aggregator.text.lexicon import topic_key
@@ -50,7 +51,6 @@ _LEAST_FOR_ANOTHER = 2.0
 _SHARE_FOR_ANOTHER = 0.35  # of the main subject's score
 _ENOUGH_WEAK_WORDS = 4
 _MANY_POSTS = 5
-_MOST_TOKENS = 1500  # of a zone
 _LONGEST_REMARK = 150  # in tokens
 _WORDS_SHOWN = 4
 _ROUGH_TOKEN = re.compile(r"[A-Za-z0-9+#]+|[^ ]")  # the finder joins Chinese up again
@@ -109,7 +109,7 @@ class Subjects:
         evidence: dict[Subject, Evidence] = {}
         for zone in _SAY:
             if run := zones.get(zone):
-                self._count_votes(zone, run[:_MOST_TOKENS], evidence)
+                self._count_votes(zone, run[: limits.SUBJECT_WORDS], evidence)
         ranking = sorted(evidence.values(), key=lambda found: -found.score)
         chosen: list[Evidence] = []
         for found in ranking:

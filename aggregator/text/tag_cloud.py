@@ -7,6 +7,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from aggregator import limits
 from aggregator.text.document import Document, Zone
 from aggregator.text.zones import HEADINGS, label_names
 
@@ -22,8 +23,6 @@ _COUNTED = re.compile(r"(.+?)(?:\s*[(\[（]\s*(\d{1,5})\s*[)\]）]|\s+(\d{1,5}))
 _FONT_SIZE = re.compile(r"font-size:\s*(\d{0,3}\.?\d{1,20})")
 _SIZE_CLASS = re.compile(r"(?:cloud|size|weight|level)-?(\d\d?)\b")
 _LEAST_IN_A_CLOUD = 8
-_MOST_TAGS = 60
-_MOST_LINKS = 3000
 _LONGEST_TEXT = 80
 
 
@@ -45,7 +44,7 @@ def most_used_tags(tree: LexborHTMLParser, document: Document) -> list[str]:
         links += ', a[href^="#"][style], a[href^="#"][class*="tag"], [class*="tag-cloud"] a'
     counts: dict[str, int] = {}
     sizes: dict[str, float] = {}
-    for link in islice(tree.css(links), _MOST_LINKS):
+    for link in islice(tree.css(links), limits.LINKS_SEARCHED_FOR_TAGS):
         name, count = _name_and_count(link)
         if name in shown and not _TITLE_OF_A_LIST.fullmatch(name):
             counts[name] = max(counts.get(name, 0), count or _count_beside(link))
@@ -71,7 +70,9 @@ def is_whole_cloud(tags: list[str]) -> bool:
 
 
 def _written(counts: dict[str, int]) -> list[str]:
-    return [f"{name} ({count})" for name, count in Counter(counts).most_common(_MOST_TAGS)]
+    return [
+        f"{name} ({count})" for name, count in Counter(counts).most_common(limits.TAGS_PER_PAGE)
+    ]
 
 
 def _tell_apart(values: Collection[float]) -> bool:
@@ -108,7 +109,7 @@ def _size(link: LexborNode) -> float:
 def _sections(tree: LexborHTMLParser, shown: set[str]) -> dict[str, int]:
     """The headings that have posts listed under them, with how many."""
     counts: dict[str, int] = {}
-    for heading in islice(tree.css("h2, h3, h4"), _MOST_LINKS):
+    for heading in islice(tree.css("h2, h3, h4"), limits.LINKS_SEARCHED_FOR_TAGS):
         name, _ = _name_and_count(heading)
         if name in shown and (posts := sum(_links_after(heading))):
             counts[name] = posts

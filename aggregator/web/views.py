@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal
 
+from aggregator import limits
 from aggregator.arguments import as_flag, as_integer
 from aggregator.errors import InputError, suggest
 from aggregator.models.narrowing import Narrowing
@@ -26,7 +27,6 @@ _MAIN_TOPICS = 36
 _RELATED_TOPICS = 20
 _FEW = 6
 _HEADLINES = 10
-_MOST_POSTS_COUNTED = 1000
 _MOST_LINKS = 200
 
 
@@ -106,11 +106,11 @@ def search(db: Database, asked: Asked) -> Data:
 
 def posts(db: Database, asked: Asked) -> Data:
     narrowing = _narrowing(db, asked)
-    total = latest_posts.count(db, narrowing, _MOST_POSTS_COUNTED + 1)
+    total = latest_posts.count(db, narrowing, limits.LATEST_POSTS_COUNTED + 1)
     return {
-        "total": min(total, _MOST_POSTS_COUNTED),
-        "is_exact": total <= _MOST_POSTS_COUNTED,
-        "most_of_a_site": latest_posts.MOST_OF_A_SITE,
+        "total": min(total, limits.LATEST_POSTS_COUNTED),
+        "is_exact": total <= limits.LATEST_POSTS_COUNTED,
+        "most_of_a_site": limits.LATEST_POSTS_PER_SITE,
         **_offered(db, browse.ALL, narrowing),
         **_paged(asked, "posts", lambda *part: latest_posts.latest(db, narrowing, *part)),
     }

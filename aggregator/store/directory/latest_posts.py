@@ -2,14 +2,13 @@
 
 from datetime import date, timedelta
 
+from aggregator import limits
 from aggregator.models.narrowing import Narrowing
 from aggregator.models.post import Post
 from aggregator.store.db.database import Database, Row
 from aggregator.store.directory import posts
 from aggregator.store.directory.narrowing import condition
 from aggregator.store.directory.visibility import SHOWN
-
-MOST_OF_A_SITE = 3
 
 _COLUMNS = f"listings.title, {posts.COLUMNS}"
 
@@ -37,7 +36,11 @@ def _from_row(row: Row) -> LatestPost:
 
 
 def latest(
-    db: Database, narrowing: Narrowing, limit: int, offset: int = 0, per_site: int = MOST_OF_A_SITE
+    db: Database,
+    narrowing: Narrowing,
+    limit: int,
+    offset: int = 0,
+    per_site: int = limits.LATEST_POSTS_PER_SITE,
 ) -> list[LatestPost]:
     """Newest first. A post with no date is not among them."""
     query, values = _query(_COLUMNS, narrowing, per_site)
@@ -45,7 +48,7 @@ def latest(
 
 
 def count(db: Database, narrowing: Narrowing, most: int) -> int:
-    query, values = _query("1", narrowing, MOST_OF_A_SITE)
+    query, values = _query("1", narrowing, limits.LATEST_POSTS_PER_SITE)
     return int(db.value(f"SELECT count(*) FROM ({query}) AS latest", *values, most, 0))
 
 

@@ -11,6 +11,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Generic, NamedTuple, TypeVar
 
+from aggregator import limits
 from aggregator.errors import InputError
 from aggregator.models.narrowing import Narrowing
 from aggregator.models.post import Post
@@ -33,7 +34,6 @@ from aggregator.text.search_query import (
 from aggregator.text.search_terms import Snippet, label, row_of, snippet
 from aggregator.text.topic_names import topic_of
 
-MOST_RESULTS = 1000
 _HEAD_CANDIDATES = 1500
 _FILED_CANDIDATES = 300
 _TEXTS_RANKED_TOGETHER = 40
@@ -82,8 +82,8 @@ def find_sites(
     matches, query = _prepare(db, text, narrowing)
     if not query.needles:
         return Found([], 0, True)
-    tiers = [matches.sites("whole", needles, MOST_RESULTS + 1) for needles in query.tiers]
-    wanted = min(offset + limit, MOST_RESULTS)
+    tiers = [matches.sites("whole", needles, limits.SEARCH_RESULTS + 1) for needles in query.tiers]
+    wanted = min(offset + limit, limits.SEARCH_RESULTS)
     scores = dict(islice(_ranked(matches, query, tiers), wanted))
     best = list(scores)[offset:]
     records = listings.records_of(db, best, with_hidden=False)
@@ -104,11 +104,11 @@ def find_posts(
         return Found([], 0, True)
     ranked: dict[tuple[int, int], tuple[Post, float]] = {}
     for needles in query.tiers:
-        places = matches.posts(needles, MOST_RESULTS + 1)
+        places = matches.posts(needles, limits.SEARCH_RESULTS + 1)
         new = _posts_at(db, [place for place in places if place not in ranked])
         scored = {place: (post, _post_score(query, post)) for place, post in new.items()}
         ranked |= sorted(scored.items(), key=lambda one: -one[1][1])
-    best = list(ranked.items())[offset : min(offset + limit, MOST_RESULTS)]
+    best = list(ranked.items())[offset : min(offset + limit, limits.SEARCH_RESULTS)]
     records = listings.records_of(db, list({site for (site, _), _ in best}), with_hidden=False)
     hits = [
         PostHit(post, records[site], score, snippet(post["summary"], query.phrases))
@@ -136,7 +136,7 @@ def _with_subject_key(db: Database, narrowing: Narrowing) -> Narrowing:
 
 
 def _found(hits: list[H], matching: int) -> Found[H]:
-    return Found(hits, min(matching, MOST_RESULTS), matching <= MOST_RESULTS)
+    return Found(hits, min(matching, limits.SEARCH_RESULTS), matching <= limits.SEARCH_RESULTS)
 
 
 def _ranked(matches: Matches, query: Query, tiers: list[list[int]]) -> Iterator[Scored]:

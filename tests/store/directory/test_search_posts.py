@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from aggregator import limits
 from aggregator.errors import InputError
 from aggregator.models.narrowing import Narrowing
 from aggregator.store.db.database import Database
@@ -86,7 +87,8 @@ def test_narrowing(db):
 
 @both
 def test_narrowing_and_exact_matches_come_before_the_bounds(db, monkeypatch):
-    for bound in ("MOST_RESULTS", "_HEAD_CANDIDATES", "_FILED_CANDIDATES"):
+    monkeypatch.setattr(limits, "SEARCH_RESULTS", 1)
+    for bound in ("_HEAD_CANDIDATES", "_FILED_CANDIDATES"):
         monkeypatch.setattr(search, bound, 1)
     add_site(db, "last", text="算法", language="ja", written=[post("旧", 900, "算法")])
     assert sites(db, "算法", language="ja") == ["last"]
