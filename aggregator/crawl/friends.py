@@ -1,6 +1,7 @@
 """Friends who are not in plain sight: loaded by a script, or listed on the About page."""
 
 import re
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from aggregator.crawl.links import Page
@@ -52,6 +53,24 @@ _SPEAKS_OF_FRIENDS = {
     }.items()
 }
 _JUST_LINKS = re.compile(r"\n[^\w\n]*(?:links|[链鏈连連][接结結])[^\w\n]*\n")
+
+
+class Friend(NamedTuple):
+    home: Url
+    name: str
+    """Empty where the page shows none."""
+
+
+def named_friends(page: Page, home: Page | None = None) -> list[Friend]:
+    """The friends in the blogrolls of `page`, or in its list if it is a friend-links page.
+
+    Give the blog's `home` page if that has named `page` as its friend-links page.
+    """
+    names = {
+        url.likely_home: text for href, text in page.document.anchors if (url := page.resolve(href))
+    }
+    shared = home.other_sites if home else ()
+    return [Friend(url, names.get(url, "")) for url in page.other_sites if url not in shared]
 
 
 def has_friends_to_load(page: Page, reply: Reply, home: Page, rules: Rules) -> bool:
