@@ -12,6 +12,8 @@
 # readings.posts_wanted is the `-a posts` of the visit, and posts.place is 0 for a site's newest.
 # sites.named is 1 for a seed of the user's, and 2 if that insists on being a site.
 # sites.moved_to with no reason marks a section of another site.
+# members.site is the site as the list has it, and members.place where it has moved to since, or
+# the same. sites.member marks the places. members.named is 0 if the list came from the web.
 # links.role is friend, plain or comment.
 # A site is listed if it has a row in `listings`, whatever its state.
 MIGRATIONS = [
@@ -184,10 +186,16 @@ MIGRATIONS = [
     ALTER TABLE sites ADD COLUMN member INTEGER NOT NULL DEFAULT 0;
     CREATE TABLE members (
         site BIGINT PRIMARY KEY,
+        place BIGINT NOT NULL,
+        address {text} NOT NULL,
         name {text} NOT NULL,
+        description {text} NOT NULL,
         tags {text} NOT NULL,
-        feed {text}
+        feed {text},
+        named INTEGER NOT NULL
     );
+    CREATE INDEX members_by_place ON members (place, site);
+    CREATE INDEX sites_of_members ON sites (state, moved_to) WHERE member = 1;
 
     ALTER TABLE links ADD COLUMN role {text} NOT NULL DEFAULT 'plain';
 

@@ -89,9 +89,14 @@ class Recorder:
         with db.transaction(lock_later=True):
             saved = [listings.save(db, e.claim.id, e.record, e.text, e.read) for e in entries]
             db.driver.lock()
-            places = runs.take_places(db, self._run, sum(is_new for is_new, _ in saved))
+            newcomers = [
+                claim.id
+                for (claim, *_), (is_new, _) in zip(entries, saved, strict=True)
+                if is_new and not claim.is_member
+            ]
+            too_many = newcomers[runs.take_places(db, self._run, len(newcomers)) :]
             for (claim, read, _, _), (is_new, site) in zip(entries, saved, strict=True):
-                if is_new and counts.newly_listed == places:
+                if claim.id in too_many:
                     listings.unlist(db, claim.id)
                     db.run("UPDATE sites SET state = 'queued' WHERE id = ?", claim.id)
                     sites.append(None)
