@@ -5,7 +5,7 @@ from scrapy.commands import ScrapyCommand
 from aggregator.commands.base import ClearErrors
 from aggregator.errors import InputError, suggest
 
-_WITH_TEXT = ("note", "add-topic", "remove-topic")
+_WITH_TEXT = ("note", "describe", "rename", "add-topic", "remove-topic")
 
 
 class Command(ClearErrors, ScrapyCommand):

@@ -7,30 +7,33 @@ from aggregator.errors import InputError, suggest
 from aggregator.store.db.database import Database
 from aggregator.store.directory import curation, listings
 from aggregator.store.directory.curation import Curation
-from aggregator.store.directory.lookup import listed_site
-from aggregator.strings import one_line
+from aggregator.store.directory.lookup import known_site, listed_site
+from aggregator.strings import one_line, printable
 from aggregator.text.lexicon import normal_form
 from aggregator.text.topic_names import topic_of
 
-ACTIONS = ("star", "unstar", "hide", "show", "note", "add-topic", "remove-topic")
+MARKS = ("star", "unstar", "hide", "show", "approve", "unapprove")
+TEXT_ACTIONS = ("note", "describe", "rename")
+TOPIC_ACTIONS = ("add-topic", "remove-topic")
+ACTIONS = MARKS + TEXT_ACTIONS + TOPIC_ACTIONS
 
 
 def curate(db: Database, name: str, action: str, text: str = "") -> str:
-    """`text` is the note, where an empty one removes it, or the topic. Returns the domain."""
+    """Returns the domain. An empty `text` undoes one of TEXT_ACTIONS."""
     with db.transaction():
-        site, domain = listed_site(db, name)
+        find = known_site if action in ("hide", "show") else listed_site
+        site, domain = find(db, name)
         before = curation.load(db, site)
         if action == "remove-topic" and topic_of(text) not in _topics(db, site, before):
             raise InputError(f"{domain} has no topic {text!r}")
-        curation.store(db, site, _changed(before, action, one_line(text)))
+        curation.store(db, site, _changed(before, action, text))
         listings.refile(db, site)
     return domain
 
 
 def _topics(db: Database, site: int, said: Curation) -> set[str]:
     record = listings.records_of(db, [site])[site]
-    words = [keyword["word"] for keyword in record["keywords"]] + record["title_words"]
-    return set(map(topic_of, [*words, *said.removed]))
+    return {*listings.filings(record), *map(topic_of, said.removed)}
 
 
 def _changed(before: Curation, action: str, text: str) -> Curation:
@@ -39,11 +42,19 @@ def _changed(before: Curation, action: str, text: str) -> Curation:
             return replace(before, starred=action == "star")
         case "hide" | "show":
             return replace(before, hidden=action == "hide")
+        case "approve":
+            return replace(before, approved=True, hidden=False)
+        case "unapprove":
+            return replace(before, approved=False)
         case "note":
-            if len(text) > limits.NOTE_CHARS:
-                raise InputError(f"a note may have {limits.NOTE_CHARS:,} characters at most")
-            return replace(before, note=text)
+            lines = "\n".join(printable(line).rstrip() for line in text.splitlines())
+            return replace(before, note=_within_limit(lines.strip()))
+        case "describe":
+            return replace(before, description=_within_limit(one_line(text)))
+        case "rename":
+            return replace(before, title=_within_limit(one_line(text)))
         case "add-topic" | "remove-topic":
+            text = one_line(text)
             word, key = normal_form(text), topic_of(text)
             if not key or len(word) > limits.WORD_CHARS:
                 raise InputError(f"a topic must have 1 to {limits.WORD_CHARS} characters")
@@ -53,3 +64,9 @@ def _changed(before: Curation, action: str, text: str) -> Curation:
                 return replace(before, added=(*added, word), removed=removed)
             return replace(before, added=added, removed=(*removed, word))
     raise InputError(f"no action {action!r}; {suggest(action, ACTIONS)}")
+
+
+def _within_limit(text: str) -> str:
+    if len(text) > limits.NOTE_CHARS:
+        raise InputError(f"a text may have {limits.NOTE_CHARS:,} characters at most")
+    return text

@@ -67,22 +67,31 @@ def _whole_of(db: Database, site: int) -> str | None:
     return whole
 
 
+def known_site(db: Database, name: str) -> tuple[int, str]:
+    """The id and domain of a site, listed or not, by its name or a former one."""
+    site, domain = _required(db, name)
+    if moved := destinations(db, site).get(site):
+        return moved, db.value("SELECT domain FROM sites WHERE id = ?", moved)
+    return site, domain
+
+
 def listed_site(db: Database, name: str) -> tuple[int, str]:
-    """The id and domain of a listed site, hidden or not, by its name or a former one."""
-    known = _known(db, name)
-    if known and (moved := destinations(db, known[0]).get(known[0])):
-        known = moved, db.value("SELECT domain FROM sites WHERE id = ?", moved)
-    if known and is_listed(db, known[0]):
-        return known
+    """Like `known_site`, for one that is listed, hidden or not."""
+    site, domain = known_site(db, name)
+    if is_listed(db, site):
+        return site, domain
     found = standing(db, name)
     raise NotListed(f"{found.domain} is not listed: {found.reason or 'it is still queued'}")
 
 
+def _required(db: Database, name: str) -> tuple[int, str]:
+    if known := _known(db, name):
+        return known
+    raise NotListed(f"{name!r} is not a seed, and no site read so far links to it")
+
+
 def standing(db: Database, name: str) -> Standing:
-    known = _known(db, name)
-    if known is None:
-        raise NotListed(f"{name!r} is not a seed, and no site read so far links to it")
-    site, domain = known
+    site, domain = _required(db, name)
     if whole := _whole_of(db, site):
         return standing(db, whole)
     ((state, reason, depth, found_on, listed, hidden),) = db.rows(
