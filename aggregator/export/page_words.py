@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+from aggregator import limits
 from aggregator.text.engines import load_engine
 from aggregator.text.search_query import numbers_of
 from aggregator.text.search_terms import BREAK, is_character, terms_of
-
-MOST_TERMS = 500
 
 
 class PageWords:
@@ -24,10 +23,10 @@ class PageWords:
     def row_of(self, text: str) -> str:
         """A short text whole. Of a longer one the topics, and then the commonest words."""
         terms = terms_of(text)
-        if len(terms) - terms.count(BREAK) <= MOST_TERMS:
+        if len(terms) - terms.count(BREAK) <= limits.WEBSITE_PAGE_TERMS:
             return " ".join(terms)
         kept: list[str] = []
-        room = MOST_TERMS
+        room = limits.WEBSITE_PAGE_TERMS
         topics, words = Counter(self._topics_in(terms)), Counter(self._words_in(terms))
         for phrase in dict(topics.most_common() + words.most_common()):
             if len(phrase) <= room:
