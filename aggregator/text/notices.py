@@ -1,7 +1,7 @@
 """Whether a home page is a site to list."""
 
 import re
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from aggregator import limits
 from aggregator.text import zones
@@ -23,6 +23,8 @@ _LEAST_POSTS = 2
 _LONGEST_BARE_NOTICE = 400
 _LONGEST_NOTICE = 5000
 
+_Cause = Literal["wall", "closed", "spam", "failure"]
+
 
 class _Notice(NamedTuple):
     """A page that stands where a site would."""
@@ -31,10 +33,11 @@ class _Notice(NamedTuple):
     title: re.Pattern[str]
     """Matches one whole part of its title."""
     text: re.Pattern[str]
+    cause: _Cause
 
 
-def _notice(reason: str, title: str, text: str) -> _Notice:
-    return _Notice(reason, re.compile(title), re.compile(text))
+def _notice(reason: str, title: str, text: str, cause: _Cause = "closed") -> _Notice:
+    return _Notice(reason, re.compile(title), re.compile(text), cause)
 
 
 CHALLENGE = _notice(
@@ -47,6 +50,7 @@ CHALLENGE = _notice(
     r"checking (?:your browser|if the site connection)|enable javascript and cookies to continue"
     r"|verif\w+ (?:that )?you(?: are|'re) (?:a )?(?:human|not a)|complete the security check|ray id"
     r"|正在(?:检查|验证|检测)您的|请完成(?:安全|人机|下方)?验证|拖动\w{0,4}滑块",
+    cause="wall",
 )
 _NOTICES = (
     CHALLENGE,
@@ -89,17 +93,34 @@ _NOTICES = (
         r"|page (?:you\D{0,25})?(?:was |could |can ?)?not (?:be )?found"
         r"|\b40[34] (?:not found|forbidden)"
         r"|account has been suspended|页面不存在|建立数据库连接时出错|网站暂时无法访问|未完成备案",
+        cause="failure",
     ),
 )
 
 
+class Objection(NamedTuple):
+    """Why a page is no site to list."""
+
+    reason: str
+    cause: _Cause
+
+
+def objection_to(document: Document) -> Objection | None:
+    if notice := next((n for n in _NOTICES if is_notice(document, n)), None):
+        return Objection(notice.reason, notice.cause)
+    if reason := spam_reason(document) if document.spam is None else document.spam:
+        return Objection(reason, "spam")
+    fault = _fault_of_title(document.title)
+    return Objection(fault, "failure") if fault else None
+
+
 def skip_reason(document: Document) -> str | None:
     """The reason to leave the site out, if there is one."""
-    title = document.title
-    if reason := next((n.reason for n in _NOTICES if is_notice(document, n)), None):
-        return reason
-    if reason := spam_reason(document) if document.spam is None else document.spam:
-        return reason
+    objection = objection_to(document)
+    return objection.reason if objection else None
+
+
+def _fault_of_title(title: str) -> str | None:
     if not title:
         return "no title"
     if len(title) > limits.TITLE_CHARS:
