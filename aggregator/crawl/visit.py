@@ -34,8 +34,9 @@ from aggregator.net.messages import (
     Refused,
     Unreachable,
 )
+from aggregator.net.robots import ForbiddenByRobots
 from aggregator.text.document import HEAD_ZONES, Document, Passage, Zone
-from aggregator.text.notices import CHALLENGE, skip_reason
+from aggregator.text.notices import objection_to
 from aggregator.urls import Url
 
 _FRIENDS_PAGES_TRIED = 2
@@ -80,14 +81,18 @@ class Visit:
         except (Unreachable, FakeAddress) as error:
             return NoAnswer(str(error), fake_address=isinstance(error, FakeAddress))
         except Ignored as error:
-            return Skipped(str(error), is_failure=False, was_asked=False)
+            return Skipped(str(error), is_failure=False, was_asked=False, cause="unchecked")
         except TurnedAway as error:
             # A listed site is still alive. Any other is asked less and less often.
-            return Skipped(str(error), is_failure=not self._claim.is_revisit)
+            return Skipped(str(error), is_failure=not self._claim.is_revisit, cause="wall")
         except AskedToWait as error:
-            return Skipped(str(error), retry_in=error.seconds)
+            return Skipped(str(error), retry_in=error.seconds, cause="wall")
+        except ForbiddenByRobots as error:
+            return Skipped(str(error), final=True, cause="unchecked")
+        except Refused as error:
+            return Skipped(str(error), final=True, cause="private")
         except FetchError as error:
-            return Skipped(str(error), final=isinstance(error, Refused))
+            return Skipped(str(error))
 
     async def _read_site(self) -> Outcome:
         home = await self._finder.find()
@@ -96,10 +101,10 @@ class Visit:
         if self._finder.passed:
             self._take_links(self._finder.passed)
         if self._claim.is_revisit and home.url in self._reader.halves:
-            return Skipped("its home page broke off", is_failure=False)
+            return Skipped("its home page broke off", is_failure=False, cause="unchecked")
         document = home.document
-        reason = skip_reason(document)
-        if reason == CHALLENGE.reason:  # which only its scripts or frames have shown
+        reason, cause = objection_to(document) or ("", "failure")
+        if cause == "wall":  # which only its scripts or frames have shown
             raise TurnedAway
         unwanted = not home.may_be_listed
         is_wanted = not (reason or unwanted)
@@ -120,10 +125,10 @@ class Visit:
             await self._read_entries()
 
         links = list(self._links.values()) if self._claim.may_follow(kind) else []
-        if unwanted:
-            return Skipped("asks not to be listed (noindex)", links, final=True)
+        if unwanted and cause == "failure":  # a notice's noindex is not the blog's wish
+            return Skipped("asks not to be listed (noindex)", links, final=True, cause="unchecked")
         if reason:
-            return Skipped(reason, links, wants_browser=self._reader.wants_browser)
+            return Skipped(reason, links, wants_browser=self._reader.wants_browser, cause=cause)
         passages = [passage for page in self._pages.values() for passage in page.passages]
         pages = [(url, page.title) for url, page in self._pages.items()]
         return Read(

@@ -1,7 +1,7 @@
 """What a visit is asked to do, and what can come of it."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from aggregator.models.post import Post
 from aggregator.text.document import Document
@@ -12,6 +12,9 @@ SAME_BLOG = "the same blog as"
 
 Validators = dict[str, dict[str, str]]
 """For each URL that was read, the headers that ask whether it has changed."""
+
+Cause = Literal["failure", "private", "closed", "spam", "replaced", "wall", "unchecked"]
+"""Why a visit gave no record. `wall` and `unchecked` say nothing of how the site is doing."""
 
 
 class Trouble(NamedTuple):
@@ -87,6 +90,8 @@ class Read:
     """A page was a shell, and there was no browser."""
     missed_pages: int = 0
     """Pages that failed for a reason that may pass."""
+    rejection: "Skipped | None" = None
+    """What to store instead, if this is not the site that was here before."""
 
 
 @dataclass(slots=True)
@@ -101,6 +106,8 @@ class Moved:
     """Whether a listed site has been recognised at the new place."""
     is_to_a_section: bool = False
     """Whether the new place is known to be no site of its own."""
+    rejection: "Skipped | None" = None
+    """What to store instead, if the move is not to be followed."""
 
 
 @dataclass(slots=True)
@@ -127,6 +134,7 @@ class Skipped:
     """Whether it counts towards the failures that unlist a site."""
     was_asked: bool = True
     """False if our own middleware kept the request back."""
+    cause: Cause = "failure"
 
 
 @dataclass(slots=True)

@@ -14,6 +14,8 @@
 # sites.moved_to with no reason marks a section of another site.
 # members.site is the site as the list has it, and members.place where it has moved to since, or
 # the same. sites.member marks the places. members.named is 0 if the list came from the web.
+# sites.accepted is 1 from the approval of a held site until the visit that takes what is there.
+# traces has what an unlisted site was known by, for as long as a person's word hangs on its name.
 # links.role is friend, plain or comment.
 # A site is listed if it has a row in `listings`, whatever its state.
 MIGRATIONS = [
@@ -210,6 +212,18 @@ MIGRATIONS = [
         event {text} NOT NULL,
         detail {text} NOT NULL
     );
+    CREATE INDEX changes_by_site ON changes (site, id);
+    ALTER TABLE sites ADD COLUMN accepted INTEGER NOT NULL DEFAULT 0;
+    CREATE TABLE traces (site BIGINT PRIMARY KEY, content {bytes} NOT NULL);
+    UPDATE sites SET status = 'failing', status_detail = reason
+        WHERE failures > 0 AND reason IS NOT NULL;
+    UPDATE sites SET status = 'ok', status_detail = 'couldn''t check: ' || reason
+        WHERE status = 'failing' AND (reason IN ('a bot challenge', 'HTTP 403', 'HTTP 429')
+        OR substr(reason, 1, 19) = 'turns crawlers away');
+    UPDATE sites SET status = 'closed' WHERE status = 'failing'
+        AND reason IN ('a parked or for-sale domain', 'a default server page');
+    UPDATE sites SET status = 'moved', status_detail = 'now at ' || moved_to
+        WHERE moved_to IS NOT NULL AND reason IS NOT NULL;
 
     ALTER TABLE readings ADD COLUMN feed_trouble {text} NOT NULL DEFAULT ''
     """,
