@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import overload
 
-from aggregator.errors import InputError, suggest
+from aggregator.errors import InputError, Message, suggest
 
 _FLAGS = {
     **dict.fromkeys(("true", "yes", "on", "1"), True),
@@ -30,7 +30,8 @@ def as_integer(name: str, value: str | None, *, least: int = 0, most: int = 10**
         return None
     digits = unicodedata.normalize("NFKC", value).strip()
     if not re.fullmatch(r"[0-9]{1,18}", digits) or not least <= int(digits) <= most:
-        raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}")
+        wrong = "{name} must be a whole number from {least} to {most:,}, not {value!r}"
+        raise InputError(Message(wrong, name=name, least=least, most=most, value=value))
     return int(digits)
 
 
@@ -48,7 +49,9 @@ def as_number(name: str, value: str | None) -> float | None:
 
 def as_flag(name: str, value: str) -> bool:
     if (flag := _FLAGS.get(value.strip().lower())) is None:
-        raise InputError(f"{name} must be true or false, not {value!r}")
+        raise InputError(
+            Message("{name} must be true or false, not {value!r}", name=name, value=value)
+        )
     return flag
 
 

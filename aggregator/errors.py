@@ -2,6 +2,19 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Self
+
+
+class Message(str):
+    """English text that remembers its template and values, so that the pages can translate it."""
+
+    template: str
+    values: dict[str, object]
+
+    def __new__(cls, template: str, /, **values: object) -> Self:
+        message = super().__new__(cls, template.format(**values) if values else template)
+        message.template, message.values = template, values
+        return message
 
 
 class AggregatorError(Exception):
@@ -26,5 +39,5 @@ def suggest(word: str, known: Iterable[str]) -> str:
     """The end of a message about a mistyped `word`: the nearest choice, or else all of them."""
     choices = {choice.lower(): choice for choice in known}
     if near := get_close_matches(word.lower(), choices, n=1):
-        return f"did you mean {choices[near[0]]!r}?"
-    return f"choose from {', '.join(choices.values())}"
+        return Message("did you mean {choice!r}?", choice=choices[near[0]])
+    return Message("choose from {choices}", choices=", ".join(choices.values()))

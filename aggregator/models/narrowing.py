@@ -7,7 +7,7 @@ from typing import Self
 
 from aggregator import limits
 from aggregator.arguments import as_integer
-from aggregator.errors import InputError
+from aggregator.errors import InputError, Message
 from aggregator.strings import one_line
 
 KINDS = ("blog", "other")
@@ -44,12 +44,14 @@ class Narrowing:
 def _kind(text: str) -> str:
     if (kind := text.lower().removesuffix("s")) in KINDS or not text:
         return kind
-    raise InputError(f"kind must be blog or other, not {text!r}")
+    raise InputError(Message("kind must be blog or other, not {text!r}", text=text))
 
 
 def _language(text: str) -> str:
     if code := _LANGUAGE.fullmatch(text.lower()):
         return code[1]
     if text:
-        raise InputError(f"language must be a code such as zh or en, not {text!r}")
+        raise InputError(
+            Message("language must be a code such as zh or en, not {text!r}", text=text)
+        )
     return ""
