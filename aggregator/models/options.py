@@ -8,10 +8,12 @@ from typing import Self
 from aggregator import limits
 from aggregator.arguments import as_flag, as_integer, as_number, check_names
 from aggregator.errors import InputError
-from aggregator.lists import packaged_list, read_addresses
+from aggregator.lists import is_file, packaged_list, read_addresses, read_file
+from aggregator.text.site_lists.entries import Entry, SiteList, Unreadable
+from aggregator.text.site_lists.formats import parse_site_list
 from aggregator.urls import Url, covering_names, is_platform_blog, parse_typed_url
 
-NAMES = "seeds max_sites depth pages posts only ignore refresh_days forever workers".split()
+NAMES = "seeds members max_sites depth pages posts only ignore refresh_days forever workers".split()
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +21,12 @@ class Options:
     """None stands for an argument that was not given."""
 
     seeds: tuple[Url, ...] = ()
+    members: SiteList | None = None
+    """Without entries it ends all membership."""
+    members_address: Url | None = None
+    """Where on the web the list of members is to be fetched from."""
+    bad_seeds: tuple[str, ...] = ()
+    """What is wrong with lines of the seeds' file."""
     ignore: frozenset[str] = frozenset()
     max_sites: int | None = None
     depth: int | None = None
@@ -39,7 +47,9 @@ class Options:
     def parse(cls, arguments: Mapping[str, str]) -> Self:
         check_names(arguments, NAMES)
         get = arguments.get
-        seeds = read_addresses(get("seeds", ""), "seeds", parse_typed_url)
+        seed_list = _read_list(get("seeds", ""), "seeds")
+        seeds = [entry.page for entry in seed_list.entries]
+        members = _read_members(arguments["members"]) if "members" in arguments else None
         if "seeds" in arguments and not seeds:
             raise InputError(f"seeds: {arguments['seeds']!r} holds no addresses")
         max_sites = as_integer("max_sites", get("max_sites"))
@@ -53,6 +63,9 @@ class Options:
             digest.update(str(seed).encode())
         return cls(
             seeds=tuple(seeds),
+            members=members if isinstance(members, SiteList) else None,
+            members_address=members if isinstance(members, Url) else None,
+            bad_seeds=tuple(seed_list.complaints),
             ignore=read_sites(get("ignore", ""), "ignore"),
             max_sites=max_sites,
             depth=as_integer("depth", get("depth")),
@@ -64,6 +77,26 @@ class Options:
             workers=as_integer("workers", get("workers", "1"), least=1, most=limits.WORKERS),
             command=digest.hexdigest() if task else "",
         )
+
+
+def _read_list(value: str, what: str) -> SiteList:
+    if not is_file(value):
+        return SiteList(value, list(map(Entry, read_addresses(value, what, parse_typed_url))))
+    content = read_file(value, what)
+    try:
+        return parse_site_list(content, value)
+    except Unreadable as error:
+        raise InputError(f"{what}: {value} {error}") from None
+
+
+def _read_members(value: str) -> SiteList | Url:
+    """A single address is where the list is."""
+    if value.strip().lower() == "none":
+        return SiteList(value)
+    found = _read_list(value, "members")
+    if not found.entries:
+        raise InputError(f"members: {value!r} holds no addresses. members=none ends all membership")
+    return found if is_file(value) or found.entries[1:] else found.entries[0].url
 
 
 def _only_blogs(value: str | None) -> bool | None:

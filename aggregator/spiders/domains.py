@@ -72,6 +72,8 @@ class DomainsSpider(GuardedSpider):
             has_spare_core=system.cores() >= 2 * self._options.workers,
         )
         self._seed_count = len({seed.likely_site for seed in self._options.seeds})
+        for complaint in self._options.bad_seeds:
+            self.say(f"warning: seeds: {complaint}")
         self._rules = config.rules(self.settings)
         self._render_mode = config.render_mode(self.settings)
         self.folder = config.output_folder(self.settings)
@@ -102,8 +104,12 @@ class DomainsSpider(GuardedSpider):
             self._browser_advice = "set AGGREGATOR_RENDER=auto" if is_off else renderer.advice
 
     async def _sites(self, renderer: Renderer | None) -> AsyncIterator[dict[str, Any]]:
+        for complaint in self._options.members.complaints if self._options.members else ():
+            self.say(f"warning: members: {complaint}")
         frontier = self.frontier = Frontier(self.db, self._options, self._rules)
         workers = self._options.workers
+        if frontier.list_changes:
+            self._seed_count += frontier.list_changes.total
         del self._options  # a seeds file can be long
         self._listed_at_start = count_listed(self.db)
         self._pool = WorkerPool(self.crawler, frontier.recorder)

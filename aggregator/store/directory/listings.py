@@ -9,11 +9,12 @@ from aggregator import limits
 from aggregator.models.outcomes import Read
 from aggregator.models.site import FIELDS, Field, Site, added_fields
 from aggregator.store.db.database import Database, Row, marks
-from aggregator.store.directory import curation, visibility
+from aggregator.store.directory import curation
 from aggregator.store.directory.curation import Curation
-from aggregator.store.directory.visibility import KEPT, SHOWN
+from aggregator.store.directory.visibility import KEPT, MAY_BE_SHOWN, SHOWN
 from aggregator.text.analyzer import Analysis
 from aggregator.text.document import Content, Passage, Zone
+from aggregator.text.lexicon import normal_form
 from aggregator.text.topic_names import topic_of
 
 SKIPPED = (
@@ -21,15 +22,28 @@ SKIPPED = (
     " AND NOT EXISTS (SELECT 1 FROM listings WHERE site = sites.id)"
 )
 _STORED = [field for field in FIELDS.values() if field.table == "listings"]
+# What people say of a site, and what follows from that. Each name has its SQL.
+_SAID = {
+    **{name: f"curation.{name}" for name in curation.COLUMNS},
+    **{f"list_{name}": f"members.{name}" for name in ("name", "description", "tags")},
+    "member": "member",
+    "may_be_shown": MAY_BE_SHOWN,
+}
+_SAID_JOINS = (
+    "LEFT JOIN curation ON curation.site = id LEFT JOIN members ON member = 1"
+    " AND members.site = (SELECT min(site) FROM members WHERE place = id)"
+)
+_SAID_OF_ONE = f"SELECT {', '.join(_SAID.values())} FROM sites {_SAID_JOINS} WHERE id = ?"
 _COLUMNS = {
-    **{field.name: field.table for field in FIELDS.values()},
-    **dict.fromkeys(curation.COLUMNS, "curation"),
-    **dict.fromkeys(("site", "extra"), "listings"),
+    **{field.name: f"{field.table}.{field.name}" for field in FIELDS.values()},
+    **{name: f"listings.{name}" for name in ("site", "extra", "shown")},
+    **_SAID,
 }
 _RECORDS = (
-    f"SELECT {', '.join(f'{table}.{name}' for name, table in _COLUMNS.items())} FROM listings"
-    " JOIN sites ON id = listings.site LEFT JOIN curation ON curation.site = id"
+    f"SELECT {', '.join(_COLUMNS.values())} FROM listings"
+    f" JOIN sites ON id = listings.site {_SAID_JOINS}"
 )
+_BATCH = 500
 _ZONES = {zone.value: zone for zone in Zone}
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -45,7 +59,9 @@ def save(
     is_new = not _drop_record(db, site)
     values: Mapping[str, Any] = record
     row = {field.name: _to_column(field, values[field.name]) for field in _STORED}
-    db.insert("listings", site=site, **row, extra=json.dumps(added_fields(record)))
+    said = dict(zip(_SAID, db.rows(_SAID_OF_ONE, site)[0], strict=True))
+    shown = int(said["may_be_shown"])
+    db.insert("listings", site=site, **row, shown=shown, extra=json.dumps(added_fields(record)))
     passages = [(Zone.BODY, text)] if isinstance(text, str) else text
     db.insert(
         "readings",
@@ -57,9 +73,8 @@ def save(
         pages=_to_json(read.pages if read else []),
         passages=zlib.compress(_to_json(passages).encode(errors="replace"), 1),
     )
-    said = curation.load(db, site)
     curated = _curate(record.copy(), said)
-    _file(db, site, curated)
+    _file(db, site, curated, is_shown=bool(shown))
     return is_new, curated
 
 
@@ -103,9 +118,31 @@ def _drop_record(db: Database, site: int) -> bool:
 
 
 def refile(db: Database, *sites: int) -> None:
-    for site, record in records_of(db, sites).items():
-        _unfile(db, site)
-        _file(db, site, record)
+    """Bring their topics and their visibility in line with what is now said of them."""
+    for start in range(0, len(sites), _BATCH):
+        batch = sites[start : start + _BATCH]
+        for row in db.rows(f"{_RECORDS} WHERE listings.site IN ({marks(batch)})", *batch):
+            columns = dict(zip(_COLUMNS, row, strict=True))
+            site, record = _record(row)
+            if (shown := int(columns["may_be_shown"])) != columns["shown"]:
+                db.run("UPDATE listings SET shown = ? WHERE site = ?", shown, site)
+            _unfile(db, site)
+            _file(db, site, record, is_shown=bool(shown))
+
+
+def review_visibility(db: Database) -> None:
+    """Of every site, as when the first member has arrived or the last has gone."""
+    sites = (
+        "SELECT listings.site FROM listings JOIN sites ON id = listings.site"
+        " LEFT JOIN curation ON curation.site = id"
+    )
+    leaving = f"{sites} WHERE shown = 1 AND NOT {MAY_BE_SHOWN}"
+    filed = f"FROM filings WHERE site IN ({leaving})"
+    db.run(f"INSERT INTO stale_topics (topic) SELECT DISTINCT topic {filed}")
+    db.run(f"DELETE {filed}")
+    db.run(f"INSERT INTO unindexed (site) {leaving}")
+    db.run(f"UPDATE listings SET shown = 0 WHERE site IN ({leaving})")
+    refile(db, *(site for (site,) in db.rows(f"{sites} WHERE shown = 0 AND {MAY_BE_SHOWN}")))
 
 
 def filings(record: Site) -> dict[str, tuple[str, float]]:
@@ -118,8 +155,8 @@ def filings(record: Site) -> dict[str, tuple[str, float]]:
     return found
 
 
-def _file(db: Database, site: int, record: Site) -> None:
-    if visibility.update(db, site):
+def _file(db: Database, site: int, record: Site, *, is_shown: bool) -> None:
+    if is_shown:
         rows = [(topic, site, *filing) for topic, filing in filings(record).items()]
         db.run_many("INSERT INTO filings (topic, site, word, score) VALUES (?, ?, ?, ?)", rows)
     _mark_stale(db, site)
@@ -161,7 +198,7 @@ def _record(row: Row) -> tuple[int, Site]:
     record = {name: _from_column(field, columns[name]) for name, field in FIELDS.items()}
     for name, value in json.loads(columns["extra"]).items():
         record.setdefault(name, value)
-    return columns["site"], _curate(cast(Site, record), Curation.from_columns(columns))
+    return columns["site"], _curate(cast(Site, record), columns)
 
 
 def _to_column(field: Field, value: Any) -> object:
@@ -176,7 +213,15 @@ def _from_column(field: Field, value: Any) -> object:
     return json.loads(value) if field.kind in (list, dict) else field.kind(value)
 
 
-def _curate(record: Site, said: Curation) -> Site:
+def _curate(record: Site, columns: Mapping[str, Any]) -> Site:
+    """The list of members wins over what was read, and the keeper's own word over both."""
+    record["member"] = bool(columns["member"])
+    if columns["list_tags"]:
+        tags = tuple(map(normal_form, json.loads(columns["list_tags"])))
+        record["keywords"] = Curation(added=tags).keywords(record["keywords"])
+        record["title"] = columns["list_name"] or record["title"]
+        record["description"] = columns["list_description"] or record["description"]
+    said = Curation.from_columns(columns)
     record["keywords"] = said.keywords(record["keywords"])
     record["title_words"] = said.title_words(record["title_words"])
     record["starred"], record["note"] = said.starred, said.note

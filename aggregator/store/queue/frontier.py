@@ -13,10 +13,12 @@ from aggregator.lists import packaged_list
 from aggregator.models.options import Options, Rules, priority
 from aggregator.models.outcomes import Claim, PutOff, Trouble
 from aggregator.store.db.database import Database, Row, marks, retry_on_disconnect
+from aggregator.store.directory import members
 from aggregator.store.directory.lookup import sites_meant
-from aggregator.store.queue import ending, runs, workers
+from aggregator.store.queue import ending, membership, runs, workers
 from aggregator.store.queue.clock import forget_the_future
 from aggregator.store.queue.graph import Graph
+from aggregator.store.queue.membership import ListChanges
 from aggregator.store.queue.reach import Dropped, drop_behind, listed_or_queued
 from aggregator.store.queue.recorder import DAY, Recorder
 from aggregator.store.queue.retraction import Unconfirmed
@@ -49,7 +51,7 @@ class Frontier:
             ignore = frozenset() if joined else sites_meant(db, options.ignore)
             held = listed_or_queued(db) if ignore else {}
             self.rules = apply_rules(db, rules, ignore)
-            graph = Graph(db, self.rules)
+            graph = self._graph = Graph(db, self.rules)
             self.run = joined or runs.start_run(db, options)
             if not (joined or self.run.only_blogs):
                 queue_other_kinds(db)
@@ -58,6 +60,7 @@ class Frontier:
                 self.run = replace(self.run, depth=depth)
             self._worker = Worker(db, self.run.id)
             self.beginning = Beginning.UNFINISHED_RUN if joined else self._seed(graph, options)
+            self.list_changes = self._enrol(options, is_resumed=bool(joined))
             # After seeding, since a new seed may be the other way.
             self.dropped = drop_behind(db, ignore, held) if ignore else Dropped()
             self.recorder = Recorder(db, graph, self.run)
@@ -65,22 +68,42 @@ class Frontier:
 
     def _seed(self, graph: Graph, options: Options) -> Beginning:
         db = self.db
-        if options.seeds:
+        if options.seeds or (options.members and options.members.entries):
             if not db.value("SELECT 1 FROM sites WHERE state <> 'queued' LIMIT 1"):
                 # Packaged seeds that were never reached don't belong in someone's own crawl.
-                db.run("DELETE FROM sites WHERE named = 0 AND depth = 0 AND reason IS NULL")
+                db.run(
+                    "DELETE FROM sites WHERE named = 0 AND member = 0 AND depth = 0"
+                    " AND reason IS NULL"
+                )
             seeds = [s for s in options.seeds if options.ignore.isdisjoint((s.site, s.likely_site))]
             add_seeds(db, graph, self.run, seeds, named=True)
             return Beginning.NAMED_SEEDS
-        if db.value("SELECT 1 FROM sites LIMIT 1"):
+        if options.members or db.value("SELECT 1 FROM sites LIMIT 1"):
             return Beginning.STORED_QUEUE
         packaged = filter(None, map(parse_typed_url, packaged_list("seeds.txt")))
         add_seeds(db, graph, self.run, list(packaged), named=False)
         return Beginning.PACKAGED_SEEDS
 
+    def _enrol(self, options: Options, *, is_resumed: bool) -> ListChanges | None:
+        """None unless the command names a list of members."""
+        if not options.members:
+            return None
+        self._follow_members()
+        is_named = options.members_address is None
+        changes = membership.apply_list(self.db, self._graph, options.members, named=is_named)
+        membership.queue_members(self.db, self.run, options.ignore, is_resumed=is_resumed)
+        return changes
+
+    def _follow_members(self) -> None:
+        membership.follow_moves(self.db, self._graph, self.rules, self.run)
+
     @property
     def is_full(self) -> bool:
-        """Whether the run has listed its `max_sites`."""
+        """Whether the run has listed its `max_sites`, and visited the members besides."""
+        return self._is_spent and not membership.any_waiting(self.db)
+
+    @property
+    def _is_spent(self) -> bool:
         return self.run.limited and runs.remaining(self.db, self.run) == 0
 
     @property
@@ -137,22 +160,23 @@ class Frontier:
                 now,
                 me,
             )
+            self._follow_members()
             room = self._room()
-            if room <= 0 and self.is_full:
-                return []
+            only_members = room <= 0 and self._is_spent
             since = now - _RIGHT_OF_WAY_SECONDS
             nearest = db.value(
                 f"SELECT min(priority) FROM sites WHERE {_CLAIMED} AND at > ? AND at < ?",
                 *(since, now + _RIGHT_OF_WAY_SECONDS),
             )
             claims = []
-            for claim in self._unshared(self._head_of_queue(most)):
+            for claim in self._unshared(self._head_of_queue(most, only_members=only_members)):
                 nearest = claim.priority if nearest is None else min(nearest, claim.priority)
                 # Where places are few, those for the links of nearer sites are kept free.
                 too_far = run.limited and claim.priority > max(nearest, 0) + 1
-                if too_far or (room <= 0 and not claim.is_revisit):
+                takes_a_place = not (claim.is_revisit or claim.is_member)
+                if too_far or (room <= 0 and takes_a_place):
                     break
-                if not claim.is_revisit:
+                if takes_a_place:
                     room -= 1
                 claims.append(claim)
             ids = [claim.id for claim in claims]
@@ -163,16 +187,18 @@ class Frontier:
             )
         return claims
 
-    def _head_of_queue(self, most: int) -> list[Claim]:
+    def _head_of_queue(self, most: int, *, only_members: bool = False) -> list[Claim]:
         depth = _UNLIMITED if self.run.depth is None else self.run.depth
         # A seed's priority names its run, and another run that is under way reads its own.
         theirs = [_UNLIMITED, *(-run for run in self._worker.living.values() if run != self.run.id)]
+        wanted = "member = 1" if only_members else "TRUE"
         rows = self.db.rows(
             "SELECT id, domain, home, depth, found_on, priority, sites.pages, entries, validators,"
             " posts_wanted, coalesce(title, (SELECT title FROM listings WHERE listings.site = id)),"
-            " named, reason, failures, failing_since"
+            " named, member, reason, failures, failing_since"
             " FROM sites LEFT JOIN readings ON site = id WHERE state = 'queued' AND priority <= ?"
-            f" AND depth <= ? AND priority NOT IN ({marks(theirs)}) ORDER BY priority, id LIMIT ?",
+            f" AND depth <= ? AND priority NOT IN ({marks(theirs)}) AND {wanted}"
+            " ORDER BY priority, id LIMIT ?",
             *(min(priority(depth, self.rules.sites_per_domain), _UNLIMITED), depth, *theirs, most),
         )
         return list(map(self._claim, rows))
@@ -195,7 +221,7 @@ class Frontier:
         if not self.run.limited:
             return _UNLIMITED
         taken: int = self.db.value(
-            f"SELECT count(*) FROM sites WHERE {_CLAIMED}"
+            f"SELECT count(*) FROM sites WHERE {_CLAIMED} AND member = 0"
             " AND worker IN (SELECT id FROM workers WHERE run = ?)"
             " AND NOT EXISTS (SELECT 1 FROM listings WHERE site = sites.id)",
             self.run.id,
@@ -204,9 +230,9 @@ class Frontier:
 
     def _claim(self, row: Row) -> Claim:
         site, domain, home, depth, found_on, place, pages, entries, validators, *rest = row
-        posts, title, named, *trouble = rest
+        posts, title, named, is_member, *trouble = rest
         was_as_thorough = validators and pages >= self.run.pages and posts == self.run.posts
-        return Claim(
+        claim = Claim(
             id=site,
             domain=domain,
             home=_url(home),
@@ -223,6 +249,16 @@ class Frontier:
             trouble=Trouble(*trouble),
             insists=named == INSISTED,
         )
+        return self._as_member(claim) if is_member else claim
+
+    def _as_member(self, claim: Claim) -> Claim:
+        claim = replace(claim, is_member=True, only_blogs=False)
+        for site, domain, _, entry in members.at(self.db, claim.id):
+            if site == claim.id:
+                return replace(claim, feed=entry.feed, insists=claim.insists or entry.is_folder)
+            if entry.feed and not entry.feed.belongs_to(domain):  # the old name may be sold
+                claim = replace(claim, feed=entry.feed)
+        return claim
 
     def mark_late(self, claim: Claim) -> None:
         """Let another site take this slow one's place among the run's `max_sites`."""
@@ -265,17 +301,19 @@ class Frontier:
         with self.db.transaction():
             if false_answer := self.unconfirmed.false_answer:
                 self.unconfirmed.retract(false_answer)
+            self._follow_members()
             self._worker.leave()
             if completed:
                 ending.finish(self.db, self.run)
 
 
 def is_seed_server(db: Database, url: Url) -> bool:
-    """Whether the user, in this run or an earlier one, named this server as a seed."""
+    """Whether the user, in this run or an earlier one, named this server as a seed or member."""
     host = without_www(url.host)
     rows = db.rows(
         # "0" follows "/", so the range holds the host and the sites under its paths.
-        "SELECT home, entries FROM sites WHERE domain >= ? AND domain < ? AND named > 0",
+        "SELECT home, entries FROM sites WHERE domain >= ? AND domain < ? AND (named > 0"
+        " OR EXISTS (SELECT 1 FROM members WHERE site = id AND members.named = 1))",
         *(host, f"{host}0"),
     )
     return any(url.has_server_of(_url(text)) for row in rows for text in " ".join(row).split())

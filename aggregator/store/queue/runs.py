@@ -8,6 +8,7 @@ from aggregator.models.options import Options
 from aggregator.store.db.database import Database, marks
 
 DEFAULT_MAX_SITES = 1000
+DEFAULT_MEMBERS_DEPTH = 1  # their friends, who are the candidates
 DEFAULT_POSTS = 20
 DEFAULT_REFRESH_DAYS = 30.0
 
@@ -52,7 +53,9 @@ def start_run(db: Database, options: Options) -> Run:
     previous = last_run(db)
     depth, pages = options.depth, options.pages
     posts, only_blogs = options.posts, options.only_blogs
-    if previous and not options.seeds:  # more of the same crawl
+    if options.members and options.members.entries and not options.seeds:
+        depth = DEFAULT_MEMBERS_DEPTH if depth is None else depth
+    elif previous and not options.seeds:  # more of the same crawl
         depth = previous.depth if depth is None else depth
         pages = pages or previous.pages
         posts = previous.posts if posts is None else posts

@@ -26,14 +26,14 @@ def apply_rules(db: Database, rules: Rules, ignore: Collection[str]) -> Rules:
         _reconsider(db, rules, set(ignore), "")
         db.set_fact("rules", rules.digest)
     elif ignore:  # a seed may have been let back in since
-        _reconsider(db, rules, set(ignore), "AND named > 0")
+        _reconsider(db, rules, set(ignore), "AND named + member > 0")
     return rules
 
 
 def _reconsider(db: Database, rules: Rules, ignored_now: set[str], condition: str) -> None:
     last = 0
     while batch := db.rows(
-        "SELECT id, domain, nth_in_family, named, state, reason FROM sites"
+        "SELECT id, domain, nth_in_family, named + member, state, reason FROM sites"
         f" WHERE id > ? {condition} ORDER BY id LIMIT {_BATCH}",
         last,
     ):

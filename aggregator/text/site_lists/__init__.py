@@ -1,0 +1,1 @@
+"""Lists of sites as their keepers have them, for `members` and `seeds`."""
