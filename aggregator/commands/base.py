@@ -140,5 +140,4 @@ def add_result_options(parser: argparse.ArgumentParser) -> None:
 
 
 def site_heading(site: Site) -> str:
-    note = f" ({site['note']})" if site["note"] else ""
-    return one_line(f"{star(site)}{site['title']} · {site['url']}{note}")
+    return one_line(f"{star(site)}{site['title']} · {site['url']}")

@@ -1,32 +1,53 @@
 import argparse
+from typing import TYPE_CHECKING
 
 from scrapy.commands import ScrapyCommand
 
 from aggregator.commands.base import ClearErrors
 from aggregator.errors import InputError, suggest
 
-_WITH_TEXT = ("note", "describe", "rename", "add-topic", "remove-topic")
+if TYPE_CHECKING:
+    from aggregator.store.db.database import Database
 
 
 class Command(ClearErrors, ScrapyCommand):
-    """Star or hide a site, note it, or change its topics."""
+    """Star, hide or approve sites, note or describe them, or change their topics."""
 
-    usage = "star|unstar|hide|show DOMAIN... | note|add-topic|remove-topic DOMAIN TEXT"
+    usage = (
+        "star|unstar|hide|show|approve|unapprove DOMAIN... | note|describe|rename DOMAIN TEXT"
+        " | add-topic|remove-topic DOMAIN... TOPIC"
+    )
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--text", help="the text or topic; every other word is then a site")
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         from aggregator import config
         from aggregator.export.directory import Directory
-        from aggregator.store.directory.curate import ACTIONS, curate
+        from aggregator.store.directory.curate import ACTIONS, MARKS, curate
 
         if args and args[0] not in ACTIONS:
             raise InputError(f"no action {args[0]!r}; {suggest(args[0], ACTIONS)}")
-        if len(args) < 2 or (args[0] in _WITH_TEXT and len(args) < 3):
+        if len(args) < 2 or (len(args) < 3 and args[0] not in MARKS and opts.text is None):
             raise InputError(f"usage: scrapy curate {self.usage}")
-        action, names, text = args[0], args[1:], ""
-        if action in _WITH_TEXT:
-            names, text = names[:1], " ".join(names[1:])
+        action, *words = args
+        if action in MARKS and opts.text is not None:
+            raise InputError(f"{action} takes no --text")
         with self.database() as db:
+            names, text = _sites_and_text(db, action, words, opts.text)
             with db.transaction():
                 domains = [curate(db, name, action, text) for name in names]
             Directory(db, config.output_folder(self.config)).refresh()
         print(f"Done: {action} {', '.join(domains)}")
+
+
+def _sites_and_text(
+    db: "Database", action: str, words: list[str], text: str | None
+) -> tuple[list[str], str]:
+    from aggregator.store.directory.curate import MARKS, TOPIC_ACTIONS
+    from aggregator.store.directory.curate_words import site_and_text, sites_and_topic
+
+    if action in MARKS or text is not None:
+        return words, text or ""
+    return (sites_and_topic if action in TOPIC_ACTIONS else site_and_text)(db, words)

@@ -96,7 +96,7 @@ class Directory:
         self._write_lines("sites.jsonl", map(exporting.checked, listings.kept_records(self._db)))
         self._write_lines("skipped.jsonl", listings.skipped(self._db))
         self._write_lines("pages.jsonl", listings.pages(self._db))
-        self._write_lines("posts.jsonl", posts.shown(self._db))
+        self._write_lines("posts.jsonl", posts.kept(self._db))
 
     def _write_lines(self, name: str, records: Iterable[Mapping[str, object]]) -> None:
         self._write(self._folder / name, map(json_line, records))

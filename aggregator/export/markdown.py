@@ -67,8 +67,6 @@ def site_entry(site: Site) -> str:
     lines = [f"- {star(site)}**{link}** · {escape(site['domain'])} · {_last_posted(site)}"]
     if description := site["description"]:
         lines.append(escape(shortened(description, _DESCRIPTION_CHARS)))
-    if site["note"]:
-        lines.append(f"Note: {escape(site['note'])}")
     if site["keywords"]:
         lines.append(f"Topics: {escape(' · '.join(topic_words(site)))}")
     return "  \n  ".join(lines) + "\n"

@@ -65,6 +65,7 @@ def _bulks(db: Database, export: str) -> Iterator[bytes]:
     for site, text in exporting.records_with_text(db):
         action = {"index": {"_id": _ID_PREFIX + site["domain"]}}
         document = {**site, "topics": topic_words(site), "text": text, "aggregator_export": export}
+        del document["note"]
         bulk += (json_line(action) + json_line(document)).encode(errors="replace")
         if len(bulk) >= _BULK_BYTES:
             yield bytes(bulk)
@@ -75,12 +76,13 @@ def _bulks(db: Database, export: str) -> Iterator[bytes]:
 
 async def _remove_others(client: Client, index: str, export: str, rejected: list[str]) -> int:
     """What only earlier exports wrote. A rejected site keeps its older document."""
+    spared = {
+        "filter": {"ids": {"values": [_ID_PREFIX + domain for domain in rejected]}},
+        "must_not": {"exists": {"field": "note"}},  # release 0.1.0 sent notes
+    }
     left_over = {
         "filter": {"exists": {"field": "aggregator_export"}},
-        "must_not": [
-            {"term": {"aggregator_export": export}},
-            {"ids": {"values": [_ID_PREFIX + domain for domain in rejected]}},
-        ],
+        "must_not": [{"term": {"aggregator_export": export}}, {"bool": spared}],
     }
     await client.ask("POST", f"{index}/_refresh")
     answer = await client.ask("POST", f"{index}/_delete_by_query", {"query": {"bool": left_over}})

@@ -64,9 +64,8 @@ def _rendered(template: str, db: Database) -> Iterator[str]:
 
 def _summary(site: Site) -> str:
     """For formats that have only one place for free text."""
-    note = site["note"] and f"Note: {site['note']}"
     topics = ", ".join(topic_words(site))
-    return " · ".join(filter(None, [note, site["description"], topics and f"Topics: {topics}"]))
+    return " · ".join(filter(None, [site["description"], topics and f"Topics: {topics}"]))
 
 
 def _text(text: str) -> Markup:

@@ -3,7 +3,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- {{ mark }} -->
 <graphml xmlns="http://graphml.graphdrawing.org/xmlns">
-{% for name in ["label", "url", "description", "language", "topic", "topics", "depth", "starred", "note"] %}
+{% for name in ["label", "url", "description", "language", "topic", "topics", "depth", "starred"] %}
   <key id="{{ name }}" for="node" attr.name="{{ name }}" attr.type="{{ types.get(name, 'string') }}"/>
 {% endfor %}
   <graph id="sites" edgedefault="directed">
@@ -13,7 +13,7 @@
     {%- for key, value in dict(
       label=site.title or site.domain, url=site.url | web_address, description=site.description,
       language=site.language, topic=words[0] if words else "", topics=words | join(" | "),
-      depth=site.depth | string, starred=site.starred | lower, note=site.note,
+      depth=site.depth | string, starred=site.starred | lower,
     ).items() if value %}<data key="{{ key }}">{{ text(value) }}</data>{% endfor %}</node>
 {% endfor %}
 {% for source, target in links() %}

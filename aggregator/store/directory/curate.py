@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from aggregator import limits
-from aggregator.errors import InputError, suggest
+from aggregator.errors import InputError, Message, suggest
 from aggregator.store.db.database import Database
 from aggregator.store.directory import curation, listings
 from aggregator.store.directory.curation import Curation
@@ -25,7 +25,7 @@ def curate(db: Database, name: str, action: str, text: str = "") -> str:
         site, domain = find(db, name)
         before = curation.load(db, site)
         if action == "remove-topic" and topic_of(text) not in _topics(db, site, before):
-            raise InputError(f"{domain} has no topic {text!r}")
+            raise InputError(Message("{domain} has no topic {text!r}", domain=domain, text=text))
         curation.store(db, site, _changed(before, action, text))
         listings.refile(db, site)
     return domain
@@ -56,17 +56,23 @@ def _changed(before: Curation, action: str, text: str) -> Curation:
         case "add-topic" | "remove-topic":
             text = one_line(text)
             word, key = normal_form(text), topic_of(text)
-            if not key or len(word) > limits.WORD_CHARS:
-                raise InputError(f"a topic must have 1 to {limits.WORD_CHARS} characters")
+            if action == "add-topic" and not (key and len(word) <= limits.WORD_CHARS):
+                raise InputError(
+                    Message("a topic must have 1 to {most} characters", most=limits.WORD_CHARS)
+                )
             added = tuple(other for other in before.added if topic_of(other) != key)
             removed = tuple(other for other in before.removed if topic_of(other) != key)
             if action == "add-topic":
                 return replace(before, added=(*added, word), removed=removed)
             return replace(before, added=added, removed=(*removed, word))
-    raise InputError(f"no action {action!r}; {suggest(action, ACTIONS)}")
+    raise InputError(
+        Message("no action {action!r}; {hint}", action=action, hint=suggest(action, ACTIONS))
+    )
 
 
 def _within_limit(text: str) -> str:
     if len(text) > limits.NOTE_CHARS:
-        raise InputError(f"a text may have {limits.NOTE_CHARS:,} characters at most")
+        raise InputError(
+            Message("a text may have {most:,} characters at most", most=limits.NOTE_CHARS)
+        )
     return text

@@ -1,7 +1,7 @@
 """What a person has said about a site. No crawl or rerank touches it."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -64,6 +64,12 @@ class Curation:
 def load(db: Database, site: int) -> Curation:
     rows = db.rows(f"SELECT {_SELECTED} FROM curation WHERE site = ?", site)
     return Curation.from_columns(dict(zip(COLUMNS, rows[0], strict=True))) if rows else Curation()
+
+
+def notes_of(db: Database, domains: Sequence[str]) -> dict[str, str]:
+    """By domain, for the pages of those who may write. Records for the public have no note."""
+    query = "SELECT domain, note FROM curation JOIN sites ON id = site WHERE note <> ''"
+    return dict(db.rows(f"{query} AND domain IN ({marks(domains)})", *domains))
 
 
 def store(db: Database, site: int, curation: Curation) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from aggregator.errors import InputError
+from aggregator.errors import InputError, Message
 from aggregator.store.db.database import Database
 from aggregator.store.directory.listings import is_listed
 from aggregator.store.directory.moves import destinations
@@ -81,13 +81,16 @@ def listed_site(db: Database, name: str) -> tuple[int, str]:
     if is_listed(db, site):
         return site, domain
     found = standing(db, name)
-    raise NotListed(f"{found.domain} is not listed: {found.reason or 'it is still queued'}")
+    reason = found.reason or Message("it is still queued")
+    raise NotListed(Message("{domain} is not listed: {reason}", domain=found.domain, reason=reason))
 
 
 def _required(db: Database, name: str) -> tuple[int, str]:
     if known := _known(db, name):
         return known
-    raise NotListed(f"{name!r} is not a seed, and no site read so far links to it")
+    raise NotListed(
+        Message("{name!r} is not a seed, and no site read so far links to it", name=name)
+    )
 
 
 def standing(db: Database, name: str) -> Standing:

@@ -5,6 +5,7 @@ from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from aggregator.store.db.database import Database, marks
+from aggregator.store.directory import privacy
 from aggregator.store.directory.moves import destinations
 from aggregator.store.directory.visibility import SHOWN
 
@@ -50,10 +51,12 @@ class Neighbours:
         targets = sorted(self._targets(site))
         rows = self._db.rows(
             f"SELECT domain FROM sites WHERE id IN ({marks(targets)})"
-            " AND NOT EXISTS (SELECT 1 FROM listings WHERE site = sites.id) ORDER BY id LIMIT ?",
-            *(*targets, limit),
+            " AND NOT EXISTS (SELECT 1 FROM listings WHERE site = sites.id) ORDER BY id",
+            *targets,
         )
-        return [domain for (domain,) in rows]
+        domains = [domain for (domain,) in rows]
+        withheld = privacy.withheld(self._db, domains)
+        return [domain for domain in domains if domain not in withheld][:limit]
 
     def around(self, centre: int, most: int) -> Neighbourhood:
         """The nearest sites, whichever way the links point."""

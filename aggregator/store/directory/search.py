@@ -216,7 +216,7 @@ def _post_score(query: Query, post: Post) -> float:
 
 def _snippet(db: Database, site: int, record: Site, query: Query) -> Snippet:
     def texts() -> Iterator[str]:
-        yield from (record["note"], record["description"])
+        yield record["description"]
         yield prose(passages := listings.passages_of(db, [site])[site])
         yield from (post["title"] for post in posts.of_site(db, site))
         yield visible_text(passages)

@@ -50,7 +50,7 @@ def entry_id(site: int, place: int = 0) -> int:
 def head_of(site: int, record: Site) -> Head:
     topics = row_of(labels=[keyword["word"] for keyword in record["keywords"]])
     title = row_of(f"{record['title']}\n{record['domain']}", record["title_words"])
-    about = row_of(f"{record['note']}\n{record['description']}")
+    about = row_of(record["description"])
     return Head(site, int(record["starred"]), topics, title, about)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from aggregator.models.site import Site
 from aggregator.store.db.database import Database
-from aggregator.store.directory import listings
+from aggregator.store.directory import listings, privacy
 from aggregator.store.directory.listings import count_listed
 
 _MOST_SHARERS = 2000
@@ -50,11 +50,15 @@ def similar_sites(db: Database, site: int, limit: int = 10) -> list[Similar]:
             topics,
         )
     links: dict[int, list[str]] = defaultdict(list)
-    for target, domain in db.rows(
+    targets = db.rows(
         "SELECT id, domain FROM links JOIN sites ON id = target"
         f" WHERE source = ? AND state <> 'excluded' ORDER BY id LIMIT {_MOST_LINKS}",
         site,
-    ):
+    )
+    withheld = privacy.withheld(db, (domain for _, domain in targets))
+    for target, domain in targets:
+        if domain in withheld:
+            continue
         share(
             "SELECT source FROM links WHERE target = ? ORDER BY source",
             target,
