@@ -1,7 +1,7 @@
 """What a person has said about a site. No crawl or rerank touches it."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -66,10 +66,10 @@ def load(db: Database, site: int) -> Curation:
     return Curation.from_columns(dict(zip(COLUMNS, rows[0], strict=True))) if rows else Curation()
 
 
-def notes_of(db: Database, domains: Sequence[str]) -> dict[str, str]:
-    """By domain, for the pages of those who may write. Records for the public have no note."""
+def notes(db: Database) -> dict[str, str]:
+    """By domain, for the keeper alone. Records for the public have no note."""
     query = "SELECT domain, note FROM curation JOIN sites ON id = site WHERE note <> ''"
-    return dict(db.rows(f"{query} AND domain IN ({marks(domains)})", *domains))
+    return dict(db.rows(query))
 
 
 def store(db: Database, site: int, curation: Curation) -> None:
