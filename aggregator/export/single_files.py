@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
@@ -48,12 +48,20 @@ def _site_rows(db: Database) -> Iterator[str]:
     return csv_lines(list(columns), listings.kept_records(db))
 
 
+def opml(sites: Iterable[Site], name: str) -> Iterator[str]:
+    return _render("opml.xml", sites=sites, name=name)
+
+
 def _rendered(template: str, db: Database) -> Iterator[str]:
+    sites, links = exporting.sound_records(db), partial(exporting.links, db)
+    return _render(template, sites=sites, links=links, name="Aggregator")
+
+
+def _render(template: str, **values: object) -> Iterator[str]:
     source = (files("aggregator.export") / "templates" / template).read_text("utf-8")
     return templates.from_string(source).generate(
+        values,
         mark=MARK,
-        sites=exporting.sound_records(db),
-        links=partial(exporting.links, db),
         title=lambda site: star(site) + (site["title"] or site["domain"]),
         tags=lambda site: ",".join(word.replace(",", " ") for word in topic_words(site)),
         summary=_summary,

@@ -2,7 +2,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- {{ mark }} -->
 <opml version="2.0">
-  <head><title>Aggregator</title></head>
+  <head><title>{{ text(name) }}</title></head>
   <body>
 {% for site in sites %}
 {% for feed in site.feeds if feed | web_address %}

@@ -27,7 +27,7 @@ def _query(columns: str, narrowing: Narrowing, per_site: int) -> tuple[str, list
     if narrowing.active_days is not None:
         parts.append("posts.date >= ?")
         values.append((date.today() - timedelta(days=narrowing.active_days)).isoformat())
-    order = "ORDER BY posts.date DESC, posts.site, place LIMIT ? OFFSET ?"
+    order = "ORDER BY posts.date DESC, sites.domain, place LIMIT ? OFFSET ?"
     return f"SELECT {columns} FROM {posts.POSTS} WHERE {' AND '.join(parts)} {order}", values
 
 
