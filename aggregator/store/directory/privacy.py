@@ -7,7 +7,8 @@ from aggregator.store.db.database import Database, marks
 from aggregator.store.directory.moves import moves_query
 
 _HIDDEN = "EXISTS (SELECT 1 FROM curation WHERE site = sites.id AND hidden = 1)"
-_UNPUBLISHED = f"({_HIDDEN} OR held = 1 OR EXISTS (SELECT 1 FROM listings WHERE site = sites.id AND shown = 0))"
+_NOT_SHOWN = "EXISTS (SELECT 1 FROM listings WHERE site = sites.id AND shown = 0)"
+_UNPUBLISHED = f"({_HIDDEN} OR held = 1 OR {_NOT_SHOWN})"
 _BATCH = 5000
 
 
