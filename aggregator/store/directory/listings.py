@@ -3,13 +3,14 @@
 import json
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any, Literal, cast
 
 from aggregator import limits
 from aggregator.models.outcomes import Read
 from aggregator.models.site import FIELDS, Field, Site, added_fields
 from aggregator.store.db.database import Database, Row, marks
-from aggregator.store.directory import curation
+from aggregator.store.directory import curation, privacy
 from aggregator.store.directory.curation import Curation
 from aggregator.store.directory.visibility import KEPT, MAY_BE_SHOWN, SHOWN
 from aggregator.text.analyzer import Analysis
@@ -173,24 +174,30 @@ def _mark_stale(db: Database, site: int) -> None:
 
 
 def records(db: Database, limit: int | None = None) -> Iterator[Site]:
-    """Those that are shown, in the order that they were found."""
+    """Those that are shown, in the order that they were found, and fit for the public."""
+    withheld = privacy.withheld(db)
     most = f" LIMIT {limit:d}" if limit else ""
     rows = db.stream(f"{_RECORDS} WHERE {SHOWN} ORDER BY listings.site{most}")
-    return (record for _, record in map(_record, rows))
+    return (privacy.without(withheld, record) for _, record in map(_record, rows))
 
 
 def kept_records(db: Database) -> Iterator[Site]:
-    """All but the hidden, for the keeper's own files."""
+    """All but the hidden, for the keeper's own files. No other records have their notes."""
+    hidden, notes = privacy.hidden(db), curation.notes(db)
     rows = db.stream(f"{_RECORDS} WHERE {KEPT} ORDER BY listings.site")
-    return (record for _, record in map(_record, rows))
+    for _, record in map(_record, rows):
+        record["note"] = notes.get(record["domain"], "")
+        yield privacy.without(hidden, record)
 
 
 def records_of(db: Database, sites: Sequence[int], *, with_hidden: bool = True) -> dict[int, Site]:
-    """By id. A site that is not listed is left out."""
+    """By id, and fit for the public. A site that is not listed is left out."""
     condition = f"listings.site IN ({marks(sites)})"
     if not with_hidden:
         condition += f" AND {SHOWN}"
-    return dict(map(_record, db.rows(f"{_RECORDS} WHERE {condition}", *sites)))
+    found = dict(map(_record, db.rows(f"{_RECORDS} WHERE {condition}", *sites)))
+    withheld = privacy.withheld(db, chain.from_iterable(map(privacy.named_in, found.values())))
+    return {site: privacy.without(withheld, record) for site, record in found.items()}
 
 
 def _record(row: Row) -> tuple[int, Site]:
@@ -224,7 +231,7 @@ def _curate(record: Site, columns: Mapping[str, Any]) -> Site:
     said = Curation.from_columns(columns)
     record["keywords"] = said.keywords(record["keywords"])
     record["title_words"] = said.title_words(record["title_words"])
-    record["starred"], record["note"] = said.starred, said.note
+    record["starred"], record["note"] = said.starred, ""  # see `curation.notes`
     record["title"] = said.title or record["title"]
     record["description"] = said.description or record["description"]
     return record
@@ -254,10 +261,12 @@ def pages(db: Database) -> Iterator[Mapping[str, Any]]:
 
 
 def skipped(db: Database) -> Iterator[Mapping[str, str]]:
+    hidden = privacy.hidden(db)
     for domain, reason in db.stream(
         f"SELECT domain, reason FROM sites WHERE {SKIPPED} ORDER BY id"
     ):
-        yield {"domain": domain, "reason": reason}
+        if hidden.isdisjoint([domain, *reason.split()]):  # a reason may say where it leads
+            yield {"domain": domain, "reason": reason}
 
 
 def count_listed(db: Database) -> int:
