@@ -5,12 +5,10 @@ from datetime import date, timedelta
 from aggregator import limits
 from aggregator.models.narrowing import Narrowing
 from aggregator.models.post import Post
-from aggregator.store.db.database import Database, Row
-from aggregator.store.directory import posts
+from aggregator.store.db.database import Database
+from aggregator.store.directory import listings, posts
 from aggregator.store.directory.narrowing import condition
 from aggregator.store.directory.visibility import SHOWN
-
-_COLUMNS = f"listings.title, {posts.COLUMNS}"
 
 
 class LatestPost(Post):
@@ -31,10 +29,6 @@ def _query(columns: str, narrowing: Narrowing, per_site: int) -> tuple[str, list
     return f"SELECT {columns} FROM {posts.POSTS} WHERE {' AND '.join(parts)} {order}", values
 
 
-def _from_row(row: Row) -> LatestPost:
-    return {**posts.from_row(row[1:]), "site_title": row[0]}
-
-
 def latest(
     db: Database,
     narrowing: Narrowing,
@@ -43,8 +37,14 @@ def latest(
     per_site: int = limits.LATEST_POSTS_PER_SITE,
 ) -> list[LatestPost]:
     """Newest first. A post with no date is not among them."""
-    query, values = _query(_COLUMNS, narrowing, per_site)
-    return list(map(_from_row, db.rows(query, *values, limit, offset)))
+    query, values = _query(f"posts.site, {posts.COLUMNS}", narrowing, per_site)
+    rows = db.rows(query, *values, limit, offset)
+    records = listings.records_of(db, list({row[0] for row in rows}))
+    return [
+        {**posts.from_row(row[1:]), "site_title": records[row[0]]["title"]}
+        for row in rows
+        if row[0] in records
+    ]
 
 
 def count(db: Database, narrowing: Narrowing, most: int) -> int:
