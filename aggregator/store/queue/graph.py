@@ -44,7 +44,10 @@ class Graph:
         self._db = db
         self._rules = rules
 
-    def set_links(self, site: int, links: Sequence[Url]) -> None:
+    def set_links(
+        self, site: int, links: Sequence[Url], roles: Mapping[str, str] | None = None
+    ) -> None:
+        """`roles` has the role of each link that is not plain, by its likely site."""
         db = self._db
         db.run("DELETE FROM links WHERE source = ?", site)
         if not links:
@@ -56,6 +59,12 @@ class Graph:
             "INSERT INTO links (source, target) VALUES (?, ?)",
             [(site, target) for target in targets],
         )
+        if roles:
+            db.run_many(
+                "UPDATE links SET role = ? WHERE source = ?"
+                " AND target = (SELECT id FROM sites WHERE domain = ?)",
+                [(role, site, name) for name, role in roles.items()],
+            )
 
     def discover(self, homes: Sequence[Url], depth: int, found_on: str | None) -> list[int]:
         """Queue the sites that are new, bring nearer those that are known, and give all ids."""
