@@ -134,6 +134,7 @@ class Skipped:
     """Whether it counts towards the failures that unlist a site."""
     was_asked: bool = True
     """False if our own middleware kept the request back."""
+    link_roles: dict[str, str] = field(default_factory=dict)
     cause: Cause = "failure"
 
 

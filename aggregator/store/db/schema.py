@@ -16,7 +16,7 @@
 # the same. sites.member marks the places. members.named is 0 if the list came from the web.
 # sites.accepted is 1 from the approval of a held site until the visit that takes what is there.
 # traces has what an unlisted site was known by, for as long as a person's word hangs on its name.
-# links.role is friend, plain or comment.
+# links.role is friend, plain or comment. Only a full visit tells, so its step drops the validators.
 # A site is listed if it has a row in `listings`, whatever its state.
 MIGRATIONS = [
     """
@@ -200,6 +200,7 @@ MIGRATIONS = [
     CREATE INDEX sites_of_members ON sites (state, moved_to) WHERE member = 1;
 
     ALTER TABLE links ADD COLUMN role {text} NOT NULL DEFAULT 'plain';
+    UPDATE readings SET validators = '{{}}';
 
     ALTER TABLE sites ADD COLUMN status {text} NOT NULL DEFAULT 'ok';
     ALTER TABLE sites ADD COLUMN status_since {text};

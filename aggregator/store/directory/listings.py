@@ -70,6 +70,7 @@ def save(
         title=read.document.title if read else None,
         posts_wanted=read.posts_wanted if read else 0,
         unedited_posts=json.dumps(read.unedited_posts) if read and read.unedited_posts else None,
+        feed_trouble=read.feed_trouble if read else "",
         validators=_to_json(read.validators if read else {}),
         pages=_to_json(read.pages if read else []),
         passages=zlib.compress(_to_json(passages).encode(errors="replace"), 1),

@@ -24,6 +24,7 @@ class Known:
     feeds: list[str] = field(default_factory=list)
     posts: list[Post] = field(default_factory=list)
     passages: list[Passage] = field(default_factory=list)
+    feed_trouble: str = ""
 
 
 def from_row(row: Row) -> Post:
@@ -56,12 +57,15 @@ def of_site(db: Database, site: int) -> list[Post]:
 
 def recall(db: Database, site: int) -> Known:
     """The posts are as they were found, since they will pass the pipelines again."""
-    query = "SELECT feeds, passages, unedited_posts FROM listings JOIN readings USING (site)"
-    for feeds, packed, unedited in db.rows(f"{query} WHERE site = ?", site):
+    for feeds, packed, unedited, feed_trouble in db.rows(
+        "SELECT feeds, passages, unedited_posts, feed_trouble"
+        " FROM listings JOIN readings USING (site) WHERE site = ?",
+        site,
+    ):
         stored = json.loads(zlib.decompress(packed))
         passages = [(Zone(zone), text) for zone, text in stored if zone in POST_ZONES]
         found = json.loads(unedited) if unedited else of_site(db, site)
-        return Known(json.loads(feeds), found, passages)
+        return Known(json.loads(feeds), found, passages, feed_trouble)
     return Known()
 
 

@@ -114,7 +114,7 @@ class Recorder:
         if claim.posts:
             posts.save(self.db, claim.id, read.fields["posts"], claim.posts)
         if claim.may_follow(read.fields.get("kind", "")):
-            self._graph.set_links(claim.id, read.links)
+            self._graph.set_links(claim.id, read.links, read.link_roles)
         else:  # so that a run that does want its links reads it in full
             self.db.run("UPDATE readings SET validators = '{}' WHERE site = ?", claim.id)
         self._done(claim, wants_browser=read.wants_browser)
@@ -199,7 +199,7 @@ class Recorder:
             outcome = replace(outcome, final=False)  # a resolver may be wrong for a while
         if outcome.final:
             listings.unlist(db, claim.id)
-            self._graph.set_links(claim.id, outcome.links)
+            self._graph.set_links(claim.id, outcome.links, outcome.link_roles)
             self._done(claim, outcome.reason)
             return
         if not outcome.is_failure:
@@ -220,7 +220,7 @@ class Recorder:
         if failures >= _FAILURES_TO_UNLIST and has_failed_long and not _is_news(claim, outcome):
             listings.unlist(db, claim.id)
         if not listings.is_listed(db, claim.id):
-            self._graph.set_links(claim.id, outcome.links)
+            self._graph.set_links(claim.id, outcome.links, outcome.link_roles)
 
     def _move(self, claim: Claim, outcome: Moved, how: str = _REDIRECT) -> None:
         db, target = self.db, outcome.to
