@@ -350,6 +350,8 @@ class InterceptionDetector:
         held = [one for one in self._held if one.answer == answer]
         if any(isinstance(one.outcome, Interrupted) for one in held):
             return True
+        if vote.unchanged and self._frontier.is_check:  # most of a list may really be parked
+            return False
         if answer.is_not_found:  # what dead sites say, and a small directory can die out
             return len(vote.changed) >= limits.CONTROLS
         if vote.changed:

@@ -123,16 +123,19 @@ class DomainsSpider(GuardedSpider):
             if self.is_stopped:  # while we were starting
                 return
             async for claim, read in self.scheduler.sites():
-                item = _item(claim, read)
-                self._in_pipelines[claim.domain] = (item, read)
-                self.crawler.signals.send_catch_log(site_read, item=item, claim=claim)
-                yield item
+                yield self._hand_on(claim, read)
         finally:
             if not (self.scheduler and self.scheduler.completed):
                 self.stop()
             await self._pool.wait()
         if renderer and not (self._joins_run or self.is_stopped) and count_shells(self.db):
             await renderer.is_available()  # to say why not, if only other workers have asked
+
+    def _hand_on(self, claim: Claim, read: Read) -> dict[str, Any]:
+        item = _item(claim, read)
+        self._in_pipelines[claim.domain] = (item, read)
+        self.crawler.signals.send_catch_log(site_read, item=item, claim=claim)
+        return item
 
     def _new_scheduler(
         self, frontier: Frontier, workers: int, renderer: Renderer | None

@@ -1,32 +1,36 @@
-"""Which sites link back to a given blog."""
+"""Telling whether a site links back to a given blog."""
 
+from aggregator.models.outcomes import Read
 from aggregator.store.db.database import Database, marks
 from aggregator.store.directory.moves import later_names, moves_query
-from aggregator.urls import Url, parse_typed_url
+from aggregator.urls import Url
 
 
-def sites_linking_to(db: Database, blog: Url) -> set[int]:
-    """The ids of those that link to it under any of its names. A comment is no link back."""
-    names = [blog.likely_site, *later_names(db, blog.likely_site)]
-    if not blog.is_home and blog.exact_site not in names:
-        names.append(blog.exact_site)
-    former = f"{moves_query()} SELECT origin FROM moves WHERE name IN ({marks(names)})"
-    targets = {site for (site,) in db.rows(former, *names)}
-    for name in names:
-        targets.update(_site_and_folders(db, name))
-    query = "SELECT source FROM links WHERE target = ? AND role <> 'comment'"
-    return {source for target in targets for (source,) in db.rows(query, target)}
+class LinkBackTest:
+    """It goes by a visit's own links, since the blog may be unknown to the crawl."""
 
+    def __init__(self, db: Database, blog: Url) -> None:
+        self._db = db
+        names = [blog.likely_site, blog.exact_site, *later_names(db, blog.likely_site)]
+        former = db.rows(
+            f"{moves_query()} SELECT domain FROM moves JOIN sites ON id = origin"
+            f" WHERE name IN ({marks(names)})",
+            *names,
+        )
+        self._names = {*names, *(name for (name,) in former)}
 
-def _site_and_folders(db: Database, name: str) -> list[int]:
-    """A link to a post may have been taken for one to a folder. A listed folder is another's."""
-    rows = db.rows(
-        "SELECT id, domain FROM sites WHERE domain = ? OR (substr(domain, 1, ?) = ?"
-        " AND moved_to IS NULL AND NOT EXISTS (SELECT 1 FROM listings WHERE site = sites.id))",
-        *(name, len(name) + 1, f"{name}/"),
-    )
-    return [
-        site
-        for site, domain in rows
-        if domain == name or ((url := parse_typed_url(domain)) and url.belongs_to(name))
-    ]
+    def passed_by(self, domain: str, read: Read) -> bool | None:
+        """A comment is no link back. None for the blog itself, or if a page could not be read."""
+        if domain in self._names:
+            return None
+        for url in read.links:
+            if read.link_roles.get(url.likely_site) != "comment" and self._leads_to_the_blog(url):
+                return True
+        return None if read.missed_pages or read.wants_browser else False
+
+    def _leads_to_the_blog(self, url: Url) -> bool:
+        """A link to a post may look like one to a folder. A listed folder is another's."""
+        if url.likely_site in self._names:
+            return True
+        listed = "SELECT 1 FROM sites JOIN listings ON site = id WHERE domain = ?"
+        return any(map(url.belongs_to, self._names)) and not self._db.value(listed, url.likely_site)

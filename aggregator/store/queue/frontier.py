@@ -40,6 +40,9 @@ class Beginning(Enum):
 
 
 class Frontier:
+    is_check = False
+    """Whether it is a health check's, which expects trouble."""
+
     def __init__(self, db: Database, options: Options, rules: Rules) -> None:
         """Begin a run, or join one that is running or was stopped."""
         self.db = db
@@ -192,14 +195,19 @@ class Frontier:
         # A seed's priority names its run, and another run that is under way reads its own.
         theirs = [_UNLIMITED, *(-run for run in self._worker.living.values() if run != self.run.id)]
         wanted = "member = 1" if only_members else "TRUE"
+        return self._claims(
+            "state = 'queued' AND priority <= ? AND depth <= ?"
+            f" AND priority NOT IN ({marks(theirs)}) AND {wanted} ORDER BY priority, id LIMIT ?",
+            *(min(priority(depth, self.rules.sites_per_domain), _UNLIMITED), depth, *theirs, most),
+        )
+
+    def _claims(self, condition: str, *values: object) -> list[Claim]:
         rows = self.db.rows(
             "SELECT id, domain, home, depth, found_on, priority, sites.pages, entries, validators,"
             " posts_wanted, coalesce(title, (SELECT title FROM listings WHERE listings.site = id)),"
             " named, member, reason, failures, failing_since"
-            " FROM sites LEFT JOIN readings ON site = id WHERE state = 'queued' AND priority <= ?"
-            f" AND depth <= ? AND priority NOT IN ({marks(theirs)}) AND {wanted}"
-            " ORDER BY priority, id LIMIT ?",
-            *(min(priority(depth, self.rules.sites_per_domain), _UNLIMITED), depth, *theirs, most),
+            f" FROM sites LEFT JOIN readings ON site = id WHERE {condition}",
+            *values,
         )
         return list(map(self._claim, rows))
 

@@ -11,6 +11,8 @@ DEFAULT_MAX_SITES = 1000
 DEFAULT_MEMBERS_DEPTH = 1  # their friends, who are the candidates
 DEFAULT_POSTS = 20
 DEFAULT_REFRESH_DAYS = 30.0
+CHECK_RUN = 2**31 - 1
+"""The run of a health check. No stored run has this id, so none is joined or finished."""
 
 
 @dataclass(frozen=True, slots=True)
