@@ -1,27 +1,114 @@
 """Whether two pages are of one blog."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from aggregator.crawl.links import Page
-from aggregator.text.document import Document, Passage, Zone
+from aggregator.models.post import last_posted
+from aggregator.models.trace import Trace
+from aggregator.text.document import POST_ZONES, Document, Passage, Zone, visible_text
+from aggregator.text.spam import spam_reason
 from aggregator.urls import Url
 
 _OWN_WORDS = (Zone.DESCRIPTION, Zone.HEADING, Zone.BODY)
+_PROSE = (Zone.BODY,)
 _LEAST_SHARED_CHARS = 40
+_LEAST_SHARED_CHROME_CHARS = 15
+_LEAST_SHARED_LINKS = 4
+_LEAST_TELLING_CHARS = 80
+_LEAST_SIGNS = 2
+_SAMPLES = frozenset(("", "Hello world!", "Hello World", "世界，您好！", "欢迎使用 Typecho"))
 _LEAST_SHARED_POSTS = 2  # one may be the sample post of a blog engine
 _DATED_PATH = re.compile(r"/(?:19|20)\d\d[/-]\d\d?[/-].*[^\d/]")
 _NO_NAMES = frozenset(("", "home", "blog", "首页", "主页", "博客"))
 _BETWEEN_NAMES = re.compile(r"\s[-–—:/]+\s|[|｜·•»«_]|(?<=[一-鿿])[-–—]+")
 
 
-def is_same_blog(known: Document, found: Document) -> bool:
-    """It has the same title, or most of the same writing."""
-    if known.title.casefold() == found.title.casefold():
+def is_same_blog(known: Trace, found: Trace) -> bool | None:
+    """None if there is too little to go by. A title is easily kept, so it needs a second sign."""
+    if _shares_posts(known, found) or _shares_most(known, found, _OWN_WORDS):
         return True
-    old, new = _lines(known.passages), _lines(found.passages)
+    has_its_head = _has_same_head(known, found)
+    own_signs = [
+        has_its_head,
+        _size(_lines(known.passages, _PROSE) & _lines(found.passages, _PROSE))
+        >= _LEAST_SHARED_CHARS,
+        _has_same_friends(known, found),
+    ]
+    # A stranger may have the same theme, and the same engine's feed.
+    common_signs = [_shares_most(known, found, (Zone.CHROME,)), _has_written_on(known, found)]
+    if any(own_signs) and sum(own_signs + common_signs) >= _LEAST_SIGNS:
+        return True
+    says_little = [_says_little(known), _says_little(found)]
+    return None if all(says_little) or (has_its_head and any(says_little)) else False
+
+
+def added_spam(known: Trace, found: Trace) -> str | None:
+    """The kind of spam that is new on a site, however much of the old page stands around it."""
+    old = {line for _, text in known.passages for line in text.splitlines()}
+    of_posts = {post[part] for post in found.posts for part in ("title", "summary")}
+    added = [
+        (zone, line)
+        for zone, text in found.passages
+        if zone not in POST_ZONES
+        for line in text.splitlines()
+        if line not in old and line not in of_posts
+    ]
+    title = "" if found.title == known.title else found.title
+    if added and (reason := spam_reason(Document(title, passages=added))):
+        return reason
+    # One post may be about such things.
+    titles = [post["title"] for post in found.posts if post["title"] not in old]
+    reasons = [reason for title in titles if (reason := spam_reason(Document(title)))]
+    return reasons[0] if len(reasons) > max(1, len(titles) / 2) else None
+
+
+def _shares_posts(known: Trace, found: Trace) -> bool:
+    """By title: a stranger's posts may have the same numbers. A record may have them as text."""
+    old, new = ({post["title"] for post in trace.posts} - _SAMPLES for trace in (known, found))
+    shared = old & (new | _lines(found.passages)) | new & _lines(known.passages)
+    return len(shared) >= _LEAST_SHARED_POSTS or (bool(shared) and shared in (old, new))
+
+
+def _shares_most(known: Trace, found: Trace, zones: Container[Zone]) -> bool:
+    old, new = _lines(known.passages, zones), _lines(found.passages, zones)
     shared = _size(old & new)
-    return shared >= _LEAST_SHARED_CHARS and 2 * shared > min(_size(old), _size(new))
+    least = _LEAST_SHARED_CHROME_CHARS if Zone.CHROME in zones else _LEAST_SHARED_CHARS
+    return shared >= least and 2 * shared > min(_size(old), _size(new))
+
+
+def _has_same_head(known: Trace, found: Trace) -> bool:
+    old, new = (_lines(trace.passages, (Zone.DESCRIPTION,)) for trace in (known, found))
+    return (
+        known.title.casefold() == found.title.casefold()
+        or bool(_names(known.title) & _names(found.title) - _NO_NAMES)
+        or any("wordpress" not in line.lower() for line in old & new)
+    )
+
+
+def _has_same_friends(known: Trace, found: Trace) -> bool:
+    shared = len(set(known.links) & set(found.links))
+    return shared >= _LEAST_SHARED_LINKS and 2 * shared > min(len(known.links), len(found.links))
+
+
+def _has_written_on(known: Trace, found: Trace) -> bool:
+    """Whether the same feed has later posts, and no other prose has taken the old one's place."""
+    if not (found.posts and set(known.feeds) & set(found.feeds)):
+        return False
+    last = last_posted(known.posts) or ""
+    is_later = all(post["date"] >= last for post in found.posts if post["date"])
+    return is_later and min(_prose_chars(known), _prose_chars(found)) < _LEAST_TELLING_CHARS
+
+
+def _says_little(trace: Trace) -> bool:
+    size = len(visible_text(trace.passages))
+    return not (trace.posts or trace.feeds) and size < _LEAST_TELLING_CHARS
+
+
+def _prose_chars(trace: Trace) -> int:
+    summaries = {post["summary"] for post in trace.posts}
+    prose = (text for zone, text in trace.passages if zone in _PROSE)
+    return _size(line for text in prose for line in text.splitlines() if line not in summaries)
 
 
 def is_mirror(page: Page, original: Page) -> bool:
@@ -45,7 +132,7 @@ def has_same_posts(page: Page, other: Page) -> bool:
 
 def shares_a_name(page: Page, other: Page) -> bool:
     """As the titles "Notes | Ann" and "Ann" do."""
-    return bool(_names(page) & _names(other) - _NO_NAMES)
+    return bool(_names(page.document.title) & _names(other.document.title) - _NO_NAMES)
 
 
 def own_feeds(page: Page) -> list[Url]:
@@ -67,8 +154,8 @@ def _places(urls: Iterable[Url]) -> set[str]:
     return {url.location for url in urls}
 
 
-def _names(page: Page) -> set[str]:
-    return {name.strip() for name in _BETWEEN_NAMES.split(page.document.title.casefold())}
+def _names(title: str) -> set[str]:
+    return {name.strip() for name in _BETWEEN_NAMES.split(title.casefold())}
 
 
 def _post_titles(page: Page) -> set[str]:
@@ -78,8 +165,8 @@ def _post_titles(page: Page) -> set[str]:
     }
 
 
-def _lines(passages: Iterable[Passage]) -> set[str]:
-    return {line for zone, text in passages if zone in _OWN_WORDS for line in text.splitlines()}
+def _lines(passages: Iterable[Passage], zones: Container[Zone] = _OWN_WORDS) -> set[str]:
+    return {line for zone, text in passages if zone in zones for line in text.splitlines()}
 
 
 def _size(lines: Iterable[str]) -> int:

@@ -5,16 +5,14 @@ import logging
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 
-from aggregator import limits
 from aggregator.crawl.batching import BatchWriter, wait_until_writable
-from aggregator.crawl.identity import is_same_blog
 from aggregator.crawl.interception import InterceptionDetector
 from aggregator.crawl.outage import OutageDetector, State
 from aggregator.crawl.reader import VisitContext
+from aggregator.crawl.recognition import Recognizer
 from aggregator.crawl.visit import Visit
 from aggregator.errors import StorageError
 from aggregator.models.answers import answer_of
@@ -22,8 +20,6 @@ from aggregator.models.outcomes import (
     NOT_A_BLOG,
     Claim,
     Interrupted,
-    Mirror,
-    Moved,
     NoAnswer,
     Outcome,
     Read,
@@ -32,10 +28,9 @@ from aggregator.models.outcomes import (
 )
 from aggregator.models.site import Site
 from aggregator.net.addresses import AddressGuard
-from aggregator.store.directory.listings import passages_of
 from aggregator.store.queue.frontier import Frontier
 from aggregator.store.queue.recorder import Listing
-from aggregator.text.document import Content, Document
+from aggregator.text.document import Content
 
 logger = logging.getLogger(__name__)
 
@@ -67,6 +62,7 @@ class VisitScheduler:
         self._interception = InterceptionDetector(
             frontier, self._look_at, self._is_reading_seeds, self._news.set
         )
+        self._recognizer = Recognizer(frontier.db, context, self._look_at)
         self._outage = OutageDetector(frontier, context.fetcher, guard, self._news.set, self._blame)
         self._visits: dict[asyncio.Task[Outcome], tuple[Claim, float]] = {}
         self._ended: list[asyncio.Task[Outcome]] = []
@@ -93,15 +89,20 @@ class VisitScheduler:
                     self._interception.check(claim, outcome, started)
             while cleared := self._interception.cleared():
                 claim, outcome = cleared
-                if isinstance(outcome, Read) and not claim.may_list(outcome.fields["kind"]):
-                    frontier.recorder.record(claim, Skipped(NOT_A_BLOG, outcome.links, final=True))
+                if isinstance(outcome, Read) and outcome.rejection:
+                    frontier.recorder.record(claim, outcome.rejection)
+                elif isinstance(outcome, Read) and not claim.may_list(outcome.fields["kind"]):
+                    unwanted = Skipped(NOT_A_BLOG, outcome.links, final=True, cause="unchecked")
+                    frontier.recorder.record(claim, unwanted)
                 elif isinstance(outcome, Section):
                     self._sections.append(claim)
                 elif isinstance(outcome, Read):
                     self._handed_on[claim.domain] = (claim, outcome)
                     yield claim, outcome
                 elif isinstance(outcome, NoAnswer):
-                    failure = Skipped(outcome.reason, final=outcome.fake_address)
+                    failure = Skipped(outcome.reason)
+                    if outcome.fake_address:
+                        failure = Skipped(outcome.reason, final=True, cause="private")
                     frontier.recorder.record(claim, failure)
                 elif isinstance(outcome, Interrupted):
                     reason = f"every page began to give one answer ({answer_of(claim, outcome)})"
@@ -134,7 +135,7 @@ class VisitScheduler:
 
     def skip(self, domain: str, reason: str) -> None:
         claim, read = self._take_back(domain)
-        self._frontier.recorder.record(claim, Skipped(reason, read.links))
+        self._frontier.recorder.record(claim, Skipped(reason, read.links, cause="unchecked"))
 
     def _take_back(self, domain: str) -> tuple[Claim, Read]:
         self._news.set()
@@ -209,33 +210,7 @@ class VisitScheduler:
 
     async def _visit(self, claim: Claim) -> Outcome:
         outcome = await self._look_at(claim, partial(self._frontier.mark_late, claim))
-        if claim.is_revisit and isinstance(outcome, Moved):
-            return await self._recognised(claim, outcome)
-        return outcome
-
-    async def _recognised(self, claim: Claim, move: Moved) -> Moved:
-        """The move of a listed site, with whether it ends at the same blog."""
-        place = move.to
-        site, home = place.likely_site, place.likely_home
-        for _ in range(limits.REDIRECTS):
-            if self._frontier.rules.exclusion(site):
-                break
-            entries = () if place.is_home else (place,)
-            match await self._look_at(Claim(claim.id, site, home, entries=entries)):
-                case Read(document=found):
-                    passages = passages_of(self._frontier.db, [claim.id])[claim.id]
-                    known = Document(claim.title or "", passages=passages)
-                    return replace(move, is_same_blog=is_same_blog(known, found))
-                case Section():
-                    site, home = place.site, place.home
-                    move = replace(move, is_to_a_section=place == move.to)
-                case Mirror(of=place):
-                    site, home, move = place.likely_site, place.likely_home, Moved(place)
-                case Moved(to=place):
-                    site, home = place.likely_site, place.likely_home
-                case _:
-                    break
-        return move
+        return await self._recognizer.check(claim, outcome)
 
     async def _look_at(self, claim: Claim, on_stall: Callable[[], None] = lambda: None) -> Outcome:
         try:
@@ -244,4 +219,4 @@ class VisitScheduler:
             raise
         except Exception as error:  # a page that trips us up costs one site, not the crawl
             logger.exception("Error while reading %s", claim.domain)
-            return Skipped(f"internal error: {type(error).__name__}")
+            return Skipped(f"internal error: {type(error).__name__}", cause="unchecked")

@@ -81,6 +81,9 @@ def merge_curation(db: Database, site: int, new_domain: str, *, were_both_listed
         note=new.note if old.note in new.note else f"{new.note} {old.note}".strip(),
         added=(*new.added, *(word for word in old.added if word not in decided)),
         removed=(*new.removed, *(word for word in old.removed if word not in decided)),
+        approved=old.approved or new.approved,
+        title=new.title or old.title,
+        description=new.description or old.description,
     )
     curation.store(db, new_site, merged)
     if listings.is_listed(db, new_site):

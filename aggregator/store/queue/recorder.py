@@ -3,10 +3,9 @@
 import logging
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from aggregator import limits
 from aggregator.models.outcomes import (
     NOT_A_BLOG,
     SAME_BLOG,
@@ -20,23 +19,18 @@ from aggregator.models.outcomes import (
 )
 from aggregator.models.site import Site
 from aggregator.store.db.database import Database, retry_on_disconnect
-from aggregator.store.directory import curation, listings, posts
-from aggregator.store.directory.moves import later_names
-from aggregator.store.queue import merging, runs
+from aggregator.store.directory import health, listings, posts, traces
+from aggregator.store.queue import merging, moving, runs, setbacks
 from aggregator.store.queue.graph import Graph
-from aggregator.store.queue.seeding import seed_sites
+from aggregator.store.queue.settling import DAY, LONGEST_REST_DAYS, finish, read_in_full_next, rest
 from aggregator.system import timestamp
 from aggregator.text.document import Content
 
 logger = logging.getLogger(__name__)
 
-DAY = 86400
-LONGEST_REST_DAYS = 64
-_FAILURES_TO_UNLIST = 3
-_DAYS_FAILING_TO_UNLIST = 7
+__all__ = ["DAY", "LONGEST_REST_DAYS", "Listing", "Recorder", "RunCounts"]
+
 _PUT_OFF_PER_SECOND = 100
-_REDIRECT = "redirects to"
-_PRIVATE_ADDRESS = "not a public address"
 
 
 @dataclass(slots=True)
@@ -102,6 +96,9 @@ class Recorder:
                     sites.append(None)
                 else:
                     self._settle_listed(claim, read)
+                    site["status"] = health.note_alive(
+                        db, claim.id, site["last_posted"], is_new=is_new
+                    )
                     counts.count(is_revisit=not is_new)
                     sites.append(site)
             for entry, listed in zip(entries, sites, strict=True):
@@ -116,10 +113,12 @@ class Recorder:
         if claim.may_follow(read.fields.get("kind", "")):
             self._graph.set_links(claim.id, read.links, read.link_roles)
         else:  # so that a run that does want its links reads it in full
-            self.db.run("UPDATE readings SET validators = '{}' WHERE site = ?", claim.id)
-        self._done(claim, wants_browser=read.wants_browser)
+            read_in_full_next(self.db, claim)
+        if claim.trouble.reason:
+            traces.forget(self.db, claim.id)
+        finish(self.db, claim, wants_browser=read.wants_browser)
         if read.missed_pages:
-            self._rest(claim, "failed", time.time() + DAY)
+            rest(self.db, claim, "failed", DAY)
             logger.log(
                 logging.WARNING if claim.is_seed else logging.INFO,
                 "%s: %d of its pages failed, so it is read again after a day",
@@ -132,7 +131,7 @@ class Recorder:
         with self.db.transaction():
             if claim.is_seed and merging.is_under_way(self.db, claim.home.site):
                 return False
-            self._done(claim, moved_to=claim.home.site)
+            finish(self.db, claim, moved_to=claim.home.site)
             merging.merge_section(self.db, self._graph, self._run, claim)
         return True
 
@@ -147,10 +146,12 @@ class Recorder:
                         claim.id,
                     )
                 case Unchanged():
-                    db.run(
-                        "UPDATE listings SET fetched_at = ? WHERE site = ?", timestamp(), claim.id
+                    last_posted = db.value(
+                        "UPDATE listings SET fetched_at = ? WHERE site = ? RETURNING last_posted",
+                        *(timestamp(), claim.id),
                     )
-                    self._done(claim)
+                    finish(db, claim)
+                    health.note_alive(db, claim.id, last_posted, is_new=False)
                     self.counts.revisited += 1
                 case Moved():
                     self._move(claim, outcome)
@@ -163,111 +164,23 @@ class Recorder:
                     # Spread out, or a long line would come back all at once to be sent off again.
                     self._put_off_until = max(self._put_off_until, time.monotonic())
                     self._put_off_until += 1 / _PUT_OFF_PER_SECOND
-                    wait = self._put_off_until - time.monotonic()
-                    self._rest(claim, "put_off", time.time() + wait)
-
-    def _done(
-        self,
-        claim: Claim,
-        reason: str | None = None,
-        moved_to: str | None = None,
-        *,
-        wants_browser: bool = False,
-    ) -> None:
-        if claim.pages > 1:
-            self.db.run("DELETE FROM checkpoints WHERE site = ?", claim.id)
-        self.db.run(
-            "UPDATE sites SET state = 'done', at = ?, pages = ?, reason = ?, moved_to = ?,"
-            " wants_browser = ?, failures = 0, failing_since = NULL,"
-            " priority = CASE WHEN priority < 0 THEN depth ELSE priority END WHERE id = ?",
-            *(time.time(), claim.pages, reason, moved_to, int(wants_browser), claim.id),
-        )
-
-    def _rest(self, claim: Claim, state: str, until: float) -> None:
-        self.db.run(
-            "UPDATE sites SET state = ?, at = ?, tried_at = ? WHERE id = ?",
-            *(state, until, time.time(), claim.id),
-        )
+                    rest(db, claim, "put_off", self._put_off_until - time.monotonic())
 
     def _skip(self, claim: Claim, outcome: Skipped) -> None:
-        db, now = self.db, time.time()
         if claim.is_seed:
             self.counts.seeds_skipped.append(f"{claim.domain}: {outcome.reason}")
         if outcome.reason == NOT_A_BLOG:
             self.counts.not_blogs += 1
-        if claim.is_revisit and outcome.reason.startswith(_PRIVATE_ADDRESS):
-            outcome = replace(outcome, final=False)  # a resolver may be wrong for a while
-        if outcome.final:
-            listings.unlist(db, claim.id)
-            self._graph.set_links(claim.id, outcome.links, outcome.link_roles)
-            self._done(claim, outcome.reason)
-            return
-        if not outcome.is_failure:
-            db.run("UPDATE sites SET reason = ? WHERE id = ?", outcome.reason, claim.id)
-            self._rest(claim, "failed", now + DAY)
-            return
-        ((failures, since),) = db.rows(
-            "UPDATE sites SET reason = ?, moved_to = NULL, failures = failures + 1,"
-            " wants_browser = ?, failing_since = coalesce(failing_since, ?) WHERE id = ?"
-            " RETURNING failures, failing_since",
-            *(outcome.reason, int(outcome.wants_browser), now, claim.id),
-        )
-        rest: float = min(2 ** min(failures - 1, 30), LONGEST_REST_DAYS) * DAY
-        if outcome.retry_in is not None:  # taken at its word once, and then as any failure
-            rest = max(outcome.retry_in, rest if failures > 1 else 0)
-        self._rest(claim, "failed", now + rest)
-        has_failed_long = now - since >= _DAYS_FAILING_TO_UNLIST * DAY
-        if failures >= _FAILURES_TO_UNLIST and has_failed_long and not _is_news(claim, outcome):
-            listings.unlist(db, claim.id)
-        if not listings.is_listed(db, claim.id):
-            self._graph.set_links(claim.id, outcome.links, outcome.link_roles)
+        setbacks.skip(self.db, self._graph, claim, outcome)
 
-    def _move(self, claim: Claim, outcome: Moved, how: str = _REDIRECT) -> None:
-        db, target = self.db, outcome.to
-        name, home = target.likely_site, target.likely_home
-        if outcome.is_to_a_section:
-            name, home = target.site, target.home
-        moves = 1 + db.value("SELECT moves_here FROM sites WHERE id = ?", claim.id)
-        if moves > limits.REDIRECTS or claim.domain in (name, *later_names(db, name)):
-            self._skip(claim, Skipped(f"redirect loop through {name}"))
+    def _move(self, claim: Claim, move: Moved, how: str = "redirects to") -> None:
+        db = self.db
+        if obstacle := moving.obstacle(db, claim, move):
+            self._skip(claim, obstacle)
             return
+        name, _ = moving.new_name(move)
         reason = f"{how} {name}"
-        if claim.is_revisit and not (outcome.is_same_blog or _has_persisted(claim, reason)):
-            self._skip(claim, Skipped(reason))
-            return
-        listings.unlist(db, claim.id)
-        self._graph.set_links(claim.id, [])
-        self._done(claim, reason, moved_to=name)
-        if claim.is_seed:  # a seed: what was asked of it is asked of its new name
-            pages = [target, *(target._replace(path=u.path, query=u.query) for u in claim.entries)]
-            own = [url for url in pages if url.belongs_to(name)]
-            seed_sites(db, self._graph, self._run, {name: home}, {name: own}, named=False)
-            if excluded := db.value(
-                "SELECT reason FROM sites WHERE domain = ? AND state = 'excluded'", name
-            ):
-                self.counts.seeds_skipped.append(f"{claim.domain}: {reason}: {excluded}")
-        else:
-            ((depth, found_on),) = db.rows(
-                "SELECT depth, found_on FROM sites WHERE id = ?", claim.id
-            )
-            self._graph.add({name: home}, depth, found_on)
-        if outcome.is_same_blog and claim.is_revisit:
-            merging.merge_curation(db, claim.id, name, were_both_listed=merging.is_listed(db, name))
-        else:
-            curation.pass_on(db, claim.id, name, is_same_blog=False)
-        merging.note_arrival(db, name, moves, target)
-
-
-def _is_news(claim: Claim, outcome: Skipped) -> bool:
-    """Whether it is a first redirect or private address, which is never the last straw."""
-    before = claim.trouble.reason or ""
-    return any(
-        outcome.reason.startswith(kind) and not before.startswith(kind)
-        for kind in (_REDIRECT, _PRIVATE_ADDRESS)
-    )
-
-
-def _has_persisted(claim: Claim, reason: str) -> bool:
-    before, _, since = claim.trouble
-    days = 0 if since is None else (time.time() - since) / DAY
-    return before == reason and days >= limits.DAYS_REDIRECTING_TO_MOVE
+        moving.follow(db, self._graph, self._run, claim, move, reason)
+        query = "SELECT reason FROM sites WHERE domain = ? AND state = 'excluded'"
+        if claim.is_seed and (excluded := db.value(query, name)):
+            self.counts.seeds_skipped.append(f"{claim.domain}: {reason}: {excluded}")
