@@ -25,7 +25,7 @@ def test_a_site_record(web, project):
     assert site["keywords"][0] | {"score": 0} == {"word": "胶片", "count": 3, "score": 0}
     assert site["title_words"] == ["山间", "摄影"]
     assert (site["links"], site["depth"], site["found_on"]) == (["b.test"], 0, None)
-    assert site["feeds"] == [web.url("www.a.test", "/a.xml")]
+    assert (site["feeds"], site["last_posted"]) == ([], None)  # the one announced is dead
     assert (project.sites["b.test"]["depth"], project.sites["b.test"]["found_on"]) == (1, "a.test")
     assert "2 listed, 0 queued, 0 skipped" in result.stdout
     assert result.stderr == ""

@@ -41,7 +41,7 @@ def follow(db: Database, graph: Graph, run: Run, claim: Claim, move: Moved, reas
     if claim.is_seed:  # what was asked of it is asked of its new name
         pages = [move.to, *(move.to._replace(path=u.path, query=u.query) for u in claim.entries)]
         own = [url for url in pages if url.belongs_to(name)]
-        seed_sites(db, graph, run, {name: home}, {name: own}, named=False)
+        seed_sites(db, graph, run, {name: home}, {name: own}, named=0)
     else:
         graph.add({name: home}, depth, found_on)
     if move.is_same_blog and claim.is_revisit:
