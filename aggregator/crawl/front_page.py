@@ -126,6 +126,7 @@ class FrontPageFinder:
             if page.may_be_listed and is_blog_home(page, door.likely_site):
                 self.passed = home
                 return page
+            self._reader.forget(door, page.url)
         return home
 
     async def _reach(self, home: Url, *, revisit: bool = True) -> Page | None:

@@ -143,6 +143,11 @@ class SiteReader:
     def has_seen(self, url: Url) -> bool:
         return without_session_id(url).location in self._seen
 
+    def forget(self, *urls: Url) -> None:
+        """Let pages that were read only to be judged be read again."""
+        for url in urls:
+            self._seen.pop(without_session_id(url).location, None)
+
     async def fetch(self, query: Query) -> Reply:
         """One request, with this visit's cookies."""
         reply = await self._fetcher.fetch(self._cookies.add_to(query))
