@@ -16,6 +16,8 @@ from aggregator.models.outcomes import SAME_BLOG, Claim, Mirror, Section, Unchan
 from aggregator.net.chains import TooManyRedirects, is_transient, retry
 from aggregator.net.messages import BadPage, Busy, FetchError, Ignored, TimedOut
 from aggregator.net.robots import ForbiddenByRobots
+from aggregator.text.document import prose
+from aggregator.text.notices import MOVED, is_notice
 from aggregator.urls import Url, parse_url
 
 _NO_PAGE = (BadPage, ForbiddenByRobots, Ignored, TooManyRedirects)
@@ -45,12 +47,29 @@ class FrontPageFinder:
             return Unchanged()
         elif not claim.is_folder:
             page = await self._behind_splash(page)
+        if address := self._new_address(page):
+            raise Elsewhere(address)
         if claim.insists or not page.may_be_listed:
             return page
         if claim.trouble.reason == f"{SAME_BLOG} {page.url.likely_site}":
             return Mirror(page.url)  # it has given way to its folder, and still has only that page
         original = await find_original(page, claim.domain, self._context)
         return Mirror(original) if original else page
+
+    def _new_address(self, page: Page) -> Url | None:
+        """The one place that a notice of a move names."""
+        if not is_notice(page.document, MOVED):
+            return None
+        linked = filter(None, (page.resolve(href) for href, _ in page.document.anchors))
+        places = {
+            url.likely_site: url.likely_home
+            for url in (*page.other_sites, *linked)
+            if not url.belongs_to(self._claim.domain)
+            and not self._context.rules.exclusion(url.likely_site)
+        }
+        text = prose(page.document.passages)
+        named = [url for site, url in places.items() if site in text] or list(places.values())
+        return named[0] if len(named) == 1 else None
 
     async def _blog_in_folder(self) -> Page | None:
         """Its home page, if the folder is a site of its own."""

@@ -148,7 +148,7 @@ class InterceptionDetector:
             self._held.append(_Held(claim, outcome, answer, family, now))
             return
         if not isinstance(outcome, PutOff):
-            self._unconfirmed.visits.append(Settled(claim, answer, family, now))
+            self._unconfirmed.add(claim, answer, family, now)
         self._cleared.append((claim, outcome))
 
     def cleared(self) -> tuple[Claim, Outcome] | None:

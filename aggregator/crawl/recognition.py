@@ -72,12 +72,14 @@ class Recognizer:
         if claim.is_revisit:
             # A revisit's posts include the stored ones, which prove nothing.
             on_pages = [passage for passage in found.passages if passage[0] not in POST_ZONES]
-            if is_same_blog(known, found._replace(passages=on_pages, posts=())) is not False:
+            verdict = is_same_blog(known, found._replace(passages=on_pages, posts=()))
+            if verdict is None and known.posts and not health.is_accepted(self._db, claim.id):
+                return _unchecked(read, "its home page is next to empty")
+            if verdict is not False:
                 return read
             fresh = await self._visit(replace(claim, is_revisit=False, validators={}))
             if not isinstance(fresh, Read):
-                reason = "it has changed, and could not be read again"
-                return replace(read, rejection=Skipped(reason, is_failure=False, cause="unchecked"))
+                return _unchecked(read, "it has changed, and could not be read again")
         else:
             fresh = read
         if await self._is_same_blog(known, fresh, claim.domain) is not False:
@@ -155,6 +157,13 @@ class Recognizer:
                     if post["title"] in f"{page.title}\n{page.text}" and not page.spam:
                         return True
         return False
+
+
+def _unchecked(read: Read, reason: str) -> Read:
+    rejection = Skipped(
+        reason, wants_browser=read.wants_browser, is_failure=False, cause="unchecked"
+    )
+    return replace(read, rejection=rejection)
 
 
 def _trace(read: Read) -> Trace:

@@ -92,8 +92,7 @@ class VisitScheduler:
                 if isinstance(outcome, Read) and outcome.rejection:
                     frontier.recorder.record(claim, outcome.rejection)
                 elif isinstance(outcome, Read) and not claim.may_list(outcome.fields["kind"]):
-                    unwanted = Skipped(NOT_A_BLOG, outcome.links, final=True, cause="unchecked")
-                    frontier.recorder.record(claim, unwanted)
+                    frontier.recorder.record(claim, _left_out(outcome, NOT_A_BLOG, final=True))
                 elif isinstance(outcome, Section):
                     self._sections.append(claim)
                 elif isinstance(outcome, Read):
@@ -135,7 +134,7 @@ class VisitScheduler:
 
     def skip(self, domain: str, reason: str) -> None:
         claim, read = self._take_back(domain)
-        self._frontier.recorder.record(claim, Skipped(reason, read.links, cause="unchecked"))
+        self._frontier.recorder.record(claim, _left_out(read, reason))
 
     def _take_back(self, domain: str) -> tuple[Claim, Read]:
         self._news.set()
@@ -220,3 +219,7 @@ class VisitScheduler:
         except Exception as error:  # a page that trips us up costs one site, not the crawl
             logger.exception("Error while reading %s", claim.domain)
             return Skipped(f"internal error: {type(error).__name__}", cause="unchecked")
+
+
+def _left_out(read: Read, reason: str, *, final: bool = False) -> Skipped:
+    return Skipped(reason, read.links, final, cause="unchecked", link_roles=read.link_roles)

@@ -15,6 +15,7 @@ from aggregator.models.outcomes import (
 )
 
 _WORD = re.compile(r"[A-Za-z0-9:.-]+")
+_NOT_FOUND = re.compile(r"HTTP 4(?:04|10)")
 _LEAST_TOKEN_DIGITS = 4
 _LEAST_TOKEN_CHARS = 8
 
@@ -31,7 +32,7 @@ class Answer(NamedTuple):
 
     @property
     def is_not_found(self) -> bool:
-        return self.kind == "failure" and self.detail in ("HTTP 404", "HTTP 410")
+        return self.kind == "failure" and bool(_NOT_FOUND.search(self.detail))
 
     def __str__(self) -> str:
         wording = {"page": "a page called {!r}", "redirect": "a redirect to {}"}

@@ -35,4 +35,4 @@ def test_a_listing_goes_only_on_good_evidence(web, project):
     web.site("once.test")
     project.let_days_pass(3.1)
     project.crawl()
-    assert stars() == kept | {"new": True}
+    assert stars() == kept | {"lasting": True}

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from aggregator.models.answers import Answer
 from aggregator.models.outcomes import Claim
 from aggregator.store.db.database import Database
-from aggregator.store.directory.listings import unlist
+from aggregator.store.directory import health
+from aggregator.store.directory.listings import is_listed, unlist
 from aggregator.store.queue import runs
 from aggregator.store.queue.graph import cut_off, forget_ways_from
 from aggregator.store.queue.recorder import RunCounts
@@ -20,6 +21,7 @@ class Settled:
     answer: Answer | None
     family: str
     at: float
+    before: health.Snapshot
 
 
 class Unconfirmed:
@@ -46,6 +48,12 @@ class Unconfirmed:
     def false_answer(self, answer: Answer | None) -> None:
         self._db.set_fact(_FALSE_ANSWER, " ".join(answer or ()))
 
+    def add(self, claim: Claim, answer: Answer | None, family: str, at: float) -> None:
+        """Before the visit is stored."""
+        has_a_past = claim.is_revisit or claim.trouble.reason
+        before = health.snapshot(self._db, claim.id) if has_a_past else health.Snapshot()
+        self.visits.append(Settled(claim, answer, family, at, before))
+
     def retract(self, false_answer: Answer) -> None:
         """Queue the sites again, and drop what the false answer listed or led to."""
         db = self._db
@@ -62,6 +70,8 @@ class Unconfirmed:
                 # Of a site that stays listed, the pages after the first may have been false.
                 db.run("UPDATE readings SET validators = '{}' WHERE site = ?", site)
                 self._queue_again(visit.claim)
+                if is_listed(db, site) == visit.claim.is_revisit:  # or what was noted still holds
+                    health.restore(db, site, visit.before)
             if false_answer.kind == "redirect":
                 portal = db.value("SELECT id FROM sites WHERE domain = ?", false_answer.detail)
                 if portal and portal > self._last_old_site:
@@ -72,6 +82,7 @@ class Unconfirmed:
                     self._unlist(site)
                     led_to += self._detach(site)
                     cut_off(db, [site])
+                    health.restore(db, site, health.Snapshot())
         self.visits = []
 
     def _unlist(self, site: int) -> None:
