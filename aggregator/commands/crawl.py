@@ -7,9 +7,9 @@ import sys
 from collections.abc import Sequence
 
 from scrapy.commands import crawl
-from scrapy.crawler import Crawler
+from scrapy.crawler import Crawler, CrawlerProcessBase
 from scrapy.exceptions import UsageError
-from scrapy.settings import SETTINGS_PRIORITIES
+from scrapy.settings import SETTINGS_PRIORITIES, Settings
 
 from aggregator import __version__
 from aggregator.commands.base import ClearErrors
@@ -42,12 +42,7 @@ class Command(ClearErrors, crawl.Command):
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         super().process_options(args, opts)
-        assert self.settings is not None
-        if self.settings.getpriority("LOG_LEVEL") == SETTINGS_PRIORITIES["default"]:
-            level = "INFO" if self.settings["LOG_FILE"] else "WARNING"
-            self.settings.set("LOG_LEVEL", level, "command")
-            for name in _WORDY_LOGGERS:  # a filter, since Scrapy resets their levels
-                logging.getLogger(name).addFilter(lambda record: record.levelno > logging.INFO)
+        quieten(self.config)
 
     def _spider_name(self, args: list[str]) -> str:
         assert self.crawler_process
@@ -75,10 +70,7 @@ class Command(ClearErrors, crawl.Command):
         if self.config["LOG_FILE"]:
             logger.info("Aggregator %s starts the %s spider", __version__, name)
         crawler = self._create_crawler(name)
-        task = self.crawler_process.crawl(crawler, **opts.spargs)
-        self.crawler_process.start()
-        if isinstance(task, asyncio.Task) and task.done() and not task.cancelled():
-            task.result()
+        run_to_its_end(self.crawler_process, crawler, **opts.spargs)
         if self.crawler_process.bootstrap_failed or not _ended_well(crawler):
             self.exitcode = 1
         if isinstance(spider := crawler.spider, GuardedSpider):
@@ -99,6 +91,22 @@ class Command(ClearErrors, crawl.Command):
                 logger.info("%s", line)
             print(printable(line), file=sys.stderr if feeds_on_stdout else sys.stdout)
         sys.stdout.flush()  # before the run counts as finished
+
+
+def quieten(settings: Settings) -> None:
+    """Log only what is worth reading, unless the user has chosen a level."""
+    if settings.getpriority("LOG_LEVEL") == SETTINGS_PRIORITIES["default"]:
+        settings.set("LOG_LEVEL", "INFO" if settings["LOG_FILE"] else "WARNING", "command")
+        for name in _WORDY_LOGGERS:  # a filter, since Scrapy resets their levels
+            logging.getLogger(name).addFilter(lambda record: record.levelno > logging.INFO)
+
+
+def run_to_its_end(process: CrawlerProcessBase, crawler: Crawler, /, **arguments: object) -> None:
+    """Raises what kept the spider from starting."""
+    task = process.crawl(crawler, **arguments)
+    process.start()
+    if isinstance(task, asyncio.Task) and task.done() and not task.cancelled():
+        task.result()
 
 
 def _ended_well(crawler: Crawler) -> bool:

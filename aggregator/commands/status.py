@@ -1,10 +1,14 @@
 import argparse
 import json
+from typing import TYPE_CHECKING
 
 from scrapy.commands import ScrapyCommand
 
 from aggregator.commands.base import ClearErrors, refuse_arguments
-from aggregator.strings import one_line
+from aggregator.strings import one_line, plural
+
+if TYPE_CHECKING:
+    from aggregator.store.status import Status
 
 
 class Command(ClearErrors, ScrapyCommand):
@@ -24,9 +28,13 @@ class Command(ClearErrors, ScrapyCommand):
             print(json.dumps(now, ensure_ascii=False))
             return
         rows = [
-            (now["listed"], f"listed under {now['topics']:,} topics", ""),
+            (now["listed"], f"listed under {plural(now['topics'], 'topic')}", ""),
             (now["starred"], "", "starred"),
             (now["hidden"], "", "hidden"),
+            (now["held"], "", "held, having turned into something else"),
+            (now["failing"], "", "could not be read at the last visit"),
+            (now["candidates"], "", "candidates, not published unless approved"),
+            *(_member_rows(now) if now["members"] else ()),
             (now["queued"] + now["further_out"], "queued", ""),
             (now["further_out"], "", "beyond the last run's depth"),
             (now["skipped"], "skipped", ""),
@@ -37,6 +45,22 @@ class Command(ClearErrors, ScrapyCommand):
         for count, heading, detail in rows:
             if heading or count:
                 print(f"{count:>9,} {heading}" if heading else f"{count:>13,} {one_line(detail)}")
-        to_go = f", with {now['remaining']:,} sites to go" if now["remaining"] else ""
         if now["crawl"] != "none":
-            print(f"The crawl is {now['crawl']}{'' if now['crawl'] == 'finished' else to_go}.")
+            print(f"The crawl is {now['crawl']}{_what_is_left(now)}.")
+
+
+def _member_rows(now: "Status") -> list[tuple[int, str, str]]:
+    return [
+        (now["published"], "published", ""),
+        (now["members"], "members", ""),
+        (now["members_unlisted"], "", "not listed"),
+    ]
+
+
+def _what_is_left(now: "Status") -> str:
+    if now["crawl"] == "finished":
+        further = plural(now["further_out"], "site")
+        return f" as far as its depth, with {further} further out" if now["further_out"] else ""
+    if now["remaining"] == 0 and now["crawl"] == "stopped":
+        return f" at its max_sites, with {plural(now['queued'], 'site')} still queued"
+    return f", with {plural(now['remaining'], 'site')} to go" if now["remaining"] else ""

@@ -8,9 +8,12 @@ from aggregator.store.db.database import Database
 from aggregator.store.directory import topics
 from aggregator.store.queue import runs
 from aggregator.store.queue.frontier import Beginning, Frontier
+from aggregator.store.queue.membership import ListChanges
+from aggregator.store.queue.merging import is_listed
 from aggregator.store.queue.reach import Dropped
-from aggregator.store.status import Counts, count_shells
+from aggregator.store.status import Counts, Keeping, count_keeping, count_shells, has_run_out
 from aggregator.strings import plural
+from aggregator.system import program
 
 _TOP_TOPICS = 8
 _SEEDS_SHOWN = 3
@@ -48,7 +51,12 @@ def summary(
         f"{plural(done.newly_listed, 'new site')}{revisits}. "
         f"In all: {counts.listed:,} listed, {counts.queued:,} queued, {counts.skipped:,} skipped."
     ]
-    lines += [f"Seed left out: {seed}" for seed in done.seeds_skipped[:_SEEDS_SHOWN]]
+    if completed and has_run_out(db, frontier.run, counts):
+        lines.append(f"Stopped at max_sites, with {plural(counts.queued, 'site')} still queued.")
+    lines += _failed_seed_lines(db, done.seeds_skipped)
+    if frontier.list_changes:
+        lines += _list_lines(frontier.list_changes)
+    lines += _keeping_lines(count_keeping(db))
     lines += _dropped_lines(frontier.dropped)
     if done.not_blogs:
         lines.append(
@@ -79,6 +87,55 @@ def next_step(db: Database, frontier: Frontier, counts: Counts, again: str) -> s
             f"{again} -a depth={frontier.run.depth + 1}"
         )
     return f"No site is left. To continue from another: {again} -a seeds=ADDRESS"
+
+
+def _failed_seed_lines(db: Database, failures: Sequence[str]) -> Iterator[str]:
+    """Each failure is a domain and a reason."""
+    kept: list[str] = []
+    left_out: list[str] = []
+    for domain, failure in {text.partition(": ")[0]: text for text in failures}.items():
+        (kept if is_listed(db, domain) else left_out).append(failure)
+    for heading, seeds, where in (
+        ("Seed left out", left_out, "skipped.jsonl has them all"),
+        ("Seed not read, but its record is kept", kept, "sites.jsonl has the status of each"),
+    ):
+        yield from (f"{heading}: {seed}" for seed in seeds[:_SEEDS_SHOWN])
+        if (more := len(seeds) - _SEEDS_SHOWN) > 0:
+            yield f"  and {more:,} more, {len(seeds):,} in all: {where}."
+
+
+def _list_lines(changes: ListChanges) -> Iterator[str]:
+    yield (
+        f"{plural(changes.total, 'member')}: "
+        f"{len(changes.added):,} added, {len(changes.removed):,} ended."
+    )
+    if changes.removed:
+        yield f"No longer on the list: {_first_of(changes.removed)}"
+    if changes.spared:
+        yield f"Still members, since a bad line seems to name them: {_first_of(changes.spared)}"
+
+
+def _keeping_lines(now: Keeping) -> Iterator[str]:
+    if now.members_unlisted:
+        yield (
+            f"Members not listed: {now.members_unlisted:,} of {now.members:,}. "
+            f"To see why: {program()} health"
+        )
+    if now.failing:
+        yield (
+            f"Listed with an older record, since the last visit gave none: "
+            f"{plural(now.failing, 'site')}. Each has its `status` in sites.jsonl."
+        )
+    if now.held:
+        yield (
+            f"Held and not published, having turned into something else: "
+            f"{plural(now.held, 'site')}. To see which: {program()} changes"
+        )
+    if now.candidates:
+        yield (
+            f"{plural(now.candidates, 'candidate')}, not published unless you approve: "
+            f"{program()} candidates"
+        )
 
 
 def _dropped_lines(dropped: Dropped) -> Iterator[str]:
