@@ -45,7 +45,7 @@ def own_sites(db: Database) -> list[OwnSite]:
     rows = [(m.site, m.domain, m.place) for m in members.load(db)] or db.rows(seeds)
     moved, hidden = destinations(db), HiddenNames(db)
     return [
-        OwnSite(site, domain, moved.get(place, place))
+        OwnSite(site, domain, moved.get(place) or place)
         for site, domain, place in rows
         if domain not in hidden
     ]
@@ -85,7 +85,8 @@ def _health_of(db: Database, site: int, place: int, domain: str) -> Health:
     own, there = _stored_health(db, site), _stored_health(db, place)
     if site == place or db.value("SELECT 1 FROM sites WHERE id = ? AND reason IS NULL", site):
         return there  # it has not moved, or is a section of that site
-    detail = "; ".join(filter(None, [f"now at {domain}", there.detail]))
+    move = own.detail if own.detail.startswith(f"now at {domain}") else f"now at {domain}"
+    detail = "; ".join(filter(None, [move, there.detail]))
     if there.status in ("ok", "dormant"):
         return Health("moved", own.since, detail)
     return there._replace(detail=detail)

@@ -11,7 +11,7 @@ _NAME = re.compile(r"[\w-]+(?:\.[\w-]+)+(?::\d+)?(?:/[^\s,;()]*[^\s,;():.])?")
 class HiddenNames:
     def __init__(self, db: Database) -> None:
         query = "SELECT id, domain FROM sites JOIN curation ON site = id WHERE hidden = 1"
-        hidden = dict(db.rows(query))
+        hidden: dict[int, str] = dict(db.rows(query))
         self._names = set(hidden.values())
         for former, site in destinations(db).items() if hidden else ():
             if site in hidden:

@@ -1,10 +1,9 @@
 """The queue of a health check. It is kept in memory, so the stored crawl's stays as it is."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
 
 from aggregator.models.answers import Answer
 from aggregator.models.options import Rules
@@ -156,10 +155,12 @@ class CheckRecorder(Recorder):
 
 
 class _FrozenGraph(Graph):
-    def set_links(self, site: int, links: Sequence[Url], *more: Any, **named: Any) -> None:
+    def set_links(
+        self, site: int, links: Sequence[Url], roles: Mapping[str, str] | None = None
+    ) -> None:
         """Links can be lost, but none is followed."""
         if not links:
-            super().set_links(site, links, *more, **named)
+            super().set_links(site, links)
 
 
 class _Unconfirmed(Unconfirmed):
