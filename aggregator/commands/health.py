@@ -41,14 +41,14 @@ class Command(ClearErrors, ScrapyCommand):
         if opts.me is not None and not (me := parse_typed_url(opts.me.strip())):
             raise InputError(f"--me: {opts.me!r} is not an address")
         with self.database() as db:
-            sites = checkups.own_sites(db)
+            sites = {id_ for own in checkups.own_sites(db) for id_ in (own.id, own.place)}
         if not sites:
             raise InputError(
                 "there are no members or seeds of yours to check. "
                 f"First run: {program()} crawl domains -a members=FILE"
             )
         with redirect_stdout(sys.stderr):  # a user's pipeline may print
-            visits = self._visit(sorted({s.id for s in sites} | {s.place for s in sites}))
+            visits = self._visit(sorted(sites))
         with self.database(writes=False, exports=False) as db:
             found = list(checkups.after_visits(db, sites, visits.read, me))
         if opts.json:

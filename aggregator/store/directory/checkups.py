@@ -1,6 +1,6 @@
 """How each member is doing, under the name that the list has for it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from aggregator.models.health import Health, Status
@@ -52,20 +52,21 @@ def own_sites(db: Database) -> list[OwnSite]:
 
 
 def after_visits(
-    db: Database, sites: Sequence[OwnSite], reads: Mapping[int, Read], me: Url | None
+    db: Database, asked: Collection[int], reads: Mapping[int, Read], me: Url | None
 ) -> Iterator[Checkup]:
-    """`reads` has what was found just now, on each site that could be read."""
-    moved, hidden = destinations(db), HiddenNames(db)
+    """`reads` has what was found just now, on those of the `asked` sites that could be read."""
+    hidden = HiddenNames(db)
     test = LinkBackTest(db, me) if me else None
-    for site in sites:
-        place = moved.get(site.id) or moved.get(site.place, site.place)
+    for site in own_sites(db):
+        if site.id not in asked and site.place not in reads:  # a crawl has added it meanwhile
+            continue
         ((domain, last_posted),) = db.rows(
             "SELECT domain, last_posted FROM sites LEFT JOIN listings ON site = id WHERE id = ?",
-            place,
+            site.place,
         )
-        if site.domain in hidden or domain in hidden:
+        if domain in hidden:
             continue
-        found, read = _health_of(db, site.id, place, domain), reads.get(place)
+        found, read = _health_of(db, site.id, site.place, domain), reads.get(site.place)
         feed = read.feed_trouble if read else ""
         details = filter(None, [found.detail, feed and f"broken feed: {feed}"])
         yield Checkup(
@@ -83,8 +84,9 @@ def after_visits(
 def _health_of(db: Database, site: int, place: int, domain: str) -> Health:
     """Trouble at a site's new place matters more than the move."""
     own, there = _stored_health(db, site), _stored_health(db, place)
-    if site == place or db.value("SELECT 1 FROM sites WHERE id = ? AND reason IS NULL", site):
-        return there  # it has not moved, or is a section of that site
+    is_section = "SELECT 1 FROM sites WHERE id = ? AND reason IS NULL AND moved_to IS NOT NULL"
+    if site == place or db.value(is_section, site):
+        return there
     move = own.detail if own.detail.startswith(f"now at {domain}") else f"now at {domain}"
     detail = "; ".join(filter(None, [move, there.detail]))
     if there.status in ("ok", "dormant"):

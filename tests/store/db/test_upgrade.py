@@ -62,7 +62,9 @@ def assert_file_says_no_less(project, name):
 
 def assert_everything_is_found(project, dump):
     answers = json.loads((FOLDER / "answers.json").read_text("utf-8"))
-    assert {question: project.run(*question.split()).stdout for question in answers} == answers
+    given = {question: project.run(*question.split()).stdout for question in answers}
+    old_status, status = (json.loads(said.pop("status --json")) for said in (answers, given))
+    assert given == answers and {name: status[name] for name in old_status} == old_status
     for name in FORMATS:
         project.run("export", name)
     for path in (FOLDER / "output").rglob("[!.]*.*"):
