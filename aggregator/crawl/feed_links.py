@@ -95,6 +95,8 @@ class Candidate(NamedTuple):
     url: Url
     is_announced: bool = False
     """Whether the site says that this is its feed. Any other is tried only for want of one."""
+    is_listed: bool = False
+    """Whether the list of members gives it."""
 
 
 def announced_feeds(home: Page) -> list[Url]:
@@ -104,8 +106,10 @@ def announced_feeds(home: Page) -> list[Url]:
     return sorted(of_posts, key=lambda url: bool(_OF_A_LABEL.search(url.location)))
 
 
-def feed_candidates(home: Page, known: list[Url]) -> Iterator[Candidate]:
+def feed_candidates(home: Page, known: list[Url], listed: Url | None = None) -> Iterator[Candidate]:
     """Likeliest first. `known` are the feeds that worked on the last visit."""
+    if listed:
+        yield Candidate(listed, is_announced=True, is_listed=True)
     announced = [place for url in announced_feeds(home) for place in _places(url, home)]
     for url in sorted(announced, key=lambda url: url not in known[:1]):
         yield Candidate(url, is_announced=True)

@@ -5,14 +5,19 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from aggregator import limits
-from aggregator.crawl.feed_links import Candidate, are_formats_of_one_feed, feed_candidates
+from aggregator.crawl.feed_links import (
+    Candidate,
+    announced_feeds,
+    are_formats_of_one_feed,
+    feed_candidates,
+)
 from aggregator.crawl.links import Page
 from aggregator.crawl.post_links import is_of_comments, posts_of_feed
 from aggregator.crawl.reader import SiteReader, TurnedAway, address
 from aggregator.models.outcomes import Claim
 from aggregator.models.post import Post, last_posted, newest_first, post_key
 from aggregator.net.chains import is_transient
-from aggregator.net.messages import AskedToWait, Busy, FetchError, Ignored, UnknownHost
+from aggregator.net.messages import AskedToWait, Busy, FetchError, Ignored, Refused, UnknownHost
 from aggregator.store.directory.posts import Known
 from aggregator.urls import Url, parse_url
 
@@ -21,6 +26,8 @@ logger = logging.getLogger(__name__)
 _STALE_DAYS = 180  # behind another of the site's feeds
 _SPARE_SUMMARIES = 10  # for entries that turn out to be no posts, or pinned
 _POSTS_COMPARED = 5
+_LISTED = "listed feed"
+_NOT_READ = (AskedToWait, Busy, Ignored, Refused, TurnedAway)  # which says nothing of the feed
 
 
 @dataclass(slots=True)
@@ -38,11 +45,15 @@ class FeedFinder:
         self._known_urls = list(filter(None, map(parse_url, known.feeds)))
         self._feeds: list[WorkingFeed] = []
         self._gone: list[Url] = []
+        self._faults: dict[Url, str] = {}
+        self._has_announced_feed = False
+        self.trouble = ""
+        """After `find`, what is wrong with the feed that is listed, announced or known."""
 
     async def find(self) -> list[WorkingFeed]:
         """The main one first."""
         feeds, tried = self._feeds, set[Url]()
-        for candidate in feed_candidates(self._home, self._known_urls):
+        for candidate in feed_candidates(self._home, self._known_urls, self._claim.feed):
             url = candidate.url
             has_posts = any(feed.posts or not feed.is_fresh for feed in feeds)
             if has_posts and not candidate.is_announced:
@@ -50,14 +61,44 @@ class FeedFinder:
             if url in tried or (has_posts and self._is_another_format(url)):
                 continue
             tried.add(url)
-            if (feed := await self._try(candidate)) and not self._is_twin(feed):
-                is_main = bool(feeds) and _supersedes(feed, feeds[0])
+            feed = await self._try(candidate)
+            if feed and candidate.is_announced and url not in self._faults:
+                self._has_announced_feed = True
+            if feed and not self._is_twin(feed):
+                is_main = bool(feeds) and self._supersedes(feed, feeds[0])
                 feeds.insert(0 if is_main else len(feeds), feed)
             if len(feeds) == limits.FEEDS_PER_SITE or len(tried) == limits.FEEDS_TRIED:
                 break
-        if not feeds:  # one may be back while the home page is unchanged
+        self.trouble = self._trouble()
+        # A feed may be back while the home page is unchanged.
+        if not feeds:
             self._reader.validators.update({address(url): {} for url in self._gone})
+        if self.trouble:
+            to_ask = self._faults or [self._home.url]
+            self._reader.validators.update({address(url): {} for url in to_ask})
         return feeds
+
+    def _trouble(self) -> str:
+        if (listed := self._claim.feed) in self._faults:
+            return f"{_LISTED} {listed}: {self._faults[listed]}"
+        if self._has_announced_feed:
+            return ""
+        announced = announced_feeds(self._home)
+        working = {feed.url for feed in self._feeds}.difference(self._faults)
+        for url in sorted(self._faults, key=lambda url: url not in announced):
+            if url in announced or not working:
+                return f"feed {url}: {self._faults[url]}"
+        # A feed that the site never announced is not known any more once it has failed.
+        before = self._known.feed_trouble
+        return "" if working or before.startswith(_LISTED) else before
+
+    def _supersedes(self, feed: WorkingFeed, main: WorkingFeed) -> bool:
+        if not main.posts:
+            return main.is_fresh and bool(feed.posts)
+        ours, theirs = last_posted(feed.posts), last_posted(main.posts)
+        if main.url == self._claim.feed or not (ours and theirs):
+            return False
+        return (date.fromisoformat(ours) - date.fromisoformat(theirs)).days > _STALE_DAYS
 
     async def _try(self, candidate: Candidate) -> WorkingFeed | None:
         url, known = candidate.url, self._known_urls
@@ -72,6 +113,11 @@ class FeedFinder:
             )
         except FetchError as error:
             logger.debug("No feed at %s: %s", url, error)
+            if isinstance(error, _NOT_READ):
+                if candidate.is_listed:
+                    self._faults[url] = f"couldn't check: {error}"
+            elif candidate.is_announced or url in known:
+                self._faults[url] = str(error)
             if _may_pass(error):
                 self._reader.validators[address(url)] = {}  # so that the next visit asks again
                 return as_before if url in known else None
@@ -82,9 +128,11 @@ class FeedFinder:
             return as_before
         posts = newest_first(posts_of_feed(feed, source, self._home, self._claim.domain))
         if is_of_comments(feed):
+            if candidate.is_listed:
+                self._faults[url] = "a feed of comments"
             return None
         site = self._claim.domain
-        if url.belongs_to(site):
+        if candidate.is_listed or url.belongs_to(site):
             return WorkingFeed(url, posts)
         own = [post for post in posts if _leads_to(site, post["url"])]
         if not (own or candidate.is_announced or _leads_to(site, feed.link)):
@@ -113,12 +161,3 @@ def _may_pass(error: FetchError) -> bool:
     if isinstance(error, UnknownHost):
         return error.is_temporary
     return is_transient(error) or isinstance(error, AskedToWait | Busy | TurnedAway | Ignored)
-
-
-def _supersedes(feed: WorkingFeed, main: WorkingFeed) -> bool:
-    if not main.posts:
-        return main.is_fresh and bool(feed.posts)
-    ours, theirs = last_posted(feed.posts), last_posted(main.posts)
-    if not (ours and theirs):
-        return False
-    return (date.fromisoformat(ours) - date.fromisoformat(theirs)).days > _STALE_DAYS

@@ -1,13 +1,15 @@
-"""Friends who are not in plain sight: loaded by a script, or listed on the About page."""
+"""A blog's friends: in its list or blogroll, loaded by a script, or on the About page."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from aggregator.crawl.links import Page
 from aggregator.models.options import Rules
 from aggregator.net.messages import Reply
-from aggregator.text.document import Zone
+from aggregator.text.document import OutLink, Region, Zone
 from aggregator.urls import Url, family_of
 
 _A_LIST_OF_FRIENDS = 5
@@ -66,11 +68,51 @@ def named_friends(page: Page, home: Page | None = None) -> list[Friend]:
 
     Give the blog's `home` page if that has named `page` as its friend-links page.
     """
-    names = {
-        url.likely_home: text for href, text in page.document.anchors if (url := page.resolve(href))
-    }
-    shared = home.other_sites if home else ()
-    return [Friend(url, names.get(url, "")) for url in page.other_sites if url not in shared]
+    if home or page.is_friends_page():
+        return friends_in_list(page, home)
+    return friends_in_blogrolls(page, in_posts=not page.url.is_home)
+
+
+def friends_in_blogrolls(page: Page, *, in_posts: bool) -> list[Friend]:
+    """With `in_posts`, also those in the page's article, which is what an About page is."""
+    links = [
+        link
+        for link in page.document.out_links
+        if link.region is Region.BLOGROLL and (in_posts or not link.is_in_post)
+    ]
+    return _friends(page.targets(links)) if links else []
+
+
+def friends_in_list(page: Page, home: Page | None) -> list[Friend]:
+    """Those of a friend-links page, without the menus and footers that it shares with `home`."""
+    shared = Counter(home.document.out_links if home else ())
+    links = []
+    for link in reversed(page.document.out_links):  # a footer comes last
+        if link.region is Region.CONTENT and shared[link] and not link.is_in_post:
+            shared[link] -= 1
+        elif link.region in (Region.BLOGROLL, Region.CONTENT):
+            links.append(link)
+        elif link.region is Region.CHROME and link.is_in_post and not shared[link]:
+            links.append(link)  # a list may be styled as a menu
+    targets = page.targets(reversed(links))
+    if not _speaks_of_friends(f"{page.document.title}\n{_own_text(page, home or page)}".lower()):
+        # A page named Links may hold the week's reading, and that is articles.
+        targets = (target for target in targets if _is_front_page(target[1]))
+    return _friends(targets)
+
+
+def _is_front_page(url: Url) -> bool:
+    return url.path.rstrip("/") == url.likely_home.path.rstrip("/")
+
+
+def _friends(targets: Iterable[tuple[OutLink, Url]]) -> list[Friend]:
+    """A card may link to a site twice, by a picture and by its name."""
+    friends: dict[str, Friend] = {}
+    for link, url in targets:
+        known = friends.get(url.likely_site)
+        if not (known and known.name):
+            friends[url.likely_site] = Friend(url.likely_home, link.name)
+    return list(friends.values())
 
 
 def has_friends_to_load(page: Page, reply: Reply, home: Page, rules: Rules) -> bool:

@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Self
@@ -11,9 +11,9 @@ from urllib.parse import unquote
 from aggregator import limits
 from aggregator.net.messages import BadPage, Reply, media_type
 from aggregator.strings import one_line
-from aggregator.text.document import Document, Zone
+from aggregator.text.document import Document, OutLink, Region, Zone
 from aggregator.text.lexicon import simplified
-from aggregator.text.markup import parse_html
+from aggregator.text.markup import HINT_OF_AN_ADDRESS, MAY_LEAVE_THE_SITE, parse_html
 from aggregator.text.spam import are_planted, is_spam_link, spam_reason
 from aggregator.urls import Url, is_web_host, parse_url
 
@@ -28,7 +28,6 @@ _DOWNLOAD = re.compile(
     r"\.(?:pdf|zip|rar|7z|gz|xz|exe|dmg|apk|iso|docx?|xlsx?|pptx?|xml|rss|atom|json|txt)$",
     re.IGNORECASE,
 )
-_MAY_LEAVE_THE_SITE = re.compile(r"//|\\|:|%2f|~|%7e|ahr0c|url=|goto=|target=")
 _ORIGIN = re.compile(r"(?:https?:)?//[\w.:-]+/|")
 _WRAPPED = re.compile(
     r"[?&](?:(?:url|u|q|to|go|goto|golink|link|target|dest|jump|redirect(?:_?(?:url|to))?)=)?"
@@ -43,7 +42,6 @@ _WRITTEN_OUT = re.compile(
     r"|(?<![\w@./-])(?:www\.[\w.-]+|(?:[a-z0-9-]{1,63}\.){1,4}(?:com|org|cn|github\.io)(?![\w@(-]|\.\w))",
     re.ASCII,
 )
-_HINT_OF_AN_ADDRESS = re.compile(r"://|www\.|\.(?:com|org|cn|github)")
 
 _FRIENDS_NAME = re.compile(
     r"友链|友情[链连]接|友邻|^(?:我的)?(?:朋友|好友|友人|邻居|小?伙伴)(?:们|帐|录)?$|^[链连][接结]$"
@@ -84,7 +82,7 @@ class Page:
     def _unfolded(self) -> Iterator[tuple[str, str]]:
         """The folded links that count: to the site's own pages, and to friends in closed tabs."""
         document = self.document
-        has_friends = self._is_friends_page()
+        has_friends = self.is_friends_page()
         is_blank = not (document.anchors or document.text)
         for part, anchors in document.folded.items():
             honest = [anchor for anchor in anchors if not is_spam_link(anchor[1])]
@@ -97,10 +95,14 @@ class Page:
             is_the_page = document.has_scripts and (
                 is_blank or len(own) >= max(_LEAST_OWN_LINKS, len(anchors) / 2)
             )
-            is_open = (part.is_tab and has_friends) or (part.has_handle and is_the_page)
+            is_open = (
+                part.is_blogroll
+                or (part.is_tab and has_friends)
+                or (part.has_handle and is_the_page)
+            )
             yield from honest if is_open and not are_planted([text for _, text in anchors]) else own
 
-    def _is_friends_page(self) -> bool:
+    def is_friends_page(self) -> bool:
         # A heading on a home page names only a corner of it.
         zones = (Zone.TITLE,) if self.url.is_home else (Zone.TITLE, Zone.HEADING)
         return bool(_FRIENDS_PATH.search(unquote(self.url.path))) or any(
@@ -115,25 +117,47 @@ class Page:
 
     def with_links_found(self) -> Self:
         """Do now the work that would be done on demand."""
-        _ = self.other_sites, self.friends_pages
+        _ = self.other_sites, self.commenters, self.friends_pages
         return self
 
     @cached_property
     def other_sites(self) -> list[Url]:
         """The likely home page of each."""
-        homes = dict.fromkeys(url.likely_home for url in self._links_out())
+        links = self._links_out([*self._hrefs, *self._written_out()])
+        homes = dict.fromkeys(url.likely_home for url in links)
         return list(homes)[: limits.LINKS_PER_SITE]
 
-    def _links_out(self) -> Iterator[Url]:
+    @cached_property
+    def commenters(self) -> set[str]:
+        """The likely sites that it links to only in comments."""
+        links, said = self.document.out_links, self.document.comment_text
+        in_comments = {link.href for link in links if link.region is Region.COMMENT}
+        if not (in_comments or said):
+            return set()
+        in_comments -= {link.href for link in links if link.region is not Region.COMMENT}
+        own = [href for href in self._hrefs if href not in in_comments]
+        said += " ".join(in_comments)
+        own += [text for text in self._written_out() if text.partition("://")[2] not in said]
+        linked = {url.likely_site for url in self._links_out(own)}
+        return {url.likely_site for url in self.other_sites} - linked
+
+    def targets(self, links: Iterable[OutLink]) -> Iterator[tuple[OutLink, Url]]:
+        """Where each leads, if a reader can follow it to another site."""
+        seen = set(self._hrefs)
+        for link in links:
+            if link.href in seen:
+                yield from ((link, url) for url in self._links_out([link.href]))
+
+    def _links_out(self, hrefs: list[str]) -> Iterator[Url]:
         if not self._may_be_followed:
             return
         own = self.url.site
         # Most links are to its own site, and need not be parsed.
         is_whole_host = "/" not in own and not self.url.is_on_platform
         met = {""} if self._base_is_here and is_whole_host else set()
-        for href in dict.fromkeys([*self._hrefs, *self._written_out()]):
+        for href in dict.fromkeys(hrefs):
             origin = _ORIGIN.match(href)[0]  # type: ignore[index]
-            if origin in met and not _MAY_LEAVE_THE_SITE.search(href[len(origin) :].lower()):
+            if origin in met and not MAY_LEAVE_THE_SITE.search(href[len(origin) :].lower()):
                 continue
             if (url := self.resolve(href)) is None:
                 continue
@@ -182,7 +206,7 @@ class Page:
 
     def _written_out(self) -> Iterator[str]:
         for line in self.document.text.split("\n"):
-            if ("." in line or "://" in line) and _HINT_OF_AN_ADDRESS.search(line):
+            if ("." in line or "://" in line) and HINT_OF_AN_ADDRESS.search(line):
                 for address in _WRITTEN_OUT.findall(line):
                     address = address.rstrip(".,;:!?")
                     yield address if "://" in address else f"https://{address}"
@@ -222,7 +246,7 @@ def to_page(reply: Reply) -> Page:
     markup = reply.text()
     if markup.count("\0", 0, 1000) > 10:
         raise BadPage("not a web page: binary data")
-    document = parse_html(markup)
+    document = parse_html(markup, home=str(reply.url.home))
     for line in reply.headers.get("x-robots-tag", "").lower().splitlines():
         if not _FOR_ANOTHER_ROBOT.match(line):
             document.robots += "," + line.replace("aggregator:", "")

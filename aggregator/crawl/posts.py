@@ -32,6 +32,14 @@ class Writing:
     """Newest first, with those that are stored."""
     passages: list[Passage] = field(default_factory=list)
     """What the posts and the tag page add to the site's text."""
+    feed_trouble: str = ""
+
+
+def has_new_feed(claim: Claim, context: VisitContext) -> bool:
+    """Whether the list of members gives a feed that the last visit did not go by."""
+    if not (claim.feed and claim.validators and context.recall):
+        return False
+    return context.recall(claim.id).feeds[:1] != [str(claim.feed)]
 
 
 async def read_writing(
@@ -39,13 +47,15 @@ async def read_writing(
 ) -> Writing:
     known = context.recall(claim.id) if claim.is_revisit and context.recall else Known()
     if not claim.posts:
-        announced = announced_feeds(home)[: limits.FEEDS_PER_SITE]
-        return Writing(list(map(str, announced)) or known.feeds, known.posts, known.passages)
+        named = dict.fromkeys(map(str, filter(None, [claim.feed, *announced_feeds(home)])))
+        urls = list(named)[: limits.FEEDS_PER_SITE] or known.feeds
+        return Writing(urls, known.posts, known.passages, known.feed_trouble)
 
     async def read_lists(url: Url) -> Page | None:
         return reader.lists_at(url) or await try_page(url)
 
-    feeds = await FeedFinder(home, claim, reader, known).find()
+    finder = FeedFinder(home, claim, reader, known)
+    feeds = await finder.find()
     in_feed = feeds[0].posts if feeds else []
     on_pages = await _posts_on_pages(home, in_feed, claim, read_lists)
     found = _together(in_feed, on_pages)
@@ -60,7 +70,7 @@ async def read_writing(
         news = [p for p in posts if post_key(p) not in stored and p["title"] not in titles]
         passages = [*_passages(news, claim.posts), *passages]
     passages += await read_tag_page(home, posts, read_lists)
-    return Writing([str(feed.url) for feed in feeds], posts, passages)
+    return Writing([str(feed.url) for feed in feeds], posts, passages, finder.trouble)
 
 
 async def _posts_on_pages(

@@ -369,6 +369,12 @@ def _merge(outer: Document, frame: Page) -> None:
     outer.description = outer.description or inner.description
     outer.robots += inner.robots
     outer.passages += [passage for passage in inner.passages if passage[0] not in has]
+    outer.comment_text += inner.comment_text
+    outer.out_links += [
+        link._replace(href=str(url))
+        for link in inner.out_links
+        if (url := frame.resolve(link.href))
+    ]
     outer.anchors += [
         (str(url), text) for href, text in inner.anchors if (url := frame.resolve(href))
     ]

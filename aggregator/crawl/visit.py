@@ -1,15 +1,23 @@
 """One visit to one site."""
 
-from collections.abc import Callable, MutableMapping
+from collections.abc import Callable, Iterable, MutableMapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from aggregator import limits
-from aggregator.crawl.friends import about_page, is_blogroll, lists_friends
+from aggregator.crawl.friends import (
+    Friend,
+    about_page,
+    friends_in_blogrolls,
+    friends_in_list,
+    is_blogroll,
+    lists_friends,
+)
 from aggregator.crawl.front_page import FrontPageFinder
 from aggregator.crawl.journal import Journal
 from aggregator.crawl.kind import kind_of
 from aggregator.crawl.links import Page
-from aggregator.crawl.posts import Writing, read_writing
+from aggregator.crawl.posts import Writing, has_new_feed, read_writing
 from aggregator.crawl.reader import Elsewhere, SiteReader, TurnedAway, VisitContext, address
 from aggregator.crawl.session_ids import without_session_id
 from aggregator.crawl.takeover import TakenOver, TakeoverWatch
@@ -39,6 +47,7 @@ from aggregator.text.document import HEAD_ZONES, Document, Passage, Zone
 from aggregator.text.notices import objection_to
 from aggregator.urls import Url
 
+_ROLES = ("comment", "plain", "friend")  # of several links to one site, the later role counts
 _FRIENDS_PAGES_TRIED = 2
 _MOST_FAILURES_IN_A_ROW = 10
 
@@ -56,6 +65,8 @@ class _Reading(NamedTuple):
 
 class Visit:
     def __init__(self, claim: Claim, context: VisitContext, on_stall: Callable[[], None]) -> None:
+        if has_new_feed(claim, context):
+            claim = replace(claim, validators={})
         self._claim, self._context = claim, context
         self._reader = SiteReader(context, claim.domain)
         self._journal = Journal(claim, context.checkpoints)
@@ -63,6 +74,7 @@ class Visit:
         self._checkpoints = context.checkpoints
         self._watch: TakeoverWatch | None = None
         self._links: MutableMapping[str, Url] = {}
+        self._roles: MutableMapping[str, str] = {}
         self._pages: MutableMapping[str, _Reading] = {}
         self._spare_pages: MutableMapping[str, str] = {}  # the titles of those with nothing new
         self._missed_pages: MutableMapping[str, bool] = {}
@@ -112,6 +124,7 @@ class Visit:
             await self._read_many_pages(home)
         else:
             self._take(home, with_text=True, is_home=True)
+        self._take_friends(friends_in_blogrolls(home, in_posts=False))
         writing = Writing()
         if is_wanted:
             writing = await read_writing(
@@ -125,15 +138,25 @@ class Visit:
             await self._read_entries()
 
         links = list(self._links.values()) if self._claim.may_follow(kind) else []
+        roles = {site: role for site, role in self._roles.items() if role != "plain"}
         if unwanted and cause == "failure":  # a notice's noindex is not the blog's wish
-            return Skipped("asks not to be listed (noindex)", links, final=True, cause="unchecked")
+            reason = "asks not to be listed (noindex)"
+            return Skipped(reason, links, link_roles=roles, final=True, cause="unchecked")
         if reason:
-            return Skipped(reason, links, wants_browser=self._reader.wants_browser, cause=cause)
+            return Skipped(
+                reason,
+                links,
+                link_roles=roles,
+                wants_browser=self._reader.wants_browser,
+                cause=cause,
+            )
         passages = [passage for page in self._pages.values() for passage in page.passages]
         pages = [(url, page.title) for url, page in self._pages.items()]
         return Read(
             document=Document(document.title, document.description, passages + writing.passages),
             links=links,
+            link_roles=roles,
+            feed_trouble=writing.feed_trouble,
             fields={
                 "url": address(home.url),
                 "links": list(dict.fromkeys(url.site for url in self._links.values())),
@@ -158,6 +181,7 @@ class Visit:
             journal.table("home", {address(home.url): True})
         self._reader.keep_in(journal)
         self._links = journal.table("links", self._links, Url._make)
+        self._roles = journal.table("roles", self._roles)
         self._pages = journal.table("pages", self._pages, _Reading.from_json)
         self._spare_pages = journal.table("spare pages", self._spare_pages)
         self._missed_pages = journal.table("missed pages", self._missed_pages)
@@ -172,6 +196,7 @@ class Visit:
         walk = Walk(home, self._claim.domain, self._claim.pages, self._journal)
         friends_pages = home.friends_pages[:_FRIENDS_PAGES_TRIED]
         friends = {without_session_id(url).location for url in friends_pages}
+        about = about_page(home)
         while len(self._pages) < self._claim.pages and (url := walk.next_url()):
             if url.location in friends:
                 page = await self._try(url, friends_of=home)
@@ -184,6 +209,10 @@ class Visit:
                     self._take(page, with_text=with_text)
                 else:
                     self._take_links(page)
+                if url.location in friends:
+                    self._take_friends(friends_in_list(page, home))
+                elif about and url.location == about.location:
+                    self._take_friends(friends_in_blogrolls(page, in_posts=True))
                 if page.may_be_listed and worth is Worth.NOTHING_NEW:
                     self._spare_pages[address(page.url)] = _title(page)
             # A visit stopped in an outage or by a login page tries those pages again.
@@ -201,6 +230,7 @@ class Visit:
                 page = await self._try(url, friends_of=home)
             if page:
                 self._take_links(page)
+                self._take_friends(friends_in_list(page, home))
                 if self._claim.is_folder:
                     self._take_other_folders(page, home)
                 return page
@@ -223,12 +253,13 @@ class Visit:
         known |= {self._claim.domain, home.url.site}
         for url in friends.own_pages():
             if url.likely_site not in known and len(self._links) < limits.LINKS_PER_SITE:
-                self._add_link(url)
+                self._add_link(url, "friend")
 
     async def _read_about_page(self, home: Page) -> None:
         if (url := about_page(home)) and (page := await self._try(url)):
             if lists_friends(page, home):
                 self._take_links(page)
+                self._take_friends(friends_in_blogrolls(page, in_posts=True))
             await self._read_friends_page(page, most=1)
 
     async def _read_entries(self) -> None:
@@ -288,9 +319,15 @@ class Visit:
         for url in page.other_sites:
             if len(self._links) >= limits.LINKS_PER_SITE:
                 break
-            self._add_link(url)
+            is_comment = page.commenters and url.likely_site in page.commenters
+            self._add_link(url, "comment" if is_comment else "plain")
 
-    def _add_link(self, url: Url) -> None:
+    def _take_friends(self, friends: Iterable[Friend]) -> None:
+        for home, _ in friends:
+            if home.likely_site in self._links or len(self._links) < limits.LINKS_PER_SITE:
+                self._add_link(home, "friend")
+
+    def _add_link(self, url: Url, role: str = "plain") -> None:
         # The folders of a host that is kept out are of no interest.
         home = url.likely_home
         if not home.is_home and self._context.rules.exclusion(home.site):
@@ -298,6 +335,7 @@ class Visit:
         known = self._links.get(site := home.likely_site)
         if known is None or (known.port and not url.port):
             self._links[site] = home
+        self._roles[site] = max(role, self._roles.get(site, role), key=_ROLES.index)
 
 
 def _may_pass(error: FetchError) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from enum import IntEnum
+from enum import Enum, IntEnum, auto
 from typing import Literal, NamedTuple
 
 
@@ -44,6 +44,26 @@ class Entry(NamedTuple):
     tags: tuple[str, ...] = ()
 
 
+class Region(Enum):
+    """Where on a page a link stands."""
+
+    BLOGROLL = auto()
+    COMMENT = auto()
+    CREDIT = auto()  # sponsors, hosts, themes, badges and the author's own accounts
+    SENTENCE = auto()
+    CHROME = auto()
+    CONTENT = auto()
+
+
+class OutLink(NamedTuple):
+    """A link that may lead to another site."""
+
+    href: str
+    name: str
+    region: Region
+    is_in_post: bool
+
+
 @dataclass(slots=True, eq=False)
 class Folded:
     """A hidden part of a page that a click may open, such as a menu."""
@@ -52,6 +72,8 @@ class Folded:
     """Whether a script could find it, by a name or the like."""
     is_tab: bool = False
     """Whether the page has signs of a way to open it."""
+    is_blogroll: bool = False
+    """Whether it is a blogroll's dropdown, or what its "Show all" shows."""
 
     def __bool__(self) -> Literal[False]:
         return False
@@ -66,6 +88,10 @@ class Document:
     """The `href` and the text of each link that a reader sees."""
     folded: dict[Folded, list[tuple[str, str]]] = field(default_factory=dict)
     """The anchors of each folded part. Links that are hidden for good are nowhere."""
+    out_links: list[OutLink] = field(default_factory=list)
+    """Folded ones too."""
+    comment_text: str = ""
+    """What visitors wrote, if the page has an address in its text."""
     frames: list[str] = field(default_factory=list)
     pictures: int = 0
     """A checksum of its images' paths, which tells the pages of a photo blog apart."""

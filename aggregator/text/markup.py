@@ -15,6 +15,7 @@ from aggregator.text.head import by_script
 from aggregator.text.layout import Layout, Place, is_blank_link
 from aggregator.text.memo import Memo
 from aggregator.text.outline import BLOCK_GAP, SOFT_GAP, SOFT_GAP_IN_CHINESE, Link, Outline
+from aggregator.text.regions import Regions
 from aggregator.text.tag_cloud import most_used_tags
 from aggregator.text.tree import DEFUSED, FORMATTING, build_tree
 from aggregator.text.zones import Attributes
@@ -36,6 +37,9 @@ _SKIPPED = _UNSEEN - {"title", "svg", "iframe"}  # nothing is learnt from these 
 _LINKS = frozenset(("a", "area"))
 _PICTURES = frozenset(("img", "picture", "svg", "i"))
 _MOUNTS = frozenset(("app", "root", "__next", "__nuxt", "___gatsby", "app-root", "q-app"))
+MAY_LEAVE_THE_SITE = re.compile(r"//|\\|:|%2f|~|%7e|ahr0c|url=|goto=|target=")
+HINT_OF_AN_ADDRESS = re.compile(r"://|www\.|\.(?:com|org|cn|github)")
+_SCHEME = re.compile(r"^[a-z]+:")
 _PICTURES_SUMMED = 12
 _DEEPEST_MOUNT = 4
 _PLACEHOLDER_CHARS = 30
@@ -53,9 +57,12 @@ def _traits_of(name: str) -> tuple[str, str, bool, bool]:
 _traits = Memo(_traits_of, 1024)
 
 
-def parse_html(markup: str, *, with_entries: bool = True) -> Document:
-    """Finding its posts takes a third of the time, which one who wants only text can save."""
-    return _Reader(markup).read(with_entries)
+def parse_html(markup: str, *, with_entries: bool = True, home: str | None = None) -> Document:
+    """Finding its posts takes a third of the time, which one who wants only text can save.
+
+    No time is spent on placing the links that begin with `home`, the address of its site.
+    """
+    return _Reader(markup, home).read(with_entries)
 
 
 def _stylesheet(tree: LexborHTMLParser) -> str:
@@ -67,7 +74,9 @@ def _stylesheet(tree: LexborHTMLParser) -> str:
 
 
 class _Reader:
-    def __init__(self, markup: str) -> None:
+    def __init__(self, markup: str, home: str | None) -> None:
+        self._home = _SCHEME.sub("", home or "")
+        self._out_links: list[tuple[LexborNode, str, Place]] = []
         self._tree = build_tree(markup)
         self._document = Document()
         self._head = head.Head(self._document)
@@ -84,10 +93,17 @@ class _Reader:
         for part in self._document.folded:
             self._layout.examine(part)
         self._document.passages = self._head.conclude() + self._passages()
+        self._place_out_links()
         self._document.tags = most_used_tags(self._tree, self._document)
         if with_entries:
             self._document.entries = find_entries(self._outline, self._document)
         return self._document
+
+    def _place_out_links(self) -> None:
+        regions = Regions(self._outline)
+        self._document.out_links = [regions.out_link(*link) for link in self._out_links]
+        if HINT_OF_AN_ADDRESS.search(self._document.text):
+            self._document.comment_text = regions.comment_text(self._tree)
 
     def _read_scripts(self) -> None:
         """These come first, as they may hide what stands before them."""
@@ -201,6 +217,8 @@ class _Reader:
         if not text and is_blank_link(node, attrs):
             return
         anchor = (attrs["href"], text or attrs.get("title", ""))
+        if MAY_LEAVE_THE_SITE.search(_SCHEME.sub("", anchor[0]).removeprefix(self._home).lower()):
+            self._out_links.append((node, anchor[0], place))
         if type(place) is Zone:
             self._document.anchors.append(anchor)
             self._outline.links.append(Link(node, *anchor, place))
