@@ -8,11 +8,14 @@ from urllib.parse import quote
 
 from aiohttp import web
 
+from aggregator.errors import Message
 from aggregator.pages.templating import Paths, templates, translate
+from aggregator.strings import printable
 from aggregator.web.access import ACCESS, may_write
 from aggregator.web.storage import STORAGE
 
 LANGUAGE_COOKIE = "aggregator_language"
+YEAR = 365 * 86400
 _ACCEPTED = re.compile(r"(?:^|,)\s*(zh|en)\b[\w-]*\s*(?:;\s*q=([01](?:\.\d+)?))?")
 
 
@@ -21,6 +24,19 @@ def language_of(request: web.Request) -> str:
         return chosen
     accepted = _ACCEPTED.findall(request.headers.get("Accept-Language", "").lower())
     return str(max(accepted, key=lambda pair: float(pair[1] or 1), default=["en"])[0])
+
+
+def translated(request: web.Request, message: str) -> str:
+    """An error's message, in the visitor's language if there is a translation."""
+    language = language_of(request)
+    if isinstance(message, Message) and message.values:
+        values = {
+            name: translated(request, value) if isinstance(value, Message) else value
+            for name, value in message.values.items()
+        }
+        return printable(translate(language, message.template).format(**values))
+    is_plain = "|" not in message and "{n}" not in message  # the marks of a plural
+    return printable(translate(language, message) if is_plain else message)
 
 
 def site_path(domain: str, page: str = "site") -> str:

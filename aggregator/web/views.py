@@ -1,15 +1,16 @@
 """What each page shows, as plain data, so that the API gives exactly the same."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal
+from typing import Any
 
 from aggregator import limits
 from aggregator.arguments import as_flag, as_integer
-from aggregator.errors import InputError, suggest
+from aggregator.errors import InputError, Message, suggest
 from aggregator.models.narrowing import Narrowing
+from aggregator.models.site import Site
 from aggregator.store.db.database import Database
-from aggregator.store.directory import browse, curation, latest_posts, subjects, topics
-from aggregator.store.directory.lookup import NotListed, listed_site, standing
+from aggregator.store.directory import browse, latest_posts, subjects, topics
+from aggregator.store.directory.lookup import NotListed, listed_site
 from aggregator.store.directory.neighbours import Neighbours
 from aggregator.store.directory.posts import of_site as posts_of
 from aggregator.store.directory.search import find_posts, find_sites
@@ -30,13 +31,18 @@ _HEADLINES = 10
 _MOST_LINKS = 200
 
 
+def with_subject_names(view: View) -> View:
+    """The templates need them, and the API does not."""
+    return lambda db, asked: {**view(db, asked), "subject_names": subjects.names(db)}
+
+
 def _page(asked: Asked) -> tuple[int, int]:
     """Its number, and how many items come before it."""
     page = as_integer("page", asked.get("page", "1"), least=1)
     return page, (page - 1) * _PAGE
 
 
-def _paged(asked: Asked, name: str, fetch: Callable[[int, int], Sequence[object]]) -> Data:
+def paged(asked: Asked, name: str, fetch: Callable[[int, int], Sequence[object]]) -> Data:
     page, offset = _page(asked)
     found = fetch(_PAGE + 1, offset)
     return {name: found[:_PAGE], "page": page, "has_more": len(found) > _PAGE}
@@ -49,9 +55,8 @@ def _counted(some: list[topics.Topic]) -> list[Data]:
 def _narrowing(db: Database, asked: Asked) -> Narrowing:
     narrowing, known = Narrowing.parse(asked), subjects.names(db)
     if narrowing.subject and narrowing.subject not in known:
-        raise InputError(
-            f"unknown subject {narrowing.subject!r}; {suggest(narrowing.subject, known)}"
-        )
+        key, hint = narrowing.subject, suggest(narrowing.subject, known)
+        raise InputError(Message("unknown subject {key!r}; {hint}", key=key, hint=hint))
     return narrowing
 
 
@@ -60,13 +65,13 @@ def _offered(db: Database, whole: browse.SiteList, narrowing: Narrowing) -> Data
     return {"narrowing": narrowing.parameters, "facets": whole.facets(db).as_data()}
 
 
-def _site_list(db: Database, asked: Asked, whole: browse.SiteList) -> Data:
+def site_list(db: Database, asked: Asked, whole: browse.SiteList) -> Data:
     narrowing = _narrowing(db, asked)
     narrowed = whole.narrowed(narrowing)
     return {
         "total": narrowed.count(db),
         **_offered(db, whole, narrowing),
-        **_paged(asked, "sites", lambda *part: narrowed.sites(db, *part)),
+        **paged(asked, "sites", lambda *part: narrowed.sites(db, *part)),
     }
 
 
@@ -112,17 +117,17 @@ def posts(db: Database, asked: Asked) -> Data:
         "is_exact": total <= limits.LATEST_POSTS_COUNTED,
         "most_of_a_site": limits.LATEST_POSTS_PER_SITE,
         **_offered(db, browse.ALL, narrowing),
-        **_paged(asked, "posts", lambda *part: latest_posts.latest(db, narrowing, *part)),
+        **paged(asked, "posts", lambda *part: latest_posts.latest(db, narrowing, *part)),
     }
 
 
 def subject(db: Database, asked: Asked) -> Data:
     if not (named := subjects.names(db).get(asked["subject"])):
-        raise NotListed(f"there is no subject {asked['subject']!r}")
+        raise NotListed(Message("there is no subject {key!r}", key=asked["subject"]))
     return {
         "subject": named._asdict(),
         "posts": latest_posts.headlines(db, _narrowing(db, asked), _HEADLINES),
-        **_site_list(db, asked, browse.under_subject(named.key)),
+        **site_list(db, asked, browse.under_subject(named.key)),
     }
 
 
@@ -130,39 +135,50 @@ def topic(db: Database, asked: Asked) -> Data:
     key = topic_of(asked["word"])
     found = topics.count(db, key)
     if not found.sites:
-        raise NotListed(f"no site has the topic {asked['word']!r}")
+        raise NotListed(Message("no site has the topic {word!r}", word=asked["word"]))
     return {
         "word": found.word,
         "site_count": found.sites,
         "related": _counted(browse.related_topics(db, key, _RELATED_TOPICS)),
-        **_site_list(db, asked, browse.under_topic(key)),
+        **site_list(db, asked, browse.under_topic(key)),
     }
 
 
 def site(db: Database, asked: Asked) -> Data:
-    site, domain = listed_site(db, asked["domain"])
-    neighbours, is_hidden = Neighbours(db), curation.load(db, site).hidden
+    """For visitors. `keeper_views.site` fills in the rest."""
+    site, _ = listed_site(db, asked["domain"])
+    neighbours = Neighbours(db)
     return {
         "site": browse.in_order(db, [site])[0],
-        "hidden": is_hidden,
-        "posts": [] if is_hidden else posts_of(db, site),
-        "chain": standing(db, domain).chain,
+        "hidden": False,
+        "posts": posts_of(db, site),
+        "chain": [],
         "links_in": browse.in_order(db, neighbours.linking_to(site, _MOST_LINKS)),
         "links_out": browse.in_order(db, neighbours.linked_from(site, _MOST_LINKS)),
-        "links_unlisted": neighbours.unlisted_from(site, _MOST_LINKS),
+        "links_unlisted": [],
         "most_links": _MOST_LINKS,
         "similar": [other._asdict() for other in similar_sites(db, site, _FEW)],
     }
 
 
 def sites(db: Database, asked: Asked) -> Data:
-    return {"list": "all", **_site_list(db, asked, browse.ALL)}
+    return {"list": "all", **site_list(db, asked, browse.ALL)}
 
 
-def marked(db: Database, asked: Asked) -> Data:
-    mark: Literal["starred", "hidden"] = "hidden" if asked["mark"] == "hidden" else "starred"
-    return {"list": mark, **_site_list(db, asked, browse.marked(mark))}
+def starred(db: Database, asked: Asked) -> Data:
+    return {"list": "starred", **site_list(db, asked, browse.marked("starred"))}
+
+
+def last_read(db: Database) -> list[Site]:
+    return browse.LAST_READ.sites(db, _FEW)
 
 
 def progress(db: Database, asked: Asked) -> Data:
-    return {**status(db), "last_read": browse.LAST_READ.sites(db, _FEW)}
+    """For visitors, so it counts only what is shown."""
+    return {
+        "crawl": status(db)["crawl"],
+        "listed": browse.ALL.count(db),
+        "starred": browse.marked("starred").count(db),
+        "topics": topics.total(db),
+        "last_read": last_read(db),
+    }

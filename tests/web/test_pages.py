@@ -75,17 +75,16 @@ def test_curation_reaches_search_and_the_files(project, browser):
         page.goto("/site/a.test")
         button(page, "Star").press("Enter")
         expect(button(page, "Unstar")).to_be_focused()
-        page.get_by_label("Note").fill("worth rereading")
+        page.get_by_label("Note", exact=True).fill("worth rereading")
         button(page, "Save note").click()
-        page.wait_for_url("**#note")
+        page.wait_for_url("**#save-note")
         page.get_by_label("New topic").fill("C/C++")
         button(page, "Add").click()
         button(page, "Remove 摄影").click()
         expect(page.locator("#topics li a")).to_have_text(["C/C++"])
         link(page, "C/C++").click()
         expect(page.locator("article h3")).to_have_text(["a.test ★"])
-        page.goto("/search?q=rereading")
-        expect(page.locator("article h3")).to_have_text(["a.test ★"])
+        assert api(address, "/search?q=rereading")["hits"] == []
 
         page.goto("/site/a.test")
         link(page.locator("#links-out"), "blog.csdn.net/b").click()
@@ -212,7 +211,9 @@ def test_all_wording_is_translated():
     templates = "".join(path.read_text("utf-8") for path in folder.glob("templates/*.html"))
     used = {text for _, text in re.findall(r"""\bt\((["'])(.*?)\1""", templates)}
     used |= set(re.findall(r'option\("\w+", [^,]+, "(.*?)"', templates))
-    assert {"Search", "Any kind"} <= used
+    for source in (ROOT / "aggregator").rglob("*.py"):
+        used |= set(re.findall(r'\bMessage\(\s*"(.*?)"', source.read_text("utf-8")))
+    assert {"Search", "Any kind", "There is no such page."} <= used
     assert used <= set(json.loads((folder / "chinese.json").read_bytes()))
 
 
@@ -248,7 +249,7 @@ def test_a_shared_directory_is_read_only(project):
     with serving(project, "--allow-host", "blogs.test") as address:
         shown = ask(address, "/site/a.test", Host="blogs.test")
         assert shown.status == 200
-        assert "/curate" not in shown.text
+        assert 'method="post"' not in shown.text
         assert ask(address, "/api/curate", STAR, Authorization="Bearer ").status == 403
         assert ask(address, "/curate", "domain=a.test&action=star").status == 403
     assert project.sql("SELECT * FROM curation") == []
@@ -273,7 +274,6 @@ def test_the_token_allows_changes(project, browser):
         expect(page.get_by_role("status")).to_have_text("That is not the token.")
         page.get_by_label("Token").fill("sesame")
         button(page, "Unlock").click()
-        link(page, "a.test").first.click()
         button(page, "Unstar").click()
         expect(button(page, "Star")).to_be_visible()
 

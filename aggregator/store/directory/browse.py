@@ -2,21 +2,31 @@
 
 import json
 import random
+from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 from aggregator.models.facets import Facets
 from aggregator.models.narrowing import Narrowing
 from aggregator.models.site import Site
-from aggregator.store.db.database import Database
+from aggregator.store.db.database import Database, marks
 from aggregator.store.directory import listings
 from aggregator.store.directory.listings import count_shown
+from aggregator.store.directory.moves import destinations
 from aggregator.store.directory.narrowing import condition
 from aggregator.store.directory.topics import Topic
-from aggregator.store.directory.visibility import SHOWN
+from aggregator.store.directory.visibility import KEPT, SHOWN
+from aggregator.urls import covering_names, parse_typed_url
 
 _STARRED_FIRST = "coalesce(starred, 0) DESC"
 _SITES_ASKED_FOR_RELATED = 1000
+_NAMES_AT_ONCE = 1000
+_CURATED = "curation JOIN listings USING (site)"
+_IN_TROUBLE = (
+    "FROM sites LEFT JOIN listings ON listings.site = id LEFT JOIN curation ON curation.site = id"
+    f" WHERE (held = 1 OR status NOT IN ('ok', 'dormant')) AND {KEPT}"
+    " AND (listings.site IS NOT NULL OR member = 1 OR named > 0)"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,11 +71,71 @@ class SiteList:
 
 ALL = SiteList()
 LAST_READ = SiteList(order="fetched_at DESC, site DESC")
+STARRED_AND_KEPT = SiteList(_CURATED, f"starred = 1 AND {KEPT}")
 
 
 def marked(mark: Literal["starred", "hidden"]) -> SiteList:
-    where = "hidden = 1" if mark == "hidden" else "starred = 1 AND hidden = 0"
-    return SiteList("curation JOIN listings USING (site)", where)
+    return SiteList(_CURATED, "hidden = 1" if mark == "hidden" else f"starred = 1 AND {SHOWN}")
+
+
+class Troubled(NamedTuple):
+    domain: str
+    title: str | None
+    """None if it is not listed."""
+    status: str
+    since: str | None
+    detail: str
+    is_held: bool
+    is_accepted: bool
+    """Approved since it was held, and waiting for its next visit."""
+
+
+def in_trouble(db: Database, limit: int, offset: int = 0) -> list[Troubled]:
+    """Listed sites, members and seeds that are held or don't answer as before. Held ones first."""
+    rows = db.rows(
+        f"SELECT id, domain, status, status_since, status_detail, held, accepted {_IN_TROUBLE}"
+        " ORDER BY held DESC, status, domain LIMIT ? OFFSET ?",
+        *(limit, offset),
+    )
+    records = listings.records_of(db, [row[0] for row in rows])
+    titles = {site: record["title"] for site, record in records.items()}
+    return [
+        Troubled(domain, titles.get(site), status, since, detail, bool(held), bool(accepted))
+        for site, domain, status, since, detail, held, accepted in rows
+    ]
+
+
+def count_in_trouble(db: Database) -> int:
+    return int(db.value(f"SELECT count(*) {_IN_TROUBLE}"))
+
+
+def shown_among(db: Database, domains: Collection[str]) -> set[str]:
+    names, shown = list(domains), set[str]()
+    for start in range(0, len(names), _NAMES_AT_ONCE):
+        some = names[start : start + _NAMES_AT_ONCE]
+        query = f"SELECT domain FROM sites JOIN listings ON site = id WHERE {SHOWN}"
+        shown.update(row[0] for row in db.rows(f"{query} AND domain IN ({marks(some)})", *some))
+    return shown
+
+
+def shown_domain(db: Database, name: str) -> str | None:
+    """The shown site that `name` means or once meant, as if there were no other sites."""
+    url = parse_typed_url(name.strip())
+    names = [name, *filter(url.belongs_to, covering_names(url.exact_site))] if url else [name]
+    for domain in filter(str.isprintable, names):
+        site = db.value(
+            "SELECT id FROM sites LEFT JOIN curation ON site = id"
+            f" WHERE domain = ? AND held = 0 AND {KEPT}",
+            domain,
+        )
+        if site and (
+            shown := db.value(
+                f"SELECT domain FROM sites JOIN listings ON site = id WHERE id = ? AND {SHOWN}",
+                destinations(db, site).get(site, site),
+            )
+        ):
+            return str(shown)
+    return None
 
 
 def under_subject(key: str) -> SiteList:
