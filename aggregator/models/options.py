@@ -132,11 +132,17 @@ class Rules:
         for name in covering_names(site):
             if name in self.ignored:
                 return f"ignored ({name})"
-            if name in self.common_hosts and (name == site or not _is_on_a_platform_blog(site)):
+            if self._is_common_under(name, site):
                 return f"a common host ({name}), which is crawled only as a seed"
         if nth_in_family >= self.sites_per_domain:
             return f"its domain already has {self.sites_per_domain} sites in the crawl"
         return None
+
+    def is_common(self, site: str) -> bool:
+        return any(self._is_common_under(name, site) for name in covering_names(site))
+
+    def _is_common_under(self, name: str, site: str) -> bool:
+        return name in self.common_hosts and (name == site or not _is_on_a_platform_blog(site))
 
     @property
     def digest(self) -> str:

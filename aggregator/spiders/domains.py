@@ -16,6 +16,7 @@ from aggregator import config, system
 from aggregator.arguments import as_integer
 from aggregator.browser.renderer import Renderer
 from aggregator.crawl.helper import HelperProcess
+from aggregator.crawl.member_list import fetch_members
 from aggregator.crawl.reader import VisitContext
 from aggregator.crawl.report import announcement, next_step, summary
 from aggregator.crawl.scheduler import VisitScheduler
@@ -72,6 +73,7 @@ class DomainsSpider(GuardedSpider):
             has_spare_core=system.cores() >= 2 * self._options.workers,
         )
         self._seed_count = len({seed.likely_site for seed in self._options.seeds})
+        self._members_address = self._options.members_address
         for complaint in self._options.bad_seeds:
             self.say(f"warning: seeds: {complaint}")
         self._rules = config.rules(self.settings)
@@ -87,7 +89,8 @@ class DomainsSpider(GuardedSpider):
         connect(self._item_error, signals.item_error)
 
     def names_server(self, url: Url) -> bool:
-        return is_seed_server(self.db, url)
+        is_the_lists = self._members_address and url.has_server_of(self._members_address)
+        return is_the_lists or is_seed_server(self.db, url)
 
     async def items(self) -> AsyncIterator[dict[str, Any]]:
         system.on_stop_signal(self.db.reconnector.stop_waiting)
@@ -104,6 +107,10 @@ class DomainsSpider(GuardedSpider):
             self._browser_advice = "set AGGREGATOR_RENDER=auto" if is_off else renderer.advice
 
     async def _sites(self, renderer: Renderer | None) -> AsyncIterator[dict[str, Any]]:
+        if self._members_address:
+            context = VisitContext(self.fetcher, self._rules, renderer=renderer)
+            members = await fetch_members(self._members_address, context)
+            self._options = replace(self._options, members=members)
         for complaint in self._options.members.complaints if self._options.members else ():
             self.say(f"warning: members: {complaint}")
         frontier = self.frontier = Frontier(self.db, self._options, self._rules)

@@ -37,10 +37,15 @@ def apply_list(db: Database, graph: Graph, site_list: SiteList, *, named: bool) 
     """Make its sites the members. One without entries ends all membership."""
     before = {member.domain: member for member in members.load(db)}
     entries: dict[str, Entry] = {}
-    for entry in site_list.entries:
+    for entry in site_list.members:
         entries.setdefault(entry.site, entry)
     missing = [member for domain, member in before.items() if domain not in entries]
     _check_is_whole(site_list, missing)
+    if missing and len(missing) == len(before) and len(site_list.bad_lines) >= len(entries) > 0:
+        raise InputError(
+            f"members: {site_list.source} is mostly bad lines and has none of the members,"
+            " so no membership has ended"
+        )
     spared = _meant_by_bad_lines(site_list, missing)
     removed = [member for member in missing if member.domain not in spared]
     listed = [
@@ -64,16 +69,16 @@ def apply_list(db: Database, graph: Graph, site_list: SiteList, *, named: bool) 
     )
 
 
-def _check_is_whole(site_list: SiteList, missing: Iterable[Member]) -> None:
-    """A list that stops in the middle of a member's address has lost the rest too."""
+def _check_is_whole(site_list: SiteList, missing: Sequence[Member]) -> None:
+    """A list that stops in the middle of a line has lost the lines after it too."""
     _, scheme, start = site_list.open_end.rpartition("://")
-    for member in missing if start else ():
-        host = member.entry.url.host
-        if host.startswith(start) and host != start and (scheme or len(start) > 3):
-            raise InputError(
-                f"members: {site_list.source} seems cut off, in the address of {member.domain}."
-                " If it is whole, end its last line with a line break"
-            )
+    hosts = (member.entry.url.host for member in missing if scheme or len(start) > 3)
+    ends_in_a_host = any(host.startswith(start) and host != start for host in hosts)
+    if ends_in_a_host or (missing and site_list.ends_short):
+        raise InputError(
+            f"members: {site_list.source} seems cut off in its last line, so no membership has"
+            " ended. If it is whole, end that line with a line break"
+        )
 
 
 def _meant_by_bad_lines(site_list: SiteList, missing: Sequence[Member]) -> list[str]:

@@ -42,6 +42,8 @@ class Entry(NamedTuple):
     description: str = ""
     tags: tuple[str, ...] = ()
     feed: Url | None = None
+    is_member: bool = True
+    """False for the other sites in our own exports."""
 
     @property
     def page(self) -> Url:
@@ -87,6 +89,8 @@ class SiteList:
     bad_lines: list[BadLine] = field(default_factory=list)
     open_end: str = ""
     """The last line, if it has no line break and so may have been cut off."""
+    ends_short: bool = False
+    """Whether that line lacks cells that all others have."""
 
     def extend(self, found: Iterable[Entry | BadLine]) -> None:
         for item in found:
@@ -94,6 +98,12 @@ class SiteList:
                 self.entries.append(item)
             else:
                 self.bad_lines.append(item)
+
+    @property
+    def members(self) -> list[Entry]:
+        """All, unless it is an export of ours that marks some."""
+        marked = [entry for entry in self.entries if entry.is_member]
+        return marked or [entry._replace(is_member=True) for entry in self.entries]
 
     @property
     def complaints(self) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from aggregator import limits
 from aggregator.strings import one_line, shortened
@@ -21,6 +22,7 @@ _NAMES = {
     "tags": "tags tag labels category categories topics 标签 標籤 分类 分類 类别 類別 类型",
     "image": "avatar image img icon logo favicon screenshot siteshot cover 头像 頭像 图标 截图",
     "member": "member",
+    "domain": "domain",
 }
 _RANKS = {field: names.split() for field, names in _NAMES.items()}
 _OF_A_SITE = re.compile("^(?:(?:web)?site|blog|friend|博客|[网網]站|站[点點]|部落格|友链)(?=.)")
@@ -29,8 +31,10 @@ _NO_PART_OF_A_NAME = re.compile(r"\(.*\)|[\W_]")
 _BETWEEN_TAGS = re.compile("[;,|；，、]")
 _FEED_SERVICE = re.compile(r"feedburner\.|feedproxy\.|feedsky\.|feedx\.|^rsshub\.|^feed43\.")
 _QUOTED_CHARS = 60
+MARKDOWN_LINK = re.compile(r"""\[([^\[\]]*)\]\(\s*([^\s()]+)(?:\s+["'][^()]*)?\)""")
 
 
+@lru_cache(maxsize=1024)
 def fields_named(label: str) -> dict[str, int]:
     """The fields that a column may hold, each with a rank: the lower, the likelier."""
     whole = _NO_PART_OF_A_NAME.sub("", unicodedata.normalize("NFKC", label).lower())
@@ -54,6 +58,8 @@ def match_labels(labels: Iterable[str]) -> dict[str, str]:
 
 def address(text: str) -> Url | None:
     """Read an address that may have been typed in full-width characters, or in brackets."""
+    if link := MARKDOWN_LINK.fullmatch(text.strip()):
+        text = link[2]
     text = one_line(text).strip("<>\"'“”‘’「」【】（）。，； ")
     text = re.sub("^(https?)[:：][/／]{2}", r"\1://", text, flags=re.IGNORECASE)
     if text.count("://") > 1 and " " in text:
@@ -79,6 +85,8 @@ def entry_of(values: Mapping[str, str], place: str) -> Entry | BadLine:
         return bad_line(place, written or values.get("feed", ""), text)
     if _FEED_SERVICE.search(url.host) and not url.is_home:
         return BadLine(place, f"{url} is only a feed: add the address of its blog", text)
+    if values.get("domain") == url.site:  # our own `url` may be a page behind a splash page
+        url = url.home
     tags = (one_line(tag).lstrip("/#") for tag in _BETWEEN_TAGS.split(values.get("tags", "")))
     name = one_line(values.get("name", "")).removeprefix("★ ")
     return Entry(
@@ -87,4 +95,5 @@ def entry_of(values: Mapping[str, str], place: str) -> Entry | BadLine:
         one_line(values.get("description", ""))[: limits.DESCRIPTION_CHARS],
         tuple(dict.fromkeys(tag for tag in tags if 0 < len(tag) <= limits.WORD_CHARS)),
         feed or (url if is_feed(url) else None),
+        values.get("member", "").lower() != "false",
     )

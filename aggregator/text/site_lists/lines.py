@@ -5,18 +5,25 @@ from collections.abc import Iterator, Sequence
 
 from aggregator.lists import numbered_lines
 from aggregator.text.site_lists.entries import BadLine, Entry, is_feed, is_image
-from aggregator.text.site_lists.fields import address, bad_line, entry_of, fields_named
+from aggregator.text.site_lists.fields import (
+    MARKDOWN_LINK,
+    address,
+    bad_line,
+    entry_of,
+    fields_named,
+)
 
 _BULLET = re.compile(r"^(?:[-*+•>]\s+|\d+(?:[.)]\s+|、))+")
 _RULE = re.compile(r"[\W_]*")
 _MARKDOWN_IMAGE = re.compile(r"!\[[^\[\]]*\]\([^()]*\)")
-_MARKDOWN_LINK = re.compile(r"""\[([^\[\]]*)\]\(\s*([^\s()]+)(?:\s+["'][^()]*)?\)""")
 _LABELLED = re.compile(r"([^:：]{1,20})[:：](?![/／])\s*(.*)")
 _SCHEME = re.compile("https?[:：][/／]{2}", re.IGNORECASE)
 _BETWEEN_WORDS = re.compile(
     r"""([\s,;|，；、"'“”（）<>\ufeff\u200b]+|：(?![/／])|(?<=\s)\(|\)$"""
     rf"|(?<=[^\x00-\x7f])(?={_SCHEME.pattern})|:(?={_SCHEME.pattern}))"
 )
+_END_OF_A_NAME = re.compile(r"[,;|\t]|https?://")
+_ENDS_A_CELL = re.compile(r"""[,;|\t，；][ "]*$""")
 _AROUND_A_NAME = " \t,;|:-–—*，；、：\"'“”（<>("
 
 
@@ -33,7 +40,7 @@ def read_lines(text: str) -> Iterator[Entry | BadLine]:
             start = start if card else place
             card[field] = value
         elif not _RULE.fullmatch(line):
-            yield from read_line(line, place)
+            yield from _read_line(line, place)
     if card:
         yield entry_of(card, start)
 
@@ -47,8 +54,8 @@ def _labelled(line: str) -> tuple[str, str]:
     return "", ""
 
 
-def read_line(line: str, place: str) -> Iterator[Entry | BadLine]:
-    if links := _MARKDOWN_LINK.findall(_MARKDOWN_IMAGE.sub("", line)):
+def _read_line(line: str, place: str) -> Iterator[Entry | BadLine]:
+    if links := MARKDOWN_LINK.findall(_MARKDOWN_IMAGE.sub("", line)):
         names = {target: name.strip("*_") for name, target in links}
         yield from _entries(list(names), names, place, line)
         return
@@ -64,11 +71,13 @@ def read_line(line: str, place: str) -> Iterator[Entry | BadLine]:
     yield from (bad_line(place, w, w) for w in words if "://" in w and w not in found)
     at = 2 * words.index(found[0])
     before, after = "".join(parts[:at]), "".join(parts[at + 1 :])
-    name = (
-        before.strip(_AROUND_A_NAME) or re.split(r"[,;|\t]|\S*://", after.strip(_AROUND_A_NAME))[0]
-    )
-    is_alone = len(_sites(found)) == 1 and name not in found
-    yield from _entries(found, {found[0]: name} if is_alone else {}, place, line)
+    name = before.strip(_AROUND_A_NAME) or _END_OF_A_NAME.split(after.strip(_AROUND_A_NAME))[0]
+    others = set(_sites(found)[1:]) - {found[0]}
+    if name in found or (others and not _ENDS_A_CELL.search(before)):
+        name = ""
+    elif name:  # a row, in which further addresses are an avatar or part of a text
+        found = [word for word in found if word not in others]
+    yield from _entries(found, {found[0]: name}, place, line)
 
 
 def _sites(written: Sequence[str]) -> list[str]:
