@@ -3,12 +3,12 @@
 import re
 
 from aggregator.store.db.database import Database
-from aggregator.store.directory import withheld
+from aggregator.store.directory import privacy
 
 
 class HiddenNames:
     def __init__(self, db: Database) -> None:
-        self._names = withheld.hidden(db)
+        self._names = privacy.hidden(db)
 
     def __contains__(self, domain: str) -> bool:
         return domain in self._names
