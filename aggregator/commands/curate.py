@@ -39,7 +39,26 @@ class Command(ClearErrors, ScrapyCommand):
             with db.transaction():
                 domains = [curate(db, name, action, text) for name in names]
             Directory(db, config.output_folder(self.config)).refresh()
-        print(f"Done: {action} {', '.join(domains)}")
+            print(f"Done: {action} {', '.join(domains)}")
+            for domain in domains:
+                if remark := _remark(db, action, domain):
+                    print(remark)
+
+
+def _remark(db: "Database", action: str, domain: str) -> str | None:
+    """Where the action has not done all that its name suggests."""
+    from aggregator.store.directory import roles
+
+    role = roles.of(db, domain)
+    if action == "approve" and role.health.is_held:
+        return (
+            f"{domain} stays held until the next crawl or health check reads it. "
+            "It is then published as it is found, unless that is spam."
+        )
+    if action == "unapprove" and role.is_published:
+        why = "it is a member" if role.member_as else "there is no list of members"
+        return f"{domain} is still published, since {why}. You can hide it."
+    return None
 
 
 def _sites_and_text(

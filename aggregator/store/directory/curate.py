@@ -5,7 +5,7 @@ from dataclasses import replace
 from aggregator import limits
 from aggregator.errors import InputError, Message, suggest
 from aggregator.store.db.database import Database
-from aggregator.store.directory import curation, listings
+from aggregator.store.directory import curation, health, listings, members
 from aggregator.store.directory.curation import Curation
 from aggregator.store.directory.lookup import known_site, listed_site
 from aggregator.strings import one_line, printable
@@ -21,14 +21,33 @@ ACTIONS = MARKS + TEXT_ACTIONS + TOPIC_ACTIONS
 def curate(db: Database, name: str, action: str, text: str = "") -> str:
     """Returns the domain. An empty `text` undoes one of TEXT_ACTIONS."""
     with db.transaction():
-        find = known_site if action in ("hide", "show") else listed_site
-        site, domain = find(db, name)
+        site, domain = _find(db, name, action)
         before = curation.load(db, site)
         if action == "remove-topic" and topic_of(text) not in _topics(db, site, before):
             raise InputError(Message("{domain} has no topic {text!r}", domain=domain, text=text))
-        curation.store(db, site, _changed(before, action, text))
+        after = _changed(before, action, text)
+        if action == "approve" and health.approve_held(db, site) and not _needs_approval(db, site):
+            # Or it would stay published after its line has left the list of members.
+            after = replace(after, approved=before.approved)
+        elif action == "unapprove":
+            db.run("UPDATE sites SET accepted = 0 WHERE id = ?", site)
+        curation.store(db, site, after)
         listings.refile(db, site)
     return domain
+
+
+def _find(db: Database, name: str, action: str) -> tuple[int, str]:
+    """A site can be hidden before it is read, and one that is held may have lost its listing."""
+    site, domain = known_site(db, name)
+    if action in ("hide", "show", "unapprove"):
+        return site, domain
+    if action == "approve" and health.load(db, site).is_held:
+        return site, domain
+    return listed_site(db, name)
+
+
+def _needs_approval(db: Database, site: int) -> bool:
+    return members.exist(db) and not members.at(db, site)
 
 
 def _topics(db: Database, site: int, said: Curation) -> set[str]:
