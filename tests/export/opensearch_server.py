@@ -127,7 +127,7 @@ def export(web, project, server):
 
 def test_chinese_is_searchable_and_curation_shows(project, server, export):
     project.run("curate", "star", "b.test")
-    project.run("curate", "note", "b.test", "值得一读")
+    project.run("curate", "describe", "b.test", "值得一读")
     project.run("curate", "add-topic", "b.test", "天文")
     assert "Indexed 3 sites" in export("words").stdout
     expected = {"学习": "ab", "機器學習": "ab", "摄影": "bc", "猫": "c", "ＰＹＴＨＯＮ": "a", "学习 摄影": "b", "值得": "b", "天文": "b", "学机": ""}  # fmt: skip
@@ -136,7 +136,8 @@ def test_chinese_is_searchable_and_curation_shows(project, server, export):
         assert "".join(sorted(domain[0] for domain in server.find("words", query))) == sites, words
     assert set(server.find("words", {"match_phrase": {"text": "机器学习"}})) == {"a.test", "b.test"}
     (starred,) = server.find("words", {"term": {"starred": True}}).values()
-    assert project.sites["b.test"].items() <= starred.items()
+    assert project.sites["b.test"].keys() - starred.keys() == {"note"}
+    assert project.sites["b.test"].items() <= (starred | {"note": ""}).items()
 
 
 def test_a_repeat_removes_only_our_own_old_documents(project, server, export):
@@ -162,6 +163,15 @@ def test_rejected_documents_are_reported(project, server, export):
     assert "rejected b.test: failed to parse field [fetched_at]" in result.stderr
     assert "Indexed 1 site " in result.stdout
     assert set(server.find("picky")) == {"a.test", "b.test"}
+
+
+def test_a_rejected_site_loses_an_older_document_that_has_a_note(project, server, export):
+    export("noted")
+    older = {"domain": "b.test", "note": "欠我五百", "aggregator_export": "of 0.1.0"}
+    server.ask("PUT", "noted/_doc/aggregator:b.test", older)
+    project.sql("UPDATE listings SET fetched_at = 'yesterday' WHERE title = '乙'")
+    export("noted", status=1)
+    assert set(server.find("noted")) == {"a.test", "c.test"}
 
 
 def test_a_directory_that_takes_several_bulks(project, server, export):

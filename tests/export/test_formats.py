@@ -10,7 +10,8 @@ from aggregator.export.single_files import SINGLE_FILES
 from tests.support.web import Answer, redirect
 
 TITLE = '=1+1 "<script>alert(1)</script>" ]]> &amp; 甲'
-NOTE = "值得 </DL><b>一读</b>"
+NOTE = "欠我\n五百"
+DESCRIPTION = "值得 </DL><b>一读</b>"
 
 
 @pytest.fixture
@@ -33,6 +34,7 @@ def crawled(web, project):
     project.run("curate", "hide", "hidden.test")
     project.run("curate", "star", "a.test")
     project.run("curate", "note", "a.test", NOTE)
+    project.run("curate", "describe", "a.test", DESCRIPTION)
     project.run("curate", "add-topic", "a.test", "天文")
     return project
 
@@ -56,18 +58,18 @@ def test_each_format_keeps_text_and_shows_curation(web, crawled):
     assert (first.text, first.get("href")) == (f"★ {TITLE}", web.url("a.test"))
     assert second.get("href") == web.url("new.test")
     assert "天文" in first.get("tags").split(",")
-    assert NOTE in bookmarks.xpath("//dd")[0].text
+    assert DESCRIPTION in bookmarks.xpath("//dd")[0].text
 
     (outline,) = etree.parse(output / "feeds.opml").xpath("//outline")
     assert outline.get("xmlUrl") == web.url("a.test", "/feed?a=1&b=2")
     assert outline.get("text") == f"★ {TITLE}"
-    assert NOTE in outline.get("description")
+    assert DESCRIPTION in outline.get("description")
     assert "天文" in outline.get("category").split(",")
 
     graph = etree.parse(output / "links.graphml")
     nodes = {n.get("id"): {d.get("key"): d.text for d in n} for n in graph.iter("{*}node")}
     assert set(nodes) == set(rows)
-    assert {"label": TITLE, "starred": "true", "note": NOTE}.items() <= nodes["a.test"].items()
+    assert {"label": TITLE, "starred": "true", "description": DESCRIPTION}.items() <= nodes["a.test"].items()
     assert "天文" in nodes["a.test"]["topics"]
     assert "url" not in nodes["odd.test"]
     edges = sorted((edge.get("source"), edge.get("target")) for edge in graph.iter("{*}edge"))

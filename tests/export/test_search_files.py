@@ -58,7 +58,7 @@ def db(project, monkeypatch):
         add_site(db, "potter", text="釉料和陶轮, and a glaze")
         synonyms.remember(db, {"nekomata": "猫神"})
         curate(db, "hidden.test", "hide")
-        curate(db, "gopher.test", "note", "值得一读")
+        curate(db, "gopher.test", "describe", "值得一读")
         Website(db, project.output / "html").write()
         yield db
 

@@ -44,7 +44,7 @@ def website(web, project):
         for n in range(130):
             add_site(db, f"go{n}.test", f"棋手 {n}", "围棋")
     project.run("curate", "star", "b.test")
-    project.run("curate", "note", "b.test", "值得一读")
+    project.run("curate", "describe", "b.test", "值得一读")
     project.run("curate", "add-topic", "b.test", "天文")
     project.run("export", "html")
     return project.output / "html"
@@ -95,7 +95,7 @@ def test_searching_and_browsing(web, website, browser, place):
     box.fill("天文")
     page.locator("#results").get_by_role("link", name="機器學習與攝影").click()
     expect(page.locator("h1")).to_have_text("機器學習與攝影 ★")
-    expect(page.locator(".note")).to_have_text("值得一读")
+    expect(page.locator("main")).to_contain_text("值得一读")
     expect(page.locator("#links-in h3")).to_have_text(["机器学习手记"])
     assert all(url.startswith(root) for url in asked)
     assert not problems

@@ -30,7 +30,7 @@ def test_a_killed_crawl_with_its_index_behind(web, project, disk):
     project.crawl("a.test")
     killed = project.folder / "killed"
     with project.database() as db:
-        curate(db, "b.test", "note", "值得常读")
+        curate(db, "b.test", "describe", "值得常读")
         curate(db, "c.test", "hide", "")
         db.run("INSERT INTO workers (run, seen_at) VALUES (1, 1e12)")
         # These changes are in the write-ahead log alone.

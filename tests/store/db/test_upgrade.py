@@ -4,6 +4,7 @@ import csv
 import json
 import re
 import shutil
+import socket
 import sqlite3
 from contextlib import closing
 
@@ -18,6 +19,12 @@ from tests.store.db.release_0_1_0 import ARGUMENTS, FARM, FOLDER, FORMATS, PORT,
 
 TIME = re.compile(r"\d{4}-\d\d-\d\dT[\d:]{8}Z")
 SITE_LINK = re.compile(r"(?:★ \**)?\[[^]]+]\(http[^)]+\)")
+
+NOTE = "值得常读，it's 100% 好"
+# That release told of notes and hidden sites in more places.
+PRIVATE = re.compile(
+    r'"hidden\.test", |hidden\.test \| |  <key id="note".*\n|<data key="note">.*?</data>'
+)
 
 
 @pytest.fixture
@@ -46,6 +53,8 @@ def dump(web, project):
 def stated(folder, name):
     """What a file says, without the times, in which the two old crawls differ."""
     text = TIME.sub("", (folder / name).read_text("utf-8-sig"))
+    if folder.is_relative_to(FOLDER):
+        text = PRIVATE.sub("", text)
     if name.endswith(".jsonl"):
         return [list(json.loads(line).items()) for line in text.splitlines()]
     if name.endswith(".csv"):
@@ -62,6 +71,8 @@ def assert_file_says_no_less(project, name):
 
 def assert_everything_is_found(project, dump):
     answers = json.loads((FOLDER / "answers.json").read_text("utf-8"))
+    answers = {question: answer.replace(f" ({NOTE})", "") for question, answer in answers.items()}
+    answers["search 值得常读"] = ""
     given = {question: project.run(*question.split()).stdout for question in answers}
     old_status, status = (json.loads(said.pop("status --json")) for said in (answers, given))
     assert given == answers and {name: status[name] for name in old_status} == old_status
@@ -108,13 +119,27 @@ def test_a_crawl_of_0_1_0_goes_on_with_its_ignore_list_and_curation(web, project
     assert (film["title"], film["starred"]) == ("新的胶片日记", True)
     words = project.words("film.test")
     assert words[0] == "天文" and "陶艺" in words and "咖啡" not in words
-    assert project.sites["new.test"]["note"] == "值得常读，it's 100% 好"
+    assert project.sites["new.test"]["note"] == NOTE
     assert web.asked("hidden.test", "/") and "hidden.test" not in project.sites
     assert set(FARM) <= set(project.sites)
     assert not [hit for hit in web.hits if hit.host.endswith("spam.test")]
     assert "ignored (spam.test)" in project.run("why", "more.spam.test").stdout
     assert "新的胶片日记" in project.run("search", "陶艺").stdout
     assert not project.run("search", "显影液").stdout
+
+
+@pytest.mark.both_databases
+@pytest.mark.usefixtures("dump")
+def test_the_first_change_takes_notes_out_of_the_markdown_of_0_1_0(project):
+    def pages_with_the_note():
+        return [p for p in project.output.rglob("*.md") if "值得常读" in p.read_text("utf-8")]
+
+    shutil.copytree(FOLDER / "output", project.output, dirs_exist_ok=True)
+    with project.database() as db:  # as if it had been written from this very database
+        db.set_fact("folder", f"{socket.gethostname()}:{project.output.resolve()}")
+    assert pages_with_the_note()
+    project.run("curate", "star", "seed.test")
+    assert not pages_with_the_note()
 
 
 def test_a_file_of_0_1_0_moves_into_postgresql(web, project, dump, postgres):

@@ -127,18 +127,18 @@ def test_hidden_sites_do_not_crowd_out_similar_ones(project):
 
 
 def test_curation_shows_everywhere_and_outlives_crawls_and_reranks(crawled):
-    for words in ("hide a.test", "star d.test", "note d.test 常看 *", "add-topic d.test 動物", "remove-topic d.test java"):  # fmt: skip
+    for words in ("hide a.test", "star d.test", "note d.test 私下", "describe d.test 常看 *", "add-topic d.test 動物", "remove-topic d.test java"):  # fmt: skip
         crawled.run("curate", *words.split())
-    assert "is not listed" in crawled.run("curate", "hide", "b.test", "gone.test", status=2).stderr
+    assert "is not a seed" in crawled.run("curate", "hide", "b.test", "unknown.test", status=2).stderr
     crawled.crawl(refresh_days=0)
     crawled.run("rerank", "-sAGGREGATOR_RANKING=frequency")
     site = crawled.sites["d.test"]
-    assert (site["starred"], site["note"]) == (True, "常看 *")
+    assert (site["starred"], site["note"]) == (True, "私下")
     assert crawled.words("d.test") == ["动物", "熊猫", "摄影"]
     assert set(crawled.sites) == {"b.test", "c.test", "d.test"}
     assert not {"Java", "C++"} & crawled.topics
     page = (crawled.output / "keywords/摄影.md").read_text()
-    assert page.index("★ **[丁]") < page.index("Note: 常看 \\*") < page.index("[乙]")
+    assert page.index("★ **[丁]") < page.index("常看 \\*") < page.index("[乙]")
     assert found(crawled, "search", "常看", "动物") == ["d.test"]
     assert found(crawled, "search", "c++") == []
     crawled.run("curate", "show", "a.test")
