@@ -21,6 +21,8 @@ LISTS = {
     "title lines": f"博客名单（2026）\n\n序号;博客名称;博客地址;头像地址\n1;甲站;{A};{PICTURE}\n;;;\n2;乙站;{B};\n",
     "tsv": f"Feed URL\tSite URL\tBlog Name\n{A}f\t{A}\t甲站\n\tb.test\t乙站\n",
     "no header": f'"甲站","{A}","https://cdn.test/1"\n乙站,{B},{B}atom.xml\n',
+    "two keyboards": f'名称，网址\n"甲站\n"，{A}\n乙\0站,{B}\n',
+    "pasted": f"```yaml\n- name:\u3000甲站\n  link: {A}\n- name: 乙站\n  link: {B}\n```",
     "one column": f"网址\n甲站 {A}\n乙站 {B}\n",
     "opml": f'<?xml version="1.0" encoding="GBK"?><opml><body><outline text="朋友"><outline text="甲站" htmlUrl="{A}" xmlUrl="{A}?a&feed=1"/><outline text="内"><outline title="乙站" xmlUrl="{B}index.xml"/></outline></outline></body></opml>',
     "bookmarks": f'<!DOCTYPE NETSCAPE-Bookmark-file-1>\n<DL><p><DT><H3>朋友</H3><DD>夹<DL><p><DT><A HREF="{A}" ICON_URI="{PICTURE}">甲站</A><DT><A HREF="place:x">最近</A><DT><A HREF="{B}">乙站</A></DL></DL>',

@@ -14,6 +14,8 @@ from aggregator.text.site_lists.records import read_json
 from aggregator.text.site_lists.tables import Table
 
 _OFFICE_FILES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_STRAY_NULLS = 3
+_CODE_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 _OUTLINES = re.compile(r"<opml\b|<outline\b|<!doctype netscape", re.IGNORECASE)
 _WEB_PAGE = re.compile(r"<(?:!doctype html|html|head|body|title|\?xml)\b", re.IGNORECASE)
 _ANCHOR = re.compile(r"<a\s", re.IGNORECASE)
@@ -71,15 +73,16 @@ def _text_of(content: bytes) -> str:
     if content.startswith(_OFFICE_FILES):
         raise Unreadable("is an Excel, Word or zip file: save the list as CSV or as plain text")
     text = _decoded(content)
-    if "\0" in text:
+    if text.count("\0") > _STRAY_NULLS:
         raise Unreadable("is not a text file")
-    return printable(re.sub("\r\n?", "\n", text))
+    text = re.sub("[\xa0\u3000]", " ", re.sub("\r\n?", "\n", text))
+    return _CODE_FENCE.sub("", printable(text))
 
 
 def _decoded(content: bytes) -> str:
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return decode(content)
-    if b"\0" in content[:200]:
+    if content[:1000].count(0) > _STRAY_NULLS:
         is_little_endian = content[1::2].count(0) > content[::2].count(0)
         return content.decode("utf-16-le" if is_little_endian else "utf-16-be", "replace")
     with suppress(UnicodeDecodeError):

@@ -61,8 +61,6 @@ class Table:
     def _row(self, start: int) -> tuple[list[str], int]:
         """Its cells, and how many lines it has. A quote that is left open ends with its line."""
         line = self._lines[start]
-        if self._delimiter not in line:  # typed with another keyboard
-            return line.split(max(_DELIMITERS, key=line.count)), 1
         if '"' in line:
             lines = (f"{text}\n" for text in self._lines[start : start + _LINES_OF_A_ROW])
             reader = csv.reader(
@@ -70,8 +68,10 @@ class Table:
             )
             with suppress(csv.Error):
                 cells = next(reader)
-                if reader.line_num == 1 or len(cells) == self._width:
+                if len(cells) == self._width or (reader.line_num == 1 and cells[1:]):
                     return cells, reader.line_num
+        if self._delimiter not in line:  # typed with another keyboard
+            return line.split(max(_DELIMITERS, key=line.count)), 1
         return line.split(self._delimiter), 1
 
     def _aligned(self, cells: list[str]) -> list[str]:
