@@ -27,8 +27,10 @@ from aggregator.models.options import Rules, read_sites
 from aggregator.net.addresses import as_address
 from aggregator.net.fetcher import Pace
 from aggregator.net.network import Network
+from aggregator.pages.masthead import Masthead
 from aggregator.store.db.database import FILE_NAME, Database
 from aggregator.store.directory.refiling import refile_if_due
+from aggregator.strings import one_line
 from aggregator.system import program, quote
 from aggregator.text.analyzer import Analyzer
 from aggregator.text.lexicon import Lexicon
@@ -43,6 +45,9 @@ T = TypeVar("T")
 DEFAULTS: dict[str, str | None] = {
     "AGGREGATOR_OUTPUT": "output",
     "AGGREGATOR_DATABASE": "",
+    "AGGREGATOR_TITLE": "",
+    "AGGREGATOR_ABOUT": "",
+    "AGGREGATOR_URL": "",
     "AGGREGATOR_ALLOW_NETWORKS": "",
     "AGGREGATOR_DNS_SERVERS": "",
     "AGGREGATOR_CONTACT": "",
@@ -222,6 +227,33 @@ def typed_settings(settings: BaseSettings) -> str:
         for name in DEFAULTS
         if settings.getpriority(name) == SETTINGS_PRIORITIES["cmdline"]
     )
+
+
+def masthead(settings: BaseSettings) -> Masthead:
+    return Masthead(
+        _line(settings, "AGGREGATOR_TITLE", limits.DIRECTORY_TITLE_CHARS),
+        _line(settings, "AGGREGATOR_ABOUT", limits.DIRECTORY_ABOUT_CHARS),
+        _published_url(settings),
+    )
+
+
+def _line(settings: BaseSettings, name: str, most: int) -> str:
+    line = one_line(text(settings, name))
+    if len(line) > most:
+        raise InputError(f"{name} has {len(line):,} characters, and may have {most:,} at most")
+    return line
+
+
+def _published_url(settings: BaseSettings) -> str:
+    if not (given := text(settings, "AGGREGATOR_URL").strip()):
+        return ""
+    url = parse_url(given)
+    if not url or not re.fullmatch(r"(?i:https?)://[^\s/?#@]+(/[^\s?#]*)?", given):
+        raise InputError(
+            "AGGREGATOR_URL must be the address at which the site is published, such as "
+            "https://me.example/blogs/, with no spaces, password, ? or #"
+        )
+    return str(url).removesuffix("/index.html").rstrip("/") + "/"
 
 
 def render_mode(settings: BaseSettings) -> str:

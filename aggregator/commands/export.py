@@ -11,6 +11,7 @@ from aggregator.commands.base import ClearErrors, refuse_arguments
 from aggregator.errors import InputError, StorageError, suggest
 
 if TYPE_CHECKING:
+    from aggregator.pages.masthead import Masthead
     from aggregator.store.db.database import Database
 
 _OPTIONS_OF_FORMAT = {
@@ -44,7 +45,7 @@ class Command(ClearErrors, ScrapyCommand):
         from aggregator.store.directory.exporting import snapshot
 
         name = self._chosen_format(args, opts)
-        folder = config.output_folder(self.config)
+        folder, masthead = config.output_folder(self.config), config.masthead(self.config)
         with self.database(writes=name in ("markdown", "jsonl")) as db:
             if name == "markdown":
                 Directory(db, folder).rewrite_markdown()
@@ -57,7 +58,7 @@ class Command(ClearErrors, ScrapyCommand):
                     if name == "opensearch":
                         self._fill_index(db, opts.url, opts.index or _USUAL_INDEX)
                     else:
-                        print(f"Wrote {_write(db, name, folder, opts.to)}.")
+                        print(f"Wrote {_write(db, name, folder, opts.to, masthead)}.")
 
     def _chosen_format(self, args: list[str], opts: argparse.Namespace) -> str:
         if not args:
@@ -109,7 +110,7 @@ def _alone(lock: Path) -> AbstractContextManager[object]:
         return nullcontext()
 
 
-def _write(db: "Database", name: str, output: Path, to: str | None) -> Path:
+def _write(db: "Database", name: str, output: Path, to: str | None, masthead: "Masthead") -> Path:
     """Returns the file to open."""
     from aggregator.export.single_files import SINGLE_FILES
     from aggregator.export.website import Website
@@ -117,7 +118,7 @@ def _write(db: "Database", name: str, output: Path, to: str | None) -> Path:
     chosen = as_path("--to", to) if to else None
     if name == "html":
         folder = chosen or output / "html"
-        Website(db, folder).write()
+        Website(db, folder, masthead).write()
         return folder / "index.html"
     path = chosen or output / SINGLE_FILES[name].usual_name
     SINGLE_FILES[name].write(db, path)

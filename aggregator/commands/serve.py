@@ -42,5 +42,5 @@ class Command(ClearErrors, ScrapyCommand):
             )
         with nullcontext() if opts.builder else self.database() as db:
             folder, network = config.output_folder(self.config), config.network(self.config)
-            app = make_app(db, folder, access, network, opts.set)
+            app = make_app(db, folder, access, network, opts.set, config.masthead(self.config))
             serve(app, opts.host, port, open_browser=opts.open)

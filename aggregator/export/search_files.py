@@ -17,7 +17,7 @@ It fills the controls from the address's parameters of the same names. A site is
 The files are scripts and not JSON, which a page opened from file:// may not fetch. There are two
 indexes, each cut into shards by term, and cards in files of a few, so that a search loads little:
 
-- `sites` has each site's topics, title, domain, description and note, its posts' titles, and
+- `sites` has each site's topics, title, domain and description, its posts' titles, and
   the words that `page_words` keeps of its text;
 - `posts` has each post's title, tags and summary.
 
@@ -29,7 +29,7 @@ Terms that start with a colon are for narrowing, and `:posted` has a day in plac
 import json
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from hashlib import sha256
 from itertools import groupby
 
@@ -64,15 +64,18 @@ _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 def search_files(
-    db: Database, card: Callable[[Site], str], site_page: Callable[[str], str]
+    db: Database,
+    sites: Mapping[str, Site],
+    card: Callable[[Site], str],
+    site_page: Callable[[str], str],
 ) -> Iterator[File]:
     """The name and content of each file, all with `MARK`.
 
-    `card` gives a site's markup without topics, and `site_page` the link to a domain's page, both
-    as seen from the top of the site.
+    `sites` are by domain. `card` gives a site's markup without topics, and `site_page` the link to
+    a domain's page, both as seen from the top of the site.
     """
-    sites = {site["domain"]: site for site in listings.records(db)}
     written = [post for post in posts.shown(db) if post["domain"] in sites]
+    written.sort(key=lambda post: post["domain"])
     titles = defaultdict(list)
     for post in written:
         titles[post["domain"]].append(post["title"])

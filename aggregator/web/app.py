@@ -9,6 +9,7 @@ from aiohttp import web
 
 from aggregator.errors import InputError
 from aggregator.net.network import Network
+from aggregator.pages.masthead import Masthead
 from aggregator.store.db.database import Database
 from aggregator.web import curating, routes, unlocking
 from aggregator.web.access import (
@@ -20,17 +21,24 @@ from aggregator.web.access import (
 )
 from aggregator.web.builder.routes import add_builder
 from aggregator.web.error_pages import explain_errors
+from aggregator.web.rendering import MASTHEAD
 from aggregator.web.storage import STORAGE, Storage
 
 _ANY_ADDRESS = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
 def make_app(
-    db: Database | None, folder: Path, access: Access, network: Network, settings: list[str]
+    db: Database | None,
+    folder: Path,
+    access: Access,
+    network: Network,
+    settings: list[str],
+    masthead: Masthead,
 ) -> web.Application:
     """With no `db`, only the plan builder. `settings` are passed on to the plans that it runs."""
     app = web.Application(middlewares=[refuse_other_sites, explain_errors, admit_writers])
     app[ACCESS] = access
+    app[MASTHEAD] = masthead
     app.on_response_prepare.append(add_security_headers)
     app.add_routes([*routes.common, *unlocking.routes])
     add_builder(app, network, settings)

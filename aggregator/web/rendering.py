@@ -9,11 +9,13 @@ from urllib.parse import quote
 from aiohttp import web
 
 from aggregator.errors import Message
+from aggregator.pages.masthead import Masthead
 from aggregator.pages.templating import Paths, templates, translate
 from aggregator.strings import printable
 from aggregator.web.access import ACCESS, may_write
 from aggregator.web.storage import STORAGE
 
+MASTHEAD = web.AppKey("masthead", Masthead)
 LANGUAGE_COOKIE = "aggregator_language"
 YEAR = 365 * 86400
 _ACCEPTED = re.compile(r"(?:^|,)\s*(zh|en)\b[\w-]*\s*(?:;\s*q=([01](?:\.\d+)?))?")
@@ -65,6 +67,7 @@ def render(
     page = templates.get_template(template).render(
         data,
         served=True,
+        masthead=request.app[MASTHEAD],
         paths=paths,
         request=request,
         language=language,

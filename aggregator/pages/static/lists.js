@@ -5,23 +5,6 @@
 // `size` there, and its traits and each page's cards are scripts, loaded when they are needed.
 {
   const AT_ONCE = 60;
-  const loaded = new Map();
-
-  const load = (src) => {
-    if (!loaded.has(src)) {
-      const script = Object.assign(document.createElement("script"), { src });
-      const data = new Promise((resolve, reject) => {
-        script.onload = () => resolve(script.data);
-        script.onerror = () => {
-          loaded.delete(src);
-          reject(new Error(`can't load ${src}`));
-        };
-      });
-      loaded.set(src, data);
-      document.head.append(script);
-    }
-    return loaded.get(src);
-  };
 
   const daysAgo = (days) => {
     const now = new Date();
@@ -54,7 +37,7 @@
 
     const card = async (index) => {
       if (traits) return own[index];
-      const cards = await load(`./${stem},${Math.floor(index / size) + 1}.js`);
+      const cards = await loadData(`./${stem},${Math.floor(index / size) + 1}.js`);
       const holder = document.createElement("template");
       holder.innerHTML = cards[index % size]; // escaped by the template that made it
       return holder.content.firstElementChild;
@@ -69,7 +52,7 @@
       if (isNarrowed) {
         try {
           const matches = matcher(chosen);
-          found = (traits ?? (await load(`./${stem},traits.js`))).flatMap((one, index) => (matches(one) ? [index] : []));
+          found = (traits ?? (await loadData(`./${stem},traits.js`))).flatMap((one, index) => (matches(one) ? [index] : []));
           cards = await Promise.all(found.slice(0, most).map(card));
         } catch {
           [found, cards, failed] = [[], [], true];

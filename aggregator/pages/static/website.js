@@ -5,7 +5,8 @@ const RESULTS_AT_ONCE = 60;
 const TOPICS_ON_A_CARD = 6;
 
 function setLanguage(language) {
-  document.documentElement.lang = language.startsWith("zh") ? "zh-Hans" : "en";
+  // A reader of any other language gets the directory's own.
+  if (/^(zh|en)\b/.test(language)) document.documentElement.lang = language.startsWith("zh") ? "zh-Hans" : "en";
 }
 
 function offerLanguages() {
