@@ -38,7 +38,7 @@ from aggregator.store.queue.checkpoints import Checkpoints
 from aggregator.text.document import HEAD_ZONES, Document, Entry, Zone
 from aggregator.text.feeds import Feed, parse_feed
 from aggregator.text.head import by_refresh, feeds_in_header
-from aggregator.text.notices import CHALLENGE, is_notice
+from aggregator.text.notices import CHALLENGE, is_notice, objection_to
 from aggregator.urls import Url
 
 logger = logging.getLogger(__name__)
@@ -51,6 +51,7 @@ _MOST_FRAMES = 5
 _MOST_LISTS = 100  # the archive and the tag page are among the first pages of a long visit
 _WALL_STATUSES = (401, 403, 429, 451)
 _CHALLENGE_STATUSES = (*_WALL_STATUSES, 503)
+_CLOSED_STATUSES = (402, 403, 404, 410, 503)
 _CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated")
 _NEXT_TO_NO_TEXT = 40
 _NEXT_TO_NO_LINKS = 3
@@ -77,6 +78,10 @@ class TurnedAway(BadPage):
         how = f"HTTP {status}" if status else CHALLENGE.reason
         super().__init__(f"turns crawlers away ({how})", status or 403)
         self.may_be_rate_limit = status in (None, 429)
+
+
+class Closed(BadPage):
+    """The home page is an error that says that the site is shut, for now or for good."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -279,6 +284,8 @@ class SiteReader:
             if self.is_elsewhere(reply.url):
                 raise Elsewhere(reply.url)
             self._seen.update({without_session_id(step).location: True for step in trail})
+            if may_detour and reply.status in _CLOSED_STATUSES:
+                await self._check_is_open(reply)
             pages.append(await self._page(reply))
             target = _forward(pages[-1], reply)
             has_new_cookie = "set-cookie" in reply.headers and trail.count(reply.url) == 1
@@ -301,6 +308,13 @@ class SiteReader:
             raise TurnedAway(reply.status)
         if not reply.ok:
             raise BadPage(f"HTTP {reply.status}", reply.status)
+
+    async def _check_is_open(self, reply: Reply) -> None:
+        objection = None
+        with suppress(BadPage):
+            objection = objection_to((await self._parse(reply)).document)
+        if objection and objection.cause == "closed" and not await self._is_challenge(reply):
+            raise Closed(f"{objection.reason} (HTTP {reply.status})", reply.status)
 
     async def _page(self, reply: Reply) -> Page:
         await self._check_status(reply)

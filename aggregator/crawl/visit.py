@@ -18,7 +18,7 @@ from aggregator.crawl.journal import Journal
 from aggregator.crawl.kind import kind_of
 from aggregator.crawl.links import Page
 from aggregator.crawl.posts import Writing, has_new_feed, read_writing
-from aggregator.crawl.reader import Elsewhere, SiteReader, TurnedAway, VisitContext, address
+from aggregator.crawl.reader import Closed, Elsewhere, SiteReader, TurnedAway, VisitContext, address
 from aggregator.crawl.session_ids import without_session_id
 from aggregator.crawl.takeover import TakenOver, TakeoverWatch
 from aggregator.crawl.walk import Walk, Worth
@@ -97,6 +97,8 @@ class Visit:
         except TurnedAway as error:
             # A listed site is still alive. Any other is asked less and less often.
             return Skipped(str(error), is_failure=not self._claim.is_revisit, cause="wall")
+        except Closed as error:
+            return Skipped(str(error), cause="closed")
         except AskedToWait as error:
             return Skipped(str(error), retry_in=error.seconds, cause="wall")
         except ForbiddenByRobots as error:

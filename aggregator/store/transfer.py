@@ -11,7 +11,7 @@ _WITH_SERIAL_ID = ("sites", "runs", "stale_topics", "changes")
 _TABLES = (
     *_WITH_SERIAL_ID,
     *"checkpoints links listings readings posts filings topics".split(),
-    *"curation members ignored facts".split(),
+    *"curation members traces ignored facts".split(),
 )
 _BATCH = 2000
 

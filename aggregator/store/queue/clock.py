@@ -2,7 +2,7 @@
 
 from aggregator import limits
 from aggregator.store.db.database import Database
-from aggregator.store.queue.recorder import DAY, LONGEST_REST_DAYS
+from aggregator.store.queue.settling import DAY, LONGEST_REST_DAYS
 
 
 def forget_the_future(db: Database, now: float) -> None:

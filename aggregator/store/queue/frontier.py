@@ -20,9 +20,10 @@ from aggregator.store.queue.clock import forget_the_future
 from aggregator.store.queue.graph import Graph
 from aggregator.store.queue.membership import ListChanges
 from aggregator.store.queue.reach import Dropped, drop_behind, listed_or_queued
-from aggregator.store.queue.recorder import DAY, Recorder
+from aggregator.store.queue.recorder import Recorder
 from aggregator.store.queue.retraction import Unconfirmed
 from aggregator.store.queue.seeding import INSISTED, add_seeds, apply_rules, queue_other_kinds
+from aggregator.store.queue.settling import DAY
 from aggregator.store.queue.workers import UNDER_WAY, Worker
 from aggregator.urls import Url, parse_typed_url, parse_url, without_www
 
