@@ -129,7 +129,7 @@ class Graph:
     def _offer_home(self, site: int, home: Url) -> None:
         """The first link to a site may have been to some service on an odd port."""
         self._db.run(
-            "UPDATE sites SET home = ?, state = 'queued' WHERE id = ? AND named = 0"
+            "UPDATE sites SET home = ?, state = 'queued' WHERE id = ? AND named + member = 0"
             " AND (state = 'failed' OR (state = 'queued' AND ? = 0)) AND home NOT LIKE ?"
             " AND NOT EXISTS (SELECT 1 FROM listings WHERE site = sites.id)",
             *(str(home), site, home.port or 0, f"%:{home.port}/%"),

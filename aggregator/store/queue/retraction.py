@@ -87,7 +87,8 @@ class Unconfirmed:
 
     def _unlist(self, site: int) -> None:
         if unlist(self._db, site):
-            runs.give_back_place(self._db, self._run)
+            if not self._db.value("SELECT member FROM sites WHERE id = ?", site):
+                runs.give_back_place(self._db, self._run)
             self._counts.newly_listed = max(self._counts.newly_listed - 1, 0)
 
     def _detach(self, site: int) -> list[int]:
@@ -111,7 +112,7 @@ class Unconfirmed:
     def _is_stray(self, site: int) -> bool:
         return site > self._last_old_site and bool(
             self._db.value(
-                "SELECT 1 FROM sites WHERE id = ? AND named = 0 AND state <> 'excluded'"
+                "SELECT 1 FROM sites WHERE id = ? AND named + member = 0 AND state <> 'excluded'"
                 " AND NOT EXISTS (SELECT 1 FROM links WHERE target = sites.id)"
                 " AND NOT EXISTS (SELECT 1 FROM sites AS old WHERE old.moved_to = sites.domain)",
                 site,
