@@ -74,6 +74,12 @@ def summary(
     return lines
 
 
+def no_seed_complaint(db: Database, failures: Sequence[str]) -> str:
+    any_kept = any(is_listed(db, failure.partition(": ")[0]) for failure in failures)
+    more = f", and {len(failures) - 1:,} more" if failures[1:] else ""
+    return f"no seed could be {'read' if any_kept else 'listed'} ({failures[0]}{more})"
+
+
 def next_step(db: Database, frontier: Frontier, counts: Counts, again: str) -> str:
     """How to go on, given the command that crawls `again`."""
     if counts.queued:
