@@ -18,7 +18,7 @@ from aggregator.browser.renderer import Renderer
 from aggregator.crawl.helper import HelperProcess
 from aggregator.crawl.member_list import fetch_members
 from aggregator.crawl.reader import VisitContext
-from aggregator.crawl.report import announcement, next_step, summary
+from aggregator.crawl.report import announcement, next_step, no_seed_complaint, summary
 from aggregator.crawl.scheduler import VisitScheduler
 from aggregator.errors import AggregatorError, CrawlError, InputError, StorageError
 from aggregator.export.directory import prepare_output
@@ -214,7 +214,7 @@ class DomainsSpider(GuardedSpider):
         failed = done.seeds_skipped
         all_failed = len(failed) >= self._seed_count and not (done.newly_listed or done.revisited)
         if completed and failed and (not counts.listed or (self._seed_count and all_failed)):
-            self.failure = CrawlError(f"no seed could be listed ({failed[0]})")
+            self.failure = CrawlError(no_seed_complaint(self.db, failed))
 
     async def store_item(self, item: ItemAdapter) -> Site:
         """List a site, in one transaction with the end of its visit."""

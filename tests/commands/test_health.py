@@ -121,5 +121,6 @@ def test_summaries_count_every_failure_and_tell_of_members(web, project):
     second = enrol(web, project, "a.test", "b.test")
     assert "its record is kept: b.test" in second and "left out" not in second
     assert "0 added, 6 ended" in second
+    assert "no seed could be read (b.test" in project.crawl("b.test", status=1).stderr
     assert "2 members" in project.run("status").stdout
     assert "not published unless you approve" in project.run("why", "friend.test").stdout
