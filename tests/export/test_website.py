@@ -95,11 +95,7 @@ def test_searching_and_browsing(web, website, browser, place):
     box.fill("天文")
     page.locator("#results").get_by_role("link", name="機器學習與攝影").click()
     expect(page.locator("h1")).to_have_text("機器學習與攝影 ★")
-<<<<<<< HEAD
-    expect(page.locator("main")).to_contain_text("值得一读")
-=======
     assert "值得一读" not in page.content()
->>>>>>> 09eccc2 (Publish the directory under its own name, with feeds)
     expect(page.locator("#links-in h3")).to_have_text(["机器学习手记"])
     assert all(url.startswith(root) for url in asked)
     assert not problems
