@@ -74,7 +74,7 @@ def test_searching_and_browsing(web, website, browser, place):
     page.get_by_role("button", name="English").click()
 
     box, found = page.get_by_role("searchbox"), page.locator("#results .domain")
-    expected = {"学习": ["b", "a"], "攝影 机器": ["b"], "ＰＹＴＨＯＮ": ["a"], "值得": [], '"(*': [], "c#": ["odd"]}  # fmt: skip
+    expected = {"学习": ["b", "a"], "攝影 机器": ["b"], "ＰＹＴＨＯＮ": ["a"], "值得": ["b"], '"(*': [], "c#": ["odd"]}  # fmt: skip
     for query, names in expected.items():
         box.fill(query)
         expect(found).to_have_text([f"{name}.test" for name in names])
@@ -95,7 +95,7 @@ def test_searching_and_browsing(web, website, browser, place):
     box.fill("天文")
     page.locator("#results").get_by_role("link", name="機器學習與攝影").click()
     expect(page.locator("h1")).to_have_text("機器學習與攝影 ★")
-    assert "值得一读" not in page.content()
+    expect(page.locator("main")).to_contain_text("值得一读")
     expect(page.locator("#links-in h3")).to_have_text(["机器学习手记"])
     assert all(url.startswith(root) for url in asked)
     assert not problems
