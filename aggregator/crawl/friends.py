@@ -68,7 +68,8 @@ def named_friends(page: Page, home: Page | None = None) -> list[Friend]:
 
     Give the blog's `home` page if that has named `page` as its friend-links page.
     """
-    if home or page.is_friends_page():
+    is_about = _ABOUT_PATH.search(unquote(page.url.path))
+    if home or (page.is_friends_page() and not is_about):
         return friends_in_list(page, home)
     return friends_in_blogrolls(page, in_posts=not page.url.is_home)
 

@@ -43,10 +43,11 @@ _MENU = re.compile(r"drop|menu|nav|collaps|accordion|toggle", re.IGNORECASE)
 _LABELS = {
     Region.BLOGROLL: r"友情?[链鏈连連][接结結]?(?:列表)?|友[邻鄰]|友情(?:博客|站点)"
     r"|[链鏈连連][接结結]"
-    r"|(?:我的)?(?:朋友|好友|博友|友人|[邻鄰]居|小?伙伴)[们們]?(?:的博客|链接|[帐帳录])?"
-    r"|(?:我?(?:常|在)?(?:[看去读逛]|推荐|喜欢|关注|订阅)的?)博客|(?:相互)?リンク集?"
+    r"|(?:我的|一些)?(?:朋友|好友|博友|友人|[邻鄰]居|小?伙伴)[们們]?(?:的博客|链接|[帐帳录])?"
+    r"|(?:一些)?我?(?:经?常|在)?(?:[看去读逛]|推荐|喜欢|关注|订阅)的?博客有?"
+    r"|(?:相互)?リンク集?"
     r"|(?:my |our )?(?:friend(?:s|ly)? ?)?(?:links|friends|neighbou?rs|blog ?roll|blog list)"
-    r"|(?:blogs|people|sites) (?:i|we) (?:read|like|love|follow)"
+    r"|(?:some )?(?:blogs|people|sites) (?:that )?(?:i|we) (?:read|like|love|follow|enjoy)"
     r"|(?:other|favou?rite|recommended|friends.?) blogs",
     Region.COMMENT: r"(?:已有|共有?|最新|最近|近期)?\s*\d*\s*[条條个则]?"
     r"(?:评论|評論|留言|回复)(?:列表|区|板)?"

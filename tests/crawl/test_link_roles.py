@@ -99,6 +99,11 @@ def test_the_names_of_friends():
     ]  # fmt: skip
 
 
+def test_an_about_page_has_friends_only_under_their_heading():
+    body = f"<article><h2>Work</h2><p>{OTHER}</p><h2>Friends</h2>{LIST}</article>"
+    assert sites(named_friends(at("/about/", body))) == ["ann.com", "bob.com"]
+
+
 def test_the_weeks_reading_is_no_list_of_friends():
     body = f'<ul><li><a href="//news.com/2026/a-story.html">A story</a><li>{ANN}</ul>'
     assert sites(named_friends(at("/links/", body, "Links"))) == ["ann.com"]
