@@ -51,11 +51,11 @@ def _candidates(db: Database) -> str:
 def _friends(db: Database) -> defaultdict[int, set[str]]:
     """By site, who lists it under any of its names."""
     moved = destinations(db)
-    friends = defaultdict(set)
+    friends = defaultdict[int, set[str]](set)
     for domain, target in db.rows(
         "SELECT domain, target FROM sites JOIN links ON source = id WHERE role = 'friend'"
         " AND source IN (SELECT id FROM sites LEFT JOIN curation ON curation.site = id"
         f" WHERE {_own(db)} AND {KEPT})"
     ):
-        friends[moved.get(target, target)].add(domain)
+        friends[moved.get(target) or target].add(domain)
     return friends
