@@ -4,6 +4,8 @@ import zlib
 
 from tests.support.web import Answer, page
 
+PROSE = "<p>今天烤了面包，又炖了一锅红烧肉，做法都记在这里。</p>" * 20
+
 
 def cached(body):
     tag = f'"{zlib.crc32(body.encode())}"'
@@ -26,7 +28,7 @@ def test_listed_and_broken_feeds(web, project):
     head = '<link rel="alternate" type="application/rss+xml" href="/found">'
     names = ["listed", "wrong", "breaks", "mended", "linked"]
     for name in names:
-        home = page(name, '<a href="/found">RSS</a>', "" if name == "linked" else head)
+        home = page(name, f'{PROSE}<a href="/found">RSS</a>', "" if name == "linked" else head)
         routes = {"/": cached(home), "/found": feed("found"), "/own": feed("own", 2020)}
         web.add(f"{name}.test", routes)
     web.add("mended.test", {"/found": cached(page("A page"))})
