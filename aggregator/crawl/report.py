@@ -135,7 +135,7 @@ def _keeping_lines(now: Keeping) -> Iterator[str]:
     if now.held:
         yield (
             f"Held and not published, having turned into something else: "
-            f"{plural(now.held, 'site')}. To see which: {program()} changes"
+            f"{plural(now.held, 'site')}. In sites.jsonl their `status` is replaced."
         )
     if now.candidates:
         yield (

@@ -4,6 +4,8 @@ import json
 import signal
 import time
 
+import pytest
+
 from tests.support.web import Answer, page, redirect
 
 QUEUE = "SELECT domain, state, at, priority FROM sites ORDER BY id"
@@ -21,6 +23,7 @@ def report(project, *more):
     return {line["domain"]: line for line in map(json.loads, lines)}
 
 
+@pytest.mark.both_databases
 def test_a_check_reports_on_every_member(web, project):
     hosts = ["fine.test", "feed.test", "wall.test", "down.test", "old.test", "hidden.test"]
     for host in hosts:

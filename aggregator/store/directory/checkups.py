@@ -68,7 +68,7 @@ def after_visits(
             continue
         found, read = _health_of(db, site.id, site.place, domain), reads.get(site.place)
         feed = read.feed_trouble if read else ""
-        details = filter(None, [found.detail, feed and f"broken feed: {feed}"])
+        details = filter(None, [found.detail, feed])
         yield Checkup(
             domain=site.domain,
             status=found.status,
