@@ -4,7 +4,7 @@ import zlib
 
 from tests.support.web import Answer, page
 
-PROSE = "<p>今天烤了面包，又炖了一锅红烧肉，做法都记在这里。</p>" * 20
+PROSE = "".join(f"<p>第{n}天烤了面包，又炖了一锅红烧肉，做法都记在这里。</p>" for n in range(20))
 
 
 def cached(body):
