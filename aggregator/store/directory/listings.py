@@ -76,7 +76,9 @@ def save(
         passages=zlib.compress(_to_json(passages).encode(errors="replace"), 1),
     )
     curated = _curate(record.copy(), said)
-    _file(db, site, curated, is_shown=bool(shown))
+    if shown:
+        _file(db, {site: curated})
+    _mark_stale(db, site)
     return is_new, curated
 
 
@@ -123,13 +125,18 @@ def refile(db: Database, *sites: int) -> None:
     """Bring their topics and their visibility in line with what is now said of them."""
     for start in range(0, len(sites), _BATCH):
         batch = sites[start : start + _BATCH]
-        for row in db.rows(f"{_RECORDS} WHERE listings.site IN ({marks(batch)})", *batch):
+        rows = db.rows(f"{_RECORDS} WHERE listings.site IN ({marks(batch)})", *batch)
+        shown, flipped = {}, []
+        for row in rows:
             columns = dict(zip(_COLUMNS, row, strict=True))
-            site, record = _record(row)
-            if (shown := int(columns["may_be_shown"])) != columns["shown"]:
-                db.run("UPDATE listings SET shown = ? WHERE site = ?", shown, site)
-            _unfile(db, site)
-            _file(db, site, record, is_shown=bool(shown))
+            if columns["may_be_shown"]:
+                shown[columns["site"]] = _record(row)[1]
+            if columns["may_be_shown"] != columns["shown"]:
+                flipped.append((int(columns["may_be_shown"]), columns["site"]))
+        db.run_many("UPDATE listings SET shown = ? WHERE site = ?", flipped)
+        _unfile(db, *batch)
+        _file(db, shown)
+        _mark_stale(db, *batch)
 
 
 def review_visibility(db: Database) -> None:
@@ -157,21 +164,24 @@ def filings(record: Site) -> dict[str, tuple[str, float]]:
     return found
 
 
-def _file(db: Database, site: int, record: Site, *, is_shown: bool) -> None:
-    if is_shown:
-        rows = [(topic, site, *filing) for topic, filing in filings(record).items()]
-        db.run_many("INSERT INTO filings (topic, site, word, score) VALUES (?, ?, ?, ?)", rows)
-    _mark_stale(db, site)
+def _file(db: Database, shown: Mapping[int, Site]) -> None:
+    rows = [
+        (topic, site, *filing)
+        for site, record in shown.items()
+        for topic, filing in filings(record).items()
+    ]
+    db.run_many("INSERT INTO filings (topic, site, word, score) VALUES (?, ?, ?, ?)", rows)
 
 
-def _unfile(db: Database, site: int) -> None:
-    _mark_stale(db, site)
-    db.run("DELETE FROM filings WHERE site = ?", site)
+def _unfile(db: Database, *sites: int) -> None:
+    _mark_stale(db, *sites)
+    db.run(f"DELETE FROM filings WHERE site IN ({marks(sites)})", *sites)
 
 
-def _mark_stale(db: Database, site: int) -> None:
-    db.run("INSERT INTO stale_topics (topic) SELECT topic FROM filings WHERE site = ?", site)
-    db.run("INSERT INTO unindexed (site) VALUES (?)", site)
+def _mark_stale(db: Database, *sites: int) -> None:
+    topics = f"SELECT topic FROM filings WHERE site IN ({marks(sites)})"
+    db.run(f"INSERT INTO stale_topics (topic) {topics}", *sites)
+    db.run(f"INSERT INTO unindexed (site) VALUES {', '.join(['(?)'] * len(sites))}", *sites)
 
 
 def records(db: Database, limit: int | None = None) -> Iterator[Site]:

@@ -115,7 +115,12 @@ def _place(db: Database, site: int, entry: Entry, old: Member | None) -> int:
 def _note_edit(db: Database, member: Member, old: Member | None) -> None:
     entry = member.entry
     if not old or old.entry.url != entry.url:
-        db.run("UPDATE sites SET home = ? WHERE id = ?", str(entry.home), member.site)
+        # The page that the list names is read too, as the host may have no home page.
+        page = "" if entry.is_folder or entry.page.is_home else str(entry.page)
+        db.run(
+            "UPDATE sites SET home = ?, entries = ? WHERE id = ?",
+            *(str(entry.home), page, member.site),
+        )
     if not old or (old.entry.url, old.entry.feed) != (entry.url, entry.feed):
         db.run("UPDATE readings SET validators = '{}' WHERE site = ?", member.place)
 

@@ -103,3 +103,25 @@ def test_a_member_that_moves_stays_one_whatever_becomes_of_its_old_name(project,
     web.site("a.test", title="小厨房", text="今天烤了面包，又炖了一锅红烧肉。" * 9)
     project.crawl(members=listed, refresh_days=0)
     assert shown(project) == {"new.test": "甲"} and places(project) == {"a.test": "new.test"}
+
+
+def test_each_run_brings_the_new_posts_from_the_feed_that_the_list_names(project, web):
+    def feed(title):
+        item = f"<item><title>{title}</title><link>{web.url('a.test', f'/{len(title)}.html')}</link></item>"
+        return Answer(
+            f'<rss version="2.0"><channel>{item}</channel></rss>',
+            headers={"Content-Type": "text/xml"},
+        )
+
+    # The host has no home page but the one in the list.
+    web.add(
+        "a.test",
+        {"/blog.html": unchanged(page("甲", PROSE)), "/one": feed("春"), "/two": feed("秋天了")},
+    )
+    for path, title in [("/one", "春"), ("/one", "夏天"), ("/two", "秋天了")]:
+        web.add("a.test", {path: feed(title)})
+        (project.folder / "list").write_text(
+            f"url,feed\n{web.url('a.test', '/blog.html')},{web.url('a.test', path)}\n"
+        )
+        project.crawl(members="list")
+        assert title in project.sql("SELECT title FROM posts WHERE place = 0")[0]
