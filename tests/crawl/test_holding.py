@@ -2,7 +2,12 @@
 
 import pytest
 
+from aggregator.models import answers
+from aggregator.models.options import Options, Rules
+from aggregator.models.outcomes import Moved, Skipped
 from aggregator.store.directory import health
+from aggregator.store.queue.frontier import Frontier
+from aggregator.urls import parse_url
 from tests.support.web import Answer, page, redirect
 
 FILM = (
@@ -42,7 +47,7 @@ def changes(project):
 
 @pytest.mark.both_databases
 def test_a_directory_week_after_week(web, project):
-    names = "fine old down paused walled taken sold forwarded rebuilt leaving lapsed".split()
+    names = "fine old down paused unpaid walled taken sold forwarded rebuilt leaving lapsed".split()
     good = {name: blog(name) for name in names}
     good["fine"] = {"/": page("fine", FILM)}
     web.routes |= {f"{name}.test": routes for name, routes in good.items()}
@@ -55,6 +60,7 @@ def test_a_directory_week_after_week(web, project):
         "down.test": {"/": Answer("", 404)},
         "lapsed.test": {"/": Answer("", 404)},
         "paused.test": {"/": page("网站维护中", head='<meta name="robots" content="noindex">')},
+        "unpaid.test": {"/": Answer(page("Account Suspended"), 403)},
         "walled.test": {"/": Answer("", 403)},
         "taken.test": {"/": CASINO},
         "sold.test": blog("厨房", FOOD + web.anchors("bait.test"), "2021-01-01"),
@@ -69,6 +75,7 @@ def test_a_directory_week_after_week(web, project):
     assert statuses(project) == held | {
         "fine": "ok", "old": "dormant", "down": "failing", "lapsed": "failing", "paused": "closed",
         "walled": "dormant", "rebuilt": "dormant", "leaving": "moved", "new": "dormant",
+        "unpaid": "closed",
     }  # fmt: skip
     sites = project.sites
     for domain in (f"{name}.test" for name in [*held, "paused"]):
@@ -101,7 +108,7 @@ def test_a_directory_week_after_week(web, project):
     assert changes(project) == {
         "down": "new gone back", "paused": "new gone", "taken": "new held back",
         "sold": "new held back", "forwarded": "new held", "leaving": "new moved",
-        "lapsed": "new gone held",
+        "lapsed": "new gone held", "unpaid": "new gone",
     }  # fmt: skip
 
 
@@ -113,3 +120,17 @@ def test_a_site_keeps_only_its_latest_changes(project):
             health.note_change(db, 1, "gone", str(number))
         kept = [detail for (detail,) in db.rows("SELECT detail FROM changes ORDER BY id")]
     assert kept == ["", *map(str, range(1, health.CHANGES_PER_SITE + 1))]
+
+
+def test_a_false_answer_of_our_network_leaves_no_status_and_no_change(project):
+    project.output.mkdir()
+    with project.database() as db:
+        frontier = Frontier(db, Options.parse({"seeds": "a.test,b.test"}), Rules())
+        outcomes = [Skipped("a login page", cause="closed"), Moved(parse_url("http://hotel.test"))]
+        false_answer = answers.Answer("redirect", "hotel.test")
+        for claim, outcome in zip(frontier.claim(2), outcomes, strict=True):
+            frontier.unconfirmed.add(claim, answers.answer_of(claim, outcome), claim.domain, 0)
+            frontier.recorder.record(claim, outcome)
+        assert statuses(project) == {"a": "closed", "b": "moved", "hotel": "ok"}
+        frontier.unconfirmed.retract(false_answer)
+    assert (set(statuses(project).values()), changes(project)) == ({"ok"}, {})

@@ -22,13 +22,11 @@ from aggregator.store.db.database import Database, retry_on_disconnect
 from aggregator.store.directory import health, listings, posts, traces
 from aggregator.store.queue import merging, moving, runs, setbacks
 from aggregator.store.queue.graph import Graph
-from aggregator.store.queue.settling import DAY, LONGEST_REST_DAYS, finish, read_in_full_next, rest
+from aggregator.store.queue.settling import DAY, finish, read_in_full_next, rest
 from aggregator.system import timestamp
 from aggregator.text.document import Content
 
 logger = logging.getLogger(__name__)
-
-__all__ = ["DAY", "LONGEST_REST_DAYS", "Listing", "Recorder", "RunCounts"]
 
 _PUT_OFF_PER_SECOND = 100
 

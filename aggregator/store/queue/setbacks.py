@@ -2,6 +2,7 @@
 
 import logging
 import time
+from dataclasses import replace
 
 from aggregator.models.health import Status
 from aggregator.models.outcomes import Claim, Skipped
@@ -74,6 +75,8 @@ def _try_later(db: Database, graph: Graph, claim: Claim, outcome: Skipped) -> No
                 "%s has been down for %d days (%s), so it is not published until it is back",
                 *(claim.domain, days, outcome.reason),
             )
+    if has_failed_long and outcome.retry_in is not None:  # "come back later", for a week
+        outcome = replace(outcome, cause="failure")
     is_listed = listings.is_listed(db, claim.id)
     remark = "; not published until it is back" if claim.is_member and not is_listed else ""
     _note_status(db, claim, outcome, remark)
