@@ -1,12 +1,14 @@
 """The map's data: the sites around one, each under the topic that colours it."""
 
 from collections import Counter
+from contextlib import suppress
 
 from aggregator.arguments import as_integer
+from aggregator.errors import Message
 from aggregator.models.site import Site
 from aggregator.pages.templating import COLOURS
 from aggregator.store.db.database import Database
-from aggregator.store.directory import browse, listings
+from aggregator.store.directory import browse, listings, topics
 from aggregator.store.directory.lookup import NotListed, listed_site
 from aggregator.store.directory.neighbours import Neighbours
 from aggregator.store.directory.similar import similar_sites
@@ -18,7 +20,7 @@ _SPARSE = 12  # fewer linked sites say little about where a site belongs
 
 def link_map(db: Database, asked: Asked) -> Data:
     most = as_integer("nodes", asked.get("nodes", str(_USUAL_NODES)), least=2, most=_MOST_NODES)
-    centre, domain = listed_site(db, asked.get("domain") or _first_domain(db))
+    centre, domain = _shown_site(db, asked.get("domain") or _first_domain(db))
     around = Neighbours(db).around(centre, most)
     linked = listings.records_of(db, list(around.distances))
     distances = {
@@ -29,10 +31,11 @@ def link_map(db: Database, asked: Asked) -> Data:
         found = (other.site for other in similar_sites(db, centre, _SPARSE))
         similar = [site for site in found if site["domain"] not in distances][:room]
     records = [linked[site] for site in around.distances if site in linked] + similar
-    legend, topic_of = _colouring(records)
+    legend, topic_of = _colouring(db, records)
     return {
         "centre": domain,
         "most_nodes": most,
+        "more_nodes": next((size for size in (_USUAL_NODES, _MOST_NODES) if size > most), None),
         "is_cut": around.is_cut,
         "legend": legend,
         "nodes": [
@@ -61,7 +64,18 @@ def _first_domain(db: Database) -> str:
     raise NotListed("No site is listed yet.")
 
 
-def _colouring(records: list[Site]) -> tuple[list[Data], dict[str, str]]:
+def _shown_site(db: Database, name: str) -> tuple[int, str]:
+    """The error is the same whatever the cause, so that it gives no hidden site away."""
+    with suppress(NotListed):
+        site, domain = listed_site(db, name)
+        if listings.records_of(db, [site], with_hidden=False):
+            return site, domain
+    raise NotListed(
+        Message("The map shows only published sites, and {name!r} is not one.", name=name)
+    )
+
+
+def _colouring(db: Database, records: list[Site]) -> tuple[list[Data], dict[str, str]]:
     """Each colour goes to the topic that covers most of the sites still without one."""
     left = {site["domain"]: listings.filings({**site, "title_words": []}) for site in records}
     legend: list[Data] = []
@@ -69,9 +83,9 @@ def _colouring(records: list[Site]) -> tuple[list[Data], dict[str, str]]:
     while len(legend) < COLOURS and any(left.values()):
         ((key, _),) = Counter(key for filed in left.values() for key in filed).most_common(1)
         covered = [site for site, filed in left.items() if key in filed]
-        word = left[covered[0]][key][0]
-        legend.append({"word": word, "sites": len(covered)})
+        topic = topics.count(db, key)
+        legend.append({"word": topic.word, "sites": len(covered), "total": topic.sites})
         for site in covered:
-            topic_of[site] = word
+            topic_of[site] = topic.word
             del left[site]
     return legend, topic_of

@@ -1,11 +1,12 @@
-// Mouse, touch and keys, as calls to `pan(dx, dy)`, `zoom(factor, x, y)` and `fit()`.
+// Mouse, touch and keys, as calls to `pan(dx, dy)`, `zoom(factor, x, y)`, `fit()` and `tap(click)`.
 const KEY_STEP = 60;
 const ZOOM_STEP = 1.4;
 const CLICK_SLACK = 6;
 
-export function steer(surface, { pan, zoom, fit }) {
+export function steer(surface, { pan, zoom, fit, tap }) {
   const pointers = new Map();
   let travelled = 0;
+  let isMouse = true;
   const place = (event) => {
     const box = surface.getBoundingClientRect();
     return { x: event.clientX - box.left, y: event.clientY - box.top };
@@ -16,6 +17,7 @@ export function steer(surface, { pan, zoom, fit }) {
     if (event.button) return;
     pointers.set(event.pointerId, place(event));
     travelled = 0;
+    isMouse = event.pointerType === "mouse";  // Safari calls every click a mouse's
   });
   addEventListener("pointermove", (event) => {
     const before = pointers.get(event.pointerId);
@@ -31,7 +33,9 @@ export function steer(surface, { pan, zoom, fit }) {
     addEventListener(end, (event) => pointers.delete(event.pointerId));
   }
   surface.addEventListener("click", (event) => {
-    if (event.detail && travelled > CLICK_SLACK) event.preventDefault();
+    if (!event.detail) return;  // the Enter key
+    if (travelled > CLICK_SLACK) event.preventDefault();
+    else if (!isMouse) tap(event);
   });
   surface.addEventListener("dragstart", (event) => event.preventDefault());
   surface.addEventListener("wheel", (event) => {

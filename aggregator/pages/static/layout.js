@@ -4,6 +4,8 @@ const SPACING = 70;
 const CENTRE_ROOM = 4;
 const MOST_STRETCH = 2;
 const GOLDEN_ANGLE = 2.39996;
+const PARTING_STEPS = 400;
+const PARTING_STRIDE = 3;
 
 export function layOut(nodes, edges, aspect) {
   nodes.forEach((node, i) => {
@@ -40,6 +42,42 @@ export function extent(nodes, axis) {
   const places = nodes.map((node) => node[axis]);
   const [least, most] = [Math.min(...places), Math.max(...places)];
   return { size: most - least || 1, middle: (least + most) / 2 };
+}
+
+// Moves boxes, each with a middle `x, y` and half sizes `w, h`, apart and into the frame.
+// The first gives way to none.
+export function part(boxes, width, height) {
+  for (let step = 0, isTight = true; isTight && step < PARTING_STEPS; step++) {
+    isTight = false;
+    for (let i = 0; i < boxes.length; i++) {
+      for (let j = 0; j < i; j++) {
+        if (overlap(boxes[i], boxes[j])) {
+          push(boxes[i], boxes[j], j ? area(boxes[j]) / (area(boxes[i]) + area(boxes[j])) : 1);
+          isTight = true;
+        }
+      }
+    }
+    for (const box of boxes) {
+      const x = Math.min(width - box.w, Math.max(box.w, box.x));
+      const y = Math.min(height - box.h, Math.max(box.h, box.y));
+      isTight ||= x !== box.x || y !== box.y;
+      Object.assign(box, { x, y });
+    }
+  }
+}
+
+export const overlap = (a, b) => Math.abs(a.x - b.x) < a.w + b.w && Math.abs(a.y - b.y) < a.h + b.h;
+
+const area = ({ w, h }) => w * h;
+
+// In short strides, or boxes would leap over each other and lose their place in the layout.
+function push(a, b, share) {
+  const angle = Math.atan2((a.y - b.y) / (a.h + b.h), (a.x - b.x) / (a.w + b.w));
+  const [x, y] = [PARTING_STRIDE * Math.cos(angle), PARTING_STRIDE * Math.sin(angle)];
+  a.x += x * share;
+  a.y += y * share;
+  b.x -= x * (1 - share);
+  b.y -= y * (1 - share);
 }
 
 const repulsion = (distance) => -(SPACING ** 2) / distance;

@@ -1,22 +1,31 @@
 // Draws the map. Zooming moves the sites apart, while dots and names keep their size.
 import { steer } from "./gestures.js";
 import { extent, layOut } from "./layout.js";
+import { makeRoomForNames, measureNames, showNamesThatFit } from "./names.js";
+
+const PHONE = "(max-width: 34rem), (max-height: 30rem)";
+const PHONE_NODES = 25;
 
 const svg = document.getElementById("map");
 const details = document.getElementById("details");
 const view = { x: 0, y: 0, scale: 1 };
+let selected = null;  // by a tap
+let highlighted = null;
 
-const nodes = [...svg.querySelectorAll(".node")].map((element) => ({
+// Nearest first.
+const labels = svg.querySelectorAll(".label");
+const nodes = [...svg.querySelectorAll(".node")].map((element, i) => ({
   element,
-  label: element.querySelector("text"),
+  label: labels[i],
   neighbours: new Set(),
 }));
+const [centre] = nodes;
 const byDomain = new Map(nodes.map((node) => [node.element.dataset.domain, node]));
 const edges = [];
 for (const [from, to] of JSON.parse(svg.dataset.links)) {
   join(byDomain.get(from), byDomain.get(to), "link");
 }
-for (const domain of JSON.parse(svg.dataset.similar)) join(nodes[0], byDomain.get(domain), "similar");
+for (const domain of JSON.parse(svg.dataset.similar)) join(centre, byDomain.get(domain), "similar");
 
 function join(from, to, kind) {
   if (from.neighbours.has(to)) return;
@@ -24,71 +33,96 @@ function join(from, to, kind) {
   to.neighbours.add(from);
   const element = document.createElementNS(svg.namespaceURI, "line");
   element.classList.add(kind);
+  element.classList.toggle("central", from === centre || to === centre);
   document.getElementById("edges").append(element);
   edges.push({ from, to, element });
 }
 
-const dotSize = Math.min(1.3, Math.sqrt((svg.clientWidth * svg.clientHeight) / nodes.length) / 70);
-for (const node of nodes) {
-  const size = node === nodes[0] ? 15 : Math.min(13, 5 + 1.6 * Math.sqrt(node.neighbours.size));
-  node.radius = size * dotSize;
-  node.labelWidth = node.label.getComputedTextLength();
-  node.label.setAttribute("y", node.radius + 15);
-  node.element.querySelector("circle").setAttribute("r", node.radius);
-  node.element.addEventListener("pointerenter", () => highlight(node));
-  node.element.addEventListener("pointerleave", () => highlight(null));
+function prepare() {
+  const spacing = Math.sqrt((svg.clientWidth * svg.clientHeight) / nodes.length);
+  const dotSize = Math.min(1.3, Math.max(0.45, spacing / 70));
+  svg.classList.toggle("dense", spacing < 50);
+  measureNames(nodes, svg.clientWidth);
+  for (const node of nodes) {
+    const size = node === centre ? 15 : Math.min(13, 5 + 1.6 * Math.sqrt(node.neighbours.size));
+    node.radius = size * dotSize;
+    node.element.querySelector("circle").setAttribute("r", node.radius);
+    node.label.setAttribute("href", node.element.getAttribute("href"));
+    for (const element of [node.element, node.label]) {
+      element.addEventListener("pointerenter", ({ pointerType }) => {
+        if (pointerType === "mouse") highlight(node);
+      });
+      element.addEventListener("pointerleave", () => highlight(selected));
+    }
+  }
 }
-// Last, so that no dot covers it.
-const centreName = svg.appendChild(nodes[0].label);
-centreName.id = "centre-name";
-const byImportance = [nodes[0], ...nodes.slice(1).sort((a, b) => b.radius - a.radius)];
+
+// Spreads the layout over the frame.
+function place() {
+  const { clientWidth: width, clientHeight: height } = svg;
+  const [across, down] = [extent(nodes, "x"), extent(nodes, "y")];
+  const scale = Math.min(2.5, room().width / across.size, room().height / down.size);
+  for (const node of nodes) {
+    node.place = {
+      x: width / 2 + (node.x - across.middle) * scale,
+      y: height / 2 + (node.y - down.middle) * scale,
+    };
+  }
+  makeRoomForNames(nodes, width, height);
+}
+
+const room = () => ({ width: svg.clientWidth * 0.85, height: svg.clientHeight * 0.85 });
 
 function draw() {
   for (const node of nodes) {
-    node.left = view.x + node.x * view.scale;
-    node.top = view.y + node.y * view.scale;
+    node.left = view.x + node.place.x * view.scale;
+    node.top = view.y + node.place.y * view.scale;
     node.element.setAttribute("transform", `translate(${node.left} ${node.top})`);
   }
   for (const { from, to, element } of edges) {
     const ends = { x1: from.left, y1: from.top, x2: to.left, y2: to.top };
     for (const name in ends) element.setAttribute(name, ends[name]);
   }
-  centreName.setAttribute("transform", nodes[0].element.getAttribute("transform"));
-  showNamesThatFit();
-}
-
-function showNamesThatFit() {
-  const frameWidth = svg.clientWidth;
-  const taken = nodes.map(({ left, top, radius }) => ({ x: left, y: top, w: radius, h: radius }));
-  for (const node of byImportance) {
-    const half = node.labelWidth / 2 + 4;
-    const inFrame = Math.min(frameWidth - half, Math.max(half, node.left));
-    const shift = Math.min(half, Math.max(-half, inFrame - node.left));
-    node.label.setAttribute("x", shift);
-    const box = { x: node.left + shift, y: node.top + node.radius + 11, w: half - 2, h: 8 };
-    const overlaps = ({ x, y, w, h }) =>
-      Math.abs(x - box.x) < w + box.w && Math.abs(y - box.y) < h + box.h;
-    const fits = node === nodes[0] || !taken.some(overlaps);
-    node.element.classList.toggle("crowded", !fits);
-    if (fits) taken.push(box);
-  }
+  showNamesThatFit(nodes, highlighted, svg);
 }
 
 function highlight(chosen) {
+  highlighted = chosen;
   svg.classList.toggle("choosing", Boolean(chosen));
-  details.hidden = !chosen;
   for (const node of nodes) {
-    node.element.classList.toggle("near", node === chosen || node.neighbours.has(chosen));
+    const isNear = node === chosen || node.neighbours.has(chosen);
+    node.element.classList.toggle("near", isNear);
+    node.label.classList.toggle("near", isNear);
+    node.element.classList.toggle("selected", node === selected);
   }
   for (const { from, to, element } of edges) {
     element.classList.toggle("near", from === chosen || to === chosen);
   }
-  if (chosen) {
-    const { domain, keywords } = chosen.element.dataset;
-    [chosen.element.getAttribute("aria-label"), domain, keywords].forEach((text, i) => {
-      details.children[i].textContent = text;
-    });
-  }
+  describe(chosen ?? centre);
+  showNamesThatFit(nodes, chosen, svg);
+}
+
+function describe(node) {
+  const [lines, button] = details.children;
+  const { domain, keywords } = node.element.dataset;
+  [node.element.getAttribute("aria-label"), domain, keywords].forEach((text, i) => {
+    lines.children[i].textContent = text;
+  });
+  details.classList.toggle("centre", node === centre);
+  button.href = node.element.getAttribute("href");
+  button.hidden = node !== selected;
+}
+
+const nodeOf = (target) =>
+  nodes.find(({ element, label }) => element.contains(target) || label.contains(target)) ?? null;
+
+// A finger can't point first, so only a second tap follows the link.
+function tap(click) {
+  const node = nodeOf(click.target);
+  if (node === selected) return;
+  click.preventDefault();
+  selected = node;
+  highlight(node);
 }
 
 function pan(dx, dy) {
@@ -103,30 +137,41 @@ function zoom(factor, x = svg.clientWidth / 2, y = svg.clientHeight / 2) {
   pan((view.x - x) * (change - 1), (view.y - y) * (change - 1));
 }
 
-const room = () => [svg.clientWidth * 0.78, svg.clientHeight - 90];
-
 function fit() {
-  const [x, y] = [extent(nodes, "x"), extent(nodes, "y")];
-  const [width, height] = room();
-  view.scale = Math.min(2.5, width / x.size, height / y.size);
-  view.x = svg.clientWidth / 2 - x.middle * view.scale;
-  view.y = svg.clientHeight / 2 - y.middle * view.scale;
+  Object.assign(view, { x: 0, y: 0, scale: 1 });
   draw();
 }
 
-// On the parent, since browsers make any SVG element with a focus listener a tab stop.
-svg.parentElement.addEventListener("focusin", ({ target }) => {
-  const node = byDomain.get(target.dataset.domain) ?? null;
+function follow({ target }) {
+  if (!target.matches(".node:focus-visible")) return;
+  const node = nodeOf(target);
   highlight(node);
   const { clientWidth: width, clientHeight: height } = svg;
-  if (node && (node.left < 0 || node.left > width || node.top < 0 || node.top > height)) {
+  if (node.left < 0 || node.left > width || node.top < 0 || node.top > height) {
     pan(width / 2 - node.left, height / 2 - node.top);
   }
-});
-svg.parentElement.addEventListener("focusout", () => highlight(null));
+}
 
-layOut(nodes, edges, room()[0] / room()[1]);
-steer(svg, { pan, zoom, fit });
-fit();
-new ResizeObserver(fit).observe(svg);
-svg.classList.add("ready");
+function start() {
+  prepare();
+  layOut(nodes, edges, room().width / room().height);
+  describe(centre);
+  new ResizeObserver(() => {
+    place();
+    fit();
+    svg.classList.add("ready");
+  }).observe(svg);
+  steer(svg, { pan, zoom, fit, tap });
+  // On the parent, since browsers make any SVG element with a focus listener a tab stop.
+  svg.parentElement.addEventListener("focusin", follow);
+  svg.parentElement.addEventListener("focusout", () => highlight(selected));
+}
+
+// A smaller map is asked for, and not cut here, so that its colours and counts stay true.
+const address = new URL(location);
+if (matchMedia(PHONE).matches && nodes.length > PHONE_NODES && !address.searchParams.has("nodes")) {
+  address.searchParams.set("nodes", PHONE_NODES);
+  location.replace(address);
+} else {
+  start();
+}
