@@ -6,6 +6,7 @@ const MOST_STRETCH = 2;
 const GOLDEN_ANGLE = 2.39996;
 const PARTING_STEPS = 400;
 const PARTING_STRIDE = 3;
+const PARTING_TWIST = 0.5;  // radians, so that a box caught between two others slides out
 
 export function layOut(nodes, edges, aspect) {
   nodes.forEach((node, i) => {
@@ -72,7 +73,7 @@ const area = ({ w, h }) => w * h;
 
 // In short strides, or boxes would leap over each other and lose their place in the layout.
 function push(a, b, share) {
-  const angle = Math.atan2((a.y - b.y) / (a.h + b.h), (a.x - b.x) / (a.w + b.w));
+  const angle = Math.atan2((a.y - b.y) / (a.h + b.h), (a.x - b.x) / (a.w + b.w)) + PARTING_TWIST;
   const [x, y] = [PARTING_STRIDE * Math.cos(angle), PARTING_STRIDE * Math.sin(angle)];
   a.x += x * share;
   a.y += y * share;
