@@ -3,7 +3,7 @@ import { overlap, part } from "./layout.js";
 
 const HEIGHT = 20;
 const WIDEST = 180;
-const NAMED_SHARE = 0.4;  // of the frame, kept free for the nearest sites and their names
+const MOST_FILLED = 0.5;  // of the frame, by dots and the room kept for names
 
 export function measureNames(nodes, frameWidth) {
   const widest = Math.min(WIDEST, frameWidth / 3);
@@ -21,10 +21,11 @@ export function measureNames(nodes, frameWidth) {
 
 // Shifts each node's `place` until the nearest have room for their names.
 export function makeRoomForNames(nodes, width, height) {
-  let spare = width * height * NAMED_SHARE;
+  const dotArea = (radius) => 4 * (radius + 1) ** 2;
+  let spare = nodes.reduce((left, { radius }) => left - dotArea(radius), width * height * MOST_FILLED);
   const boxes = nodes.map(({ place: { x, y }, radius, labelWidth }) => {
     const [w, h] = [Math.max(radius, labelWidth / 2) + 4, radius + HEIGHT / 2 + 2];
-    spare -= 4 * w * h;
+    spare -= 4 * w * h - dotArea(radius);
     if (spare < 0) return { x, y, w: radius + 1, h: radius + 1, drop: 0 };
     return { x, y: y + HEIGHT / 2, w, h, drop: HEIGHT / 2 };
   });
