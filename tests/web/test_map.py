@@ -116,6 +116,8 @@ def test_only_shown_sites_are_on_the_map(project):
             listings.refile(db, 3)
     with serving(project) as address:
         assert [node["domain"] for node in api(address, "/map")["nodes"]] == ["a.test", "b.test"]
+        for name, is_offered in [("a.test", True), ("held.test", False)]:
+            assert (f"/map/{name}" in ask(address, f"/site/{name}").text) == is_offered
         answers = {name: ask(address, f"/api/map/{name}") for name in [*names[1:3], "unknown.test"]}
     assert {answer.status for answer in answers.values()} == {404}
     assert len({answer.text.replace(name, "") for name, answer in answers.items()}) == 1
