@@ -139,6 +139,8 @@ def test_candidates_are_decided_by_key_and_trouble_is_listed(project, browser):
         page.goto("/trouble")
         expect(page.locator("article h3")).to_have_text(["taken.test", "down.test"])
         expect(page.locator("article").last).to_contain_text("Since 2025-03-04 · HTTP 502")
+        visit = page.get_by_role("link", name="Visit").first
+        expect(visit).to_have_attribute("href", "https://taken.test/")
         page.get_by_role("link", name="taken.test").click()
         expect(page.locator(".problem")).to_contain_text("This site is held")
         page.go_back()

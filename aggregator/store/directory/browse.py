@@ -80,6 +80,7 @@ def marked(mark: Literal["starred", "hidden"]) -> SiteList:
 
 class Troubled(NamedTuple):
     domain: str
+    url: str
     title: str | None
     """None if it is not listed."""
     status: str
@@ -93,15 +94,15 @@ class Troubled(NamedTuple):
 def in_trouble(db: Database, limit: int, offset: int = 0) -> list[Troubled]:
     """Listed sites, members and seeds that are held or don't answer as before. Held ones first."""
     rows = db.rows(
-        f"SELECT id, domain, status, status_since, status_detail, held, accepted {_IN_TROUBLE}"
-        " ORDER BY held DESC, status, domain LIMIT ? OFFSET ?",
+        "SELECT id, domain, home, status, status_since, status_detail, held, accepted"
+        f" {_IN_TROUBLE} ORDER BY held DESC, status, domain LIMIT ? OFFSET ?",
         *(limit, offset),
     )
     records = listings.records_of(db, [row[0] for row in rows])
     titles = {site: record["title"] for site, record in records.items()}
     return [
-        Troubled(domain, titles.get(site), status, since, detail, bool(held), bool(accepted))
-        for site, domain, status, since, detail, held, accepted in rows
+        Troubled(domain, home, titles.get(site), status, since, detail, bool(held), bool(accepted))
+        for site, domain, home, status, since, detail, held, accepted in rows
     ]
 
 
