@@ -107,7 +107,7 @@ _MAY_WRITE = web.RequestKey("may write", bool)
 
 
 def may_write(request: web.Request) -> bool:
-    return request.get(_MAY_WRITE, False)
+    return bool(request.get(_MAY_WRITE))
 
 
 def require_writer(request: web.Request) -> None:

@@ -65,6 +65,7 @@ def test_visitors_learn_of_no_note_and_no_unshown_site(project):
         progress = api(address, "/progress")
         assert (progress["listed"], progress["starred"], "hidden" in progress) == (2, 2, False)
 
+        assert "Held" in ask(address, "/progress", **KEEPER).text
         kept = json.loads(ask(address, "/api/site/b.test", **KEEPER).text)
         assert (kept["site"]["note"], kept["chain"]) == ("secret note", [UNSEEN[0], "b.test"])
     project.run("export", "html")
