@@ -39,8 +39,8 @@ def is_same_blog(known: Trace, found: Trace) -> bool | None:
     common_signs = [_shares_most(known, found, (Zone.CHROME,)), _has_written_on(known, found)]
     if any(own_signs) and sum(own_signs + common_signs) >= _LEAST_SIGNS:
         return True
-    says_little = [_says_little(known), _says_little(found)]
-    return None if all(says_little) or (has_its_head and any(says_little)) else False
+    are_sparse = [says_little(known), says_little(found)]
+    return None if all(are_sparse) or (has_its_head and any(are_sparse)) else False
 
 
 def added_spam(known: Trace, found: Trace) -> str | None:
@@ -100,7 +100,7 @@ def _has_written_on(known: Trace, found: Trace) -> bool:
     return is_later and min(_prose_chars(known), _prose_chars(found)) < _LEAST_TELLING_CHARS
 
 
-def _says_little(trace: Trace) -> bool:
+def says_little(trace: Trace) -> bool:
     size = len(visible_text(trace.passages))
     return not (trace.posts or trace.feeds) and size < _LEAST_TELLING_CHARS
 

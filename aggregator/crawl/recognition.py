@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from aggregator import limits
-from aggregator.crawl.identity import added_spam, is_same_blog
+from aggregator.crawl.identity import added_spam, is_same_blog, says_little
 from aggregator.crawl.reader import SiteReader, VisitContext
 from aggregator.models.outcomes import (
     Claim,
@@ -49,6 +49,8 @@ class Recognizer:
                 known = traces.of_listing(self._db, claim.id)
             elif claim.trouble.reason:
                 known = traces.of_former_listing(self._db, claim.id)
+        if known and not claim.posts:  # they are the best evidence, if it comes to a second look
+            claim = replace(claim, posts=len(known.posts))
         match outcome:
             case Read() if known:
                 return await self._check_page(claim, known, outcome)
@@ -71,9 +73,14 @@ class Recognizer:
             )
         if claim.is_revisit:
             # A revisit's posts include the stored ones, which prove nothing.
-            on_pages = [passage for passage in found.passages if passage[0] not in POST_ZONES]
-            verdict = is_same_blog(known, found._replace(passages=on_pages, posts=()))
-            if verdict is None and known.posts and not health.is_accepted(self._db, claim.id):
+            before, now = _pages_only(known), _pages_only(found)
+            if (before.title, before.passages) == (now.title, now.passages):
+                return read
+            verdict = is_same_blog(known, now)
+            is_emptied = (
+                verdict is None and known.posts and not says_little(before._replace(feeds=()))
+            )
+            if is_emptied and not health.is_accepted(self._db, claim.id):
                 return _unchecked(read, "its home page is next to empty")
             if verdict is not False:
                 return read
@@ -164,6 +171,11 @@ def _unchecked(read: Read, reason: str) -> Read:
         reason, wants_browser=read.wants_browser, is_failure=False, cause="unchecked"
     )
     return replace(read, rejection=rejection)
+
+
+def _pages_only(trace: Trace) -> Trace:
+    passages = [passage for passage in trace.passages if passage[0] not in POST_ZONES]
+    return trace._replace(passages=passages, posts=())
 
 
 def _trace(read: Read) -> Trace:

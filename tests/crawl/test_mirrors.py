@@ -66,7 +66,8 @@ def test_curation_follows_and_a_hidden_copy_hides_nothing(web, project):
     add(web, "main", "乙", "copy.test")
     project.crawl("main.test", refresh_days=0)
     assert project.sql("SELECT domain FROM sites JOIN listings ON site = id")[0][0] == "copy.test"
-    assert project.skipped == {"main.test": "the same blog as copy.test"}
+    reasons = project.sql("SELECT domain, reason FROM sites WHERE reason IS NOT NULL")
+    assert list(map(tuple, reasons)) == [("main.test", "the same blog as copy.test")]
 
 
 @pytest.mark.parametrize(
