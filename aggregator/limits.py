@@ -76,7 +76,6 @@ EQUAL_ANSWERS_IN_A_ROW = 3
 SEEDS_WITH_ONE_ANSWER = 5  # fewer may be one blog under its several names
 SITES_WITH_ONE_ANSWER = 3
 CONTROLS = 9
-DAYS_REDIRECTING_TO_MOVE = 3
 CLOCK_SKEW_SECONDS = 60  # between the machines of one crawl
 
 REQUESTS_PER_HOST = 2

@@ -42,6 +42,8 @@ def prepare_output(folder: Path) -> None:
     in_the_way = [index] if is_someone_elses(index) else []
     if not any((folder / name).exists() for name in ("index.md", FILE_NAME, ".export.lock")):
         in_the_way += [path for name in _JSON_LINES if (path := folder / name).exists()]
+    if is_someone_elses(path := folder / "posts.jsonl", '{"domain": '):  # 0.1.0 left the name free
+        in_the_way.append(path)
     in_the_way += [path for name in ("keywords", "subjects") if (path := folder / name).is_file()]
     if in_the_way:
         raise InputError(

@@ -64,3 +64,11 @@ def test_deleted_files_come_back_and_pages_of_a_deleted_database_go(web, project
     (project.output / "sites.jsonl").unlink()
     project.crawl("b.test")
     assert project.topics == {"园艺"}
+
+
+def test_a_users_own_posts_file_is_not_overwritten(web, project):
+    web.site("a.test")
+    project.crawl("a.test")
+    (own := project.output / "posts.jsonl").write_text('{"headline": "mine"}\n')
+    assert "posts.jsonl was not written by" in project.crawl("a.test", status=1).stderr
+    assert own.read_text() == '{"headline": "mine"}\n'

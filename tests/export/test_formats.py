@@ -69,7 +69,9 @@ def test_each_format_keeps_text_and_shows_curation(web, crawled):
     graph = etree.parse(output / "links.graphml")
     nodes = {n.get("id"): {d.get("key"): d.text for d in n} for n in graph.iter("{*}node")}
     assert set(nodes) == set(rows)
-    assert {"label": TITLE, "starred": "true", "description": DESCRIPTION}.items() <= nodes["a.test"].items()
+    assert {"label": TITLE, "starred": "true", "description": DESCRIPTION}.items() <= nodes[
+        "a.test"
+    ].items()
     assert "天文" in nodes["a.test"]["topics"]
     assert "url" not in nodes["odd.test"]
     edges = sorted((edge.get("source"), edge.get("target")) for edge in graph.iter("{*}edge"))

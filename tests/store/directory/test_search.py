@@ -129,7 +129,9 @@ def test_hidden_sites_do_not_crowd_out_similar_ones(project):
 def test_curation_shows_everywhere_and_outlives_crawls_and_reranks(crawled):
     for words in ("hide a.test", "star d.test", "note d.test 私下", "describe d.test 常看 *", "add-topic d.test 動物", "remove-topic d.test java"):  # fmt: skip
         crawled.run("curate", *words.split())
-    assert "is not a seed" in crawled.run("curate", "hide", "b.test", "unknown.test", status=2).stderr
+    assert (
+        "is not a seed" in crawled.run("curate", "hide", "b.test", "unknown.test", status=2).stderr
+    )
     crawled.crawl(refresh_days=0)
     crawled.run("rerank", "-sAGGREGATOR_RANKING=frequency")
     site = crawled.sites["d.test"]
