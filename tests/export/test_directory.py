@@ -70,5 +70,5 @@ def test_a_users_own_posts_file_is_not_overwritten(web, project):
     web.site("a.test")
     project.crawl("a.test")
     (own := project.output / "posts.jsonl").write_text('{"headline": "mine"}\n')
-    assert "posts.jsonl was not written by" in project.crawl("a.test", status=1).stderr
+    assert "posts.jsonl was not written by" in project.crawl("a.test", status=2).stderr
     assert own.read_text() == '{"headline": "mine"}\n'
