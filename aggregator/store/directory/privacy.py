@@ -1,6 +1,6 @@
 """Keeping the names of sites that are not shown out of what is said of other sites."""
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 
 from aggregator.models.site import Site
 from aggregator.store.db.database import Database, marks
@@ -9,21 +9,48 @@ from aggregator.store.directory.moves import moves_query
 _HIDDEN = "EXISTS (SELECT 1 FROM curation WHERE site = sites.id AND hidden = 1)"
 _NOT_SHOWN = "EXISTS (SELECT 1 FROM listings WHERE site = sites.id AND shown = 0)"
 _UNPUBLISHED = f"({_HIDDEN} OR held = 1 OR {_NOT_SHOWN})"
+_OWN_SITE = "(member = 1 OR named > 0 OR EXISTS (SELECT 1 FROM listings WHERE site = sites.id))"
 _BATCH = 5000
 
 
-def hidden(db: Database) -> set[str]:
+class _Names(Set[str]):
+    """It also contains the folders under them, but for those that are sites in their own right."""
+
+    def __init__(self, db: Database, names: set[str]) -> None:
+        self._db, self._names = db, names
+
+    def __contains__(self, name: object) -> bool:
+        if name in self._names:
+            return True
+        if not isinstance(name, str) or self._names.isdisjoint(_above(name)):
+            return False
+        return not self._db.value(f"SELECT 1 FROM sites WHERE domain = ? AND {_OWN_SITE}", name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+
+def hidden(db: Database) -> Set[str]:
     """The names, former ones too, that are left out even of the keeper's own files."""
-    return _names(db, _HIDDEN)
+    return _Names(db, _names(db, _HIDDEN))
 
 
-def withheld(db: Database, among: Iterable[str] | None = None) -> set[str]:
+def withheld(db: Database, among: Iterable[str] | None = None) -> Set[str]:
     """The names that the public must not see: also those of held sites and of candidates."""
     if among is None:
-        return _names(db, _UNPUBLISHED)
-    asked = list(set(among))
-    batches = (asked[start : start + _BATCH] for start in range(0, len(asked), _BATCH))
-    return {name for batch in batches for name in _names(db, _UNPUBLISHED, batch)}
+        return _Names(db, _names(db, _UNPUBLISHED))
+    return _names_among(db, _UNPUBLISHED, among)
+
+
+def unless_hidden(db: Database, record: Site) -> Site | None:
+    """The record without the names of hidden sites, or None if it is one's own."""
+    if not db.value("SELECT 1 FROM curation WHERE hidden = 1 LIMIT 1"):
+        return record
+    names = _names_among(db, _HIDDEN, [record["domain"], *named_in(record)])
+    return None if record["domain"] in names else without(names, record)
 
 
 def named_in(record: Site) -> list[str]:
@@ -37,6 +64,19 @@ def without(names: Set[str], record: Site) -> Site:
     links = [name for name in record["links"] if name not in names]
     found_on = None if record["found_on"] in names else record["found_on"]
     return {**record, "links": links, "found_on": found_on}
+
+
+def _above(name: str) -> Iterator[str]:
+    """The folders that a folder is in, and its host."""
+    while "/" in name:
+        name = name.rpartition("/")[0]
+        yield name
+
+
+def _names_among(db: Database, condition: str, among: Iterable[str]) -> Set[str]:
+    asked = list({name for each in among for name in (each, *_above(each))})
+    batches = (asked[start : start + _BATCH] for start in range(0, len(asked), _BATCH))
+    return _Names(db, {name for batch in batches for name in _names(db, condition, batch)})
 
 
 def _names(db: Database, condition: str, among: Sequence[str] = ()) -> set[str]:
