@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from aggregator.errors import InputError
 from aggregator.store.db.database import Database
-from aggregator.store.directory.lookup import NotListed, listed_site
+from aggregator.store.directory.lookup import NotListed, listed_site, standing
 from aggregator.urls import parse_typed_url
 
 
@@ -15,6 +15,8 @@ def sites_and_topic(db: Database, words: Sequence[str]) -> tuple[list[str], str]
     topic = words[len(names) :]
     if not topic:
         raise _ambiguous(names[-1], "topic")
+    if len(topic) == 1 and _is_plainly_a_site(db, topic[0]):
+        raise _ambiguous(topic[0], "topic")
     if len(topic) > 1 and (doubtful := next(filter(_is_address, topic), None)):
         raise _ambiguous(doubtful, "topic")
     return names, " ".join(topic)
@@ -30,6 +32,18 @@ def site_and_text(db: Database, words: Sequence[str]) -> tuple[list[str], str]:
 
 def _is_address(word: str) -> bool:
     return len(word.split()) == 1 and parse_typed_url(word) is not None
+
+
+def _is_plainly_a_site(db: Database, word: str) -> bool:
+    """A whole address, or a seed or member that is not listed. A mere link may be to asp.net."""
+    if not _is_address(word):
+        return False
+    if "://" in word or word.startswith("www."):
+        return True
+    try:
+        return standing(db, word).depth == 0
+    except NotListed:
+        return False
 
 
 def _is_listed(db: Database, word: str) -> bool:
