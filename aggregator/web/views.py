@@ -10,7 +10,7 @@ from aggregator.models.narrowing import Narrowing
 from aggregator.models.site import Site
 from aggregator.store.db.database import Database
 from aggregator.store.directory import browse, latest_posts, subjects, topics
-from aggregator.store.directory.lookup import NotListed, listed_site
+from aggregator.store.directory.lookup import NotListed, listed_site, topic_meant
 from aggregator.store.directory.neighbours import Neighbours
 from aggregator.store.directory.posts import of_site as posts_of
 from aggregator.store.directory.search import find_posts, find_sites
@@ -132,15 +132,16 @@ def subject(db: Database, asked: Asked) -> Data:
 
 
 def topic(db: Database, asked: Asked) -> Data:
-    key = topic_of(asked["word"])
-    found = topics.count(db, key)
+    found = topics.count(db, topic_of(asked["word"]))
+    if not found.sites:  # only then, since the tags in a list of members are filed as they are
+        found = topics.count(db, topic_of(topic_meant(db, asked["word"])))
     if not found.sites:
         raise NotListed(Message("no site has the topic {word!r}", word=asked["word"]))
     return {
         "word": found.word,
         "site_count": found.sites,
-        "related": _counted(browse.related_topics(db, key, _RELATED_TOPICS)),
-        **site_list(db, asked, browse.under_topic(key)),
+        "related": _counted(browse.related_topics(db, found.key, _RELATED_TOPICS)),
+        **site_list(db, asked, browse.under_topic(found.key)),
     }
 
 

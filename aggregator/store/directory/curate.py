@@ -7,7 +7,7 @@ from aggregator.errors import InputError, Message, suggest
 from aggregator.store.db.database import Database
 from aggregator.store.directory import curation, health, listings, members
 from aggregator.store.directory.curation import Curation
-from aggregator.store.directory.lookup import known_site, listed_site
+from aggregator.store.directory.lookup import known_site, listed_site, topic_meant
 from aggregator.strings import one_line, printable
 from aggregator.text.lexicon import normal_form
 from aggregator.text.topic_names import topic_of
@@ -23,8 +23,12 @@ def curate(db: Database, name: str, action: str, text: str = "") -> str:
     with db.transaction():
         site, domain = _find(db, name, action)
         before = curation.load(db, site)
-        if action == "remove-topic" and topic_of(text) not in _topics(db, site, before):
-            raise InputError(Message("{domain} has no topic {text!r}", domain=domain, text=text))
+        if action in TOPIC_ACTIONS and topic_of(text) not in (own := _topics(db, site, before)):
+            typed, text = text, topic_meant(db, text)
+            if action == "remove-topic" and topic_of(text) not in own:
+                raise InputError(
+                    Message("{domain} has no topic {text!r}", domain=domain, text=typed)
+                )
         after = _changed(before, action, text)
         if action == "approve" and health.approve_held(db, site) and not _needs_approval(db, site):
             # Or it would stay published after its line has left the list of members.

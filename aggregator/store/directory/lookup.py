@@ -1,12 +1,14 @@
-"""Finding a site by the name that a person types, and saying how it came to be where it is."""
+"""Finding a site or a topic by the name that a person types, and saying how a site was found."""
 
 from collections.abc import Collection
 from typing import NamedTuple
 
 from aggregator.errors import InputError, Message
 from aggregator.store.db.database import Database
+from aggregator.store.directory import synonyms
 from aggregator.store.directory.listings import is_listed
 from aggregator.store.directory.moves import destinations
+from aggregator.text.topic_names import topic_of
 from aggregator.urls import covering_names, parse_typed_url
 
 _LONGEST_CHAIN = 1000
@@ -83,6 +85,14 @@ def listed_site(db: Database, name: str) -> tuple[int, str]:
     found = standing(db, name)
     reason = found.reason or Message("it is still queued")
     raise NotListed(Message("{domain} is not listed: {reason}", domain=found.domain, reason=reason))
+
+
+def topic_meant(db: Database, word: str) -> str:
+    """The name that the user's synonyms file `word` under, or else the word itself."""
+    key, in_use = topic_of(word), synonyms.in_use(db)
+    if key in map(topic_of, in_use.values()):
+        return word
+    return next((name for other, name in in_use.items() if topic_of(other) == key), word)
 
 
 def _required(db: Database, name: str) -> tuple[int, str]:
