@@ -17,6 +17,7 @@ from markupsafe import Markup
 from aggregator import limits
 from aggregator.pages.labels import language_name, topic_words, web_address
 from aggregator.pages.masthead import Masthead
+from aggregator.pages.reasons import translate_reason
 
 COLOURS = 8  # .c0 to .c7 in style.css
 _PACKAGE = files("aggregator.pages")  # may be in a zip file
@@ -78,4 +79,5 @@ templates.filters.update(
     colour=lambda name: f"c{colour_number(name)}",
     initial=initial,
     plain=_plain,
+    translate_reason=translate_reason,
 )

@@ -10,6 +10,7 @@ from aiohttp import web
 
 from aggregator.errors import Message
 from aggregator.pages.masthead import Masthead
+from aggregator.pages.reasons import translate_reason
 from aggregator.pages.templating import Paths, templates, translate
 from aggregator.strings import printable
 from aggregator.web.access import ACCESS, may_write
@@ -36,6 +37,8 @@ def translated(request: web.Request, message: str) -> str:
             name: translated(request, value) if isinstance(value, Message) else value
             for name, value in message.values.items()
         }
+        if "reason" in values:
+            values["reason"] = translate_reason(str(values["reason"]), language)
         return printable(translate(language, message.template).format(**values))
     is_plain = "|" not in message and "{n}" not in message  # the marks of a plural
     return printable(translate(language, message) if is_plain else message)
