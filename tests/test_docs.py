@@ -4,6 +4,8 @@ import doctest
 import re
 import shlex
 
+import pytest
+
 from aggregator.demo.web import DEFAULT_PORT, serve
 from aggregator.models.post import Post
 from tests.support.project import ROOT
@@ -11,13 +13,17 @@ from tests.support.project import ROOT
 DOCS = ROOT / "docs"
 
 
-def test_the_tutorial(project):
+@pytest.mark.parametrize(
+    ("pages", "commands"), [(["tutorial.md"], 7), (["members.md", "health.md"], 6)]
+)
+def test_the_examples_on_the_demo_web(project, pages, commands):
     with serve(0) as port:
-        text = (DOCS / "tutorial.md").read_text().replace(str(DEFAULT_PORT), str(port))
-        for name, plan in re.findall(r"Save `(\S+)`:\n\n```json\n(.*?)```", text, re.S):
-            (project.folder / name).write_text(plan)
+        text = "".join((DOCS / page).read_text() for page in pages)
+        text = text.replace(str(DEFAULT_PORT), str(port))
+        for name, content in re.findall(r"Save `(\S+)`:\n\n```\w+\n(.*?)```", text, re.S):
+            (project.folder / name).write_text(content)
         examples = re.findall(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", text, re.M)
-        assert len(examples) >= 7
+        assert len(examples) >= commands
         for command, expected in examples:
             program, *words = shlex.split(command)
             if program == "cat":
