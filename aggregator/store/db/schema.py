@@ -157,6 +157,7 @@ MIGRATIONS = [
     ALTER TABLE listings ADD COLUMN kind {text} NOT NULL DEFAULT 'other';
     UPDATE listings SET kind = 'blog' WHERE feeds <> '[]';
     ALTER TABLE listings ADD COLUMN subjects {text} NOT NULL DEFAULT '[]';
+    ALTER TABLE listings ADD COLUMN untagged_subjects {text};
     ALTER TABLE listings ADD COLUMN last_posted {text};
     ALTER TABLE readings ADD COLUMN posts_wanted INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE readings ADD COLUMN unedited_posts {text};
