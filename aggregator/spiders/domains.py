@@ -32,6 +32,7 @@ from aggregator.signals import site_read
 from aggregator.spiders.base import GuardedSpider
 from aggregator.store.damage import damage_reported
 from aggregator.store.db.database import Database
+from aggregator.store.directory import privacy
 from aggregator.store.directory.listings import count_listed
 from aggregator.store.directory.posts import recall
 from aggregator.store.directory.refiling import refile_if_due
@@ -217,9 +218,12 @@ class DomainsSpider(GuardedSpider):
             self.failure = CrawlError(no_seed_complaint(self.db, failed))
 
     async def store_item(self, item: ItemAdapter) -> Site:
-        """List a site, in one transaction with the end of its visit."""
+        """List a site, in one transaction with the end of its visit. Feeds get no hidden one."""
         self._is_exporting = True
-        return await self._list_site(item)
+        site = privacy.unless_hidden(self.db, await self._list_site(item))
+        if site is None:
+            raise DropItem("the site is hidden", log_level="DEBUG")
+        return site
 
     async def _list_site(self, item: ItemAdapter) -> Site:
         assert self.scheduler

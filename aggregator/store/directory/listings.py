@@ -1,6 +1,7 @@
 """Listed sites: their records, their text, and the topics that they are filed under."""
 
 import json
+import re
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
@@ -276,7 +277,8 @@ def skipped(db: Database) -> Iterator[Mapping[str, str]]:
     for domain, reason in db.stream(
         f"SELECT domain, reason FROM sites WHERE {SKIPPED} ORDER BY id"
     ):
-        if hidden.isdisjoint([domain, *reason.split()]):  # a reason may say where it leads
+        named = re.split(r"[:;)]? \(?|\)$", reason)  # a reason may say where it leads
+        if hidden.isdisjoint([domain, *named]):
             yield {"domain": domain, "reason": reason}
 
 
