@@ -21,6 +21,16 @@ LISTS = {
     "title lines": f"博客名单（2026）\n\n序号;博客名称;博客地址;头像地址\n1;甲站;{A};{PICTURE}\n;;;\n2;乙站;{B};\n",
     "tsv": f"Feed URL\tSite URL\tBlog Name\n{A}f\t{A}\t甲站\n\tb.test\t乙站\n",
     "no header": f'"甲站","{A}","https://cdn.test/1"\n乙站,{B},{B}atom.xml\n',
+    "avatar first": f"甲站,https://q1.qlogo.cn/g?nk=1,{A}\n乙站,https://img.cdn.test/2,{B}\n",
+    "avatar first in JSON": f'[["甲站", "{PICTURE}", "{A}"], ["乙站", "{B}"]]',
+    "e-mail": f"甲站,me@mail.test,{A}\n{B},you@mail.test,乙站\n",
+    "taken out": f"- [甲站]({A})\n<!--\n- [丙](https://c.test)\n-->\n- ~~[丁](https://d.test)~~\n- [乙站]({B})\n",
+    "row taken out": f"url,name\n{A},甲站\n#https://c.test,丙\n{B},乙站\n",
+    "linked names": f"| 博客 | 简介 |\n|--|--|\n| [甲站]({A}) | 好 |\n| [乙站]({B}) | 好 |\n",
+    "forgotten dash": f"- name: 甲站\n  link: {A}\n  name: 乙站\n  link: {B}\n",
+    "with posts": f'[{{"title": "甲站", "url": "{A}", "posts": [{{"title": "一", "link": "https://c.test/1"}}]}}, {{"title": "乙站", "url": "{B}"}}]',
+    "toml": f'[[links]]\nname = "甲站"\nurl = "{A}"\n\n[[links]]\nname = "乙站"\nurl = "{B}"\n',
+    "relative home": f'<opml><outline text="甲站" htmlUrl="/" xmlUrl="{A}index.xml"/><outline text="乙站" htmlUrl="//b.test/" xmlUrl="https://c.test/f"/></opml>',
     "two keyboards": f'名称，网址\n"甲站\n"，{A}\n乙\0站,{B}\n',
     "pasted": f"```yaml\n- name:\u3000甲站\n  link: {A}\n- name: 乙站\n  link: {B}\n```",
     "one column": f"网址\n甲站 {A}\n乙站 {B}\n",
@@ -146,3 +156,15 @@ def test_a_bad_line_costs_only_itself(text, place):
 def test_a_list_that_is_not_whole_is_refused(text, message):
     with pytest.raises(Unreadable, match=message):
         read(text)
+
+
+@pytest.mark.parametrize("tags", ["编程 摄影", "#编程 #摄影", "编程/摄影"])
+def test_tags_are_parted_as_people_type_them(tags):
+    (entry,) = read(f"url,tags\n{A},{tags}; CI/CD; film cameras\n").entries
+    assert entry.tags == ("编程", "摄影", "CI/CD", "film cameras")
+
+
+def test_only_what_is_clearly_taken_out_is_left_out():
+    found = read(f'name,url,about\n甲~~,{A},好~~\n#丙,https://c.test,\n"#乙",{B},\n')
+    assert names(found) == [("a.test", "甲~~"), ("b.test", "#乙")]
+    assert [bad.place for bad in found.bad_lines] == ["line 3"]

@@ -14,6 +14,7 @@ _FEED = re.compile(
 )
 _FEED_QUERY = re.compile(r"[?&]feed=")
 _IMAGE = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|svg|ico|bmp)(?:[!@].*)?$|/avatar(?:/|$)", re.I)
+_AVATAR_HOST = re.compile(r"^avatars?\d*\.|(?:^|\.)(?:qlogo|[gc]ravatar|weavatar)\.")
 _INDEX = re.compile(r"(?<=/)(?:index|default)\.\w+$", re.IGNORECASE)
 # A post, or a page that any blog has.
 _PAGE = re.compile(
@@ -32,7 +33,7 @@ def is_feed(url: Url) -> bool:
 
 
 def is_image(url: Url) -> bool:
-    return bool(_IMAGE.search(url.path))
+    return bool(_IMAGE.search(url.path) or (_AVATAR_HOST.search(url.host) and not url.is_home))
 
 
 class Entry(NamedTuple):

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from aggregator import limits
 from aggregator.strings import one_line, shortened
+from aggregator.text.language import HAN
 from aggregator.text.site_lists.entries import BadLine, Entry, is_feed
 from aggregator.urls import Url, parse_typed_url
 
@@ -28,7 +29,7 @@ _RANKS = {field: names.split() for field, names in _NAMES.items()}
 _OF_A_SITE = re.compile("^(?:(?:web)?site|blog|friend|博客|[网網]站|站[点點]|部落格|友链)(?=.)")
 _ADDRESS_OF = re.compile("(?<=.)(?:url|link|address|地址|[网網]址|链接|連結)$")
 _NO_PART_OF_A_NAME = re.compile(r"\(.*\)|[\W_]")
-_BETWEEN_TAGS = re.compile("[;,|；，、]")
+_BETWEEN_TAGS = re.compile(rf"[;,|；，、]|\s#|(?<=[{HAN}])[ /]+(?=[{HAN}])")
 _FEED_SERVICE = re.compile(r"feedburner\.|feedproxy\.|feedsky\.|feedx\.|^rsshub\.|^feed43\.")
 _QUOTED_CHARS = 60
 MARKDOWN_LINK = re.compile(r"""\[([^\[\]]*)\]\(\s*([^\s()]+)(?:\s+["'][^()]*)?\)""")
@@ -88,7 +89,9 @@ def entry_of(values: Mapping[str, str], place: str) -> Entry | BadLine:
     if values.get("domain") == url.site:  # our own `url` may be a page behind a splash page
         url = url.home
     tags = (one_line(tag).lstrip("/#") for tag in _BETWEEN_TAGS.split(values.get("tags", "")))
-    name = one_line(values.get("name", "")).removeprefix("★ ")
+    link = MARKDOWN_LINK.fullmatch(written)
+    name = values.get("name") or (link[1] if link and link[1] not in link[2] else "")
+    name = one_line(MARKDOWN_LINK.sub(r"\1", name)).removeprefix("★ ")
     return Entry(
         url,
         "" if name == written or name.startswith(url.origin) else name[: limits.TITLE_CHARS],

@@ -10,12 +10,16 @@ from aggregator.strings import printable
 from aggregator.text.site_lists.entries import BadLine, Entry, SiteList, Unreadable
 from aggregator.text.site_lists.lines import read_lines
 from aggregator.text.site_lists.outlines import read_outlines
-from aggregator.text.site_lists.records import read_json
+from aggregator.text.site_lists.records import read_json, read_toml
 from aggregator.text.site_lists.tables import Table
 
 _OFFICE_FILES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _STRAY_NULLS = 3
 _CODE_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
+_TAKEN_OUT = re.compile(
+    r"^[ *-]*<!--(?:(?!<!--).)*?-->|~~\[[^~\n]*\)~~|~~https?://[^~\s,]*~~", re.DOTALL | re.MULTILINE
+)
+_TOML = re.compile(r"^\[\[[\w.-]+]]\s+\w+ *=", re.MULTILINE)
 _OUTLINES = re.compile(r"<opml\b|<outline\b|<!doctype netscape", re.IGNORECASE)
 _WEB_PAGE = re.compile(r"<(?:!doctype html|html|head|body|title|\?xml)\b", re.IGNORECASE)
 _ANCHOR = re.compile(r"<a\s", re.IGNORECASE)
@@ -54,8 +58,12 @@ def _read(text: str, found: SiteList) -> Iterable[Entry | BadLine]:
         raise Unreadable("is a web page or a feed, not a list of sites")
     if start.startswith("<") and (_OUTLINES.search(text) or _ANCHOR.search(text)):
         return read_outlines(text)
+    if _TOML.search(text):
+        return read_toml(text)
     if _JSON.match(start):
         return read_json(text)
+    # Markdown's comments and struck-out links. The lines keep their numbers.
+    text = _TAKEN_OUT.sub(lambda part: "\n" * part[0].count("\n"), text)
     lines = text.split("\n")
     found.open_end = lines[-1].strip()
     if table := Table.find(lines):

@@ -12,6 +12,7 @@ from aggregator.text.site_lists.fields import (
     entry_of,
     fields_named,
 )
+from aggregator.urls import Url
 
 _BULLET = re.compile(r"^(?:[-*+•>]\s+|\d+(?:[.)]\s+|、))+")
 _RULE = re.compile(r"[\W_]*")
@@ -24,6 +25,8 @@ _BETWEEN_WORDS = re.compile(
 )
 _END_OF_A_NAME = re.compile(r"[,;|\t]|https?://")
 _ENDS_A_CELL = re.compile(r"""[,;|\t，；][ "]*$""")
+_EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.-]+", re.ASCII)
+_FILE_HOST = re.compile(r"(?:cdn|images?|img|pics?|static)\d*\.")
 _AROUND_A_NAME = " \t,;|:-–—*，；、：\"'“”（<>("
 
 
@@ -71,13 +74,29 @@ def _read_line(line: str, place: str) -> Iterator[Entry | BadLine]:
     yield from (bad_line(place, w, w) for w in words if "://" in w and w not in found)
     at = 2 * words.index(found[0])
     before, after = "".join(parts[:at]), "".join(parts[at + 1 :])
-    name = before.strip(_AROUND_A_NAME) or _END_OF_A_NAME.split(after.strip(_AROUND_A_NAME))[0]
+    name = _without_email(before) or _END_OF_A_NAME.split(_without_email(after))[0]
     others = set(_sites(found)[1:]) - {found[0]}
     if name in found or (others and not _ENDS_A_CELL.search(before)):
         name = ""
     elif name:  # a row, in which further addresses are an avatar or part of a text
-        found = [word for word in found if word not in others]
+        site = _likeliest_home(_sites(found) or found)
+        found = [site, *(word for word in found if word not in _sites(found))]
     yield from _entries(found, {found[0]: name}, place, line)
+
+
+def _without_email(text: str) -> str:
+    """A name is published, and the address in the next cell is not meant to be."""
+    return _EMAIL.sub("", text).strip(_AROUND_A_NAME)
+
+
+def _likeliest_home(written: Sequence[str]) -> str:
+    """The first, unless it is a picture's by its host and another follows."""
+    homes = (w for w in written if (url := address(w)) and not _is_hosted_file(url))
+    return next(homes, written[0])
+
+
+def _is_hosted_file(url: Url) -> bool:
+    return not url.is_home and bool(_FILE_HOST.match(url.host))
 
 
 def _sites(written: Sequence[str]) -> list[str]:

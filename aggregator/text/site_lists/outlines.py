@@ -33,8 +33,9 @@ class _Parser(HTMLParser):
         self.unclosed[tag] += 1
         get = {name: value for name, value in attrs if value}.get
         if tag == "outline" and (get("htmlurl") or get("xmlurl") or get("url")):
+            home = get("htmlurl") or get("url", "")  # a feed may give it as "/"
             self._add(
-                url=get("htmlurl") or get("url", ""),
+                url="" if get("xmlurl") and home.startswith("/") and home[1:2] != "/" else home,
                 feed=get("xmlurl", ""),
                 name=get("text") or get("title", ""),
                 description=get("description", ""),

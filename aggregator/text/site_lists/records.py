@@ -1,6 +1,8 @@
 """Lists in JSON, in JSON lines and in YAML, however a theme nests them."""
 
 import json
+import re
+import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
@@ -9,6 +11,9 @@ from aggregator.text.site_lists.entries import BadLine, Entry, Unreadable, is_fe
 from aggregator.text.site_lists.fields import address, entry_of, fields_named, match_labels
 
 _Values = dict[str, str]
+# These have names and addresses too, but are one site's own.
+_PARTS_OF_A_SITE = re.compile("posts|articles|entries|feeds|socials?(?:_?links)?", re.IGNORECASE)
+_FRIENDS = re.compile(r"f?links|flink|friends?(?:[_-]?links?)?|blogroll|members", re.IGNORECASE)
 
 
 class Record(dict[str, Any]):
@@ -27,6 +32,20 @@ def read_json(text: str) -> Iterator[Entry | BadLine]:
     if isinstance(data, dict) and isinstance(data.get("article_data"), list):
         data = list(map(_blog_of, data["article_data"]))
     return read_records(data)
+
+
+def read_toml(text: str) -> Iterator[Entry | BadLine]:
+    try:
+        return read_records(friends_in(tomllib.loads(text)))
+    except tomllib.TOMLDecodeError as error:
+        raise Unreadable(f"is cut off, or is broken TOML: {error}") from None
+
+
+def friends_in(document: object) -> object:
+    """A theme's settings also have menus, and the addresses of scripts."""
+    if not isinstance(document, dict):
+        return document
+    return {key: value for key, value in document.items() if _FRIENDS.fullmatch(key)} or document
 
 
 def _read_sloppy_json(text: str, error: ValueError) -> object:
@@ -96,7 +115,8 @@ def _find_in_mapping(
     has_address = bool(labels.keys() & {"url", "feed"})
     # NexT has a name and an address on each line, and a name may be "Blog".
     is_by_name = is_flat and len(addresses) == len(data) and not all(map(fields_named, data))
-    if has_address and not is_by_name and not any(map(_holds_sites, data.values())):
+    is_group = any(_holds_sites(data[k]) for k in data if not _PARTS_OF_A_SITE.fullmatch(k))
+    if has_address and not is_by_name and not is_group:
         yield line, {"name": "" if fields_named(key) else key} | values
     elif not is_flat:
         for label, value in data.items():
@@ -113,7 +133,8 @@ def _row(cells: list[str]) -> _Values:
     """Such as a name, an address and an avatar."""
     urls = {cell: url for cell in cells if "://" in cell and (url := address(cell))}
     name = "" if cells[0] in urls else cells[0]
-    written = cells[1] if name and cells[1:] else cells[0]
+    others = cells[1:] if name and cells[1:] else cells
+    written = next((cell for cell in others if not (cell in urls and is_image(urls[cell]))), "")
     feed = next((cell for cell, url in urls.items() if is_feed(url)), "")
     return {"name": name, "url": written, "feed": feed}
 

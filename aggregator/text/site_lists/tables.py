@@ -13,7 +13,8 @@ from aggregator.text.site_lists.lines import read_lines
 _DELIMITERS = ",\t;，；|"
 _TITLE_LINES = 20  # above the header
 _LINES_OF_A_ROW = 2000
-_NO_ROW = re.compile(r"[\W_]*|\s*#\s.*|\s*#+[^,;\t]*")
+_NO_ROW = re.compile(r"[\W_]*|\s*#\s.*|\s*#+[^,;\t]*|\s*#+https?://.*")
+_NAME_OR_COMMENT = "put a space after # to take the line out, or quotes around such a name"
 _FORMULA_GUARD = re.compile(r"""^'(?=\s*[=+\-@＝＋－＠])|(?<=;)'(?="?[=@])""")
 
 
@@ -51,7 +52,12 @@ class Table:
         short_rows = 0
         while start < len(self._lines):
             cells, length = self._row(start)
-            if not _NO_ROW.fullmatch(self._lines[start]):
+            line = self._lines[start]
+            if _NO_ROW.fullmatch(line):
+                pass
+            elif line.startswith("#") and self._columns.get("name") == 0:
+                yield BadLine(f"line {start + 1}", _NAME_OR_COMMENT, line)
+            else:
                 is_short = len(cells) < self._width
                 self.ends_short = is_short and not short_rows
                 short_rows += int(is_short)

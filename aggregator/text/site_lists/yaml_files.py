@@ -7,11 +7,11 @@ from typing import Any
 import yaml
 
 from aggregator.text.site_lists.entries import BadLine, Entry, Unreadable
-from aggregator.text.site_lists.records import Record, read_records
+from aggregator.text.site_lists.fields import fields_named
+from aggregator.text.site_lists.records import Record, friends_in, read_records
 
 _MOST_ALIASES = 100
 _MOST_BAD_LINES = 20
-_FRIENDS = re.compile(r"f?links|flink|friends?(?:[_-]?links?)?|blogroll|members", re.IGNORECASE)
 _UP_TO_THE_VALUE = re.compile(r"[\s-]*[^\s:]+: ")
 
 
@@ -28,9 +28,16 @@ class _Loader(yaml.BaseLoader):
         return event
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
-        record = Record({str(k): v for k, v in super().construct_mapping(node, deep).items()})
-        record.line = node.start_mark.line + 1
-        return record
+        """Several records if the first field comes again, as when an item's dash was forgotten."""
+        records = [Record()]
+        records[0].line = node.start_mark.line + 1
+        for key_node, value_node in node.value:
+            key = str(self.construct_object(key_node, deep))
+            if key == next(iter(records[-1]), None) and fields_named(key):
+                records.append(Record())
+                records[-1].line = key_node.start_mark.line + 1
+            records[-1][key] = self.construct_object(value_node, deep)
+        return records if records[1:] else records[0]
 
 
 def read_yaml(text: str) -> Iterator[Entry | BadLine]:
@@ -44,7 +51,7 @@ def read_yaml(text: str) -> Iterator[Entry | BadLine]:
             break
         else:
             for document in documents:
-                yield from read_records(_friends_in(document))
+                yield from read_records(friends_in(document))
             return
     raise Unreadable("is broken YAML")
 
@@ -60,10 +67,3 @@ def _take_out_value(lines: list[str], error: yaml.MarkedYAMLError) -> BadLine:
         raise Unreadable(f"is cut off, or is broken YAML: line {number + 1}: {error.problem}")
     lines[number] = f"{key[0]}''"
     return BadLine(f"line {number + 1}", "YAML can't read its value: put it in quotes", line)
-
-
-def _friends_in(document: object) -> object:
-    """A theme's settings also have menus, and the addresses of scripts."""
-    if not isinstance(document, dict):
-        return document
-    return {key: value for key, value in document.items() if _FRIENDS.fullmatch(key)} or document
