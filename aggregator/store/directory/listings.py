@@ -11,7 +11,7 @@ from aggregator import limits
 from aggregator.models.outcomes import Read
 from aggregator.models.site import FIELDS, Field, Site, added_fields
 from aggregator.store.db.database import Database, Row, marks
-from aggregator.store.directory import curation, privacy
+from aggregator.store.directory import curation, privacy, tagged_subjects
 from aggregator.store.directory.curation import Curation
 from aggregator.store.directory.visibility import KEPT, MAY_BE_SHOWN, SHOWN
 from aggregator.text.analyzer import Analysis
@@ -77,6 +77,8 @@ def save(
         passages=zlib.compress(_to_json(passages).encode(errors="replace"), 1),
     )
     curated = _curate(record.copy(), said)
+    if said["member"]:
+        curated["subjects"] = tagged_subjects.update(db, [site]).get(site, record["subjects"])
     if shown:
         _file(db, {site: curated})
     _mark_stale(db, site)
@@ -100,14 +102,15 @@ def set_topics(db: Database, site: int, fetched_at: str, analysis: Analysis) -> 
     lists = (analysis.keywords, analysis.title_words, analysis.subjects)
     topics = (*map(_to_json, lists), analysis.language)
     changed = db.run(
-        "UPDATE listings SET keywords = ?, title_words = ?, subjects = ?, language = ?"
-        " WHERE site = ? AND fetched_at = ?"
-        " AND (keywords, title_words, subjects, language) <> (?, ?, ?, ?)",
+        "UPDATE listings SET keywords = ?, title_words = ?, subjects = ?, language = ?,"
+        " untagged_subjects = NULL WHERE site = ? AND fetched_at = ? AND"
+        " (keywords, title_words, coalesce(untagged_subjects, subjects), language) <> (?, ?, ?, ?)",
         *(*topics, site, fetched_at, *topics),
     )
-    if changed:
+    if changed or tagged_subjects.update(db, [site]):  # the list of subjects may be another
         refile(db, site)
-    return bool(changed)
+        return True
+    return False
 
 
 def unlist(db: Database, site: int) -> bool:
@@ -126,6 +129,7 @@ def refile(db: Database, *sites: int) -> None:
     """Bring their topics and their visibility in line with what is now said of them."""
     for start in range(0, len(sites), _BATCH):
         batch = sites[start : start + _BATCH]
+        tagged_subjects.update(db, batch)
         rows = db.rows(f"{_RECORDS} WHERE listings.site IN ({marks(batch)})", *batch)
         shown, flipped = {}, []
         for row in rows:

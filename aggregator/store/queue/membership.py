@@ -1,5 +1,6 @@
 """Bringing the members and the queue in line with the keeper's list. All inside a transaction."""
 
+import json
 import re
 import time
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,14 +9,15 @@ from typing import NamedTuple
 
 from aggregator.errors import InputError
 from aggregator.models.options import Rules
+from aggregator.models.post import last_posted
 from aggregator.store.db.database import Database, marks
-from aggregator.store.directory import listings, members
+from aggregator.store.directory import listings, members, posts
 from aggregator.store.directory.members import Member
 from aggregator.store.directory.moves import destinations
 from aggregator.store.queue.graph import Graph, leave_family
 from aggregator.store.queue.runs import Run
 from aggregator.text.site_lists.entries import Entry, SiteList
-from aggregator.urls import covering_names
+from aggregator.urls import covering_names, parse_url
 
 _BATCH = 1000
 _DAY = 86400
@@ -123,6 +125,25 @@ def _note_edit(db: Database, member: Member, old: Member | None) -> None:
         )
     if not old or (old.entry.url, old.entry.feed) != (entry.url, entry.feed):
         db.run("UPDATE readings SET validators = '{}' WHERE site = ?", member.place)
+    if old and old.entry.feed and old.entry.feed != entry.feed:
+        _drop_feed(db, member.place, str(old.entry.feed))
+
+
+def _drop_feed(db: Database, site: int, dropped: str) -> None:
+    """It comes last now. If it has brought posts from elsewhere, they go, and it goes with them."""
+    feeds = posts.recall(db, site).feeds
+    if dropped not in feeds:
+        return
+    feeds.remove(dropped)
+    stored = posts.of_site(db, site)
+    own = [p for p in stored if (url := parse_url(p["url"])) and url.belongs_to(p["domain"])]
+    if own == stored:
+        feeds.append(dropped)
+    else:
+        posts.save(db, site, own, len(own))
+        db.run("UPDATE listings SET last_posted = ? WHERE site = ?", last_posted(own), site)
+        db.run("UPDATE readings SET unedited_posts = NULL WHERE site = ?", site)
+    db.run("UPDATE listings SET feeds = ? WHERE site = ?", json.dumps(feeds), site)
 
 
 def queue_members(db: Database, run: Run, ignore: frozenset[str], *, is_resumed: bool) -> None:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from aggregator.store.directory import listings, members
+from aggregator.store.directory import listings, members, posts
 from tests.support.web import Answer, page, redirect
 
 PROSE = "摄影是我的爱好。我用胶片相机拍风光，也写摄影笔记。胶片冲洗和镜头选择，都记在这里。" * 4
@@ -125,3 +125,27 @@ def test_each_run_brings_the_new_posts_from_the_feed_that_the_list_names(project
         )
         project.crawl(members="list")
         assert title in project.sql("SELECT title FROM posts WHERE place = 0")[0]
+
+
+@pytest.mark.both_databases
+def test_a_tag_and_a_feed_count_for_as_long_as_the_list_gives_them(project, web):
+    def feed(link):
+        item = f"<item><title>摄影</title><link>{link}</link><pubDate>01 Jan 2025 04:00:00 GMT</pubDate></item>"
+        return Answer(f'<rss version="2.0"><channel>{item}</channel></rss>')
+
+    def crawl(tags, rss):
+        (project.folder / "l.csv").write_text(f"url,tags,rss\n{web.url('a.test')},{tags},{rss}\n")
+        project.crawl(members="l.csv")
+        with project.database() as db:
+            site = project.sites["a.test"]
+            return site["subjects"], site["feeds"][0], [post["url"] for post in posts.shown(db)]
+
+    ours, theirs = web.url("a.test", "/f"), web.url("b.test", "/f")
+    head = '<link rel="alternate" type="application/rss+xml" href="/f">'
+    web.add("a.test", {"/": unchanged(page("甲", PROSE, head)), "/f": feed(f"{ours}/1")})
+    web.add("b.test", {"/f": feed(f"{theirs}/1")})
+    tagged = ["programming", "travel", "photography"]
+    assert crawl("编程;咖啡;Travel", theirs) == (tagged, theirs, [f"{theirs}/1"])
+    project.run("rerank")
+    assert project.sites["a.test"]["subjects"] == tagged
+    assert crawl("咖啡", "") == (["photography"], ours, [f"{ours}/1"])
