@@ -153,10 +153,14 @@ def test_the_workflow_week_after_week(web, project):
 def test_the_workflow_loses_nothing_and_publishes_no_failure(web, project):
     add_blog(web, "a", "第一周")
     github = GitHub(project, "a.test")
+    github.sh(
+        "printf '\\nunliked blog\\n' >> members.txt; git commit -qam Add; git push -q", "mine"
+    )
     assert github.run() == "Restore the database", "a lost database is not a new one"
     assert github.run("short", start=True) == "Restore the database"
     assert not github.saved
     assert github.run(start=True) is None, github.log
+    assert "::warning::Your list's line 2 " in github.log and "unliked" not in github.log
 
     saved, github.site = github.saved, ""
     assert github.run(start=True) == github.run(KEY.upper()) == "Restore the database"

@@ -49,10 +49,12 @@ class Command(ClearErrors, ScrapyCommand):
         with self.database(writes=name in ("markdown", "jsonl")) as db:
             if name == "markdown":
                 Directory(db, folder).rewrite_markdown()
-                print(f"Wrote {folder / 'index.md'} and {folder / 'keywords'}.")
+                print(f"Wrote {folder / 'index.md'}, keywords/ and subjects/.")
             elif name == "jsonl":
                 Directory(db, folder).rewrite_json_lines()
-                print(f"Wrote {folder / 'sites.jsonl'}, skipped.jsonl and pages.jsonl.")
+                print(
+                    f"Wrote {folder / 'sites.jsonl'}, posts.jsonl, skipped.jsonl and pages.jsonl."
+                )
             else:
                 with _alone(folder / f".{name}.lock"), snapshot(db):
                     if name == "opensearch":

@@ -26,6 +26,7 @@ from aggregator.pages.masthead import Masthead
 from aggregator.pages.templating import ASSETS, Paths, templates, translate
 from aggregator.store.db.database import Database
 from aggregator.store.directory import browse, exporting, latest_posts, subjects, topics
+from aggregator.store.directory.latest_posts import LatestPost
 from aggregator.text.topic_names import topic_of
 
 _PAGE_SIZES = {"sites": 120, "posts": 60, "topics": 1500}
@@ -123,10 +124,9 @@ class Website:
         """The files that programs read."""
         title = self._masthead.title or translate(self._language, "Directory")
         sites = self._sites.values()
-        latest = latest_posts.latest(self._db, Narrowing(), limits.FEED_POSTS)
-        posts = list({post["url"]: post for post in latest if web_address(post["url"])}.values())
-        posts.sort(key=lambda post: post["date"] or "", reverse=True)
+        posts = _each_link_once(latest_posts.for_feed(self._db))
         feed = atom.feed(self._masthead._replace(title=title), self._language, posts)
+        posts = _each_link_once(latest_posts.latest(self._db, Narrowing(), limits.FEED_POSTS))
         circle = friend_circle.all_json(
             posts, len(sites), sum(bool(s["last_posted"]) for s in sites)
         )
@@ -138,7 +138,8 @@ class Website:
         """Returns what random.js needs to find them, if there is a choice."""
         card, size = self._parts("").card, _RANDOM_CARDS_IN_A_FILE
         sites = [self._sites[domain] for domain in sorted(self._sites)]
-        blogs = [site for site in sites if site["member"] or site["kind"] == "blog"]
+        alive = (site for site in sites if site["status"] not in ("failing", "closed"))
+        blogs = [site for site in alive if site["member"] or site["kind"] == "blog"]
         if len(blogs) < 2:
             return None
         self._write_cards("all/random", list(map(card, blogs)), size)
@@ -261,6 +262,12 @@ def _published_sites(db: Database) -> dict[str, Site]:
     sites = sorted(exporting.sound_records(db), key=lambda site: site["domain"])
     sites.sort(key=lambda site: (site["starred"], site["last_posted"] or ""), reverse=True)
     return {site["domain"]: {**site, "note": ""} for site in sites}
+
+
+def _each_link_once(posts: Iterable[LatestPost]) -> list[LatestPost]:
+    """Newest first."""
+    by_link = {post["url"]: post for post in posts if web_address(post["url"])}
+    return sorted(by_link.values(), key=lambda post: post["date"] or "", reverse=True)
 
 
 def _main_language(sites: Iterable[Site]) -> str:

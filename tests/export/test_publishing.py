@@ -10,7 +10,7 @@ from lxml import etree, html
 from playwright.sync_api import expect
 from scrapy.settings import Settings
 
-from aggregator import config
+from aggregator import config, limits
 from aggregator.errors import InputError
 from aggregator.export.website import Website
 from aggregator.pages.masthead import Masthead
@@ -179,3 +179,24 @@ def test_no_file_keeps_a_site_that_is_no_longer_shown(db, site):
             path for path, text in contents(site).items() if f"{name}.test".encode() in text
         ]
     assert json.loads((site / "all.json").read_bytes())["article_data"] == []
+
+
+def test_the_feed_has_a_whole_week_of_a_daily_blogger(db, project, monkeypatch):
+    add_site(db, "daily", "摄影", written=[post(f"第{day}天", day) for day in range(1, 15)])
+    monkeypatch.setattr(limits, "FEED_POSTS", 5)
+    Website(db, project.output / "html").write()
+    titles = etree.parse(project.output / "html/atom.xml").findall("{*}entry/{*}title")
+    assert [t.text for t in titles if t.text.endswith("天")] == [f"第{n}天" for n in range(1, 10)]
+
+
+def test_readers_are_told_of_a_site_that_is_down(db, project):
+    with db.transaction():
+        db.run("UPDATE listings SET kind = 'blog'")
+        for name, status in {"a": "failing", "b": "closed", "c": "dormant"}.items():
+            db.run("UPDATE sites SET status = ? WHERE domain = ?", status, f"{name}.test")
+    Website(db, folder := project.output / "html").write()
+    page = html.fromstring((folder / "all/sites.html").read_bytes())
+    badges = page.xpath("//*[starts-with(@class, 'badge ')]/*[@class='en']/text()")
+    assert sorted(badges) == ["Closed", "Failing"]
+    random = (folder / "all/random,1.js").read_text()
+    assert [name for name in "abcd" if f"{name}.test" in random] == ["c", "d"]

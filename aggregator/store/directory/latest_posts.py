@@ -47,6 +47,14 @@ def latest(
     ]
 
 
+def for_feed(db: Database) -> list[LatestPost]:
+    """All of the last week, however busy, and older ones to fill the feed."""
+    found = latest(db, Narrowing(), limits.WEBSITE_LATEST_POSTS, 0, limits.FEED_POSTS_PER_SITE)
+    days = [date.fromisoformat(post["date"] or "") for post in found]
+    recent = sum((days[0] - day).days <= limits.FEED_DAYS for day in days)
+    return found[: max(recent, limits.FEED_POSTS)]
+
+
 def count(db: Database, narrowing: Narrowing, most: int) -> int:
     query, values = _query("1", narrowing, limits.LATEST_POSTS_PER_SITE)
     return int(db.value(f"SELECT count(*) FROM ({query}) AS latest", *values, most, 0))

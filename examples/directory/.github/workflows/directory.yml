@@ -85,7 +85,15 @@ jobs:
       - name: Crawl
         timeout-minutes: 120  # well within the job's time, so that the database is still saved
         run: |
-          if ! aggregator crawl domains -a "members=$MEMBERS" >> output/run.log 2>&1; then
+          failed=
+          aggregator crawl domains -a "members=$MEMBERS" 2>&1 | tee -a output/run.log > output/crawl.log || failed=1
+          # Only their numbers, since a line may name a hidden site.
+          grep '^warning: members: ' output/crawl.log | grep -oE ', (line|entry) [0-9]+:' | tr -d ,: |
+            while read -r place; do
+              echo "::warning::Your list's $place couldn't be read. run.log says why."
+              printf "**Your list's %s couldn't be read.**\n\n" "$place" >> "$GITHUB_STEP_SUMMARY"
+            done || true
+          if [ "$failed" ]; then
             echo "::error::The crawl failed, so nothing is published. run.log says why."
             exit 1
           fi
