@@ -3,13 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from aggregator import limits
 from aggregator.store.directory.checkups import Checkup
 from aggregator.strings import one_line, plural, shortened
 from aggregator.system import program, timestamp
 from aggregator.urls import Url
 
-REPORT_BYTES = 60_000
-_DETAIL_CHARS = 200
 _ROOM_FOR_HEADINGS = 2000
 _SECTIONS = {
     "replaced": "Replaced by something else",
@@ -35,7 +34,7 @@ def as_markdown(checkups: Sequence[Checkup], me: Url | None = None) -> str:
     """Trouble comes first, so that it is the healthy sites that a long report leaves out."""
     lines = [f"# Health of {plural(len(checkups), 'site')}, {timestamp()[:10]}", ""]
     lines += _overview(checkups, me)
-    room = REPORT_BYTES - _ROOM_FOR_HEADINGS
+    room = limits.REPORT_BYTES - _ROOM_FOR_HEADINGS
     for section, heading in _SECTIONS.items():
         if not (sites := [checkup for checkup in checkups if _section(checkup) == section]):
             continue
@@ -80,7 +79,7 @@ def _section(checkup: Checkup) -> str:
 def _entry(checkup: Checkup) -> str:
     facts = []
     if checkup.detail:
-        facts.append(_literal(shortened(checkup.detail, _DETAIL_CHARS)))
+        facts.append(_literal(shortened(checkup.detail, limits.REPORT_DETAIL_CHARS)))
     if checkup.since and checkup.status != "ok":
         facts.append(f"{checkup.status} since {checkup.since[:10]}")
     if checkup.is_held:

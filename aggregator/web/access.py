@@ -9,13 +9,13 @@ from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from aggregator import limits
 from aggregator.errors import InputError, Message
 from aggregator.urls import parse_url
 from aggregator.web.guesses import Guesses
 
 PASS_COOKIE = "aggregator_pass"
 KNOWN_COOKIE = "aggregator_known"
-MOST_PASSES = 100
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';"
@@ -58,7 +58,7 @@ class Access:
         self._names = (names | {"localhost", _host_name(host)}) - {""}
         self._token = _encoded(token)
         # Cookies are random: one made from the token would be another way to test a guess.
-        self._passes: deque[str] = deque(maxlen=MOST_PASSES)
+        self._passes: deque[str] = deque(maxlen=limits.UNLOCKED_BROWSERS)
         self.known_mark = secrets.token_hex()
         """Marks the browsers that were once unlocked, which a stranger's guesses don't hold up."""
         self._guesses, self._known_guesses = Guesses(), Guesses()

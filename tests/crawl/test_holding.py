@@ -2,6 +2,7 @@
 
 import pytest
 
+from aggregator import limits
 from aggregator.models import answers
 from aggregator.models.options import Options, Rules
 from aggregator.models.outcomes import Moved, Skipped
@@ -116,10 +117,10 @@ def test_a_site_keeps_only_its_latest_changes(project):
     project.output.mkdir()
     with project.database() as db, db.transaction():
         health.note_change(db, 2, "new")
-        for number in range(health.CHANGES_PER_SITE + 1):
+        for number in range(limits.CHANGES_PER_SITE + 1):
             health.note_change(db, 1, "gone", str(number))
         kept = [detail for (detail,) in db.rows("SELECT detail FROM changes ORDER BY id")]
-    assert kept == ["", *map(str, range(1, health.CHANGES_PER_SITE + 1))]
+    assert kept == ["", *map(str, range(1, limits.CHANGES_PER_SITE + 1))]
 
 
 def test_a_false_answer_of_our_network_leaves_no_status_and_no_change(project):

@@ -1,6 +1,7 @@
 import pytest
 
-from aggregator.web.guesses import MOST_GUESSERS, MOST_WRONG, SECONDS, Guesses
+from aggregator import limits
+from aggregator.web.guesses import Guesses
 
 
 class Clock:
@@ -17,21 +18,21 @@ def clock():
 
 def test_a_wait_ends_however_often_one_asks(clock):
     guesses = Guesses(clock)
-    for _ in range(MOST_WRONG):
+    for _ in range(limits.WRONG_TOKENS):
         assert guesses.wait("stranger") == 0
         guesses.count_wrong("stranger")
     assert guesses.wait("keeper") == 0
-    for second in range(SECONDS + 1):
+    for second in range(limits.WRONG_TOKEN_SECONDS + 1):
         clock.now = second
-        assert guesses.wait("stranger") == SECONDS - second
+        assert guesses.wait("stranger") == limits.WRONG_TOKEN_SECONDS - second
 
 
 def test_more_addresses_buy_no_more_guesses(clock):
     guesses, allowed = Guesses(clock), 0
-    for address in map(str, range(10 * MOST_GUESSERS)):
+    for address in map(str, range(10 * limits.GUESSERS)):
         if not guesses.wait(address):
             guesses.count_wrong(address)
             allowed += 1
-    assert allowed == MOST_GUESSERS + MOST_WRONG
-    clock.now = SECONDS
+    assert allowed == limits.GUESSERS + limits.WRONG_TOKENS
+    clock.now = limits.WRONG_TOKEN_SECONDS
     assert guesses.wait("keeper") == 0

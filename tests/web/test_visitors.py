@@ -6,9 +6,9 @@ from urllib.parse import quote, urlencode
 import pytest
 from playwright.sync_api import expect
 
+from aggregator import limits
 from aggregator.store.directory import listings, topics
 from aggregator.store.directory.curate import curate
-from aggregator.web.guesses import MOST_WRONG
 from tests.support.keeping import make_member, press
 from tests.support.serving import api, ask, fill, serving, visiting
 
@@ -85,7 +85,7 @@ def test_guesses_are_slowed_on_every_way_in_but_hold_up_no_known_browser(project
         unlock()
         press(page, "Lock")
         assert ask(address, "/unlock", "token=wrong", **FORM).status == 403
-        for _ in range(MOST_WRONG - 1):
+        for _ in range(limits.WRONG_TOKENS - 1):
             assert ask(address, "/sites", Authorization="Bearer wrong").status == 200
         for refused in [
             ask(address, "/unlock", "token=sesame", **FORM),

@@ -3,13 +3,12 @@
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
+from aggregator import limits
 from aggregator.models.health import Event, Health, Status
 from aggregator.store.db.database import Database
 from aggregator.store.directory import listings
 from aggregator.system import timestamp
 
-DAYS_TO_DORMANT = 365
-CHANGES_PER_SITE = 20
 _UNCHECKED = "couldn't check: "
 
 
@@ -50,7 +49,7 @@ def note_alive(db: Database, site: int, last_posted: str | None, *, is_new: bool
         note_change(db, site, "new")
     elif is_new or before.status not in ("ok", "dormant"):
         _note_return(db, site, is_new=is_new)
-    cutoff = (datetime.now(UTC) - timedelta(days=DAYS_TO_DORMANT)).date().isoformat()
+    cutoff = (datetime.now(UTC) - timedelta(days=limits.DAYS_TO_DORMANT)).date().isoformat()
     is_dormant = last_posted and last_posted < cutoff
     status: Status = "dormant" if is_dormant else "ok"
     _set(db, site, before, status, f"no post since {last_posted}" if is_dormant else "")
@@ -120,7 +119,7 @@ def note_change(db: Database, site: int, event: Event, detail: str = "") -> None
         db.run(
             "DELETE FROM changes WHERE site = ? AND id NOT IN"
             " (SELECT id FROM changes WHERE site = ? ORDER BY id DESC LIMIT ?)",
-            *(site, site, CHANGES_PER_SITE),
+            *(site, site, limits.CHANGES_PER_SITE),
         )
 
 

@@ -6,13 +6,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Self
 
+from aggregator import limits
 from aggregator.text.site_lists.entries import BadLine, Entry, is_feed, is_image
 from aggregator.text.site_lists.fields import address, entry_of, match_labels
 from aggregator.text.site_lists.lines import read_lines
 
 _DELIMITERS = ",\t;，；|"
-_TITLE_LINES = 20  # above the header
-_LINES_OF_A_ROW = 2000
 _NO_ROW = re.compile(r"[\W_]*|\s*#\s.*|\s*#+[^,;\t]*|\s*#+https?://.*")
 _NAME_OR_COMMENT = "put a space after # to take the line out, or quotes around such a name"
 _FORMULA_GUARD = re.compile(r"""^'(?=\s*[=+\-@＝＋－＠])|(?<=;)'(?="?[=@])""")
@@ -31,7 +30,7 @@ class Table:
     @classmethod
     def find(cls, lines: Sequence[str]) -> Self | None:
         """None unless one of the first lines names a column of addresses."""
-        for number, line in enumerate(lines[:_TITLE_LINES]):
+        for number, line in enumerate(lines[: limits.TABLE_HEADER_LINE]):
             if "://" in line or len(line) > csv.field_size_limit():
                 continue
             tables = [cls(lines, number, delimiter) for delimiter in _DELIMITERS]
@@ -68,7 +67,7 @@ class Table:
         """Its cells, and how many lines it has. A quote that is left open ends with its line."""
         line = self._lines[start]
         if '"' in line:
-            lines = (f"{text}\n" for text in self._lines[start : start + _LINES_OF_A_ROW])
+            lines = (f"{text}\n" for text in self._lines[start : start + limits.LINES_OF_A_ROW])
             reader = csv.reader(
                 lines, delimiter=self._delimiter, skipinitialspace=True, strict=True
             )

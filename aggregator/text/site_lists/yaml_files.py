@@ -6,12 +6,11 @@ from typing import Any
 
 import yaml
 
+from aggregator import limits
 from aggregator.text.site_lists.entries import BadLine, Entry, Unreadable
 from aggregator.text.site_lists.fields import fields_named
 from aggregator.text.site_lists.records import Record, friends_in, read_records
 
-_MOST_ALIASES = 100
-_MOST_BAD_LINES = 20
 _UP_TO_THE_VALUE = re.compile(r"[\s-]*[^\s:]+: ")
 
 
@@ -23,8 +22,8 @@ class _Loader(yaml.BaseLoader):
     def get_event(self) -> Any:
         event = super().get_event()  # type: ignore[no-untyped-call]
         self.aliases += int(isinstance(event, yaml.AliasEvent))
-        if self.aliases > _MOST_ALIASES:
-            raise Unreadable(f"has more than {_MOST_ALIASES} YAML aliases")
+        if self.aliases > limits.YAML_ALIASES:
+            raise Unreadable(f"has more than {limits.YAML_ALIASES} YAML aliases")
         return event
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
@@ -42,7 +41,7 @@ class _Loader(yaml.BaseLoader):
 
 def read_yaml(text: str) -> Iterator[Entry | BadLine]:
     lines = text.rstrip().replace("\t", "  ").split("\n")
-    for _ in range(_MOST_BAD_LINES):
+    for _ in range(limits.YAML_BAD_VALUES + 1):
         try:
             documents = list(yaml.load_all("\n".join(lines), _Loader))
         except yaml.MarkedYAMLError as error:
