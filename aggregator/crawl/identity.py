@@ -40,7 +40,8 @@ def is_same_blog(known: Trace, found: Trace) -> bool | None:
     if any(own_signs) and sum(own_signs + common_signs) >= _LEAST_SIGNS:
         return True
     are_sparse = [says_little(known), says_little(found)]
-    return None if all(are_sparse) or (has_its_head and any(are_sparse)) else False
+    has_its_name = has_its_head or bears_name(found.title, known.title)
+    return None if all(are_sparse) or (has_its_name and any(are_sparse)) else False
 
 
 def added_spam(known: Trace, found: Trace) -> str | None:
@@ -133,6 +134,12 @@ def has_same_posts(page: Page, other: Page) -> bool:
 def shares_a_name(page: Page, other: Page) -> bool:
     """As the titles "Notes | Ann" and "Ann" do."""
     return bool(_names(page.document.title) & _names(other.document.title) - _NO_NAMES)
+
+
+def bears_name(title: str, name: str) -> bool:
+    """As the title "Ann's notes" bears the name "Ann"."""
+    names = _names(name) - _NO_NAMES
+    return any(re.search(rf"(?<![a-z]){re.escape(n)}(?![a-z])", title.casefold()) for n in names)
 
 
 def own_feeds(page: Page) -> list[Url]:

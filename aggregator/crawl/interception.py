@@ -28,6 +28,7 @@ from aggregator.store.queue.controls import controls
 from aggregator.store.queue.frontier import Frontier
 from aggregator.store.queue.retraction import Settled
 from aggregator.text.document import visible_text
+from aggregator.text.notices import PARKED
 from aggregator.urls import family_of
 
 logger = logging.getLogger(__name__)
@@ -350,8 +351,8 @@ class InterceptionDetector:
         held = [one for one in self._held if one.answer == answer]
         if any(isinstance(one.outcome, Interrupted) for one in held):
             return True
-        if vote.unchanged and self._frontier.is_check:  # most of a list may really be parked
-            return False
+        if self._frontier.is_check and (vote.unchanged or _are_the_sites_own(answer, held)):
+            return False  # a whole list may really be dead
         if answer.is_not_found:  # what dead sites say, and a small directory can die out
             return len(vote.changed) >= limits.CONTROLS
         if vote.changed:
@@ -384,6 +385,20 @@ class InterceptionDetector:
 
 def _is_as_known(claim: Claim, answer: Answer | None) -> bool:
     return claim.title is not None and answer == page_answer(claim.domain, claim.title)
+
+
+def _are_the_sites_own(answer: Answer, held: list[_Held]) -> bool:
+    """Whether it is nothing that a network says, or each site says it in its own words."""
+    if answer.is_not_found or answer.is_error_of_one_page:
+        return True
+    texts = set()
+    for claim, outcome, *_ in held:
+        skipped = outcome.rejection if isinstance(outcome, Read | Moved) else outcome
+        if isinstance(skipped, Skipped):
+            if PARKED in skipped.reason:
+                return True
+            texts.add(without_tokens(skipped.text, claim.domain))
+    return len(texts) >= limits.SITES_WITH_ONE_ANSWER
 
 
 def _may_be_one_login_page(held: list[_Held]) -> bool:

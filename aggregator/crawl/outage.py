@@ -54,6 +54,7 @@ class OutageDetector:
         self._probe: asyncio.Task[bool] | None = None
         self._probed_at = 0.0
         self._offline_since: float | None = None
+        self._was_refused = False
 
     @property
     def state(self) -> State:
@@ -73,6 +74,7 @@ class OutageDetector:
     def hold(self, claim: Claim, failure: NoAnswer) -> None:
         self._frontier.mark_late(claim)
         self._held.append(_Held(claim, failure, time.monotonic()))
+        self._was_refused |= failure.was_refused
 
     def review(self, *, idle: bool) -> None:
         """Settle the failures that can be settled. Raises CrawlError when the network is gone."""
@@ -89,7 +91,8 @@ class OutageDetector:
             waited = now - max(self._held[0].since, self._probed_at)
             is_due = idle or waited > _SECONDS_BETWEEN_PROBES or self.should_pause
         elif idle:
-            raise self._why_stopped()
+            self._give_up()
+            return
         else:
             is_due = False
         if is_due:
@@ -133,7 +136,16 @@ class OutageDetector:
         elif self._held:
             self._offline_since = self._offline_since or self._probed_at
             if not self._is_worth_waiting(time.monotonic() - self._offline_since):
-                raise self._why_stopped()
+                self._give_up()
+
+    def _give_up(self) -> None:
+        """A whole list may be dead. Then a host that refuses us is the only sign of a network."""
+        is_list_dead = self._frontier.is_check and self._was_refused
+        if not is_list_dead or self._fetcher.answered_by or self._fake_dns():
+            raise self._why_stopped()
+        held, self._held, self._offline_since = self._held, [], None
+        for claim, failure, _ in held:
+            self._blame(claim, failure)
 
     def _is_worth_waiting(self, seconds_offline: float) -> bool:
         if self._fake_dns():

@@ -284,8 +284,8 @@ class SiteReader:
             if self.is_elsewhere(reply.url):
                 raise Elsewhere(reply.url)
             self._seen.update({without_session_id(step).location: True for step in trail})
-            if may_detour and reply.status in _CLOSED_STATUSES:
-                await self._check_is_open(reply)
+            if may_detour and (closure := await self.closure_in(reply)):
+                raise Closed(closure, reply.status)
             pages.append(await self._page(reply))
             target = _forward(pages[-1], reply)
             has_new_cookie = "set-cookie" in reply.headers and trail.count(reply.url) == 1
@@ -309,12 +309,15 @@ class SiteReader:
         if not reply.ok:
             raise BadPage(f"HTTP {reply.status}", reply.status)
 
-    async def _check_is_open(self, reply: Reply) -> None:
+    async def closure_in(self, reply: Reply) -> str | None:
+        """What an error page says, if it says that the site is shut."""
         objection = None
-        with suppress(BadPage):
-            objection = objection_to((await self._parse(reply)).document)
+        if reply.status in _CLOSED_STATUSES:
+            with suppress(BadPage):
+                objection = objection_to((await self._parse(reply)).document)
         if objection and objection.cause == "closed" and not await self._is_challenge(reply):
-            raise Closed(f"{objection.reason} (HTTP {reply.status})", reply.status)
+            return f"{objection.reason} (HTTP {reply.status})"
+        return None
 
     async def _page(self, reply: Reply) -> Page:
         await self._check_status(reply)

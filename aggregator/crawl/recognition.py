@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from aggregator import limits
-from aggregator.crawl.identity import added_spam, is_same_blog, says_little
+from aggregator.crawl.identity import added_spam, bears_name, is_same_blog, says_little
 from aggregator.crawl.reader import SiteReader, VisitContext
 from aggregator.models.outcomes import (
     Claim,
@@ -23,13 +23,15 @@ from aggregator.models.trace import Trace
 from aggregator.net.chains import retry
 from aggregator.net.messages import FetchError
 from aggregator.store.db.database import Database
-from aggregator.store.directory import health, traces
+from aggregator.store.directory import health, members, traces
 from aggregator.store.directory.moves import later_names
 from aggregator.text.document import POST_ZONES
+from aggregator.text.notices import PARKED
 from aggregator.urls import Url, parse_url
 
 _OLD_POSTS_TRIED = 2
 _TITLE_CHARS_QUOTED = 40
+_NOT_SEEN_BEFORE = "may be another owner's site"
 
 
 class Recognizer:
@@ -54,10 +56,23 @@ class Recognizer:
         match outcome:
             case Read() if known:
                 return await self._check_page(claim, known, outcome)
+            case Read() if self._is_stranger(claim, outcome):
+                reason = f"{_NOT_SEEN_BEFORE}: {outcome.document.title[:_TITLE_CHARS_QUOTED]}"
+                return replace(outcome, rejection=Skipped(reason, cause="replaced"))
             case Moved(to=place) | Mirror(of=place) if known or claim.is_member:
                 if not self._is_known_move(claim, place):
                     return await self._check_move(claim, known, outcome)
         return outcome
+
+    def _is_stranger(self, claim: Claim, found: Outcome | None) -> bool:
+        """For a member that was spam or for sale when first seen, only the list knows the blog."""
+        if not claim.is_member or claim.is_revisit or health.is_accepted(self._db, claim.id):
+            return False
+        before = health.load(self._db, claim.id)
+        if not (before.status == "replaced" or PARKED in before.detail):
+            return False
+        title = found.document.title if isinstance(found, Read) else ""
+        return not any(bears_name(title, m.entry.name) for m in members.at(self._db, claim.id))
 
     def _is_known_move(self, claim: Claim, place: Url) -> bool:
         """One to a listed site, whose own visits watch over it."""
@@ -108,6 +123,9 @@ class Recognizer:
             cause = "replaced" if is_hijack else end.cause
             return replace(move, rejection=Skipped(f"{reason}: {end.reason}", cause=cause))
         if not known:
+            if self._is_stranger(claim, end):
+                reason += f": {_NOT_SEEN_BEFORE}"
+                return replace(move, rejection=Skipped(reason, cause="replaced"))
             return way
         if isinstance(end, NoAnswer) or (isinstance(end, Skipped) and end.cause == "failure"):
             return replace(move, rejection=Skipped(f"{reason}: {end.reason}"))

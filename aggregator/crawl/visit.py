@@ -36,10 +36,12 @@ from aggregator.net.chains import is_transient, retry
 from aggregator.net.messages import (
     AskedToWait,
     Busy,
+    ConnectionRefused,
     FakeAddress,
     FetchError,
     Ignored,
     Refused,
+    Unavailable,
     Unreachable,
 )
 from aggregator.net.robots import ForbiddenByRobots
@@ -91,7 +93,11 @@ class Visit:
         except Busy:
             return PutOff()
         except (Unreachable, FakeAddress) as error:
-            return NoAnswer(str(error), fake_address=isinstance(error, FakeAddress))
+            return NoAnswer(
+                str(error),
+                fake_address=isinstance(error, FakeAddress),
+                was_refused=isinstance(error, ConnectionRefused),
+            )
         except Ignored as error:
             return Skipped(str(error), is_failure=False, was_asked=False, cause="unchecked")
         except TurnedAway as error:
@@ -99,14 +105,22 @@ class Visit:
             return Skipped(str(error), is_failure=not self._claim.is_revisit, cause="wall")
         except Closed as error:
             return Skipped(str(error), cause="closed")
-        except AskedToWait as error:
-            return Skipped(str(error), retry_in=error.seconds, cause="wall")
+        except Unavailable as error:
+            return await self._unavailable(error)
         except ForbiddenByRobots as error:
             return Skipped(str(error), final=True, cause="unchecked")
         except Refused as error:
             return Skipped(str(error), final=True, cause="private")
         except FetchError as error:
             return Skipped(str(error))
+
+    async def _unavailable(self, error: Unavailable) -> Skipped:
+        retry_in = error.seconds if isinstance(error, AskedToWait) else None
+        if error.reply and (closure := await self._reader.closure_in(error.reply)):
+            return Skipped(closure, retry_in=retry_in, cause="closed")
+        return Skipped(
+            str(error), retry_in=retry_in, cause="failure" if retry_in is None else "wall"
+        )
 
     async def _read_site(self) -> Outcome:
         home = await self._finder.find()
@@ -151,6 +165,7 @@ class Visit:
                 link_roles=roles,
                 wants_browser=self._reader.wants_browser,
                 cause=cause,
+                text=document.text,
             )
         passages = [passage for page in self._pages.values() for passage in page.passages]
         pages = [(url, page.title) for url, page in self._pages.items()]

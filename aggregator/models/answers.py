@@ -16,6 +16,7 @@ from aggregator.models.outcomes import (
 
 _WORD = re.compile(r"[A-Za-z0-9:.-]+")
 _NOT_FOUND = re.compile(r"HTTP 4(?:04|10)")
+_SERVER_ERROR = re.compile(r"HTTP 5\d\d")
 _LEAST_TOKEN_DIGITS = 4
 _LEAST_TOKEN_CHARS = 8
 
@@ -33,6 +34,11 @@ class Answer(NamedTuple):
     @property
     def is_not_found(self) -> bool:
         return self.kind == "failure" and bool(_NOT_FOUND.search(self.detail))
+
+    @property
+    def is_error_of_one_page(self) -> bool:
+        """Had the whole server given it, the reason would be that of its robots.txt."""
+        return self.kind == "failure" and bool(_SERVER_ERROR.fullmatch(self.detail))
 
     def __str__(self) -> str:
         wording = {"page": "a page called {!r}", "redirect": "a redirect to {}"}

@@ -136,6 +136,8 @@ class Skipped:
     """False if our own middleware kept the request back."""
     link_roles: dict[str, str] = field(default_factory=dict)
     cause: Cause = "failure"
+    text: str = ""
+    """Of the page that was objected to."""
 
 
 @dataclass(slots=True)
@@ -156,6 +158,7 @@ class NoAnswer:
 
     reason: str
     fake_address: bool = False
+    was_refused: bool = False
 
 
 Outcome = Read | Unchanged | Moved | Mirror | Section | Skipped | Interrupted | PutOff | NoAnswer

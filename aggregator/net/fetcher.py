@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from email.utils import mktime_tz, parsedate_tz
 from functools import partial
 from typing import NamedTuple
@@ -28,6 +28,7 @@ from aggregator.urls import Url, without_www
 _REMEMBER_HOSTS = 200
 _LARGE_ROBOTS_BYTES = 2**15
 _REMEMBER_LARGE_ROBOTS = 10  # parsed, one can take megabytes
+_REMEMBER_NOTICE_BYTES = 2**16
 _LONGEST_RETRY_AFTER = 30 * 86400
 
 
@@ -46,6 +47,7 @@ class _Host:
     crawl_delay: float = 0.0
     last_asked: float = float("-inf")
     closed_until: float = 0.0
+    closed_by: Reply | None = None
     users: int = 0
 
     @property
@@ -146,13 +148,14 @@ class Fetcher:
         self.answered_by.append(query.url)
         if (seconds := _retry_after(reply)) is not None:
             host.closed_until = host.last_asked + seconds
-            raise AskedToWait(seconds)
+            host.closed_by = replace(reply, body=reply.body[:_REMEMBER_NOTICE_BYTES])
+            raise AskedToWait(seconds, host.closed_by)
         return reply
 
     def _seconds_to_wait(self, host: _Host) -> float:
         now = time.monotonic()
         if host.closed_until - now > limits.RETRY_AFTER_SECONDS:
-            raise AskedToWait(host.closed_until - now)
+            raise AskedToWait(host.closed_until - now, host.closed_by)
         return host.ready_at - now
 
     def _host(self, url: Url) -> _Host:

@@ -88,6 +88,10 @@ class NotListening(Unreachable):
     """The port is closed, or does not speak this scheme."""
 
 
+class ConnectionRefused(NotListening):
+    """The host itself has said that the port is closed."""
+
+
 class TimedOut(Unreachable):
     pass
 
@@ -108,9 +112,17 @@ class Ignored(FetchError):
         self.reply = reply
 
 
-class AskedToWait(FetchError):
-    def __init__(self, seconds: float) -> None:
-        super().__init__(f"asked us to come back in {seconds:.0f} seconds (Retry-After)")
+class Unavailable(FetchError):
+    """No page of the server may be asked for now. Its `reply` may say why."""
+
+    def __init__(self, reason: str, reply: Reply | None) -> None:
+        super().__init__(reason)
+        self.reply = reply
+
+
+class AskedToWait(Unavailable):
+    def __init__(self, seconds: float, reply: Reply | None = None) -> None:
+        super().__init__(f"asked us to come back in {seconds:.0f} seconds (Retry-After)", reply)
         self.seconds = seconds
 
 

@@ -6,7 +6,7 @@ import time
 from protego import Protego
 
 from aggregator import limits
-from aggregator.net.messages import FetchError, Refused, Reply
+from aggregator.net.messages import Refused, Reply, Unavailable
 from aggregator.urls import Url
 
 _FRESH_SECONDS = 3600
@@ -18,7 +18,7 @@ class ForbiddenByRobots(Refused):
     pass
 
 
-class RobotsUnavailable(FetchError):
+class RobotsUnavailable(Unavailable):
     pass
 
 
@@ -27,7 +27,7 @@ class Robots:
         """`reply` is None when the file lies behind too many redirects, which counts as missing."""
         if reply and (reply.status >= 500 or reply.status == 429):
             raise RobotsUnavailable(
-                f"robots.txt answered HTTP {reply.status}, which forbids crawling"
+                f"robots.txt answered HTTP {reply.status}, which forbids crawling", reply
             )
         body = reply.body if reply and reply.ok else b""
         if reply and reply.truncated:

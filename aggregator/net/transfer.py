@@ -1,6 +1,7 @@
 """One request and its answer, on a libcurl handle."""
 
 import asyncio
+import errno
 import math
 import os
 import re
@@ -20,6 +21,7 @@ from aggregator.net.compression import ACCEPT_ENCODING, decompress
 from aggregator.net.line import Flow, Line
 from aggregator.net.messages import (
     HEADER_NAME,
+    ConnectionRefused,
     FetchError,
     LineFull,
     NotListening,
@@ -360,7 +362,9 @@ class Transfer:
                 number = self._curl.getinfo(pycurl.OS_ERRNO)
                 cause = os.strerror(number).lower() if number else "no route"
                 whom = " to the proxy" if self._route.proxy else ""
-                return NotListening(f"can't connect{whom}: {cause}")
+                is_refused = number == errno.ECONNREFUSED and not self._route.proxy
+                failure = ConnectionRefused if is_refused else NotListening
+                return failure(f"can't connect{whom}: {cause}")
             case pycurl.E_COULDNT_RESOLVE_PROXY:
                 return NotListening("can't connect to the proxy: its name is unknown")
             case _ if code == _E_PROXY:

@@ -34,6 +34,8 @@ _LONGEST_UNTITLED_NOTICE = 250
 _LONGEST_BARE_NOTICE = 400
 _LONGEST_NOTICE = 5000
 
+PARKED = "a parked or for-sale domain"
+
 _Cause = Literal["wall", "closed", "spam", "failure"]
 
 
@@ -70,7 +72,7 @@ CHALLENGE = _notice(
 _NOTICES = (
     CHALLENGE,
     _notice(
-        "a parked or for-sale domain",
+        PARKED,
         rf"(?:(?:this|the) )?(?:{_HOST}|(?:web ?site|domain)(?: name)?(?: {_HOST})?)"
         r"(?: is| may be| has)? (?:for sale|parked|expired)"
         rf"|{_HOST} (?:steht zum verkauf|est à vendre|está en venta)"

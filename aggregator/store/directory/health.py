@@ -80,7 +80,7 @@ def note_gone(db: Database, site: int, detail: str) -> None:
 
 
 def note_replaced(db: Database, site: int, detail: str, *, holds: bool) -> None:
-    """A site that was never listed has nothing to hold."""
+    """A site that was never listed, and is no member, has nothing to hold."""
     before = load(db, site)
     if holds and not before.is_held:
         note_change(db, site, "held", detail)

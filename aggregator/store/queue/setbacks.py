@@ -21,7 +21,7 @@ def skip(db: Database, graph: Graph, claim: Claim, outcome: Skipped) -> None:
     if not claim.is_revisit and claim.trouble.reason and _keep_move(db, claim, outcome):
         return
     if outcome.cause in ("spam", "replaced"):
-        holds = claim.is_revisit or outcome.cause == "replaced"
+        holds = claim.is_revisit or claim.is_member or outcome.cause == "replaced"
         health.note_replaced(db, claim.id, outcome.reason, holds=holds)
     if health.load(db, claim.id).is_held:
         _keep_held(db, claim, outcome)
@@ -75,7 +75,8 @@ def _try_later(db: Database, graph: Graph, claim: Claim, outcome: Skipped) -> No
                 "%s has been down for %d days (%s), so it is not published until it is back",
                 *(claim.domain, days, outcome.reason),
             )
-    if has_failed_long and outcome.retry_in is not None:  # "come back later", for a week
+    is_put_off = outcome.cause == "wall" and outcome.retry_in is not None
+    if has_failed_long and is_put_off:  # "come back later", for a week
         outcome = replace(outcome, cause="failure")
     is_listed = listings.is_listed(db, claim.id)
     remark = "; not published until it is back" if claim.is_member and not is_listed else ""
