@@ -51,6 +51,9 @@ class Recognizer:
                 known = traces.of_listing(self._db, claim.id)
             elif claim.trouble.reason:
                 known = traces.of_former_listing(self._db, claim.id)
+        if known:  # that two sites link to the same common hosts says nothing
+            exclusion = self._context.rules.exclusion
+            known = known._replace(links=[site for site in known.links if not exclusion(site)])
         if known and not claim.posts:  # they are the best evidence, if it comes to a second look
             claim = replace(claim, posts=len(known.posts))
         match outcome:

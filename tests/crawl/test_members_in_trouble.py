@@ -114,3 +114,12 @@ def test_a_blog_of_few_words_outlives_its_feed(web, project):
     web.site("a.test", title="新的小站", text="你好啊", head=head)
     assert statuses(project) == {"a": "ok"}
     assert "HTTP 404" in project.sql("SELECT feed_trouble FROM readings")[0][0]
+
+
+def test_links_to_common_hosts_do_not_make_a_stranger_the_same_blog(web, project):
+    hosts = ["github.com", "weibo.com", "twitter.com", "youtube.com"]
+    icons = "".join(f'<a href="https://{host}/someone">→</a>' for host in hosts)
+    web.add("a.test", {"/": page("老友", f"<p>{PROSE}</p>{icons}")})
+    enrol(web, project, "a", depth=0)
+    web.add("a.test", {"/": page("老友", f"<p>{'我们的阀门质量可靠，欢迎来电。' * 8}</p>{icons}")})
+    assert statuses(project) == {"a": "replaced"}
