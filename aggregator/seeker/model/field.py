@@ -1,0 +1,46 @@
+"""A field of a row."""
+
+import re
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BeforeValidator
+
+from aggregator.seeker.model.parts import Flag, Selecting, lower_case
+from aggregator.seeker.selectors import Selection
+
+
+def _pattern(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"bad regular expression `{pattern}`: {error}") from None
+    return pattern
+
+
+class Field(Selecting):
+    """One value of a row. Without a selector, it is the row itself."""
+
+    select: str | None = None
+    """CSS, XPath or JMESPath, told by its look and the page. A field may be just this string."""
+    type: Annotated[Literal["text", "number", "url", "html"], BeforeValidator(lower_case)] = "text"
+    """What to make of the match."""
+    list: Flag = False
+    """Take every match, as a list."""
+    regex: Annotated[str, AfterValidator(_pattern)] | None = None
+    """Keep only this pattern's match, or its first group."""
+
+    @property
+    def selection(self) -> Selection | None:
+        explicit = super().selection
+        if explicit and self.select is not None:
+            raise ValueError("give only one of select, css, xpath and jmespath")
+        return explicit if self.select is None else Selection(self.select)
+
+
+ShortField = Annotated[
+    Field,
+    BeforeValidator(
+        lambda value: {"select": value} if isinstance(value, str) else value,
+        json_schema_input_type=Field | str,
+    ),
+]
