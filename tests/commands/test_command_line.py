@@ -67,8 +67,10 @@ def test_a_seeds_file_as_people_save_it(tmp_path, encoding):
 
 def test_a_bad_line_in_a_file_is_named(tmp_path):
     (tmp_path / "seeds").write_text("a.com\nmy blog\n")
-    with pytest.raises(InputError, match="line 2: 'my'"):
-        Options.parse({"seeds": str(tmp_path / "seeds")})
+    options = Options.parse({"seeds": str(tmp_path / "seeds")})
+    assert list(map(str, options.seeds)) == ["https://a.com/"]
+    (complaint,) = options.bad_seeds
+    assert "line 2: 'my blog'" in complaint
 
 
 def test_feeds_get_the_site_record_and_scrapyd_arguments_pass(web, project):
