@@ -8,6 +8,8 @@ from pydantic import AfterValidator, BeforeValidator
 from aggregator.seeker.model.parts import Flag, Selecting, lower_case
 from aggregator.seeker.selectors import Selection
 
+FieldType = Literal["text", "number", "date", "url", "file", "html", "article"]
+
 
 def _pattern(pattern: str) -> str:
     try:
@@ -22,8 +24,8 @@ class Field(Selecting):
 
     select: str | None = None
     """CSS, XPath or JMESPath, told by its look and the page. A field may be just this string."""
-    type: Annotated[Literal["text", "number", "url", "html"], BeforeValidator(lower_case)] = "text"
-    """What to make of the match."""
+    type: Annotated[FieldType, BeforeValidator(lower_case)] = "text"
+    """What to make of the match: a `file` is downloaded, and an `article` is its main text."""
     list: Flag = False
     """Take every match, as a list."""
     regex: Annotated[str, AfterValidator(_pattern)] | None = None
