@@ -2,7 +2,7 @@
 
 import asyncio
 import hashlib
-from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from typing import Any
 
@@ -15,6 +15,7 @@ from aggregator.net.addresses import FAKE_DNS_ADVICE
 from aggregator.net.fetcher import Fetcher
 from aggregator.net.messages import BadPage, FakeAddress, FetchError, Query
 from aggregator.net.network import Network
+from aggregator.seeker.checkpoint import Checkpoint
 from aggregator.seeker.explain import empty_details, explain, selector_warnings
 from aggregator.seeker.fields import read_fields, read_link
 from aggregator.seeker.harvest import Harvest, PageHarvest, harvest_page
@@ -52,8 +53,16 @@ class PlanRun:
         params: Pairs = (),
         variables: Mapping[str, str] | None = None,
         searcher: SearcherClass = Searcher,
+        urls: str | Sequence[str] | None = None,
+        each: Mapping[str, str | Sequence[str]] | None = None,
+        resume: Checkpoint | None = None,
+        is_known: Callable[[Harvest], bool] | None = None,
     ) -> None:
-        """`url` is another address or a saved page, and `markup` is a page already in hand."""
+        """`url` is another address or a saved page, and `markup` is a page already in hand.
+
+        `urls` and the values of `each` are lists, or the names of files that hold them.
+        `is_known` says whether an earlier run stored a row.
+        """
         header = plan.header
         self._plan, self._searcher = plan, searcher
         self._saved_as = url if url and markup is None and is_file(url) else None
@@ -79,7 +88,7 @@ class PlanRun:
 
     async def harvests(
         self, fetcher: Fetcher, network: Network | None = None
-    ) -> AsyncGenerator[Harvest]:
+    ) -> AsyncGenerator[Harvest | Checkpoint]:
         """In the site's order. Raises CrawlError if a page fails, or the first gives nothing."""
         session = Session(fetcher, self._headers, self.variables, self._named)
         self._renderer = Renderer(network or Network(), self.names_server)
@@ -277,7 +286,8 @@ def run_plan(
             harvests = []
             with suppress(NothingHarvested) if allow_empty else nullcontext():
                 async for harvest in run.harvests(fetcher, network):
-                    harvests.append(harvest)
+                    if isinstance(harvest, Harvest):
+                        harvests.append(harvest)
             return harvests
 
     return asyncio.run(collect())

@@ -16,6 +16,8 @@ class Plan(Part):
     header: Header
     tracks: list[Track] = []
     """With none, the whole page is harvested."""
+    key: list[str] = []
+    """The fields that tell one row from another. A row then appears once."""
     name: str | None = None
     """The name of the output files, if not that of the plan's file."""
     schema_url: str | None = pydantic.Field(default=None, alias="$schema")
