@@ -55,7 +55,7 @@ async def follow_redirects(
             headers = {k: v for k, v in query.headers.items() if k.lower() == "content-type"}
             query = replace(query, url=target, headers=headers)
         else:
-            query = Query(target, max_bytes=query.max_bytes)
+            query = Query(target, max_bytes=query.max_bytes, referer=query.referer)
     raise TooManyRedirects
 
 

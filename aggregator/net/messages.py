@@ -32,6 +32,8 @@ class Query:
     """Whether to read the body of an image, a video or an archive."""
     must_be_whole: bool = False
     """Whether to spend a connection on seeing that nothing follows the declared end."""
+    referer: Url | None = None
+    """The page that led here. A plan's session decides how much of it the server is told."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,12 +12,25 @@ from aggregator.net.messages import BadPage, FetchError, Query, Refused, Reply, 
 from aggregator.net.robots import ForbiddenByRobots, RobotsUnavailable
 from aggregator.seeker.model import Header
 from aggregator.seeker.variables import Variables
-from aggregator.urls import Url
+from aggregator.urls import Url, family_of
 
 
 def is_as_safe_as(url: Url, named: Url) -> bool:
     """Whether what may be sent to `named` may be sent to `url`: its server, and no less secure."""
     return url.has_server_of(named) and url.scheme in (named.scheme, "https")
+
+
+def referer_header(query: Query, variables: Variables) -> dict[str, str]:
+    """Names the linking page to its own site alone, and only its server if it shows a secret."""
+    page, url = query.referer, query.url
+    if page is None or url.scheme not in (page.scheme, "https"):
+        return {}
+    if url.host != page.host and family_of(url.host) != family_of(page.host):
+        return {}
+    for address in (str(page), f"{page.origin}/"):
+        if not variables.shows_in(address):
+            return {"Referer": address}
+    return {}
 
 
 def plan_headers(header: Header, variables: Variables) -> dict[str, str]:
@@ -64,7 +77,9 @@ class Session:
         is_named = any(is_as_safe_as(url, named) for named in self._named)
         if not is_named and self._variables and (query.body or self._variables.shows_in(str(url))):
             raise Refused(f"this would send a secret to {url.origin}, which the plan does not name")
-        headers = {**query.headers, **(self._headers if is_as_safe_as(url, self._named[0]) else {})}
+        headers = {**referer_header(query, self._variables), **query.headers}
+        if is_as_safe_as(url, self._named[0]):
+            headers |= self._headers
         query = replace(query, headers=headers, must_be_whole=True)
         fetch = partial(self._fetch, self._cookies.add_to(query))
         try:  # a POST may have taken effect, so only a GET gets a second try
