@@ -1,6 +1,7 @@
 """Running a plan's tracks over one page."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from html import escape
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from aggregator.seeker.element import Element
 from aggregator.seeker.fields import read_fields, read_link
 from aggregator.seeker.model import Follow, Plan, Track
+from aggregator.seeker.model.track import walk
 from aggregator.seeker.source import Source
 from aggregator.system import timestamp
 from aggregator.urls import Url
@@ -56,11 +58,13 @@ class PageHarvest:
         return not any(harvest.nodes or harvest.fields for harvest in self.harvests)
 
 
-def harvest_page(plan: Plan, source: Source) -> PageHarvest:
+def harvest_page(plan: Plan | Sequence[Track], source: Source, at: str = "tracks") -> PageHarvest:
+    """Run a plan's tracks, or any others, which stand in their plan `at` that path."""
+    tracks = plan.tracks if isinstance(plan, Plan) else plan
     page, searcher, url = PageHarvest(), source.searcher, str(source.url)
-    if not plan.tracks:
+    if not tracks:
         page.harvests.append(Harvest(url, "", nodes=[_node(source.root)]))
-    for path, track in plan.walk():
+    for path, track in walk(tracks, at):
         searched = searcher.results
         narrow(source, track)
         step = Step(path, track, searched, searcher.results)

@@ -1,6 +1,7 @@
 """The steps that search a page."""
 
 import re
+from collections.abc import Iterator, Sequence
 from typing import Self
 
 from pydantic import model_validator
@@ -68,3 +69,10 @@ class Track(Selecting):
             if field.selection:
                 field.selection.check(in_json=in_json)
         return self
+
+
+def walk(tracks: Sequence[Track], path: str = "tracks") -> Iterator[tuple[str, Track]]:
+    """The tracks of one page in the order that they run, with where each stands in the plan."""
+    for index, track in enumerate(tracks):
+        yield f"{path}[{index}]", track
+        yield from walk(track.track_beans, f"{path}[{index}].trackBeans")
