@@ -1,5 +1,6 @@
 """A page's requests, answered through our own downloader and so with all its rules."""
 
+import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,7 +13,15 @@ from playwright.async_api import Error, Request, Route
 from aggregator import limits
 from aggregator.browser.gate import Check
 from aggregator.net.chains import follow_redirects
-from aggregator.net.messages import Download, FetchError, Query, Refused, Reply, UnknownHost
+from aggregator.net.messages import (
+    HEADER_NAME,
+    Download,
+    FetchError,
+    Query,
+    Refused,
+    Reply,
+    UnknownHost,
+)
 from aggregator.urls import Url, parse_url, registered_domain
 
 _NEEDED = {"document", "script", "xhr", "fetch", "other"}
@@ -24,6 +33,7 @@ _NOT_PASSED_BACK = {
     "transfer-encoding",
     "content-disposition",
 }
+_UNPRINTABLE = re.compile(r"[^\t -~]")
 
 
 class Traffic:
@@ -72,19 +82,15 @@ class Traffic:
         query = Query(url, request.method, headers, request.post_data_buffer or b"")
         kind = request.resource_type
         reply = await follow_redirects(partial(self._fetch, kind=kind), query)
-        readers = reply.headers.get("access-control-allow-origin")
+        headers = _headers(reply)
+        readers = headers.get("access-control-allow-origin")
         if self._is_guarded(reply.url, kind) and readers not in ("*", self.url.origin):
             raise Refused
         if kind == "document" and reply.url != url:
             # A real redirect would go round us, yet the page must learn its address.
             forward = f'<meta http-equiv="refresh" content="0;url={escape(str(reply.url))}">'
             return await route.fulfill(body=forward, content_type="text/html")
-        fields = {
-            name: value.encode("ascii", "ignore").decode()
-            for name, value in reply.headers.items()
-            if name not in _NOT_PASSED_BACK
-        }
-        return await route.fulfill(status=reply.status, headers=fields, body=reply.body)
+        return await route.fulfill(status=reply.status, headers=headers, body=reply.body)
 
     async def _fetch(self, query: Query, kind: str) -> Reply:
         self._requests += 1
@@ -107,3 +113,13 @@ class Traffic:
     def _is_guarded(self, url: Url, kind: str) -> bool:
         """A named server may get a plan's cookies, and Playwright waives the same-origin rule."""
         return kind != "script" and self._is_named(url) and not self._is_named(self.url)
+
+
+def _headers(reply: Reply) -> dict[str, str]:
+    """Playwright splits a repeated Set-Cookie at its line breaks, and refuses them elsewhere."""
+    headers = {}
+    for name, value in reply.headers.items():
+        if name not in _NOT_PASSED_BACK and HEADER_NAME.fullmatch(name):
+            lines = dict.fromkeys(_UNPRINTABLE.sub("", line) for line in value.split("\n"))
+            headers[name] = ("\n" if name == "set-cookie" else ", ").join(lines)
+    return headers

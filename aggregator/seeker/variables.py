@@ -3,7 +3,7 @@
 import html
 import json
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, TypeVar
 
 from aggregator.errors import InputError
@@ -17,11 +17,45 @@ _OWN_KEYS = ("attrs", "text", "html", "href")
 _REFERENCE = re.compile(r"\$(\$?)\{([A-Za-z_]\w*)\}", re.ASCII)
 # Masking a shorter value everywhere would wreck the data, and hide nothing.
 _SHORTEST_MASKED_IN_TEXT = 4
+_LONGEST_PLAIN = 10  # a date
+_SECRET_NAME = re.compile(
+    r"pass|pwd|psw|secret|token|key(?!_?word)|auth(?!or(?!i[sz]))|sess|cookie|credential|bearer"
+    r"|access|private|signature|login|csrf|xsrf|jwt|ticket|invit|mima|密|口令|令牌|\bcode\b"
+    r"|(?<![a-z])(?:pw|pin|otp|sid|sig|sign|salt|ak|sk|appid)(?![a-z])",
+    re.IGNORECASE,
+)
+_SECRET_PARTS = ("login", "cookies", "headers")
+_SERVER = re.compile(r"^\w+://([^/?#]*@)?[^/?#]*")
 
 
 def names_in(value: object) -> set[str]:
     found = _REFERENCE.findall(json.dumps(value))
     return {name.lower() for escaped, name in found if not escaped}
+
+
+def plain_names_in(request: Mapping[str, Any]) -> set[str]:
+    """The variables of a plan's request that are neither named nor used like a secret."""
+    secret = names_in([request.get(part) for part in _SECRET_PARTS])
+    secret |= {name for name, label in _uses(request, "") if _SECRET_NAME.search(label)}
+    return names_in(request) - secret
+
+
+def _uses(value: object, label: str) -> Iterator[tuple[str, str]]:
+    """Each variable in `value`, with its own name and those of the parameters that hold it."""
+    if isinstance(value, list):
+        for item in value:
+            yield from _uses(item, label)
+    elif isinstance(value, dict):
+        is_param = value.keys() == {"key", "value"}
+        for key, item in value.items():
+            yield from _uses(item, f"{label} {value['key'] if is_param and key != 'key' else key}")
+    elif isinstance(value, str):
+        if server := _SERVER.match(value):
+            yield from _uses(server[1], "login")
+        for piece in re.split("[?&]", _SERVER.sub("", value)):
+            before = _REFERENCE.sub("", piece[: piece.rfind("${")])
+            yield from ((name, f"{label} {before} {name}") for name in names_in(piece))
+        yield from ((name, name) for name in names_in(value))
 
 
 def map_strings(value: T, change: Callable[[str], str]) -> T:
@@ -37,8 +71,13 @@ def map_strings(value: T, change: Callable[[str], str]) -> T:
 
 class Variables:
     def __init__(
-        self, needed: Collection[str], given: Mapping[str, str], encoding: str = "utf-8"
+        self,
+        needed: Collection[str],
+        given: Mapping[str, str],
+        encoding: str = "utf-8",
+        plain: Collection[str] = (),
     ) -> None:
+        """Every variable is a secret, but for the `plain` ones whose value is short."""
         values = {name.lower(): value for name, value in given.items()}
         if missing := sorted(set(needed) - values.keys()):
             name = missing[0]
@@ -47,11 +86,17 @@ class Variables:
                 f"in the environment, or pass -a {ARGUMENT_PREFIX}{name}=VALUE"
             )
         self._values = {name: values[name] for name in needed}
-        secrets = sorted(filter(None, self._values.values()), key=len, reverse=True)
+        self._secrets = [
+            value
+            for name, value in self._values.items()
+            if name not in plain or len(value) > _LONGEST_PLAIN
+        ]
+        secrets = sorted(filter(None, self._secrets), key=len, reverse=True)
         self._any_secret = re.compile("|".join(_pattern(s, encoding) for s in secrets) or "(?!)")
 
     def __bool__(self) -> bool:
-        return bool(self._values)
+        """Whether there is a secret to keep."""
+        return bool(self._secrets)
 
     def fill(self, value: T, quote: Callable[[str], str] = str) -> T:
         def replace(found: re.Match[str]) -> str:
@@ -60,7 +105,7 @@ class Variables:
         return map_strings(value, lambda text: _REFERENCE.sub(replace, text))
 
     def mask(self, value: T) -> T:
-        if not self._values:
+        if not self._secrets:
             return value
         return self._masked(value)  # type: ignore[no-any-return]
 
