@@ -28,6 +28,9 @@ if TYPE_CHECKING:
     from aggregator.seeker.harvest import Harvest
     from aggregator.seeker.variables import Variables
 
+_ARGUMENTS = ("plan", "url", "urls", "params")
+_EACH = "each_"
+
 
 class PlanSpider(GuardedSpider):
     name = "plan"
@@ -48,16 +51,15 @@ class PlanSpider(GuardedSpider):
         from aggregator.seeker.source import choose_searcher
         from aggregator.seeker.variables import ARGUMENT_PREFIX, ENVIRONMENT_PREFIX
 
-        own = [name for name in arguments if not name.startswith(ARGUMENT_PREFIX)]
+        own = [name for name in arguments if not name.startswith((ARGUMENT_PREFIX, _EACH))]
         if not arguments.get("plan"):
-            check_names(own, ("plan", "url", "params"))
+            check_names(own, _ARGUMENTS)
             raise InputError("which plan? Give -a plan=FILE, or the name of one in plans/")
         given = arguments["plan"]
         plan = given if isinstance(given, Plan) else load_plan(given)
         wanted = [ARGUMENT_PREFIX + name for name in sorted(plan.variables)]
-        check_names(
-            (n if n in own else n.lower() for n in arguments), ("plan", "url", "params", *wanted)
-        )
+        variables = [name.lower() for name in arguments if name.startswith(ARGUMENT_PREFIX)]
+        check_names(own + variables, (*_ARGUMENTS, *wanted))
         searcher = choose_searcher(plan.header, config.searchers(self.settings))
         try:
             searcher = load_object(searcher)
@@ -70,6 +72,8 @@ class PlanSpider(GuardedSpider):
             variables=_with_prefix(ENVIRONMENT_PREFIX, os.environ)
             | _with_prefix(ARGUMENT_PREFIX, arguments),
             searcher=searcher,
+            urls=arguments.get("urls"),
+            each={k.removeprefix(_EACH): v for k, v in arguments.items() if k.startswith(_EACH)},
         )
         self._files = HarvestFiles(config.output_folder(self.settings), plan.name or "plan")
         self.crawler.signals.connect(self._item_error, signals.item_error)
@@ -88,6 +92,8 @@ class PlanSpider(GuardedSpider):
     async def _until_stopped(
         self, harvests: AsyncIterator["Harvest"]
     ) -> AsyncIterator[HarvestItem]:
+        from aggregator.seeker.checkpoint import Checkpoint
+
         while not self.is_stopped:
             self._next = asyncio.ensure_future(anext(harvests, None))
             await asyncio.wait([self._next])
@@ -96,6 +102,8 @@ class PlanSpider(GuardedSpider):
             if (harvest := self._next.result()) is None:
                 self._completed = True
                 return
+            if isinstance(harvest, Checkpoint):
+                continue
             self._harvests += 1
             if harvest.error:
                 self._errors += 1
