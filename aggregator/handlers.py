@@ -2,6 +2,7 @@
 
 import time
 from functools import cached_property
+from pathlib import Path
 from typing import Self
 from urllib.request import getproxies
 
@@ -11,11 +12,20 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Headers, HtmlResponse, Response
 from scrapy.responsetypes import responsetypes
+from scrapy.settings import SETTINGS_PRIORITIES
 
 from aggregator import limits
+from aggregator.net.body_file import SAVED_FILE_BYTES
 from aggregator.net.messages import FetchError, Query, Refused, Reply
 from aggregator.net.proxies import proxy_for
-from aggregator.spiders.base import MUST_BE_WHOLE, PAGE_URL, REPLY, START_URL, GuardedSpider
+from aggregator.spiders.base import (
+    MUST_BE_WHOLE,
+    PAGE_URL,
+    REPLY,
+    SAVE_TO,
+    START_URL,
+    GuardedSpider,
+)
 from aggregator.urls import parse_url
 
 
@@ -95,6 +105,11 @@ class GuardedDownloadHandler(BaseDownloadHandler):
         """Whether ALL_PROXY is set, which Scrapy's proxy middleware overlooks."""
         return self.crawler.settings.getbool("HTTPPROXY_ENABLED") and "all" in getproxies()
 
+    @cached_property
+    def _has_users_maxsize(self) -> bool:
+        priority = self.crawler.settings.getpriority("DOWNLOAD_MAXSIZE") or 0
+        return priority > SETTINGS_PRIORITIES["spider"]
+
     def _query(self, request: Request) -> Query:
         url = parse_url(request.url)
         if url is None:
@@ -105,10 +120,13 @@ class GuardedDownloadHandler(BaseDownloadHandler):
             if values
         }
         is_file = PAGE_URL not in request.meta
+        save_to = Path(request.meta[SAVE_TO]) if SAVE_TO in request.meta else None
         if (most := request.meta.get("download_maxsize")) is None:
             most = self.crawler.settings.getint("DOWNLOAD_MAXSIZE")
             if is_file and most == limits.PAGE_BYTES:  # our default, which is meant for pages
                 most = limits.FILE_BYTES
+            elif save_to and not self._has_users_maxsize:
+                most = SAVED_FILE_BYTES
         timeout = request.meta.get("download_timeout")
         is_cached = self.crawler.settings.getbool("HTTPCACHE_ENABLED")
         return Query(
@@ -120,4 +138,5 @@ class GuardedDownloadHandler(BaseDownloadHandler):
             timeout=timeout,
             reads_media=is_file,
             must_be_whole=is_file or is_cached or MUST_BE_WHOLE in request.meta,
+            save_to=save_to,
         )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from aggregator.encoding import decode
 from aggregator.errors import AggregatorError
@@ -34,6 +35,8 @@ class Query:
     """Whether to spend a connection on seeing that nothing follows the declared end."""
     referer: Url | None = None
     """The page that led here. A plan's session decides how much of it the server is told."""
+    save_to: Path | None = None
+    """The file that takes the body of a 2xx answer, in place of `Reply.body`."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,7 +15,9 @@ from typing import NamedTuple
 import pycurl
 
 from aggregator import limits
+from aggregator.errors import AggregatorError
 from aggregator.net.addresses import Address, as_address
+from aggregator.net.body_file import SAVED_FILE_BYTES_PER_TIMEOUT, BodyFile
 from aggregator.net.completeness import declared_length, ends_like_a_page, is_chunked, is_partial
 from aggregator.net.compression import ACCEPT_ENCODING, decompress
 from aggregator.net.line import Flow, Line
@@ -75,7 +77,8 @@ class Transfer:
         self._most = query.max_bytes or limits.PAGE_BYTES
         self._is_connected = self._has_head = self._has_enough = self._was_paused = False
         self._only_greets = self._ignores_coding = self._is_late = False
-        self._refusal: FetchError | None = None
+        self._refusal: AggregatorError | None = None
+        self._file: BodyFile | None = None
         self._status = 0
         self._headers: dict[str, str] = {}
         self._length: int | None = None
@@ -121,6 +124,8 @@ class Transfer:
         finally:
             self._curl.close()
             self._chunks.clear()
+            if self._file:
+                self._file.close()
 
     async def certificates(self, multi: pycurl.AsyncCurlMulti) -> list[bytes]:
         """What the server shows in a handshake, unverified. It is sent no request."""
@@ -157,7 +162,8 @@ class Transfer:
         curl.setopt(pycurl.VERBOSE, 1)
 
     def _header_lines(self) -> list[bytes]:
-        lines = [f"Accept-Encoding: {ACCEPT_ENCODING}", "Expect:"]
+        encodings = "identity" if self._query.save_to else ACCEPT_ENCODING
+        lines = [f"Accept-Encoding: {encodings}", "Expect:"]
         for name, value in self._query.headers.items():
             if not HEADER_NAME.fullmatch(name) or re.search("[\r\n\0]", value):
                 raise FetchError(f"the header {name!r} holds a character that HTTP does not allow")
@@ -245,9 +251,34 @@ class Transfer:
         if self._query.method != "HEAD" and self._status not in (204, 304):
             self._length = declared_length(self._headers)
         self._linger_if_complete()
+        if self._query.save_to:
+            return self._open_file(self._query.save_to)
         kind = media_type(self._headers.get("content-type", ""))
         self._has_enough = not self._query.reads_media and kind.startswith(_MEDIA)
         return _ABORT if self._has_enough else None
+
+    def _open_file(self, path: Path) -> int | None:
+        if self._status >= 300:  # this body is no file, and stays in memory
+            self._most = min(self._most, limits.PAGE_BYTES)
+            return None
+        try:
+            self._file = BodyFile(path, self._query.url, self._headers, self._most)
+        except AggregatorError as error:
+            self._refusal = error
+            return _ABORT
+        return None
+
+    def _save(self, file: BodyFile, chunk: bytes) -> int | None:
+        try:
+            file.write(chunk)
+        except AggregatorError as error:
+            self._refusal = error
+            return _ABORT
+        if self._size % SAVED_FILE_BYTES_PER_TIMEOUT + len(chunk) >= SAVED_FILE_BYTES_PER_TIMEOUT:
+            self._flow.restart_clock()  # a file may take long, so long as it keeps coming
+        self._size += len(chunk)
+        self._linger_if_complete()
+        return None
 
     def _linger_if_complete(self) -> None:
         """A server that goes on past its length gets the usual time to finish."""
@@ -256,6 +287,8 @@ class Transfer:
             self._flow.expire_in(math.inf if has_gone_on else limits.LINGER_SECONDS)
 
     def _on_body(self, chunk: bytes) -> object:
+        if self._file:
+            return self._save(self._file, chunk)
         size = self._size + len(chunk)
         if size > limits.SMALL_BODY_BYTES and not self._flow.reserved:
             expected = min(max(self._length or self._most, size), self._most)
@@ -291,6 +324,8 @@ class Transfer:
             raise Unreachable(f"HTTP {status} through the proxy")
         if is_short and self._was_paused and not self._is_late:  # the server tired of waiting
             raise LineFull
+        if self._file:
+            return self._saved(self._file, is_short)
         encoding = headers.get("content-encoding", "")
         received, has_excess = self._received()
         body, damage = decompress(received, encoding, self._most + 1)
@@ -308,6 +343,15 @@ class Transfer:
         if broken and not body and status == 200:
             raise Unreachable(broken)
         return Reply(self._query.url, status, headers, body, bool(broken), broken=broken)
+
+    def _saved(self, file: BodyFile, is_short: bool) -> Reply:
+        """Part of a page has its uses, but a file is whole or fails."""
+        if is_short:
+            raise Unreachable("the answer stopped before its end" if self._is_late else _BROKE_OFF)
+        if is_partial(self._status, self._headers):
+            raise FetchError("the server sent only a part (HTTP 206)")
+        file.finish()
+        return Reply(self._query.url, self._status, self._headers, b"")
 
     def _received(self) -> tuple[bytes, bool]:
         """The body as sent, and whether more than white space follows its declared end."""

@@ -1,8 +1,10 @@
 """Fetching as one visitor: cookies and redirects, with secrets kept to the plan's own hosts."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from http.cookiejar import CookieJar
+from pathlib import Path
 
 from aggregator.errors import InputError
 from aggregator.net.chains import follow_redirects, retry
@@ -70,6 +72,17 @@ class Session:
         if reply.truncated:
             raise FetchError("not a page, or larger than the DOWNLOAD_MAXSIZE setting allows")
         return reply
+
+    async def save(
+        self, query: Query, path: Path, conditions: Callable[[Url], dict[str, str]]
+    ) -> Reply:
+        """Stream a 2xx answer to `path`. `conditions` gives headers for each address on the way."""
+
+        async def send(step: Query) -> Reply:
+            headers = {"Accept": "*/*", **conditions(step.url)}
+            return await self.send(replace(step, headers=headers, save_to=path))
+
+        return await follow_redirects(send, query)
 
     async def send(self, query: Query) -> Reply:
         """One request, with no redirect followed."""

@@ -15,6 +15,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from aggregator import config, limits
 from aggregator.crawl.helper import HelperProcess
 from aggregator.errors import AggregatorError, CrawlError
+from aggregator.files import storage_errors
 from aggregator.net.addresses import AddressGuard
 from aggregator.net.client import HttpClient
 from aggregator.net.fetcher import Fetcher
@@ -26,10 +27,11 @@ from aggregator.strings import ERASE_LINE, printable
 from aggregator.urls import Url
 
 START_URL = "aggregator://start"
-# Keys of a request's meta: the URL that the fetcher has cleared, `Query.must_be_whole`, and
-# what the server answered.
+# Keys of a request's meta: the URL that the fetcher has cleared, `Query.must_be_whole`,
+# `Query.save_to`, and what the server answered.
 PAGE_URL = "aggregator_page_url"
 MUST_BE_WHOLE = "aggregator_must_be_whole"
+SAVE_TO = "aggregator_save_to"
 REPLY = "aggregator_reply"
 
 
@@ -144,6 +146,8 @@ class GuardedSpider(Spider):
         meta = {PAGE_URL: url, "verbatim_url": True, "dont_redirect": True}
         if query.must_be_whole:
             meta[MUST_BE_WHOLE] = True
+        if query.save_to:  # the response has no body to cache
+            meta |= {SAVE_TO: str(query.save_to), "dont_cache": True}
         if query.max_bytes:
             meta["download_maxsize"] = query.max_bytes
         if query.max_bytes == limits.ROBOTS_BYTES:  # if rewritten, it must not wait for itself
@@ -158,6 +162,9 @@ class GuardedSpider(Spider):
             response = await self.crawler.engine.download_async(request)
         except IgnoreRequest:
             raise Ignored(request.meta.get(REPLY)) from None
+        if query.save_to and response.status < 300 and response.body:  # from a user's middleware
+            with storage_errors(query.save_to):
+                query.save_to.write_bytes(response.body)
         headers = {
             name.decode("latin-1").lower(): b"\n".join(values).decode("utf-8", "surrogateescape")
             for name, values in response.headers.items()
