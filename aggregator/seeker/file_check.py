@@ -41,9 +41,10 @@ def check_file(url: Url, reply: Reply, head: bytes) -> None:
     if is_html or (kind in _PAGE_TYPES and suffix not in _TEXT_SUFFIXES):
         if _PASSWORD_INPUT.search(head):
             raise BadPage("a login page came in place of the file")
-        objection = objection_to(parse_html(decode(head, reply.content_type), with_entries=False))
-        if objection and objection.cause != "spam" and "title" not in objection.reason:
-            raise BadPage(f"in place of the file came {objection.reason}")
+        document = parse_html(decode(head, reply.content_type), with_entries=False)
+        objection = objection_to(document)
+        if objection and objection.cause != "spam" and objection.reason.startswith("a"):
+            raise BadPage(f"{objection.reason} came in place of the file")
         is_page = suffix in _PAGE_SUFFIXES and (offered or reply.url.path == url.path)
         is_export = kind in _OFFICE_TYPES or (offered and suffix in _OFFICE_SUFFIXES)
         if not (is_page or is_export):

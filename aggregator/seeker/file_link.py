@@ -15,3 +15,6 @@ class FileLink(str):
         link = super().__new__(cls, url)
         link.url, link.page = url, page
         return link
+
+    def __getnewargs__(self) -> tuple[Url, Url]:  # type: ignore[override]
+        return self.url, self.page
