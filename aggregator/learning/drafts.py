@@ -15,6 +15,7 @@ from aggregator.learning.rows import Rows, find_rows, lookalikes
 from aggregator.learning.selectors import field_selector, first_match, page_selector, row_selector
 from aggregator.learning.trimming import trimming_pattern
 from aggregator.seeker.element import Element
+from aggregator.seeker.visible import visible_text
 from aggregator.urls import Url
 
 Draft = dict[str, Any]
@@ -88,8 +89,8 @@ def _field(pick: Pick, selector: str, rows: list[HtmlElement]) -> str | dict[str
         selector += f"/@{pick.attribute}" if language == "xpath" else f"::attr({pick.attribute})"
     if pick.part:
         found = (first_match(selector, row) for row in rows)
-        texts = [Element(node).text for node in found if node is not None]
-        if pattern := trimming_pattern(pick.part, Element(pick.node).text, texts):
+        texts = [visible_text(Element(node)) for node in found if node is not None]
+        if pattern := trimming_pattern(pick.part, visible_text(Element(pick.node)), texts):
             options["regex"] = pattern
     return {language: selector, **options} if options else selector
 

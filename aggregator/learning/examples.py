@@ -15,6 +15,7 @@ from aggregator.learning.paging import find_next_link
 from aggregator.learning.rows import common_ancestor, find_rows, lineage
 from aggregator.seeker.element import Element
 from aggregator.seeker.source import Source
+from aggregator.seeker.visible import visible_text
 from aggregator.urls import Url, parse_typed_url
 
 _UNSEEN = frozenset("head script style template".split())
@@ -76,7 +77,9 @@ class _Finder:
         self._source = source
         unseen = {node for top in root.iter(*_UNSEEN) for node in top.iter()}
         self._texts = {
-            node: _squashed(Element(node).text) for node in root.iter("*") if node not in unseen
+            node: _squashed(visible_text(Element(node)))
+            for node in root.iter("*")
+            if node not in unseen
         }
 
     def places(self, name: str, value: str) -> list[Pick]:
@@ -122,7 +125,7 @@ class _Finder:
         ]
 
     def _advice(self, value: str) -> str:
-        shown = {" ".join(Element(node).text.split()) for node in self._texts}
+        shown = {" ".join(visible_text(Element(node)).split()) for node in self._texts}
         shown |= {node.get("href", "") for node in self._texts}
         if near := get_close_matches(value, shown, n=1, cutoff=0.3):
             return f"The nearest is {near[0]!r}"

@@ -2,17 +2,22 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
+from aggregator.seeker.addresses import address_of
+from aggregator.seeker.article import main_text
+from aggregator.seeker.dates import from_epoch, only_date
 from aggregator.seeker.element import Element
+from aggregator.seeker.file_link import FileLink
 from aggregator.seeker.model import Field
-from aggregator.seeker.numbers import first_number, joined
+from aggregator.seeker.numbers import first_number
 from aggregator.seeker.selectors import Selection
 from aggregator.seeker.source import Source
+from aggregator.seeker.visible import visible_text
 from aggregator.urls import Url
 
-_LINK_INSIDE = Selection(".//a/@href", "xpath")
+_EPOCH = re.compile(r"(?:/Date\()?([0-9]{9,13}(?:\.[0-9]+)?)(?:(?:[-+][0-9]{4})?\)/)?")
 
 
 def read_fields(fields: Mapping[str, Field], scope: Any, source: Source) -> dict[str, Any]:
@@ -20,51 +25,92 @@ def read_fields(fields: Mapping[str, Field], scope: Any, source: Source) -> dict
 
 
 def read_field(field: Field, scope: Any, source: Source) -> Any:
+    """Each match has its place, even if it is empty. A `regex` searches them all in turn."""
+    kind = field.type
     # A JSON array stays whole, unless its members are to be converted one by one.
-    as_is = not (field.list or field.regex) and field.type == "text"
-    matches = find(field, scope, spread=not as_is)
-    values = (value for match in matches for value in _values(field, match, source))
-    return list(values) if field.list else next(values, None)
+    matches = find(field, scope, spread=field.list or bool(field.regex) or kind != "text")
+    if field.regex:
+        parts = (part for match in matches for part in _parts(field.regex, _text(match, kind)))
+        values = (part if kind == "article" else _value(part, kind, source) for part in parts)
+        return list(values) if field.list else next(values, None)
+    if field.list:
+        return [_value(match, kind, source) for match in matches]
+    return _value(matches[0], kind, source) if matches else None
 
 
 def read_link(field: Field, scope: Any, source: Source) -> Url | None:
-    hrefs = (href for match in find(field, scope) for href in _texts(field, match, "url"))
-    return next(filter(None, (source.resolve(h) for h in hrefs if not h.startswith("#"))), None)
+    """The first match that leads to another page."""
+    hrefs: Iterable[str] = (_text(match, "url") for match in find(field, scope))
+    if field.regex:
+        hrefs = (part for href in hrefs for part in _parts(field.regex, href))
+    return next(filter(None, (source.resolve(h) for h in hrefs if h and h[0] != "#")), None)
 
 
 def find(field: Field, scope: Any, *, spread: bool = True) -> list[Any]:
     selection = field.selection
-    return selection.apply(scope, spread=spread, inside_first=True) if selection else [scope]
+    if not selection:
+        return [scope]
+    matches = selection.apply(scope, spread=spread, inside_first=True)
+    return _without_indentation(matches, selection)
 
 
-def _values(field: Field, match: Any, source: Source) -> Iterator[Any]:
-    if not isinstance(match, Element | str) and not field.regex and field.type != "url":
-        if match is not None and (field.type != "number" or isinstance(match, int | float)):
-            yield match  # JSON has its own types
-        return
-    for text in _texts(field, match, field.type):
-        if field.type == "url":
-            if url := source.resolve(text):
-                yield str(url) + "".join(text.partition("#")[1:])
-        elif field.type != "number":
-            yield text
-        elif (number := first_number(text)) is not None:
-            yield number
+def _without_indentation(matches: list[Any], selection: Selection) -> list[Any]:
+    """The white space between tags is a text node, but no empty value."""
+    if "text()" not in selection.text:
+        return matches
+    return [match for match in matches if not (isinstance(match, str) and match.isspace())]
 
 
-def _texts(field: Field, match: Any, kind: str) -> list[str]:
+def _value(match: Any, kind: str, source: Source) -> Any:
+    if kind == "date":
+        return _date(match)
+    if kind == "number":
+        return _number(match, source)
+    if kind in ("url", "file"):
+        text = _text(match, kind)
+        url = source.resolve(text) if text else None
+        if url and kind == "file":
+            return FileLink(url, source.url)
+        return url and str(url) + "".join(text.partition("#")[1:])
+    if isinstance(match, Element | str):
+        return _text(match, kind) or None
+    return match  # JSON has its own types
+
+
+def _number(match: Any, source: Source) -> int | float | None:
+    if isinstance(match, Element):
+        match = visible_text(match, mark_tags=True)
+    if not isinstance(match, str):
+        return match if type(match) in (int, float) else None
+    language = source.root.node.get("lang", "") if isinstance(source.root, Element) else ""
+    return first_number(match.strip(), language)
+
+
+def _date(match: Any) -> str | None:
+    if isinstance(match, Element):
+        stamps = {node.get("datetime") for node in match.node.iter("time")} - {None}
+        dates = {_date(stamp) for stamp in stamps} - {None}
+        if dates:
+            return dates.pop() if len(dates) == 1 else None
+        return only_date(visible_text(match))
+    if isinstance(match, dict | list):
+        return None
+    text = _text(match, "text")
+    return from_epoch(float(epoch[1])) if (epoch := _EPOCH.fullmatch(text)) else only_date(text)
+
+
+def _text(match: Any, kind: str) -> str:
+    if kind == "article" and isinstance(match, Element | str):
+        return main_text(match)
     if not isinstance(match, Element):
         text = match if isinstance(match, str) else "" if match is None else json.dumps(match)
-    elif kind == "url":
-        attrs = match.attrs
-        inside = [*_LINK_INSIDE.apply(match), "" if match.is_html else match.text]
-        text = attrs.get("href") or attrs.get("src") or inside[0]
-    elif kind == "number" and not field.regex:
-        text = joined(match.text_nodes)
+    elif kind in ("url", "file"):
+        text = address_of(match)
     else:
-        text = match.html if kind == "html" else match.text
-    texts = [text]
-    if field.regex:
-        found = re.finditer(field.regex, text.strip())
-        texts = [one[1 if one.re.groups else 0] or "" for one in found]
-    return [text.strip() for text in texts if text.strip()]
+        text = match.html if kind == "html" else visible_text(match)
+    return text.strip()
+
+
+def _parts(pattern: str, text: str) -> list[str]:
+    parts = (found[1 if found.re.groups else 0] or "" for found in re.finditer(pattern, text))
+    return [part.strip() for part in parts if part.strip()]

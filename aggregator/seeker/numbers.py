@@ -1,47 +1,190 @@
-"""Numbers as pages write them."""
+"""Numbers as pages write them. One that could be misread is not read."""
 
 import re
 import unicodedata
-from collections.abc import Iterable
-from decimal import Decimal
+from fractions import Fraction
 from math import prod
 
-_DIGITS = r"(?:\d{1,3}(?:[, '’]\d{3}){1,9}|\d{1,100}|(?<![\w.])(?=\.\d))(?:\.\d{1,100})?(?![.,]?\d)"
-_MULTIPLE = r" ?(?:[百千]?[万萬]?[亿億]?(?<!\d)(?<! )(?![克米瓦卡焦帕])|[kKwW](?![a-zA-Z]))"
-_NUMBER = re.compile(rf"(?:(?<!\w)([-−])[$€£¥]?)?((?:{_DIGITS}{_MULTIPLE})+|{_DIGITS})")
-_PART = re.compile(r"([\d.]+)(\D*)")
+from aggregator.seeker.visible import TAG
+from aggregator.text.dates import find_dates
+
+_COMMA_LANGUAGES = frozenset(
+    "bg ca cs da de el es et fi fr hr hu id it lt lv nb nl nn no pl pt ro ru sk sl sr sv tr uk vi"
+    .split()
+)  # fmt: skip
 _FACTORS = {
-    "百": 100,
-    "千": 1000,
-    "k": 1000,
-    "w": 10**4,
-    "万": 10**4,
-    "萬": 10**4,
-    "亿": 10**8,
-    "億": 10**8,
+    "十": 10,
+    **dict.fromkeys(("百", "hundred"), 100),
+    **dict.fromkeys(("千", "k", "thousand"), 1000),
+    **dict.fromkeys(("万", "萬", "w"), 10**4),
+    "lakh": 10**5,
+    **dict.fromkeys(("million", "mln", "mn", "m", "mm"), 10**6),
+    "crore": 10**7,
+    **dict.fromkeys(("亿", "億"), 10**8),
+    **dict.fromkeys(("billion", "bn", "b"), 10**9),
+    **dict.fromkeys(("trillion", "tn", "t"), 10**12),
 }
+_FACTOR = re.compile("|".join(sorted(_FACTORS, key=len, reverse=True)))
+_LONGEST_NUMBER = 100
+_CONTEXT = 40
+
+_CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽]|USD|EUR|GBP|CNY|RMB|JPY|HKD|CHF)"
+_DASH = "[-−‐‒–—―]"
 _SEAM = "\N{FRACTION SLASH}"
-# Millions or megabytes; watts or 万; and the 5 of 1万5, which is 5,000.
-_UNSURE = re.compile(rf"[MB](?![a-zA-Z])|\d|{_SEAM}")
+_END = "(?![a-zA-Z])"
+
+_PLAIN = re.compile(r"[$£¥￥]?([1-9][0-9]{0,14}(\.[0-9]{1,2})?)")
+# Digits that meet at a tag may be two numbers, as in 12<sup>99</sup>.
+_MEETING = re.compile(rf"(?<=\d){TAG}+(?=\d| \d{{3}}(?!\d))")
+_DIGITS = re.compile(r"(?:(?<![\w.])\.)?\d+(?:[.,'’]\d+| \d{3}(?!\d))*")
+_WITH_POINT = re.compile(
+    r"(?:\d*|[1-9]\d{0,2}([, '’])\d{3}(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d+)?"
+)
+_WITH_COMMA = re.compile(r"(?:\d+|[1-9]\d{0,2}([. '’])\d{3}(?:\1\d{3})*)(?:,\d+)?")
+_IP_ADDRESS = re.compile(r"[12]\d\d(?:\.[0-2]\d\d){3}")
+# The 千 of 千克 belongs to the unit.
+_MULTIPLE = re.compile(
+    r" ?(?=[十百千万萬亿億])(?:[十百千](?![克米瓦卡焦帕伏赫分]))?[万萬]?[亿億]?(?<! )"
+    r"|(?i:(?:[ -]?(?:hundred|thousand|lakh|crore|[mb]illion|trillion|mln|mn|bn)s?)+)"
+    rf"{_END}|[kKw]{_END}"
+)
+_MULTIPLE_OF_MONEY = re.compile(rf" ?(?i:mm|tn|[kmbt]){_END}")
+_NEXT_PART = re.compile(r"(\d{1,4})([十百千]?[万萬]|[十百千])")
+
+_MINUS = re.compile(rf"(?:(?P<dash>{_DASH}+)(?P<gap> ?)|[负負]|零下|minus )(?:{_CURRENCY} ?)?\Z")
+_MONEY_BEFORE = re.compile(rf"{_CURRENCY} ?{_DASH}?\Z")
+_MONEY_AFTER = re.compile(rf" ?(?:{_CURRENCY}|%|zł|kr\b|Kč)")
+_OPENING = re.compile(rf"(?P<outside>{_CURRENCY} ?)?\( ?(?P<inside>{_CURRENCY} ?)?\Z")
+_CLOSING = re.compile(r" ?(%?) ?\)")
+_UNSURE_BEFORE = re.compile(r"(?:[一二两三四五六七八九十][十百千万亿点]零?|±)\Z")
+_UNSURE_AFTER = re.compile(
+    "|".join(
+        (
+            rf"[\d{_SEAM}^]",
+            rf" ?(?:[mMbBT]|[kK]){_END}(?!0{_SEAM}|/[sh])|W{_END}| w{_END}",  # metres or millions
+            r" ?(?:兆|[多余餘几来][十百千万萬亿億]|[만억천]|тыс|млн|млрд)",
+            r" ?(?i:mio|mrd|mil|mill|tsd|cr|lacs?|dozen|mill?(?:i?[oó]n|iard|h[õã])\w*)\b",
+            r"[eE][-+]?\d| ?[x×*] ?10(?:\^|0⁄)",  # a power of ten
+            r"[块元米点]\d|零[\d一二三四五六七八九]|(?<=[十百千万亿])[一二两三四五六七八九半]",
+            r":\d|、\d{3}(?!\d)| \d+/\d",  # a time, a list or thousands, a mixed fraction
+            r" \d{4}| \d+[ -]\d\d|\) ?\d{3}",  # a telephone number
+            rf"{_DASH}\s*\Z",  # a ledger's minus, or an open range
+            # A range or a date.
+            rf"(?:[%°℃C$€£]| ?[a-zA-Z]{{1,3}}|[\u4e00-\u9fff]{{1,2}})?"
+            rf" ?(?:{_DASH}+|[~〜至到]|to(?= )) ?-?(?:{_CURRENCY} ?)?\d",
+        )
+    )
+)
+_FRACTION = re.compile(r" ?/ ?\d")
 
 
-def joined(text_nodes: Iterable[str]) -> str:
-    """For `first_number`. Digits that meet at a tag may be two numbers, as in 12<sup>99</sup>."""
-    return re.sub(r"(?<=\d)\0(?=\d)", _SEAM, "\0".join(text_nodes)).replace("\0", "")
+def first_number(text: str, language: str = "") -> int | float | None:
+    """None also where it could be misread, or is part of a range, date or telephone number.
 
-
-def first_number(text: str) -> int | float | None:
-    """None also where it could be misread, as 1.234,5 could."""
-    # ³, ½ and ① would become plain digits, and run into their neighbours.
-    text = "".join(f"0{_SEAM}" if unicodedata.category(char) == "No" else char for char in text)
-    text = unicodedata.normalize("NFKC", text.replace("，", "、"))
-    digit, found = re.search(r"\d", text), _NUMBER.search(text)
-    if not (digit and found) or found.start() > digit.start():
+    `language` is the page's, such as `de-AT`. `TAG` may mark the tags within `text`.
+    """
+    if plain := _PLAIN.fullmatch(text):
+        return float(plain[1]) if plain[2] else int(plain[1])
+    text = _normalized(text)
+    found = _DIGITS.search(text)
+    if not found or len(found[0]) > _LONGEST_NUMBER:
         return None
-    if _UNSURE.match(text, found.end()) or "W" in found[2]:
+    before = text[max(found.start() - _CONTEXT, 0) : found.start()]
+    after = text[found.end() : found.end() + _CONTEXT]
+    digits = _without_separators(found[0], before, after, language)
+    if digits is None or _is_in_a_date(before, found[0], after):
         return None
-    parts = _PART.findall(re.sub("[, '’]", "", found[2].lower()))
-    number = sum(Decimal(digits) * prod(_FACTORS[char] for char in unit) for digits, unit in parts)
-    number = -number if found[1] else number
-    is_whole = number == int(number) and (bool(parts[0][1]) or "." not in found[2])
-    return int(number) if is_whole else float(number)
+    number, rest = _multiplied(Fraction(digits), before, after)
+    if _UNSURE_BEFORE.search(before) or _UNSURE_AFTER.match(after, len(after) - len(rest)):
+        return None
+    if "." not in digits and _FRACTION.match(after):  # but 4.5/5 is a rating
+        return None
+    if before.endswith("+") and re.match(r" \(?\d", after):  # a country's code
+        return None
+    is_count = found[0].isdecimal() and rest == after and not after.startswith("%")
+    if not (sign := _sign(before, rest, is_count=is_count)):
+        return None
+    is_whole = number.denominator == 1 and (rest != after or "." not in digits)
+    return int(sign * number) if is_whole else float(sign * number)
+
+
+def _normalized(text: str) -> str:
+    if text.isascii():
+        return text
+    text = _MEETING.sub(_SEAM, text).replace(TAG, "").replace("，", "、")
+    text = "".join(map(_plain_character, text))
+    return unicodedata.normalize("NFKC", text)
+
+
+def _plain_character(char: str) -> str:
+    category = unicodedata.category(char)
+    if category == "No":  # ³, ½ and ① would become plain digits, and run into their neighbours
+        return f"0{_SEAM}"
+    return "" if category == "Cf" else {"٫": ".", "٬": ","}.get(char, char)
+
+
+def _without_separators(written: str, before: str, after: str, language: str) -> str | None:
+    with_point = _WITH_POINT.fullmatch(written) and re.sub("[, '’]", "", written)
+    with_comma = _WITH_COMMA.fullmatch(written) and re.sub("[. '’]", "", written).replace(",", ".")
+    if re.match(r"0\d{6}|0\d+ ", written) or _IP_ADDRESS.fullmatch(written):
+        return None
+    writes_commas = language[:2].lower() in _COMMA_LANGUAGES
+    if with_point and with_comma and with_point != with_comma:  # 1,234 or 1.234
+        in_euros = re.match(" ?(?:€|EUR)", after) or (
+            "." in written and re.search(r"(?:€|EUR|R\$|Rp) ?\Z", before)
+        )
+        return None if writes_commas or in_euros else with_point
+    if with_comma and re.fullmatch(r"\d+,\d+", written) and not with_point:  # 3,5 may be a list
+        is_amount = _MONEY_BEFORE.search(before) or _MONEY_AFTER.match(after)
+        has_cents = len(written.partition(",")[2]) <= 2
+        return with_comma if writes_commas or (is_amount and has_cents) else None
+    return with_point or with_comma or None
+
+
+def _is_in_a_date(before: str, digits: str, after: str) -> bool:
+    """One that names its month. Those in figures alone look like ranges and fractions."""
+    text = before + digits + after
+    return any(
+        date.month
+        and date.start <= len(before) < date.end
+        and any(map(str.isalpha, text[date.start : date.end]))
+        for date in find_dates(text)
+    )
+
+
+def _multiplied(number: Fraction, before: str, after: str) -> tuple[Fraction, str]:
+    """With the 万 or million that follows it, and then the text that is left."""
+    found = _MULTIPLE.match(after)
+    if not (found and found[0]) and _MONEY_BEFORE.search(before):
+        found = _MULTIPLE_OF_MONEY.match(after)
+    if not (found and found[0]):
+        return number, after
+    factor, rest = _factor(found[0]), after[found.end() :]
+    number *= factor
+    while (part := _NEXT_PART.match(rest)) and int(part[1]) * _factor(part[2]) < factor:  # 1万2千
+        factor, rest = _factor(part[2]), rest[part.end() :]
+        number += int(part[1]) * factor
+    return number, rest
+
+
+def _factor(words: str) -> int:
+    return prod(_FACTORS[word] for word in _FACTOR.findall(words.lower()))
+
+
+def _sign(before: str, after: str, *, is_count: bool) -> int | None:
+    if (opening := _OPENING.search(before)) and _CLOSING.match(after):
+        # An account's loss, or an aside such as Comments (12).
+        if opening["outside"]:
+            return -1
+        is_aside = is_count and not opening["inside"] and before[: opening.start()].strip()
+        return 1 if is_aside else None
+    if not (minus := _MINUS.search(before)):
+        return 1
+    dash, lead = minus["dash"], before[: minus.start()]
+    if not dash or dash == "−":
+        return -1
+    if minus["gap"] or dash not in ("-", "‐", "‒", "–") or lead.endswith(("+/", "+")):
+        return None  # it may only set the number off
+    if re.search(r"[a-zA-Z]\Z", lead) and not _MONEY_BEFORE.search(lead):
+        return 1 if is_count else None  # No-7 has a hyphen, and EPS-0.5 may not
+    return -1

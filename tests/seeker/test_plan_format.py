@@ -100,7 +100,7 @@ def values(field, markup, **track):
         ({"type": "number"}, "<li>$12<sup>99</sup><li><del>199</del>99<li>10³<li>1½<li><b>12</b>.<i>99</i><li>50m²<li>7 <i>1</i>2", [None, None, None, None, 12.99, 50, 7]),
         ({"regex": r"共(\d+)页", "type": "number"}, "<li>42条 共3页<li>无", [3, None]),
         ({"type": "html"}, "<li><b>1</b>", ["<b>1</b>"]),
-        ({"type": "number"}, "<li>¥1,299.50<li>-3℃<li>1.2万<li>No-7<li>.5<li>5kg<li>1.234,5<li>3,5", [1299.5, -3, 12000, 7, 0.5, 5, None, None]),
+        ({"type": "number"}, "<li>¥1,299.50<li>-3℃<li>1.2万<li>No-7<li>.5<li>5kg<li>1.234,5<li>3,5", [1299.5, -3, 12000, 7, 0.5, 5, 1234.5, None]),
     ],
 )  # fmt: skip
 def test_fields(field, markup, expected):
