@@ -8,6 +8,9 @@ from lxml import html
 from aggregator.seeker.element import Element
 from aggregator.seeker.visible import is_hidden
 
+# Below this, trafilatura takes all the text there is. Its own 250 is a whole notice in Chinese.
+_SHORTEST_ARTICLE = 50
+
 
 def main_text(page: Element | str) -> str:
     """A paragraph to a line. A string, or the text of an XML element, is read as HTML."""
@@ -21,7 +24,9 @@ def main_text(page: Element | str) -> str:
         content = f"<div>{page if isinstance(page, str) else page.text}</div>"
     if not content.startswith("<html"):
         content = f"<html><body>{content}</body></html>"
-    return trafilatura.extract(content, include_comments=False) or ""
+    options = trafilatura.settings.Extractor(comments=False)
+    options.min_extracted_size = _SHORTEST_ARTICLE
+    return trafilatura.extract(content, options=options, prune_xpath="//nav") or ""
 
 
 def _without_hidden(top: html.HtmlElement) -> str:

@@ -20,20 +20,24 @@ _ZONES = {
     )
     for name in names.split()
 }  # fmt: skip
+_PERIODS = "凌晨|早上|上午|中午|下午|傍晚|晚上"
 _CLOCK = re.compile(
-    r"(?:(?P<period>凌晨|早上|上午|中午|下午|傍晚|晚上) ?|(?<=\d)(?P<iso>T)|(?<![\d:]))"
+    rf"(?:(?P<period>{_PERIODS}) ?|(?<=\d)(?P<iso>T)|(?<![\d:]))"
     r"(?P<hour>\d\d?)(?:[:时時点](?P<minute>\d\d)(?:[:分](?P<second>\d\d)(?P<part>\.\d+)?秒?|分)?(?!\d)"
     r"|(?= ?(?i:[ap]\.?m)\b))"
     r"(?: ?(?P<half>(?i:[ap]))\.?[mM]\b\.?)?"
     rf"(?: ?(?P<zone>Z|UTC|GMT|{'|'.join(_ZONES)})(?![a-zA-Z]))?"
-    r"(?: ?(?P<offset>[-+]\d\d?(?::?\d\d)?)(?![\d:/.-]))?"
+    r"(?: ?(?P<offset>[-+]\d\d:?\d\d|(?<! )[-+]\d\d?(?::\d\d)?)(?![\d:/.-]))?"
 )
 _BESIDE = re.compile(
     r"(?:[\s,.·|@()-]|\bat\b|\bon\b|(?:星期|周|週)\w|\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*)*+",
     re.IGNORECASE,
 )
 _THROUGH = "(?:[-–—~〜至到、&]|to|and)"
-_RANGE_BEFORE = re.compile(rf"(?<![\d:])\d\d?(?:st|nd|rd|th)? ?{_THROUGH} ?\Z")
+_RANGE_BEFORE = re.compile(
+    r"(?:(?<![\d:])\d\d?(?:st|nd|rd|th)?|\b(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]*)"
+    rf" ?{_THROUGH} ?\Z"
+)
 _RANGE_AFTER = re.compile(rf"[-–—~〜至到、]\d| ?{_THROUGH} ?\d\d?[日号月]")
 _IN_CHINESE = re.compile(
     "[〇○零一二三四五六七八九]{4}年[一二三四五六七八九十]{1,2}月(?:.{1,3}?日)?"
@@ -65,7 +69,9 @@ _DAYS = {
     "大后天": 3,
 }  # fmt: skip
 # Not the 今日 of 今日头条, nor today's.
-_NAMED_DAY = re.compile(rf"(?<![a-z])(?:{'|'.join(_DAYS)})(?![^\W\d]|['’])", re.IGNORECASE)
+_NAMED_DAY = re.compile(
+    rf"(?<![a-z])(?:{'|'.join(_DAYS)})(?={_PERIODS}|发布|发表|更新|(?![^\W\d]|['’]))", re.IGNORECASE
+)
 _JUST_NOW = re.compile(r"(?:刚刚|剛剛|just now)(?!\w)", re.IGNORECASE)
 
 
@@ -161,6 +167,8 @@ def _ago(found: re.Match[str], now: datetime) -> str | None:
 def _with_time(day: date, clock: re.Match[str]) -> str | None:
     hour, period, offset = int(clock["hour"]), clock["period"], clock["offset"] or ""
     if period == "晚上" and not 5 <= hour % 12 <= 11:  # of that day, or of the next
+        return None
+    if period == "上午" and hour == 12:  # midnight to a program, and noon to a person
         return None
     if period == "凌晨":
         hour %= 12

@@ -33,7 +33,7 @@ _DASH = "[-−‐‒–—―]"
 _SEAM = "\N{FRACTION SLASH}"
 _END = "(?![a-zA-Z])"
 
-_PLAIN = re.compile(r"[$£¥￥]?([1-9][0-9]{0,14}(\.[0-9]{1,2})?)")
+_PLAIN = re.compile(r"[$£¥￥]?([1-9]\d{0,14}|[1-9]\d{0,2}(?:,\d{3}){1,4}(?=\.))(\.\d\d?)?")
 # Digits that meet at a tag may be two numbers, as in 12<sup>99</sup>.
 _MEETING = re.compile(rf"(?<=\d){TAG}+(?=\d| \d{{3}}(?!\d))")
 _DIGITS = re.compile(r"(?:(?<![\w.])\.)?\d+(?:[.,'’]\d+| \d{3}(?!\d))*")
@@ -48,7 +48,7 @@ _MULTIPLE = re.compile(
     r"|(?i:(?:[ -]?(?:hundred|thousand|lakh|crore|[mb]illion|trillion|mln|mn|bn)s?)+)"
     rf"{_END}|[kKw]{_END}"
 )
-_MULTIPLE_OF_MONEY = re.compile(rf" ?(?i:mm|tn|[kmbt]){_END}")
+_MULTIPLE_OF_MONEY = re.compile(rf"(?i:mm|tn|[kmbt]){_END}")
 _NEXT_PART = re.compile(r"(\d{1,4})([十百千]?[万萬]|[十百千])")
 
 _MINUS = re.compile(rf"(?:(?P<dash>{_DASH}+)(?P<gap> ?)|[负負]|零下|minus )(?:{_CURRENCY} ?)?\Z")
@@ -63,11 +63,11 @@ _UNSURE_AFTER = re.compile(
             rf"[\d{_SEAM}^]",
             rf" ?(?:[mMbBT]|[kK]){_END}(?!0{_SEAM}|/[sh])|W{_END}| w{_END}",  # metres or millions
             r" ?(?:兆|[多余餘几来][十百千万萬亿億]|[만억천]|тыс|млн|млрд)",
-            r" ?(?i:mio|mrd|mil|mill|tsd|cr|lacs?|dozen|mill?(?:i?[oó]n|iard|h[õã])\w*)\b",
+            r" ?(?i:mio|mrd|mil|mill|tsd|cr|lacs?|dozen|qu\w+illion)\b",
+            r" ?(?i:mill?(?:i?[oó]n|iard|h[õã])\w*)\b",
             r"[eE][-+]?\d| ?[x×*] ?10(?:\^|0⁄)",  # a power of ten
             r"[块元米点]\d|零[\d一二三四五六七八九]|(?<=[十百千万亿])[一二两三四五六七八九半]",
             r":\d|、\d{3}(?!\d)| \d+/\d",  # a time, a list or thousands, a mixed fraction
-            r" \d{4}| \d+[ -]\d\d|\) ?\d{3}",  # a telephone number
             rf"{_DASH}\s*\Z",  # a ledger's minus, or an open range
             # A range or a date.
             rf"(?:[%°℃C$€£]| ?[a-zA-Z]{{1,3}}|[\u4e00-\u9fff]{{1,2}})?"
@@ -84,7 +84,7 @@ def first_number(text: str, language: str = "") -> int | float | None:
     `language` is the page's, such as `de-AT`. `TAG` may mark the tags within `text`.
     """
     if plain := _PLAIN.fullmatch(text):
-        return float(plain[1]) if plain[2] else int(plain[1])
+        return float(plain[1].replace(",", "") + plain[2]) if plain[2] else int(plain[1])
     text = _normalized(text)
     found = _DIGITS.search(text)
     if not found or len(found[0]) > _LONGEST_NUMBER:
@@ -99,7 +99,7 @@ def first_number(text: str, language: str = "") -> int | float | None:
         return None
     if "." not in digits and _FRACTION.match(after):  # but 4.5/5 is a rating
         return None
-    if before.endswith("+") and re.match(r" \(?\d", after):  # a country's code
+    if _is_in_a_telephone_number(before, digits, after):
         return None
     is_count = found[0].isdecimal() and rest == after and not after.startswith("%")
     if not (sign := _sign(before, rest, is_count=is_count)):
@@ -150,6 +150,13 @@ def _is_in_a_date(before: str, digits: str, after: str) -> bool:
         and any(map(str.isalpha, text[date.start : date.end]))
         for date in find_dates(text)
     )
+
+
+def _is_in_a_telephone_number(before: str, digits: str, after: str) -> bool:
+    if "." in digits or _MONEY_BEFORE.search(before):
+        return False
+    is_country_code = before.endswith("+") and re.match(r" \(?\d", after)
+    return bool(is_country_code or re.match(r" \d{4}| \d+[ -]\d\d|\) ?\d{3}", after))
 
 
 def _multiplied(number: Fraction, before: str, after: str) -> tuple[Fraction, str]:

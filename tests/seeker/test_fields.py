@@ -119,3 +119,8 @@ def test_an_article_is_the_main_text(paragraphs, selector, style):
 def test_an_article_in_json():
     data = json.dumps(["".join(f"<p>{text}</p>" for text in CHINESE), ""])
     assert values({"type": "article"}, data, jmespath="@") == ["\n".join(CHINESE), None]
+
+
+def test_a_short_article_has_no_menu():
+    page = f"<div><a href=/>首页</a><a href=/a>关于</a></div><div><p>{'<p>'.join(CHINESE)}</div>"
+    assert values({"type": "article"}, page, css="html") == ["\n".join(CHINESE)]
