@@ -17,6 +17,7 @@ from aggregator.net.fetcher import Fetcher
 from aggregator.net.messages import FetchError, Query
 from aggregator.net.network import Network
 from aggregator.seeker.element import Element
+from aggregator.seeker.harvest import Harvest
 from aggregator.seeker.model import Plan
 from aggregator.seeker.runner import PlanRun
 from aggregator.seeker.selectors import Selection
@@ -77,6 +78,7 @@ def rows_on(page: Page, plan: Plan) -> list[dict[str, Any]]:
 
     async def collect() -> list[dict[str, Any]]:
         async with Network().fetcher(run.names_server) as fetcher:
-            return [row.fields async for row in run.harvests(fetcher) if row.fields]
+            rows = [row async for row in run.harvests(fetcher) if isinstance(row, Harvest)]
+            return [row.fields for row in rows if row.fields]
 
     return asyncio.run(collect())

@@ -7,18 +7,8 @@ from typing import Self
 from pydantic import model_validator
 
 from aggregator.seeker.model.field import ShortField
-from aggregator.seeker.model.parts import Css, Flag, Part, Selecting, Text
-
-
-class Follow(Part):
-    """More fields, from a page that each row links to."""
-
-    link: ShortField
-    """The link within the row."""
-    fields: dict[str, ShortField]
-    """What to take from that page."""
-    wait_for: Css | None = None
-    """Render that page, and wait for this CSS selector."""
+from aggregator.seeker.model.follow import Follow
+from aggregator.seeker.model.parts import Flag, Selecting, Text
 
 
 class Track(Selecting):
@@ -69,6 +59,9 @@ class Track(Selecting):
             if field.selection:
                 field.selection.check(in_json=in_json)
         return self
+
+
+Follow.model_rebuild()  # now that its tracks have a class
 
 
 def walk(tracks: Sequence[Track], path: str = "tracks") -> Iterator[tuple[str, Track]]:
