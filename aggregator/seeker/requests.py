@@ -110,10 +110,11 @@ class PageRequests:
             return self._query(self._inputs | {key: number})
         return self._query(self._inputs, {key: number})
 
-    def unnumbered(self) -> Query | None:
+    def unnumbered(self, *, in_any_folder: bool) -> Query | None:
         """`list.html` for `list_{page}.html`, which is where many sites keep the first page."""
         name = re.escape(self._header.page_param or "")
-        uri, count = re.subn(rf"(?:[_-]|/(?:page|p)/)\{{{name}\}}", "", self._header.uri)
+        before = "[_-]|/(?:page|p)/" if in_any_folder else "[_-]"
+        uri, count = re.subn(rf"(?:{before})\{{{name}\}}", "", self._header.uri)
         if not count or self._url:
             return None
         url = plan_address(uri, self.variables, self._header.encoding, self._inputs)

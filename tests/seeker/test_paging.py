@@ -1,0 +1,391 @@
+"""The pager against small sites on loopback: all the rows, or a failure that names the page."""
+
+import asyncio
+import json
+from collections import Counter
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+
+from aggregator.errors import CrawlError
+from aggregator.net.network import Network
+from aggregator.seeker import Plan
+from aggregator.seeker.harvest import harvest_page
+from aggregator.seeker.paging import Opened, Pace, Pager
+from aggregator.seeker.requests import PageRequests
+from aggregator.seeker.session import Session
+from aggregator.seeker.source import Source
+from aggregator.seeker.variables import Variables
+from tests.support.web import Answer, redirect
+
+ITEMS = [{"css": "li", "fields": {"v": {}}}]
+DATA = [{"jmespath": "data.list", "fields": {"v": "@"}}]
+COUNTED = {"pageParam": "page", "params": {"page": 1}}
+LINKED = {"next": "a.next"}
+ALL = list("12345")
+CHALLENGE = "<title>Just a moment...</title><p>Enable JavaScript and cookies to continue"
+
+
+def framed(content, pager=""):
+    return (
+        "<title>Tea shop</title><header class=top><a href=/about>About</a> <a href=/in>登录</a>"
+        f"</header><main><ul class=goods>{content}</ul><div class=pager>{pager}</div></main>"
+        "<footer id=foot>All rights reserved</footer>"
+    )
+
+
+def onward(number):
+    return f'<a class=next href="/?page={number + 1}">下一页</a>'
+
+
+def shop(number, pager=True):
+    return framed(f"<li>{number}</li>", onward(number) if pager and number < 5 else "")
+
+
+def api(rows, **beside):
+    return {"code": 0, "msg": "ok", "data": {"list": rows, **beside}}
+
+
+class Listing:
+    """Runs a pager over `site`, a function of the page's number and the request."""
+
+    def __init__(self, web):
+        self.web, self.pace = web, Pace((0, 0))
+
+    def serve(self, site, first=1):
+        self.asked = Counter()
+
+        def route(request):
+            self.hit = request.hit
+            self.query = dict(parse_qsl(urlsplit(request.hit.path).query))
+            number = int(self.query.get("page", first))
+            self.asked[number] += 1
+            return as_answer(site(number))
+
+        self.web.add("a.localhost", {"/": route})
+
+    def rows(self, header, tracks=ITEMS, *, position=None, secrets=None):
+        header = header | {"uri": self.web.url("a.localhost", header.get("uri", "/"))}
+        plan = Plan(header=header, tracks=tracks)
+        variables = Variables(plan.variables, secrets or {})
+        requests = PageRequests(plan.header, variables, None, ())
+        self.found = []
+
+        async def read():
+            async with Network().fetcher(lambda url: url.host == "a.localhost") as fetcher:
+                session = Session(fetcher, {}, variables, [requests.first().url])
+
+                async def open_page(query):
+                    reply = await session.open(query)
+                    source = Source(reply.text(), reply.url, content_type=reply.content_type)
+                    return Opened(source, reply.headers)
+
+                self.pager = Pager(
+                    plan.header,
+                    requests,
+                    open_page,
+                    lambda source: harvest_page(plan, source),
+                    position=json.loads(json.dumps(position)),
+                    pace=self.pace,
+                )
+                async for _, page in self.pager.pages():
+                    self.found += [row.fields["v"] for row in page.harvests]
+
+        asyncio.run(read())
+        assert self.pager.ending
+        return self.found
+
+
+def as_answer(value):
+    if isinstance(value, dict | list):
+        return Answer(json.dumps(value), headers={"Content-Type": "application/json"})
+    return value
+
+
+@pytest.fixture
+def listing(web):
+    return Listing(web)
+
+
+OBSTACLES = {
+    "a notice": "<title>提示</title><p>您的访问过于频繁，请稍后再试。",
+    "a notice in the frame": framed("<p>Too many requests"),
+    "a notice with bullets": "<h1>Something went wrong</h1><ul><li>Reload</li><li>Write to us</ul>",
+    "an error in the frame": framed("<p>系统错误"),
+    "unknown words": "<h1>Bitte warten Sie</h1>",
+    "unknown words in the frame": framed("<p>Bitte warten Sie", onward(3)),
+    "a blank page": "",
+    "a challenge": CHALLENGE,
+    "a login form": framed("<form><input type=password></form>"),
+    "HTTP 403": Answer("no", 403),
+    "HTTP 500": Answer("no", 500),
+    "the start again": redirect("/"),
+}
+
+
+@pytest.mark.parametrize("header", [COUNTED, LINKED], ids=["counted", "linked"])
+@pytest.mark.parametrize("name", OBSTACLES)
+def test_an_obstacle_fails_if_it_stays_and_costs_nothing_if_it_goes(listing, name, header):
+    def site(number):
+        if number == 3 and is_blocked():
+            return OBSTACLES[name]
+        return shop(number, pager=header is LINKED) if number <= 5 else framed("")
+
+    listing.serve(site)
+    is_blocked = lambda: True  # noqa: E731
+    with pytest.raises(CrawlError, match=r"/\?page=3: "):
+        listing.rows(header)
+    assert listing.found == ["1", "2"]
+    assert listing.asked[3] >= 3
+    listing.serve(site)
+    is_blocked = lambda: listing.asked[3] < 3  # noqa: E731
+    assert listing.rows(header) == ALL
+
+
+@pytest.mark.parametrize("header", [COUNTED, LINKED], ids=["counted", "linked"])
+def test_a_dead_next_link_is_not_the_end(listing, header):
+    listing.serve(lambda n: Answer(status=404) if n == 3 else shop(n))
+    with pytest.raises(CrawlError, match="HTTP 404"):
+        listing.rows(header)
+    assert listing.rows(header | {"endStatus": 404}) == ["1", "2"]
+
+
+@pytest.mark.parametrize(
+    "pager", ["共 5 页", "共5条", '<a href="?page=3">3</a><a href="?page=4">4</a>']
+)
+def test_an_empty_page_is_not_the_end_while_the_pager_says_more(listing, pager):
+    listing.serve(lambda n: framed(f"<li>{n}</li>" * (n < 3), pager))
+    with pytest.raises(CrawlError, match="is empty, but the"):
+        listing.rows(COUNTED)
+
+
+PAST_THE_END = {
+    "an empty frame": framed(""),
+    "words": "<p>没有更多了",
+    "words that ask to try again": framed("<p>No results. Try again with other words"),
+    "unknown words in the frame": framed("<p>Keine Treffer"),
+    "a placeholder row": framed("<li>暂无数据</li>"),
+    "HTTP 404": Answer(status=404),
+    "a soft 404": "<h1>Page not found</h1>",
+    "the last page": shop(5),
+    "the first page": shop(1, pager=False),
+    "a redirect to the start": redirect("/?page=1"),
+}
+
+
+@pytest.mark.parametrize("pager", [True, False])
+@pytest.mark.parametrize("name", PAST_THE_END)
+def test_an_honest_end_is_asked_for_once(listing, name, pager):
+    listing.serve(lambda n: shop(n, pager) if n <= 5 else PAST_THE_END[name])
+    assert listing.rows(COUNTED) == ALL
+    assert listing.asked[6] == 1
+
+
+def test_any_answer_is_the_end_after_the_page_that_says_it_is_last(listing):
+    listing.serve(lambda n: framed(f"<li>{n}</li>", "共5页") if n <= 5 else Answer("", 400))
+    assert listing.rows(COUNTED) == ALL
+
+
+def test_a_pinned_row_is_no_page(listing):
+    listing.serve(lambda n: framed("<li>top</li>" + f"<li>{n}</li>" * (n < 3)))
+    assert listing.rows(COUNTED) == ["top", "1", "top", "2"]
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        "",
+        '<a class="next disabled" href="?page=6">下一页</a>',
+        '<span class=disabled><a class=next href="?page=6">下一页</a></span>',
+        '<a class=next href="?page=5">下一页</a>',
+        '<a class=next href="javascript:;">下一页</a>',
+    ],
+)
+def test_the_last_page_leads_nowhere(listing, last):
+    listing.serve(lambda n: shop(n) if n < 5 else framed("<li>5</li>", last))
+    assert listing.rows(LINKED) == ALL
+    assert listing.asked == Counter(range(1, 6))
+
+
+@pytest.mark.parametrize("header", [COUNTED, LINKED], ids=["counted", "linked"])
+@pytest.mark.parametrize("row", ["", "<li>5</li>"])
+def test_a_site_that_always_shows_a_next_link(listing, header, row):
+    listing.serve(lambda n: framed(f"<li>{n}</li>" if n <= 5 else row, onward(n)))
+    assert listing.rows(header) == ALL
+    assert listing.asked[6] == 1
+
+
+def test_a_next_link_that_leads_back(listing):
+    listing.serve(lambda n: framed(f"<li>{n}</li>", onward(n if n < 3 else 1)))
+    with pytest.raises(CrawlError, match=r"page=3: its next link leads back"):
+        listing.rows(LINKED)
+
+
+@pytest.mark.parametrize("selector", [".pager a", ".pager a::attr(href)"])
+@pytest.mark.parametrize("labels", [("上一页", "下一页"), ("Zurück", "Weiter"), ("‹", "›"), None])
+def test_next_goes_forward_though_it_matches_more(listing, labels, selector):
+    def site(number):
+        links = {n: n for n in range(1, 6) if n != number}
+        if labels:
+            links = dict(zip((number - 1, number + 1), labels, strict=True))
+        pager = (f'<a href="?page={n}">{text}</a>' for n, text in links.items() if 1 <= n <= 5)
+        return framed(f"<li>{number}</li>", "".join(pager))
+
+    listing.serve(site)
+    assert listing.rows({"next": selector}) == ALL
+
+
+def test_a_parameter_that_the_site_ignores(listing):
+    listing.serve(lambda n: shop(1))
+    with pytest.raises(CrawlError, match="ignored `p`"):
+        listing.rows({"pageParam": "p"})
+    listing.serve(lambda n: shop(1, pager=False))
+    assert listing.rows({"pageParam": "p"}) == ["1"]
+    assert "ignored `p`" in listing.pager.ending
+
+
+def test_expect_and_end(listing):
+    listing.serve(lambda n: shop(n, pager=False) if n < 3 else "<h1>Fin</h1>")
+    with pytest.raises(CrawlError, match="does not match `expect`"):
+        listing.rows(COUNTED | {"expect": "h2"})
+    assert listing.rows(COUNTED | {"expect": "h1, ul"}) == ["1", "2"]
+    assert listing.rows(COUNTED | {"end": "h1"}) == ["1", "2"]
+    assert listing.rows(COUNTED | {"end": "//li[.='1']"}) == ["1"]
+
+
+def test_max_pages_is_said_only_if_there_may_be_more(listing):
+    listing.serve(shop)
+    assert listing.rows(LINKED | {"maxPages": 2}) == ["1", "2"]
+    assert "maxPages" in listing.pager.ending
+    assert listing.rows(LINKED | {"maxPages": 5}) == ALL
+    assert "maxPages" not in listing.pager.ending
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_end"),
+    [
+        ({"code": 429, "data": None}, False),
+        ({"code": 0, "msg": "操作太快", "data": {"list": []}}, False),
+        ({"code": -1, "msg": "", "data": {"list": []}}, False),
+        ({"error": {"message": "boom"}}, False),
+        ("<p>Oops", False),
+        (api([]), True),
+        (api(None), True),
+        ({"code": 1, "msg": "没有更多数据", "data": None}, True),
+    ],
+)
+def test_json_that_has_no_rows(listing, answer, is_end):
+    listing.serve(lambda n: api([n]) if n < 3 else answer)
+    header = {"pageParam": "page", "uri": "/?page=1", "method": "post"}
+    if is_end:
+        assert listing.rows(header, DATA) == [1, 2]
+    else:
+        with pytest.raises(CrawlError, match="page=3"):
+            listing.rows(header, DATA)
+    assert listing.asked[3] == (1 if is_end else 3)
+
+
+@pytest.mark.parametrize("is_given", [True, False])
+@pytest.mark.parametrize("step", [1, 10])
+@pytest.mark.parametrize("first", [0, 1])
+def test_counting_from_zero_or_one(listing, first, step, is_given):
+    everything = [str(n) for n in range(3 * step)]
+    listing.serve(lambda n: "".join(f"<li>{v}" for v in everything[n - first :][:step]), first)
+    header = {"pageParam": "page", "pageStep": step, "params": {"page": first} if is_given else {}}
+    assert listing.rows(header) == everything
+
+
+@pytest.mark.parametrize(
+    "names", [("_1", "_2"), ("_0", "_1", "_2"), ("", "_1", "_2"), ("", "_2", "_3"), ("_0",)]
+)
+def test_a_number_in_the_path(listing, web, names):
+    web.add("a.localhost", {f"/list{name}.html": framed(f"<li>p{name}") for name in names})
+    rows = listing.rows({"uri": "/list_{page}.html", "pageParam": "page"})
+    assert rows == [f"p{name}" for name in names]
+
+
+def test_a_first_page_that_is_elsewhere(listing, web):
+    web.add("a.localhost", {"/list_2.html": "<li>2"})
+    header = {"uri": "/list_{page}.html", "pageParam": "page"}
+    with pytest.raises(CrawlError, match=r"list_1.html: HTTP 404. If the first page"):
+        listing.rows(header)
+    assert listing.rows(header | {"params": {"page": 2}}) == ["2"]
+    assert web.hits[-1].path == "/list_3.html"
+
+
+@pytest.mark.parametrize("end", [None, "", False])
+def test_a_cursor_keeps_its_type_in_a_json_body(listing, end):
+    pages = {None: api([1], after=7), 7: api([], after="x"), "x": api([2], after=end)}
+    listing.serve(lambda _: pages[json.loads(listing.hit.body).get("vars", {}).get("after")])
+    header = {"json": {"q": 1}, "next": {"jmespath": "data.after", "param": "vars.after"}}
+    assert listing.rows(header, DATA) == [1, 2]
+
+
+def test_a_cursor_from_a_hidden_input_into_a_form(listing):
+    pages = {b"q=1": '<li>1</li><input name=at value="a+b=">', b"q=1&at=a%2Bb%3D": "<li>2"}
+    listing.serve(lambda _: pages[listing.hit.body])
+    header = {"method": "post", "params": {"q": 1}, "next": {"css": "input", "param": "at"}}
+    assert listing.rows(header) == ["1", "2"]
+
+
+def test_a_repeated_cursor_is_the_end_only_on_an_empty_page(listing):
+    header = {"next": {"jmespath": "data.after", "param": "page"}}
+    listing.serve(lambda n: api([n] * (n < 3), after=min(n + 1, 3)))
+    assert listing.rows(header, DATA) == [1, 2]
+    listing.serve(lambda n: api([n], after=min(n + 1, 3)))
+    with pytest.raises(CrawlError, match="its cursor leads back"):
+        listing.rows(header, DATA)
+
+
+def test_a_link_in_json_or_in_a_header(listing):
+    def site(number):
+        link = f"/?page={number + 1}&a=1,2" if number < 3 else None
+        header = '</?page=1>; rel="first"' + (f', <{link}>; title="a, b"; rel=next' if link else "")
+        return Answer(json.dumps(api([number], next=link)), headers={"Link": header})
+
+    listing.serve(site)
+    assert listing.rows({"next": "data.next"}, DATA) == [1, 2, 3]
+    assert listing.rows({"next": {"header": "Link"}}, DATA) == [1, 2, 3]
+
+
+@pytest.mark.parametrize("header", [{"pageParam": "page"}, LINKED], ids=["counted", "linked"])
+def test_a_position_carries_on(listing, header):
+    listing.serve(lambda n: CHALLENGE if n == 4 else shop(n))
+    with pytest.raises(CrawlError):
+        listing.rows(header)
+    listing.serve(lambda n: shop(n) if n <= 5 else framed(""))
+    assert listing.rows(header, position=listing.pager.position) == ["4", "5"]
+    assert (listing.pager.count, min(listing.asked)) == (5, 3)
+
+
+def test_a_position_holds_no_secret(listing):
+    listing.serve(lambda n: api([n], next=f"/?page={n + 1}&key=sesame-42" if n < 4 else None))
+    header = {"next": "data.next", "params": {"key": "${api_key}"}}
+    secrets = {"api_key": "sesame-42"}
+    listing.rows(header | {"maxPages": 2}, DATA, secrets=secrets)
+    assert "sesame" not in json.dumps(position := listing.pager.position)
+    assert listing.rows(header, DATA, secrets=secrets, position=position) == [3, 4]
+
+
+def test_the_pace_stays_slower(listing, monkeypatch):
+    sleeps, sleep = [], asyncio.sleep
+    monkeypatch.setattr(asyncio, "sleep", lambda seconds: sleeps.append(seconds) or sleep(0))
+    listing.pace = Pace()
+    listing.serve(lambda n: CHALLENGE if n == 2 and listing.asked[2] < 3 else shop(n))
+    assert listing.rows(LINKED) == ALL
+    waits = [seconds for seconds in sleeps if seconds > 0.5]
+    assert (waits[:2], len(waits)) == ([2, 4], 2 + 3)
+
+
+def test_inputs_are_escaped_and_never_taken_for_secrets():
+    header = {
+        "uri": "http://a.localhost/{kw}/?q={kw}&s=${token}",
+        "encoding": "gbk",
+        "json": {"n": "{n}", "text": "{kw}-{n} {other}", "token": "${token}"},
+    }
+    plan = Plan(header=header)
+    variables = Variables(plan.variables, {"token": "{n}"})
+    inputs = {"kw": "茶/${token}", "n": 3}
+    query = PageRequests(plan.header, variables, None, (), inputs).first()
+    assert query.url.location == "/%E8%8C%B6%2F%24%7Btoken%7D/?q=%B2%E8%2F%24%7Btoken%7D&s=%7Bn%7D"
+    assert json.loads(query.body) == {"n": 3, "text": "茶/${token}-3 {other}", "token": "{n}"}
