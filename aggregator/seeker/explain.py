@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from difflib import get_close_matches
 
+from aggregator.seeker.element import Element
 from aggregator.seeker.harvest import PageHarvest, Step, narrow
 from aggregator.seeker.model import Track
 from aggregator.seeker.searcher import with_descendants
@@ -20,7 +21,12 @@ def explain(page: PageHarvest, source: Source) -> list[str]:
     lines = []
     for step in page.steps:
         line = f"  {step.path} {_describe(step.track)}: {len(step.found)} matched"
-        if step.searched and not step.found:
+        if step.unparsed and not step.found:
+            language = (step.track.parse or "").upper()
+            line += f" ← the first to find none: no {language} in the {len(step.unparsed)} found"
+        elif step.track.table and step.found and not step.rows:
+            line += " ← but no table there has a line below its header"
+        elif step.searched and not step.found:
             hints = "; ".join(_near_misses(step, source))
             line += " ← the first to find none" + (f": {hints}" if hints else "")
         lines.append(line)
@@ -31,7 +37,7 @@ def explain(page: PageHarvest, source: Source) -> list[str]:
 
 def selector_warnings(page: PageHarvest, source: Source) -> Iterator[str]:
     """What looks wrong with a page that did give something."""
-    if any(not s.found and s.track.harvests for s in page.steps):
+    if any(s.track.harvests and not (s.rows if s.track.table else s.found) for s in page.steps):
         yield "\n".join(["A track harvested nothing:", *explain(page, source)])
     for step in page.steps:
         for name in step.track.fields if step.rows else ():
@@ -55,6 +61,8 @@ def empty_details(page: PageHarvest) -> Iterator[str]:
 
 
 def _describe(track: Track) -> str:
+    if track.parse and not track.searches:
+        return f"parse {track.parse}"
     if track.selection:
         return f"`{track.selection.text}`"
     value = "" if track.param_value is None else f'="{track.param_value}"'
@@ -64,22 +72,32 @@ def _describe(track: Track) -> str:
 
 def _near_misses(step: Step, source: Source) -> Iterator[str]:
     track = step.track
-    if source.is_json != (track.jmespath is not None):
-        yield "the page is JSON, so use jmespath" if source.is_json else "the page is not JSON"
-    elif source.is_json:
+    in_json = not isinstance(step.searched[0], Element)
+    if in_json != (track.jmespath is not None):
+        if in_json:
+            yield 'the page is JSON, so use jmespath, with "parse": "html" for markup in it'
+        else:
+            yield 'the page is not JSON; "parse": "json" reads the data in a script'
+    elif in_json:
         keys = {key for value in step.searched if isinstance(value, dict) for key in value}
         yield f"the keys here are {', '.join(sorted(keys)[:20]) or 'none'}"
+        if any(isinstance(value, list) for value in step.searched):
+            yield "`[*]` gives the members of the array here"
     else:
         yield from _selector_misses(step, track.selection) if track.selection else _tag_misses(step)
         if step.searched != [source.root] and (elsewhere := _count_on_page(track, source)):
             yield f'{elsewhere} elsewhere on the page would match after a "reset"'
-        elif len(source.root.text) < 200 and source.root.node.find(".//script") is not None:
+        elif not step.is_in_parsed and _is_all_scripts(source.root):
             yield 'the page has scripts and almost no text, so try "render": true'
+
+
+def _is_all_scripts(root: Element) -> bool:
+    return len(root.text) < 200 and root.node.find(".//script") is not None
 
 
 def _count_on_page(track: Track, source: Source) -> int:
     source.searcher.reset()
-    narrow(source, track)
+    narrow(source.searcher, track)
     return len(source.searcher.results)
 
 

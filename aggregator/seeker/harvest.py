@@ -1,18 +1,24 @@
 """Running a plan's tracks over one page."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from html import escape
 from typing import Any
 
+from aggregator.errors import CrawlError
 from aggregator.seeker.element import Element
-from aggregator.seeker.fields import read_fields, read_link
+from aggregator.seeker.fields import read_field, read_fields, read_link
 from aggregator.seeker.model import Follow, Plan, Track
 from aggregator.seeker.model.track import walk
-from aggregator.seeker.source import Source
+from aggregator.seeker.parsing import Fragments, parse_as_html, parse_as_json
+from aggregator.seeker.searcher import PlanSearcher, outermost
+from aggregator.seeker.source import JsonSearcher, Source
+from aggregator.seeker.tables import TableTooLarge, read_tables
 from aggregator.system import timestamp
 from aggregator.urls import Url
+
+CurrentSet = PlanSearcher | JsonSearcher | Fragments
 
 
 @dataclass(slots=True)
@@ -37,6 +43,10 @@ class Step:
     searched: list[Any]
     found: list[Any]
     rows: list[Harvest] = field(default_factory=list)
+    unparsed: list[Any] = field(default_factory=list)
+    """The matches that `parse` was given."""
+    is_in_parsed: bool = False
+    """Whether it searched what an earlier track had parsed."""
 
 
 @dataclass(slots=True)
@@ -61,40 +71,81 @@ class PageHarvest:
 def harvest_page(plan: Plan | Sequence[Track], source: Source, at: str = "tracks") -> PageHarvest:
     """Run a plan's tracks, or any others, which stand in their plan `at` that path."""
     tracks = plan.tracks if isinstance(plan, Plan) else plan
-    page, searcher, url = PageHarvest(), source.searcher, str(source.url)
+    page, url = PageHarvest(), str(source.url)
+    current: CurrentSet = source.searcher
     if not tracks:
         page.harvests.append(Harvest(url, "", nodes=[_node(source.root)]))
     for path, track in walk(tracks, at):
-        searched = searcher.results
-        narrow(source, track)
-        step = Step(path, track, searched, searcher.results)
+        step = Step(path, track, current.results, [], is_in_parsed=current is not source.searcher)
         page.steps.append(step)
+        if track.parse:
+            step.unparsed = _to_parse(current, track)
+            if track.parse == "json":
+                current, step.found = parse_as_json(step.unparsed)
+            else:
+                current, step.found = parse_as_html(step.unparsed, source.searcher_class)
+        else:
+            narrow(current, track)
+            step.found = current.results
         if track.gives_rows:
-            step.rows = [_row(track, scope, source, page) for scope in step.found]
+            for fields, scope in _read_rows(track, step.found, source):
+                step.rows.append(row := Harvest(url, track.record, fields=fields))
+                if follow := track.follow:
+                    fields |= {k: [] if one.list else None for k, one in follow.fields.items()}
+                    if link := read_link(follow.link, scope, source):
+                        page.to_follow.append((row, link, follow))
             page.harvests += step.rows
         elif track.recycle:
             page.harvests.append(Harvest(url, track.record, nodes=list(map(_node, step.found))))
         if track.reset:
-            searcher.reset()
+            current = source.searcher
+            current.reset()
     return page
 
 
-def narrow(source: Source, track: Track) -> None:
+def narrow(current: CurrentSet, track: Track) -> None:
     """Make what the track matches the current set."""
     if track.selection:
-        source.searcher.select(track.selection)
+        current.select(track.selection)
     else:
-        source.searcher.search(track.prefix, track.param_name, track.param_value)
+        current.search(track.prefix, track.param_name, track.param_value)
 
 
-def _row(track: Track, scope: Any, source: Source, page: PageHarvest) -> Harvest:
-    fields = read_fields(track.fields, scope, source)
-    row = Harvest(str(source.url), track.record, fields=fields)
-    if track.follow:
-        fields |= {name: [] if field.list else None for name, field in track.follow.fields.items()}
-        if link := read_link(track.follow.link, scope, source):
-            page.to_follow.append((row, link, track.follow))
-    return row
+def _to_parse(current: CurrentSet, track: Track) -> list[Any]:
+    """Unlike the current set, these may be attributes and comments too."""
+    if (selection := track.selection) and not isinstance(current, JsonSearcher):
+        return [one for scope in outermost(current.results) for one in selection.apply(scope)]
+    if track.searches:
+        narrow(current, track)
+    return current.results
+
+
+def _read_rows(
+    track: Track, found: list[Any], source: Source
+) -> Iterator[tuple[dict[str, Any], Any]]:
+    """Each row's values, and where its link is to be looked for."""
+    if not track.table:
+        for scope in found:
+            yield read_fields(track.fields, scope, source), scope
+        return
+    # In a table, a field without a selector stands for the column of its name.
+    columns = [name for name, one in track.fields.items() if not one.selection]
+    needs_row = track.follow or len(columns) < len(track.fields)
+    taken = {*track.fields, *(track.follow.fields if track.follow else ())}.difference(columns)
+    try:
+        for line, cells in read_tables(found, columns, taken):
+            row = line.whole_row() if needs_row else line.row
+            values = {name: cell.text or None if cell else None for name, cell in cells.items()}
+            for name, one in track.fields.items():
+                if name not in columns:
+                    values[name] = read_field(one, row, source)
+                elif cell := cells.get(name):
+                    values[name] = read_field(one, cell.element, source)
+                else:
+                    values[name] = [] if one.list else None
+            yield values, row
+    except TableTooLarge as error:
+        raise CrawlError(f"{source.url}: {error}") from None
 
 
 def _node(found: Any) -> dict[str, Any]:

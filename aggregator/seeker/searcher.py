@@ -132,7 +132,7 @@ class Searcher:
         """Like `search`, by a CSS selector or an XPath."""
         selection = Selection(selection) if isinstance(selection, str) else selection
         # CSS looks through all descendants, so a nested element would only repeat the work.
-        scope = _outermost(self._current) if selection.language == "css" else self._current
+        scope = outermost(self._current) if selection.language == "css" else self._current
         found = (match for element in scope for match in selection.apply(element))
         self.results = [match for match in found if isinstance(match, Element)]
         return self
@@ -150,11 +150,11 @@ class Searcher:
 
 def with_descendants(elements: list[Element]) -> Iterator[Element]:
     """Each once, however the elements nest. They must be in document order."""
-    for element in _outermost(elements):
+    for element in outermost(elements):
         yield from map(Element, element.node.iter(etree.Element))
 
 
-def _outermost(elements: list[Element]) -> Iterator[Element]:
+def outermost(elements: list[Element]) -> Iterator[Element]:
     uncovered = {element.node for element in elements}
     for element in elements:
         if element.node in uncovered:

@@ -9,7 +9,6 @@ import jmespath
 from cssselect import SelectorError
 from jmespath.exceptions import JMESPathError
 from lxml import etree
-from parsel import Selector
 from parsel.csstranslator import GenericTranslator, HTMLTranslator
 
 from aggregator.errors import InputError
@@ -24,6 +23,7 @@ _LOOKS_LIKE_XPATH = re.compile(
 _FROM_THE_ROOT = re.compile(r"""("[^"]*"|'[^']*')|((?:^|[(|,\[])\s*)//""")
 _TEXT = re.compile(r"\s*::text\s*(?=,|$)")
 _WITHIN, _WITHIN_OR_SELF = "descendant::", "descendant-or-self::"
+_EXSLT = {"re": "http://exslt.org/regular-expressions", "set": "http://exslt.org/sets"}
 _NAMES = {"css": "CSS selector", "xpath": "XPath", "jmespath": "JMESPath"}
 
 
@@ -82,39 +82,56 @@ class Selection:
                 )
             if in_json:
                 return []
-            prefixes = [_WITHIN_OR_SELF]
-            if inside_first and language == "css":
-                prefixes.insert(0, _WITHIN)
-            paths = (_xpath(self.text, language, scope.is_html, prefix) for prefix in prefixes)
-            return next(filter(None, (_find(scope, path) for path in paths)), [])
-        except (SelectorError, JMESPathError, ValueError) as error:
+            starts_within = inside_first and language == "css"
+            if starts_within and (within := _find(scope, self.text, language, _WITHIN)):
+                return within
+            return _find(scope, self.text, language, _WITHIN_OR_SELF)
+        except (SelectorError, etree.XPathError, JMESPathError, ValueError) as error:
             raise BadSelector(self, language, error) from None
 
     def _language(self, in_json: bool) -> Language:
         if self.language or in_json:
             return self.language or "jmespath"
-        return "xpath" if _LOOKS_LIKE_XPATH.match(self.text) else "css"
+        return _markup_language(self.text)
 
 
-def _find(scope: Element, xpath: str) -> list[Any]:
+@lru_cache(maxsize=1024)
+def _markup_language(text: str) -> Language:
+    return "xpath" if _LOOKS_LIKE_XPATH.match(text) else "css"
+
+
+def _find(scope: Element, text: str, language: Language, axis: str) -> list[Any]:
     node = scope.node
-    if node.getparent() is not None:
-        xpath = _relative(xpath)
-    if scope.is_html:
-        selector = Selector(root=node, type="html")
-    else:
-        prefixes = {prefix: uri for prefix, uri in node.nsmap.items() if prefix}
-        selector = Selector(root=node, type="xml", namespaces=prefixes)
-    roots = (found.root for found in selector.xpath(xpath))
+    prefixes = None if scope.is_html else tuple(node.nsmap.items())
+    found = _compiled(text, language, axis, node.getparent() is not None, prefixes)(node)
     return [
-        Element(root)
-        if isinstance(getattr(root, "tag", None), str)
-        else getattr(root, "text", root)
-        for root in roots
+        Element(one) if isinstance(getattr(one, "tag", None), str) else getattr(one, "text", one)
+        for one in (found if isinstance(found, list) else [found])
     ]
 
 
 @lru_cache(maxsize=1024)
+def _compiled(
+    text: str,
+    language: Language,
+    axis: str,
+    is_in_row: bool,
+    prefixes: tuple[tuple[str | None, str], ...] | None,
+) -> etree.XPath:
+    """With the functions and namespaces that parsel offers. HTML has None for `prefixes`."""
+    xpath = _xpath(text, language, prefixes is None, axis)
+    return etree.XPath(
+        _relative(xpath) if is_in_row else xpath,
+        namespaces={
+            prefix: uri
+            for prefix, uri in (*_EXSLT.items(), *(prefixes or ()))
+            if prefix and f"{prefix}:" in xpath  # each is registered anew for every search
+        },
+        regexp="re:" in xpath,
+        smart_strings=False,
+    )
+
+
 def _xpath(text: str, language: Language, is_html: bool, prefix: str = _WITHIN_OR_SELF) -> str:
     if language == "xpath":
         return text
@@ -125,7 +142,6 @@ def _xpath(text: str, language: Language, is_html: bool, prefix: str = _WITHIN_O
     return (HTMLTranslator() if is_html else GenericTranslator()).css_to_xpath(css, prefix)
 
 
-@lru_cache(maxsize=1024)
 def _relative(xpath: str) -> str:
     """Within a row, `//span` would find the spans of every other row."""
     return _FROM_THE_ROOT.sub(lambda found: found[1] or f"{found[2]}.//", xpath)

@@ -1,7 +1,6 @@
 """A fetched or saved page, ready to be searched."""
 
-import json
-import re
+import codecs
 import string
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -11,13 +10,13 @@ from aggregator.errors import InputError, suggest
 from aggregator.net.messages import FetchError
 from aggregator.seeker.element import Element
 from aggregator.seeker.model import Header
+from aggregator.seeker.script_data import load_json, looks_like_json
 from aggregator.seeker.searcher import PlanSearcher, Searcher, is_xml
 from aggregator.seeker.selectors import Selection
 from aggregator.urls import Url, parse_url
 
 SearcherClass = Callable[..., PlanSearcher]
 
-_JSON_START = re.compile(r"\s*[\[{]")
 _PARSER_DEPTH = 2040  # libxml2 stops reading a little past this
 _BASE = Selection("/html/head/base/@href", "xpath")
 
@@ -46,11 +45,11 @@ def _depth_at_the_end(root: Element) -> int:
 
 
 class JsonSearcher:
-    """The current set of a JSON response, which only JMESPath can narrow."""
+    """The current set of JSON values, which only JMESPath can narrow."""
 
-    def __init__(self, data: Any) -> None:
+    def __init__(self, *data: Any) -> None:
         self._data = data
-        self.results: list[Any] = [data]
+        self.results: list[Any] = list(data)
 
     def search(self, tag: str = "", name: str = "", value: str | None = None) -> None:
         if tag.strip() or name.strip():
@@ -60,7 +59,7 @@ class JsonSearcher:
         self.results = [found for value in self.results for found in selection.apply(value)]
 
     def reset(self) -> None:
-        self.results = [self._data]
+        self.results = list(self._data)
 
 
 class Source:
@@ -76,16 +75,19 @@ class Source:
         encoding: str = "utf-8",
         searcher: SearcherClass = Searcher,
     ) -> None:
+        """`encoding` is the one that the page came in, and so that of its links' queries."""
         self.url = url
         self.text = text
-        self._encoding = encoding
+        self.searcher_class = searcher
+        is_wide = codecs.lookup(encoding).name.startswith(("utf-16", "utf-32"))
+        self._encoding = "utf-8" if is_wide else encoding
         self.is_json = False
         declared_json = kind == "json" or (not kind and "json" in content_type.partition(";")[0])
-        if declared_json or (not kind and _JSON_START.match(text)):
+        if declared_json or (not kind and looks_like_json(text)):
             try:
-                self.searcher = JsonSearcher(json.loads(text, parse_constant=lambda _: None))
+                self.searcher = JsonSearcher(load_json(text))
                 self.is_json = True
-            except (ValueError, RecursionError) as error:
+            except ValueError as error:
                 if declared_json:
                     raise FetchError(f"not valid JSON: {error}") from None
         if not self.is_json:

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Self
+from typing import Annotated, Literal, Self
 
-from pydantic import model_validator
+from pydantic import BeforeValidator, model_validator
 
 from aggregator.seeker.model.field import ShortField
 from aggregator.seeker.model.follow import Follow
-from aggregator.seeker.model.parts import Flag, Selecting, Text
+from aggregator.seeker.model.parts import Css, Flag, Selecting, Text, lower_case
+from aggregator.seeker.selectors import Selection
+
+_USE = {"json": "JSON, so use jmespath", "html": "HTML, so use css or xpath"}
 
 
 class Track(Selecting):
@@ -20,6 +23,10 @@ class Track(Selecting):
     """An attribute. Blank means no condition."""
     param_value: Text | None = None
     """That attribute's whole value, exactly, spaces included."""
+    table: Css | None = None
+    """A CSS selector for tables. Each line is a row, named by the table's headers."""
+    parse: Annotated[Literal["json", "html"], BeforeValidator(lower_case)] | None = None
+    """Read the matches' text as this, for the fields and for the tracks up to a reset."""
     recycle: Flag = False
     """Harvest what this step found."""
     record: Text = ""
@@ -35,8 +42,19 @@ class Track(Selecting):
     """Ignored, as in Seeker."""
 
     @property
+    def selection(self) -> Selection | None:
+        explicit = super().selection
+        if explicit and self.table is not None:
+            raise ValueError("give only one of table, css, xpath and jmespath")
+        return explicit if self.table is None else Selection(self.table, "css")
+
+    @property
+    def searches(self) -> bool:
+        return bool(self.selection or self.prefix.strip() or self.param_name.strip())
+
+    @property
     def gives_rows(self) -> bool:
-        return bool(self.fields or self.follow)
+        return bool(self.fields or self.follow or self.table)
 
     @property
     def harvests(self) -> bool:
@@ -48,17 +66,23 @@ class Track(Selecting):
             raise ValueError(
                 "a selector stands in place of prefix and paramName: give only one kind"
             )
-        if self.css and re.search(r"::(?:text|attr)", self.css):
-            raise ValueError(
-                f"`{self.css}`: a track finds elements; ::text and ::attr are for fields"
-            )
+        css = self.css or self.table
+        if css and not self.parse and re.search(r"::(?:text|attr)", css):
+            raise ValueError(f"`{css}`: a track finds elements; ::text and ::attr are for fields")
+        if self.table and self.parse:
+            raise ValueError("give parse to a track of its own, before the one with table")
         if self.follow and (twice := self.fields.keys() & self.follow.fields.keys()):
             raise ValueError(f"the field {min(twice)!r} is in both fields and follow.fields")
-        in_json = self.jmespath is not None if self.selection or self.prefix else None
+        if self.parse:
+            self.check_fields(in_json=self.parse == "json")
+        else:
+            self.check_fields(in_json=self.jmespath is not None if self.searches else None)
+        return self
+
+    def check_fields(self, *, in_json: bool | None) -> None:
         for field in [*self.fields.values(), *([self.follow.link] if self.follow else [])]:
             if field.selection:
                 field.selection.check(in_json=in_json)
-        return self
 
 
 Follow.model_rebuild()  # now that its tracks have a class
@@ -69,3 +93,22 @@ def walk(tracks: Sequence[Track], path: str = "tracks") -> Iterator[tuple[str, T
     for index, track in enumerate(tracks):
         yield f"{path}[{index}]", track
         yield from walk(track.track_beans, f"{path}[{index}].trackBeans")
+
+
+def check_languages(tracks: Sequence[Track], at: str) -> None:
+    """After a `parse`, it is known before any page is seen which selectors can't work."""
+    parsed = None
+    for path, track in walk(tracks, at):
+        if parsed and track.searches and (track.jmespath is not None) != (parsed == "json"):
+            raise ValueError(f'{path} searches parsed {_USE[parsed]}, or a "reset" before it')
+        if parsed := track.parse or parsed:
+            try:
+                track.check_fields(in_json=parsed == "json")
+            except ValueError as error:
+                raise ValueError(f"{path}: {error}") from None
+            for name, field in track.fields.items():
+                language = field.selection and field.selection.language
+                if language and (language == "jmespath") != (parsed == "json"):
+                    raise ValueError(f"{path}: the field {name!r} reads parsed {_USE[parsed]}")
+        if track.reset:
+            parsed = None

@@ -1,0 +1,258 @@
+"""An HTML table as lines of named cells, with its spans filled in."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from copy import deepcopy
+from dataclasses import dataclass, field
+from itertools import count, groupby, takewhile
+from typing import Any
+
+from aggregator.seeker.element import Element
+from aggregator.seeker.visible import is_hidden, visible_text
+
+TABLE_COLUMNS = 1000
+TABLE_CELLS = 2_000_000
+
+_SPAN = re.compile(r"\s*\+?0*(\d{1,9})")
+_DIGIT = re.compile(r"\d")
+_NUMERIC = re.compile(r"[\W\d]*\d[\W\d]*")
+_HEADER_CLASS = re.compile(r"(?<![a-z])(?:t?head(?:er|ing)?|hd|th)(?![a-z])", re.IGNORECASE)
+_CELLS = ("td", "th")
+
+
+class TableTooLarge(ValueError):
+    """Spans let a small page stand for any number of cells."""
+
+
+@dataclass(slots=True, eq=False)
+class Cell:
+    element: Element
+    text: str
+    column: int
+    """The first that it covers."""
+
+
+@dataclass(slots=True)
+class Line:
+    row: Element
+    slots: dict[int, Cell] = field(default_factory=dict)
+    """The cell that covers each column."""
+    above: list[Cell] = field(default_factory=list)
+    """The cells that reach down into it."""
+
+    @property
+    def texts(self) -> dict[int, str]:
+        return {column: " ".join(cell.text.split()) for column, cell in self.slots.items()}
+
+    def whole_row(self) -> Element:
+        """The row as if the cells from above had been written in it too."""
+        if not self.above:
+            return self.row
+        row = deepcopy(self.row.node)
+        columns = {cell.element.node: cell.column for cell in self.slots.values()}
+        pairs = zip(_parts(self.row.node, _CELLS), _parts(row, _CELLS), strict=True)
+        own = [(columns[node], copy) for node, copy in pairs if node in columns]
+        for cell in sorted(self.above, key=lambda cell: cell.column):
+            later = next((copy for column, copy in own if column > cell.column), None)
+            (row.append if later is None else later.addprevious)(deepcopy(cell.element.node))
+        # So it is under the page's style sheets, and doesn't pass for a page itself.
+        self.row.node.makeelement("tbody").append(row)
+        return Element(row)
+
+
+def read_tables(
+    matches: Iterable[Element], wanted: Collection[str] = (), taken: Collection[str] = ()
+) -> Iterator[tuple[Line, dict[str, Cell | None]]]:
+    """Each line of the tables at or within `matches`, with its cells by their columns' names.
+
+    A first line that has a `wanted` name is a header. No column gets a name that is `taken`.
+    """
+    header_apart: list[Line] = []
+    for table in _outermost_tables(matches):
+        lines = list(_lines(table))
+        columns = _columns(lines)
+        if len(lines) * len(columns) > TABLE_CELLS:
+            raise TableTooLarge(f"a table has over {TABLE_CELLS:,} cells")
+        header, body = _split(lines, wanted)
+        # A header that stays put while the lines scroll is often a table of its own.
+        if header_apart and _columns(header_apart) == columns and not _marked_header(lines):
+            header, body = header_apart, lines
+        header_apart = [] if body else header
+        names = _names(header, columns, taken)
+        repeats = [line.texts for line in header]
+        for line in body:
+            if not _is_blank(line) and line.texts not in repeats:
+                yield line, {name: line.slots.get(column) for name, column in names.items()}
+
+
+def _outermost_tables(matches: Iterable[Element]) -> Iterator[Any]:
+    """A table within one of these is part of its cell's text."""
+    seen = set()
+    for match in matches:
+        for table in match.node.iter("table"):
+            if table not in seen:
+                seen.update(table.iter("table"))
+                yield table
+
+
+def _parts(node: Any, tags: tuple[str, ...]) -> Iterator[Any]:
+    """Its own rows or cells, even in the forms that old pages wrap around them."""
+    waiting = list(reversed(node))
+    while waiting:
+        child = waiting.pop()
+        if child.tag in tags:
+            yield child
+        elif isinstance(child.tag, str) and child.tag not in ("table", "template", *_CELLS):
+            waiting += () if is_hidden(child) else reversed(child)
+
+
+def _section(row: Any) -> Any:
+    return (
+        row if row.tag == "thead" else next(row.iterancestors("thead", "tbody", "tfoot", "table"))
+    )
+
+
+def _lines(table: Any) -> Iterator[Line]:
+    rows = [row for row in _parts(table, ("tr",)) if not is_hidden(row)]
+    rows += [head for head in table.iterchildren("thead") if head.find("th") is not None]
+    sections = [(section.tag, list(group)) for section, group in groupby(rows, _section)]
+    sections.sort(key=lambda section: {"thead": -1, "tfoot": 1}.get(section[0], 0))
+    room = TABLE_CELLS
+    for _, group in sections:
+        lines = [Line(Element(row)) for row in group]
+        for index, line in enumerate(lines):
+            for cell, height, width in _placed_cells(line):
+                # As in a browser, a span ends with its section, and 0 reaches that far.
+                covered = lines[index : index + height if height else None]
+                if (room := room - len(covered) * width) < 0:
+                    raise TableTooLarge(f"a table has over {TABLE_CELLS:,} cells")
+                for one in covered:
+                    for column in range(cell.column, cell.column + width):
+                        one.slots.setdefault(column, cell)
+                for one in covered[1:]:
+                    one.above.append(cell)
+        yield from lines
+
+
+def _placed_cells(line: Line) -> Iterator[tuple[Cell, int, int]]:
+    """The row's own cells, each in the first free column, with its height and width."""
+    column = 0
+    for node in _parts(line.row.node, _CELLS):
+        if is_hidden(node):
+            continue
+        while column in line.slots:
+            column += 1
+        if column >= TABLE_COLUMNS:
+            raise TableTooLarge(f"a table has over {TABLE_COLUMNS:,} columns")
+        width = min(_span(node, "colspan") or 1, TABLE_COLUMNS - column)
+        element = Element(node)
+        yield Cell(element, visible_text(element), column), _span(node, "rowspan"), width
+
+
+def _span(node: Any, name: str) -> int:
+    found = _SPAN.match(node.get(name, ""))
+    return int(found[1]) if found else 1
+
+
+def _columns(lines: list[Line]) -> list[int]:
+    """Those where a cell begins: `colspan=99` only means the whole width."""
+    return sorted({cell.column for line in lines for cell in line.slots.values()})
+
+
+def _is_blank(line: Line) -> bool:
+    has_text = any(cell.text for cell in line.slots.values())
+    return not has_text and next(line.row.node.iter("a", "img"), None) is None
+
+
+def _is_banner(line: Line) -> bool:
+    """One cell across several columns, as a title is."""
+    return len(line.slots) > 1 and len(set(line.slots.values())) == 1
+
+
+def _split(lines: list[Line], wanted: Collection[str]) -> tuple[list[Line], list[Line]]:
+    """The header's lines, and the rest. A title above the header is neither."""
+    titles = list(takewhile(lambda line: _is_banner(line) or _is_blank(line), lines))
+    rest = lines[len(titles) :]
+    if header := _marked_header(rest) or _plain_header(rest, wanted):
+        return header, rest[len(header) :]
+    header = _marked_header(lines)
+    return header, lines[len(header) :]
+
+
+def _marked_header(lines: list[Line]) -> list[Line]:
+    def is_all_headings(line: Line) -> bool:
+        cells = [cell for cell in line.slots.values() if cell.text]
+        return bool(cells) and all(cell.element.node.tag == "th" for cell in cells)
+
+    def is_below_a_group(index: int) -> bool:
+        """Else it is a line whose values are all empty, or a table that is all `th`."""
+        line, slots = lines[index], lines[index - 1].slots
+        has_no_td = all(cell.element.node.tag == "th" for cell in line.slots.values())
+        is_grouped = line.above or len(set(slots.values())) < len(slots)
+        return bool(is_grouped and not _is_banner(line) and (has_no_td or line.above))
+
+    if header := list(takewhile(lambda line: _section(line.row.node).tag == "thead", lines)):
+        return header
+    for index, line in enumerate(lines):
+        if not is_all_headings(line) or (index and not is_below_a_group(index)):
+            break
+        header.append(line)
+    return header
+
+
+def _plain_header(lines: list[Line], wanted: Collection[str]) -> list[Line]:
+    """A first line of `td` is a header only with evidence, since a line of data would be lost."""
+    if not lines:
+        return []
+    header = [lines[0], *takewhile(lambda line: line.above, lines[1:])]
+    if any(text in wanted for text in lines[0].texts.values()):
+        return header
+    cells = [cell for line in header for cell in line.slots.values() if cell.text]
+    if not cells or any(_NUMERIC.fullmatch(cell.text) for cell in cells):
+        return []
+    if len({cell.element.node.tag for cell in cells}) > 1:  # each line begins with its own name
+        return []
+    body = lines[len(header) :]
+    if _is_styled(lines[0]) and not (body and _is_styled(body[0])):
+        return header
+    if any(_has_link(cell) for cell in cells):
+        return []
+    for column, heading in header[-1].slots.items():
+        below = [cell for line in body if (cell := line.slots.get(column)) and cell.text]
+        below = [cell for cell in below if cell.column == column and cell.text != heading.text]
+        is_word = heading.text and not _DIGIT.search(heading.text)
+        if is_word and below and all(_DIGIT.search(c.text) or _has_link(c) for c in below):
+            return header
+    return []
+
+
+def _has_link(cell: Cell) -> bool:
+    return cell.element.node.find(".//a[@href]") is not None
+
+
+def _is_styled(line: Line) -> bool:
+    """Whether it is called a header by its class, or is all in bold."""
+
+    def is_bold(cell: Cell) -> bool:
+        bold = map(Element, cell.element.node.iter("b", "strong"))
+        return cell.text in map(visible_text, bold)
+
+    cells = [cell for cell in line.slots.values() if cell.text]
+    return bool(_HEADER_CLASS.search(line.row.node.get("class", ""))) or all(map(is_bold, cells))
+
+
+def _names(header: list[Line], columns: list[int], taken: Collection[str]) -> dict[str, int]:
+    """Each column's headings from the top down, or else its number. A repeat is numbered."""
+    texts = [line.texts for line in header]
+    headings = [
+        " ".join(dict.fromkeys(filter(None, (line.get(column) for line in texts)))) or str(number)
+        for number, column in enumerate(columns, 1)
+    ]
+    names: dict[str, int] = {}
+    reserved = {*headings, *taken}
+    for name, column in zip(headings, columns, strict=True):
+        if name in names or name in taken:
+            numbered = (f"{name} {number}" for number in count(2))
+            name = next(one for one in numbered if one not in names and one not in reserved)
+        names[name] = column
+    return names
