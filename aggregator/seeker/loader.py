@@ -125,6 +125,8 @@ def _problem(source: str, text: str, detail: Any) -> str:
         uses = list(re.finditer(rf"(?<!\w){re.escape(cause.key)}['\"]?\s*:", text))
         if len(uses) == 1:
             return str(_at_offset(source, text, uses[0].start(), f"{path}: {cause}"))
+    if cause and not detail["loc"] and not isinstance(cause, UnknownKey):  # it names its own place
+        return f"{source}: {cause}"
     if cause or detail["type"] == "missing":
         return f"{source}: {path}: {cause or 'is missing'}"
     if detail["type"] == "model_type":

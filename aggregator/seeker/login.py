@@ -45,8 +45,8 @@ def _source(reply: Reply, encoding: str) -> Source:
     return Source(text, reply.url, content_type=reply.content_type, encoding=encoding)
 
 
-def login_form(login: Login, page: Source) -> Element | None:
-    found = find(login.form or _PASSWORD_FORM, page.root)
+def login_form(login: Login | None, page: Source) -> Element | None:
+    found = find((login and login.form) or _PASSWORD_FORM, page.root)
     return next(
         (f for f in found if isinstance(f, Element) and f.is_html and f.tag == "form"), None
     )

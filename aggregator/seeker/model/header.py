@@ -7,6 +7,8 @@ from typing import Annotated, Any, Literal, Self
 import pydantic
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
+from aggregator.errors import suggest
+from aggregator.seeker.model.each import PLACEHOLDER, Values, texts_in
 from aggregator.seeker.model.field import ShortField
 from aggregator.seeker.model.paging import Paged
 from aggregator.seeker.model.parts import Css, Flag, Part, Scalar, Text, lower_case
@@ -25,7 +27,7 @@ def _as_pairs(value: object) -> object:
 
 
 def _web_address(uri: str) -> str:
-    if not names_in(uri) and not parse_typed_url(uri.strip()):
+    if not names_in(uri) and not parse_typed_url(PLACEHOLDER.sub("1", uri.strip())):
         raise ValueError(f"{uri!r} is not an http or https address")
     return uri.strip()
 
@@ -90,6 +92,8 @@ class Header(Paged):
     """The query for GET, or the form for POST."""
     json_body: Any = pydantic.Field(default=None, alias="json")
     """A JSON body, sent by POST."""
+    each: dict[str, Values] = {}
+    """Run for each of these values, which fill `{name}` in the request and become columns."""
     headers: dict[HeaderName, Text] = {}
     cookies: dict[HeaderName, Text] = {}
     encoding: Annotated[str, AfterValidator(_encoding)] = "utf-8"
@@ -110,6 +114,39 @@ class Header(Paged):
     def searcher_name(self) -> str | None:
         name = (self.searcher or self.seacher).strip()
         return None if name in ("", BUILT_IN_SEARCHER) else name
+
+    def placeholders(self, *, in_address: bool = True) -> set[str]:
+        texts = [self.uri if in_address else "", *self._sent_texts()]
+        return {name for text in texts for name in PLACEHOLDER.findall(text)}
+
+    def _sent_texts(self) -> list[str]:
+        return [*(param.value for param in self.params), *texts_in(self.json_body)]
+
+    @model_validator(mode="after")
+    def _check_each(self) -> Self:
+        present = self.placeholders()
+        if self.page_param in self.each:
+            raise ValueError(f"{self.page_param!r} is both the pageParam and a name in each")
+        for name in self.each:
+            if name not in present:
+                hint = f"; {suggest(name, sorted(present))}" if present else ""
+                raise ValueError(
+                    f"each.{name}: there is no {{{name}}} in uri, params or json{hint}"
+                )
+        # Braces are also the stuff of GraphQL, templates and JSON within a value.
+        texts = [
+            self.uri,
+            *(t for t in self._sent_texts() if self.each or PLACEHOLDER.fullmatch(t)),
+        ]
+        for text in texts:
+            bare = PLACEHOLDER.sub("", re.sub(r"\$\{\w+\}", "", text))
+            for name in PLACEHOLDER.findall(text) if "{" not in bare else ():
+                if name not in self.each and name != self.page_param:
+                    raise ValueError(
+                        f'{{{name}}} has no values: give "each": {{"{name}": [...]}}, '
+                        f'or "pageParam": "{name}"'
+                    )
+        return self
 
     @model_validator(mode="after")
     def _check(self) -> Self:
