@@ -1,9 +1,10 @@
-"""Scrapy's `-O`: a CSV that is safe for spreadsheets, and one line about a full disk."""
+"""Scrapy's `-O`: CSV and Excel files in which text stays text, and one line about a full disk."""
 
 import io
+import json
 import logging
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import IO, Any, Self
@@ -14,11 +15,15 @@ from scrapy.crawler import Crawler
 from scrapy.exporters import BaseItemExporter
 from scrapy.extensions.feedexport import FileFeedStorage
 
-from aggregator.errors import StorageError
+from aggregator.errors import InputError, StorageError
 from aggregator.export.spreadsheet import Spool, csv_lines, flat_row
+from aggregator.export.workbook import write_workbook
+from aggregator.items import json_value
 from aggregator.signals import export_failed
 
 logger = logging.getLogger(__name__)
+
+_NO_APPENDING = "an Excel workbook can't be added to: write it with -O, not -o"
 
 
 class _WriteErrors:
@@ -34,14 +39,17 @@ class _WriteErrors:
         try:
             yield
         except OSError as cause:
-            if self._crawler is None:
-                raise
-            if not self.has_failed:
-                self.has_failed = True
-                error = StorageError(f"can't write {self._what}: {cause.strerror}")
-                self._crawler.stats.inc_value("feedexport/failed_count/write")
-                if not self._crawler.signals.send_catch_log(export_failed, error=error):
-                    logger.error("%s", error)
+            self.report(cause)
+
+    def report(self, cause: OSError) -> None:
+        if self._crawler is None:
+            raise cause
+        if not self.has_failed:
+            self.has_failed = True
+            error = StorageError(f"can't write {self._what}: {cause.strerror}")
+            self._crawler.stats.inc_value("feedexport/failed_count/write")
+            if not self._crawler.signals.send_catch_log(export_failed, error=error):
+                logger.error("%s", error)
 
 
 class _FeedFile(io.FileIO):
@@ -66,6 +74,8 @@ class ReportingFileStorage(FileFeedStorage):
         cls, crawler: Crawler, uri: str, *, feed_options: dict[str, Any] | None = None
     ) -> Self:
         storage = cls(uri, feed_options=feed_options)
+        if (feed_options or {}).get("format") == "xlsx" and storage.write_mode == "ab":
+            raise InputError(f"{storage.path}: {_NO_APPENDING}")
         storage._errors = _WriteErrors(crawler, f"the feed {storage.path}")
         return storage
 
@@ -86,7 +96,7 @@ class SpreadsheetExporter(BaseItemExporter):
     def __init__(self, file: IO[bytes], crawler: Crawler | None = None, **options: Any) -> None:
         super().__init__(dont_fail=True, **options)
         self._file = file
-        self._errors = _WriteErrors(crawler, "the CSV feed's temporary file")
+        self._errors = _WriteErrors(crawler, "the feed's temporary file")
         with self._errors.reported():
             self._spool = Spool()
 
@@ -96,8 +106,13 @@ class SpreadsheetExporter(BaseItemExporter):
 
     def export_item(self, item: Any) -> None:
         if not self._errors.has_failed:
-            with self._errors.reported():
-                self._spool.add(ItemAdapter(item).asdict())
+            record = item if isinstance(item, dict) else ItemAdapter(item).asdict()
+            try:
+                self._spool.add(record)
+            except TypeError:  # it holds items, sets or dates
+                self._spool.add(json.loads(json.dumps(record, default=json_value)))
+            except OSError as error:
+                self._errors.report(error)
 
     def finish_exporting(self) -> None:
         if not hasattr(self, "_spool"):
@@ -105,9 +120,24 @@ class SpreadsheetExporter(BaseItemExporter):
         with self._errors.reported(), closing(self._spool) as spool:
             chosen = self.fields_to_export or spool.columns
             names = chosen if isinstance(chosen, Mapping) else {name: name for name in chosen}
-            rows = (
-                {names[k]: v for k, v in flat_row(r).items() if k in names} for r in spool.records()
-            )
-            appending = self._file.seekable() and self._file.tell() > 0
-            for line in csv_lines(list(names.values()), rows, heading=not appending):
-                self._file.write(line.encode())
+            rows: Iterable[Mapping[str, Any]] = map(flat_row, spool.records())
+            if isinstance(chosen, Mapping):
+                rows = ({names[k]: v for k, v in row.items() if k in names} for row in rows)
+            self._write(list(names.values()), rows)
+
+    def _write(self, columns: list[str], rows: Iterable[Mapping[str, Any]]) -> None:
+        for line in csv_lines(columns, rows, heading=not self._is_appending()):
+            self._file.write(line.encode())
+
+    def _is_appending(self) -> bool:
+        return self._file.seekable() and self._file.tell() > 0
+
+
+class WorkbookExporter(SpreadsheetExporter):
+    """`-O rows.xlsx`."""
+
+    def _write(self, columns: list[str], rows: Iterable[Mapping[str, Any]]) -> None:
+        if self._is_appending():
+            raise InputError(_NO_APPENDING)
+        for warning in write_workbook(self._file, columns, rows):
+            logger.warning("%s", warning)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 import tempfile
 import time
@@ -23,6 +24,7 @@ class FileInUse(StorageError):
 
     def __init__(self, path: Path, advice: str = "close it, and run this again") -> None:
         super().__init__(f"{path} is out of date, as it is open elsewhere or protected: {advice}")
+        self.path = path
 
 
 def make_folder(folder: Path) -> None:
@@ -43,27 +45,33 @@ def storage_errors(path: Path) -> Iterator[None]:
         raise StorageError(f"can't write {path}: {error.strerror}") from None
 
 
-def write_whole(
-    path: Path, parts: Iterable[str], draft: Path | None = None, *, spare: Path | None = None
-) -> None:
-    """Replace `path` in one step. The draft's name is fixed, so kills leave no pile.
-
-    If `path` is in use, what can't be made again is kept as `spare`.
-    """
-    draft = draft or path.with_name(f".{path.name}.draft")
+def write_whole(path: Path, parts: Iterable[str], draft: Path | None = None) -> None:
+    """Replace `path` in one step. The draft's name is fixed, so kills leave no pile."""
+    draft = draft or draft_of(path)
     with storage_errors(path):
         try:
-            with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
-                file.writelines(parts)
-            _once_free(path, lambda: draft.replace(path))
-        except FileInUse:
-            if spare:
-                draft.replace(spare)
-                raise FileInUse(path, f"the new one is {spare}") from None
-            raise
+            write_text(draft, parts)
+            rename(draft, path)
         finally:
             with suppress(OSError):
                 draft.unlink()
+
+
+def draft_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}.draft")
+
+
+def write_text(path: Path, parts: Iterable[str], *, sync: bool = False) -> None:
+    """With `sync`, it is on the disk when this returns."""
+    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        file.writelines(parts)
+        if sync:
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def rename(path: Path, target: Path) -> None:
+    _once_free(target, lambda: path.replace(target))
 
 
 def remove(path: Path) -> None:
@@ -98,7 +106,10 @@ class HeldFiles:
 
 
 def json_line(record: Mapping[str, object]) -> str:
-    return _RISKY.sub(lambda char: f"\\u{ord(char[0]):04x}", _encode(record)) + "\n"
+    line = _encode(record)
+    if not line.isascii() or "\x7f" in line:
+        line = _RISKY.sub(lambda char: f"\\u{ord(char[0]):04x}", line)
+    return line + "\n"
 
 
 _SAFE_PUNCTUATION = frozenset(" #+-._")

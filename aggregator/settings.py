@@ -16,7 +16,10 @@ ITEM_PIPELINES = {
     "aggregator.pipelines.ExportPipeline": 400,
 }
 EXTENSIONS = {"aggregator.extensions.Progress": 0}
-FEED_EXPORTERS = {"csv": "aggregator.exporters.SpreadsheetExporter"}
+FEED_EXPORTERS = {
+    "csv": "aggregator.exporters.SpreadsheetExporter",
+    "xlsx": "aggregator.exporters.WorkbookExporter",
+}
 FEED_EXPORT_ENCODING = "utf-8"
 
 USER_AGENT = net.USER_AGENT

@@ -1,67 +1,182 @@
-"""A plan's files. They are replaced only by a run that succeeds."""
+"""A plan's files. They are replaced, all together, only by a run that succeeds."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import closing
-from itertools import groupby
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock
 
 from aggregator.errors import InputError
-from aggregator.export.markdown import escape, web_link
-from aggregator.export.ownership import SIGNATURE, is_someone_elses
-from aggregator.export.spreadsheet import Spool, cell_text, csv_lines, flat_row
-from aggregator.files import HeldFiles, file_stem, make_folder, remove, storage_errors, write_whole
-from aggregator.urls import parse_url
+from aggregator.export import harvest_feed
+from aggregator.export.file_set import FileSet
+from aggregator.export.harvest_formats import Record, as_csv, as_markdown
+from aggregator.export.ownership import MARK, SIGNATURE, is_someone_elses
+from aggregator.export.partial_files import PartialFiles
+from aggregator.export.row_keys import DigestSet, identity
+from aggregator.export.run_log import Progress, RunLog, delete_expired_logs, new_attempt
+from aggregator.export.spreadsheet import Columns, Spool
+from aggregator.export.stored_rows import StoredRows
+from aggregator.files import file_stem, make_folder, storage_errors
+
+_FEED = "atom.xml"
 
 
 class HarvestFiles:
-    """Gathers a run's records, and writes them as JSON lines, Markdown and CSV at its end."""
+    """Logs a run's records, and writes them as JSON lines, Markdown and CSV at its end.
 
-    def __init__(self, output: Path, name: str) -> None:
-        self.name = name
-        self._output = output
-        self._folder = output / "plans"
+    If the same `command` was left unfinished, it goes on with those records.
+    """
+
+    def __init__(
+        self,
+        output: Path,
+        name: str,
+        command: str,
+        *,
+        key: Sequence[str] = (),
+        only_new: bool = False,
+        restart: bool = False,
+    ) -> None:
+        self.name, self._key = name, key
+        self._output, self._stem = output, file_stem(name)
+        self._folder, self._work = output / "plans", output / ".plans" / self._stem
         make_folder(self._folder)
-        if is_someone_elses(self._path("md")):
-            raise InputError(f"{self._path('md')} was not written by Aggregator: move it first")
-        self._spool = Spool(self._folder)
+        make_folder(self._work)
+        self._refuse_someone_elses("md", SIGNATURE)
+        if only_new:
+            self._refuse_someone_elses(_FEED, MARK)
+        self._files = FileSet(self._folder, self._work / "undo")
+        self._partial = PartialFiles(self._folder, self._stem, self._files, self._work / "partial")
+        with self._alone():
+            self._stored = StoredRows(self._path("jsonl"), key) if only_new else None
+            self.log = RunLog(self._work, command)
+        self.ended_at_checkpoint = self.log.size == self.log.progress.size
+        with storage_errors(self._work):
+            self._start(resume=self.log.can_resume and not restart)
+
+    def knows(self, record: Record) -> bool:
+        """Whether a finished run stored it, and this run wants only new ones."""
+        return self._stored is not None and self._stored.knows(record)
+
+    def add(self, record: Record) -> bool:
+        """Returns False for a repeat, which is left out."""
+        if self._stored and not self._stored.is_news(record):
+            return False
+        if not self._take_in(record):
+            return False
+        self.log.add(record)
+        return True
+
+    def save_progress(self) -> None:
+        with storage_errors(self._work):
+            self.log.save()
+
+    def keep_partial(self) -> list[Path]:
+        """Write what has been gathered so far to files of its own, and return them."""
+        if not self._has_content:
+            return []
+        csv = as_csv(self._columns, self.log.records()) if self._columns.fields else None
+        attempt = self.log.progress.attempt
+        with self._alone():
+            return self._partial.keep(attempt, {"csv": csv, "jsonl": self.log.lines()})
+
+    def publish(self) -> list[Path]:
+        """After a success. Returns the files written."""
+        with self._alone():
+            written = self._add_news(self._stored) if self._stored else self._replace_all()
+            self.log.delete()
+            self._partial.clear()
+            delete_expired_logs(self._work)
+        return written
+
+    @property
+    def has_only_empty_result(self) -> bool:
+        """Empty harvests are a result too, where there is no better one."""
+        is_first = not self._stored and not self._path("jsonl").exists()
+        return bool(self.count) and not self._has_content and is_first
+
+    def close(self) -> None:
+        self.log.close()
+        self._seen.close()
+        if self._stored:
+            self._stored.close()
+
+    def _start(self, *, resume: bool) -> None:
+        log = self.log
+        self._read_log()
+        if not resume:
+            self.keep_partial()
+            log.go_back(Progress())
+        elif not self.ended_at_checkpoint:
+            self.keep_partial()  # the records after the checkpoint may never come again
+            appended = {uri: min(n, log.progress.size) for uri, n in log.progress.appended.items()}
+            log.go_back(replace(log.progress, attempt=new_attempt(), appended=appended))
+        else:
+            return
+        self._seen.close()
+        self._read_log()
+
+    def _read_log(self) -> None:
+        self._columns, self._seen = Columns(), DigestSet()
         self._has_content = False
+        self.count = self.errors = 0
+        for record in self.log.records():
+            self._take_in(record)
 
-    def add(self, record: Mapping[str, Any]) -> None:
-        with storage_errors(self._folder):
-            self._spool.add(record)
-        self._has_content |= bool(record.get("nodes") or record.get("fields"))
+    def _take_in(self, record: Record) -> bool:
+        if self._key and "fields" in record and not self._seen.add(identity(self._key, record)):
+            return False
+        self._columns.add(record)
+        self.count += 1
+        if record.get("error"):
+            self.errors += 1
+        if record.get("fields") or record.get("nodes"):
+            self._has_content = True
+        return True
 
-    def finish(self, *, succeeded: bool) -> list[Path]:
-        """Returns the files written. What a failed run had gathered goes to one of its own."""
-        spool, partial = self._spool, self._path("partial.jsonl")
-        if not self._has_content and not self._path("jsonl").exists():
-            succeeded = True  # empty harvests are a result too, where there is no better one
-        contents: dict[Path, Iterator[str]] = {partial: spool.lines()}
-        if succeeded:
-            contents = {self._path("jsonl"): spool.lines(), self._path("md"): self._markdown()}
-            if spool.has_rows:
-                columns = [column for column in spool.columns if column != "nodes"]
-                rows = (flat_row(record) for record in spool.records() if "fields" in record)
-                contents[self._path("csv")] = csv_lines(columns, rows)
-        with storage_errors(self._folder), closing(spool), FileLock(self._output / ".plans.lock"):
-            if not (spool.count and (succeeded or self._has_content)):
-                return []
-            had_rows = self._last_run_had_rows()
-            held = HeldFiles()
-            for path, content in contents.items():
-                spare = path.with_stem(f"{path.stem},new")  # no plan's name keeps its comma
-                with held.passed_over():
-                    write_whole(path, content, spare=spare)
-                    remove(spare)
-            held.report()
-            if succeeded:
-                remove(partial)
-                if had_rows and not spool.has_rows:
-                    remove(self._path("csv"))
-        return list(contents)
+    def _replace_all(self) -> list[Path]:
+        if not self.count:
+            return []
+        return self._write(self._columns, self.log.lines(), self.log.records, {})
+
+    def _add_news(self, stored: StoredRows) -> list[Path]:
+        path = self._path(_FEED)
+        more: dict[Path, Iterable[str]] = {}
+        if self._columns.fields or not path.exists():
+            more[path] = [harvest_feed.feed(self.name, self._key, self.log.records(), path)]
+        if not self.count:
+            self._files.replace(more)
+            return list(more)
+        with closing(Spool(self._work)) as spool:
+            for record in stored.merged(self.log.records):
+                spool.add(record)
+            return self._write(spool.columns, spool.lines(), spool.records, more)
+
+    def _write(
+        self,
+        columns: Columns,
+        lines: Iterable[str],
+        records: Callable[[], Iterator[Record]],
+        more: Mapping[Path, Iterable[str]],
+    ) -> list[Path]:
+        contents: dict[Path, Iterable[str] | None] = {
+            self._path("jsonl"): lines,
+            self._path("md"): as_markdown(self.name, records()),
+        }
+        if columns.fields:
+            contents[self._path("csv")] = as_csv(columns, records())
+        elif self._last_run_had_rows():
+            contents[self._path("csv")] = None
+        contents |= more
+        self._files.replace(contents, spare=True)
+        return [path for path, content in contents.items() if content is not None]
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        with storage_errors(self._folder), FileLock(self._output / ".plans.lock"):
+            self._files.recover()
+            yield
 
     def _last_run_had_rows(self) -> bool:
         if not self._path("jsonl").exists():
@@ -69,43 +184,9 @@ class HarvestFiles:
         with self._path("jsonl").open("rb") as lines:
             return any(b'"fields": {' in line for line in lines)
 
+    def _refuse_someone_elses(self, extension: str, mark: str) -> None:
+        if is_someone_elses(path := self._path(extension), mark):
+            raise InputError(f"{path} was not written by Aggregator: move it first")
+
     def _path(self, extension: str) -> Path:
-        return self._folder / f"{file_stem(self.name)}.{extension}"
-
-    def _markdown(self) -> Iterator[str]:
-        yield f"# {escape(self.name)}\n"
-        alike = groupby(self._spool.records(), lambda r: (r["record"], list(r.get("fields", ()))))
-        for (label, columns), records in alike:
-            yield f"\n## {escape(label) or 'Harvest'}\n"
-            if columns:
-                yield "\n" + _table_row(map(escape, columns)) + _table_row("---" for _ in columns)
-                yield from map(_row, records)
-            else:
-                for record in records:
-                    yield from _nodes(record)
-        yield f"\n{SIGNATURE}"
-
-
-def _table_row(cells: Iterator[str] | list[str]) -> str:
-    return f"| {' | '.join(cells)} |\n"
-
-
-def _row(record: Mapping[str, Any]) -> str:
-    texts = map(cell_text, record["fields"].values())
-    cells = [web_link(text, text) if " " not in text else escape(text) for text in texts]
-    if record.get("error"):
-        cells[-1] += f" ({escape(record['error'])})"
-    return _table_row(cells)
-
-
-def _nodes(record: Mapping[str, Any]) -> Iterator[str]:
-    yield f"\nFrom {web_link(record['url'], record['url'])} at {record['time']}\n\n"
-    if not record["nodes"]:
-        yield "Nothing matched.\n"
-    for node in record["nodes"]:
-        text = node["text"] or node["attrs"].get("alt") or f"<{node['tag']}>"
-        href = node["attrs"].get("href") or node["attrs"].get("src")
-        url = parse_url(href, record["url"]) if href else None
-        yield f"- {web_link(text, str(url or ''))}\n"
-    if record["keywords"]:
-        yield f"\nKeywords: {escape(' · '.join(k['word'] for k in record['keywords']))}\n"
+        return self._folder / f"{self._stem}.{extension}"

@@ -1,35 +1,46 @@
 """`scrapy crawl plan`: scrape a site by a JSON plan."""
 
 import asyncio
+import hashlib
+import json
 import logging
 import os
-from collections.abc import AsyncIterator, Mapping
-from contextlib import aclosing
+import time
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import aclosing, closing, suppress
 from html import escape
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl
 
 from itemadapter import ItemAdapter
 from scrapy import signals
+from scrapy.exceptions import DropItem
+from scrapy.extensions.feedexport import FeedExporter
 from scrapy.utils.misc import load_object
 from twisted.python.failure import Failure
 
 from aggregator import config, limits
-from aggregator.arguments import check_names
-from aggregator.errors import CrawlError, InputError, StorageError
+from aggregator.arguments import as_flag, check_names
+from aggregator.errors import AggregatorError, CrawlError, InputError, StorageError
 from aggregator.export.harvests import HarvestFiles
 from aggregator.export.spreadsheet import cell_text
+from aggregator.files import FileInUse
 from aggregator.items import HarvestItem, harvest_record
 from aggregator.spiders.base import GuardedSpider
+from aggregator.spiders.feeds import Feeds, feeds_get_stored_rows
 from aggregator.strings import plural
 from aggregator.urls import Url
 
 if TYPE_CHECKING:
+    from aggregator.seeker import Plan
+    from aggregator.seeker.checkpoint import Checkpoint
     from aggregator.seeker.harvest import Harvest
     from aggregator.seeker.variables import Variables
 
-_ARGUMENTS = ("plan", "url", "urls", "params")
+_ARGUMENTS = ("plan", "url", "urls", "params", "only", "restart")
 _EACH = "each_"
+_REST_PER_SAVE = 50  # so that saving takes a fiftieth of the time at most
+_FIRST_PARTIAL_SECONDS = 2.0
 
 
 class PlanSpider(GuardedSpider):
@@ -40,13 +51,18 @@ class PlanSpider(GuardedSpider):
     }
     writes_directory = False
 
-    _harvests = _errors = 0
-    _completed = False
-    _next: "asyncio.Future[Harvest | None] | None" = None
+    _sent = _settled = 0
+    """Items sent to the pipelines, and those known to be stored or dropped."""
+    _completed = _is_a_sample = False
+    _feeds: Feeds | None = None
+    _waiting: "asyncio.Task[Any] | None" = None
+    _saving: asyncio.TimerHandle | None = None
+    _save_after = _partial_after = 0.0
 
     def configure(self, arguments: dict[str, Any]) -> None:
         # Scrapy imports every spider for every crawl, and pydantic is slow to import.
         from aggregator.seeker import Plan, load_plan
+        from aggregator.seeker.checkpoint import Checkpoint
         from aggregator.seeker.runner import PlanRun
         from aggregator.seeker.source import choose_searcher
         from aggregator.seeker.variables import ARGUMENT_PREFIX, ENVIRONMENT_PREFIX
@@ -65,77 +81,196 @@ class PlanSpider(GuardedSpider):
             searcher = load_object(searcher)
         except (ImportError, NameError, TypeError, ValueError) as error:
             raise InputError(f"AGGREGATOR_SEARCHERS: can't load {searcher!r}: {error}") from None
+        only_new = _wants_only_new(arguments.get("only"), plan)
+        restart = as_flag("restart", str(arguments.get("restart", False)))
+        values = _with_prefix(ENVIRONMENT_PREFIX, os.environ)
+        values |= _with_prefix(ARGUMENT_PREFIX, arguments)
         self._plan_run = PlanRun(
             plan,
             url=arguments.get("url"),
             params=_parse_params(arguments.get("params", ""), plan.header.encoding),
-            variables=_with_prefix(ENVIRONMENT_PREFIX, os.environ)
-            | _with_prefix(ARGUMENT_PREFIX, arguments),
+            variables=values,
             searcher=searcher,
             urls=arguments.get("urls"),
             each={k.removeprefix(_EACH): v for k, v in arguments.items() if k.startswith(_EACH)},
+            is_known=self._is_known if only_new else None,
         )
-        self._files = HarvestFiles(config.output_folder(self.settings), plan.name or "plan")
+        command = _fingerprint(
+            plan.model_dump(),
+            [arguments.get("url"), arguments.get("params"), only_new],
+            {name: values.get(name) for name in sorted(plan.variables)},
+            getattr(self._plan_run, "inputs_digest", None),
+        )
+        self._files = HarvestFiles(
+            config.output_folder(self.settings),
+            plan.name or "plan",
+            command,
+            key=plan.key,
+            only_new=only_new,
+            restart=restart or not feeds_get_stored_rows(self.crawler),
+        )
+        if (state := self._files.log.progress.checkpoint) is not None:
+            self._plan_run.resume = Checkpoint(state)
+        self._only_new = only_new
+        self.crawler.signals.connect(self._item_dropped, signals.item_dropped)
         self.crawler.signals.connect(self._item_error, signals.item_error)
+        self.crawler.signals.connect(self._finish, signals.feed_exporter_closed)
 
     def names_server(self, url: Url) -> bool:
         return self._plan_run.names_server(url)
 
     async def items(self) -> AsyncIterator[HarvestItem]:
-        for handler in logging.root.handlers:
-            handler.addFilter(_Mask(self._plan_run.variables))
-        harvests = self._plan_run.harvests(self.fetcher, self.network)
-        async with aclosing(harvests):
-            async for item in self._until_stopped(harvests):
-                yield item
-
-    async def _until_stopped(
-        self, harvests: AsyncIterator["Harvest"]
-    ) -> AsyncIterator[HarvestItem]:
         from aggregator.seeker.checkpoint import Checkpoint
 
-        while not self.is_stopped:
-            self._next = asyncio.ensure_future(anext(harvests, None))
-            await asyncio.wait([self._next])
-            if self._next.cancelled():
-                return
-            if (harvest := self._next.result()) is None:
-                self._completed = True
-                return
-            if isinstance(harvest, Checkpoint):
-                continue
-            self._harvests += 1
-            if harvest.error:
-                self._errors += 1
-            yield self._item(harvest)
+        for handler in logging.root.handlers:
+            handler.addFilter(_Mask(self._plan_run.variables))
+        if exporter := self.crawler.get_extension(FeedExporter):
+            self._feeds = Feeds(exporter, self)
+        if self._files.log.progress.checkpoint is not None:
+            self._carry_on()
+        self._partial_after = time.monotonic() + _FIRST_PARTIAL_SECONDS
+        harvests = self._plan_run.harvests(self.fetcher, self.network)
+        async with aclosing(harvests):
+            while found := await self._next(harvests):
+                if isinstance(found, Checkpoint):
+                    await self._reach(found)
+                elif not (self._only_new and self._is_known(found)):
+                    self._sent += 1
+                    yield self._item(found)
+
+    async def store_item(self, item: ItemAdapter) -> dict[str, Any]:
+        if not self._files.add(record := harvest_record(item, self._files.name)):
+            raise DropItem("a row with this key is stored already", log_level="DEBUG")
+        self._settled += 1
+        return record
 
     def stop(self) -> None:
         super().stop()
-        if self._next:
-            self._next.cancel()
+        if task := self._waiting:
+            self._waiting = None
+            task.cancel()
 
     def progress(self) -> tuple[int, str]:
-        return (
-            self._harvests,
-            f"{plural(self._plan_run.pages, 'page')} · {plural(self._harvests, 'harvest')}",
-        )
+        pages = plural(self._plan_run.pages, "page")
+        return self._sent, f"{pages} · {plural(self._files.count, 'harvest')}"
 
     def closed(self, reason: str) -> None:
-        if not self._completed and not reason.startswith("closespider"):
+        if self._saving:
+            self._saving.cancel()
+        self._is_a_sample = reason.startswith("closespider")
+        if not self._completed and not self._is_a_sample:
             self.fail(CrawlError("stopped before the end. The last good files are as they were"))
-        succeeded = self._completed and not self.failure
+        # With feeds we wait for them, since a row that is stored is never new again.
+        if not self.crawler.get_extension(FeedExporter):
+            self._finish()
+
+    async def _next(
+        self, harvests: AsyncIterator["Harvest | Checkpoint"]
+    ) -> "Harvest | Checkpoint | None":
+        """None at the end, or once the spider is stopped."""
+        if self.is_stopped:
+            return None
+        task = self._waiting = asyncio.current_task()
         try:
-            paths = ", ".join(map(str, self._files.finish(succeeded=succeeded)))
-        except Exception as error:  # Scrapy would only log it, and exit with status 0
-            is_ours = isinstance(error, StorageError)
-            self.fail(StorageError(error if is_ours else f"can't write the harvests: {error!r}"))
+            found = await anext(harvests, None)
+        except asyncio.CancelledError:
+            if self._waiting or not task:  # not by `stop`
+                raise
+            task.uncancel()
+            return None
+        finally:
+            self._waiting = None
+        self._completed = found is None
+        return found
+
+    def _is_known(self, harvest: "Harvest") -> bool:
+        record = {"record": harvest.record, "fields": harvest.fields, "nodes": harvest.nodes}
+        return self._files.knows(record)
+
+    def _carry_on(self) -> None:
+        files = self._files
+        self.say(
+            f"Carrying on where the last run stopped, after {plural(files.count, 'harvest')}. "
+            "Add -a restart=true to start afresh."
+        )
+        if self._feeds:
+            self._feeds.catch_up(files.log.records, files.log.progress.appended)
+            if self._feeds.appended() and not files.ended_at_checkpoint:
+                self.say("warning: it stopped within a page, whose rows -o may now add again")
+
+    async def _reach(self, checkpoint: "Checkpoint") -> None:
+        """Mark it, once the items before it have left the pipelines."""
+        slot = self.crawler.engine.scraper.slot
+        assert slot
+        started = time.monotonic()
+        await asyncio.sleep(0)  # the last item is still on its way there
+        while slot.itemproc_size:
+            await asyncio.sleep(min((time.monotonic() - started) / 10, 0.1))
+        if self.failure or self._settled < self._sent:  # a spider middleware may hold some
             return
-        done = f"{plural(self._harvests, 'harvest')} from {plural(self._plan_run.pages, 'page')}"
-        self.summary = list(self._plan_run.notes)
-        if self._errors:
-            self.summary.append(f"{plural(self._errors, 'row')} kept without details: see `error`.")
-        if paths:
-            self.summary.append(f"{done}{' so far' if '.partial.' in paths else ''}: {paths}")
+        self._files.log.mark(checkpoint.state)
+        if not self._saving:
+            wait = self._save_after - time.monotonic()
+            self._saving = asyncio.get_running_loop().call_later(max(wait, 0), self._save)
+
+    def _save(self) -> None:
+        """What a kill would leave: the checkpoint, and now and then the partial files."""
+        self._saving, started = None, time.monotonic()
+        if self._feeds and (flushed := self._feeds.flush_appended()) and not self.failure:
+            self._count_as_appended(flushed)
+        try:
+            self._files.save_progress()
+            self._save_after = _rested(started)
+            if started > self._partial_after:
+                with suppress(FileInUse):
+                    self._files.keep_partial()
+                self._partial_after = _rested(started)
+        except StorageError as error:
+            self.fail(error)
+
+    def _count_as_appended(self, feeds: list[str]) -> None:
+        progress = self._files.log.progress
+        progress.appended |= dict.fromkeys(feeds, progress.size)
+
+    def _finish(self) -> None:
+        files, stats = self._files, self.crawler.stats.get_stats()
+        if any(name.startswith("feedexport/failed_count") for name in stats):
+            self.fail(StorageError("a feed was not written. The last good files are as they were"))
+        elif self._feeds:
+            self._count_as_appended(self._feeds.appended())
+        if self._is_a_sample and not self.failure:
+            files.log.progress.checkpoint = None
+        self.summary = summary = list(self._plan_run.notes)
+        if files.errors:
+            summary.append(f"{plural(files.errors, 'row')} kept without details: see `error`.")
+        try:
+            with closing(files):
+                summary += self._write_files()
+        except AggregatorError as error:
+            self.fail(error)
+        except Exception as error:  # Scrapy would only log it, and exit with status 0
+            self.fail(StorageError(f"can't write the harvests: {error!r}"))
+
+    def _write_files(self) -> Iterator[str]:
+        """Yields lines for the summary."""
+        files = self._files
+        count = plural(files.count, "new harvest" if self._only_new else "harvest")
+        done = f"{count} from {plural(self._plan_run.pages, 'page')}"
+        files.save_progress()
+        if (self._completed and not self.failure) or files.has_only_empty_result:
+            try:
+                paths = files.publish()
+            except FileInUse:
+                raise  # it names the files that hold the rows
+            except StorageError as error:
+                self.fail(error)
+            else:
+                yield f"{done}: {', '.join(map(str, paths))}" if paths else f"{done}."
+                return
+        if paths := files.keep_partial():
+            yield f"{done} so far: {', '.join(map(str, paths))}"
+            if files.log.can_resume and feeds_get_stored_rows(self.crawler):
+                yield "The same command, within a day, carries on from here."
 
     def _item(self, harvest: "Harvest") -> HarvestItem:
         if harvest.fields is None:
@@ -156,9 +291,8 @@ class PlanSpider(GuardedSpider):
             keywords=[],
         )
 
-    async def store_item(self, item: ItemAdapter) -> dict[str, Any]:
-        self._files.add(record := harvest_record(item, self._files.name))
-        return record
+    def _item_dropped(self) -> None:
+        self._settled += 1
 
     def _item_error(self, failure: Failure) -> None:
         self.fail(CrawlError(f"a harvest was lost to an error in a pipeline: {failure.type}"))
@@ -177,6 +311,27 @@ class _Mask(logging.Filter):
             record.msg, record.args = self._variables.mask(text), None
             record.exc_info = record.exc_text = None
         return True
+
+
+def _wants_only_new(only: object, plan: "Plan") -> bool:
+    if only is None:
+        return False
+    if only != "new":
+        raise InputError(f"only can be 'new', not {only!r}")
+    if not plan.key:
+        raise InputError('only=new needs a key to know rows by: give the plan "key": ["FIELD"]')
+    return True
+
+
+def _fingerprint(*parts: object) -> str:
+    """By a hash made for passwords, since some of the parts may be."""
+    text = json.dumps(parts, default=str).encode()
+    return hashlib.scrypt(text, salt=b"aggregator plan", n=2**13, r=8, p=1, dklen=8).hex()
+
+
+def _rested(started: float) -> float:
+    """When work that began at `started`, and has just ended, may be done again."""
+    return started + _REST_PER_SAVE * (time.monotonic() - started)
 
 
 def _with_prefix(prefix: str, values: Mapping[str, Any]) -> dict[str, str]:

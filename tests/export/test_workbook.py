@@ -1,0 +1,28 @@
+import io
+
+import openpyxl
+
+from aggregator.export.workbook import CELL_CHARS, write_workbook
+
+
+def written(values, **options):
+    file = io.BytesIO()
+    warnings = write_workbook(file, ["v"], ({"v": value} for value in values), **options)
+    return [[row[0] for row in sheet.rows] for sheet in openpyxl.load_workbook(file)], warnings
+
+
+def test_text_stays_text_and_numbers_are_numbers():
+    texts = ["00501", "=1+1", "{=A1}", "http://a.test/", "<r><t>&</t></r>"]
+    ((_, *cells),), warnings = written([*texts, 2**60, 12, -1.5])
+    assert [cell.value for cell in cells] == [*texts, str(2**60), 12, -1.5]
+    assert "".join(cell.data_type for cell in cells) == "ssssssnn"
+    assert not warnings
+    assert not any(cell.hyperlink for cell in cells)
+
+
+def test_excels_limits_are_told_of():
+    sheets, warnings = written([1, 2, "x" * 40_000], sheet_rows=3)
+    cut = "x" * (CELL_CHARS - 1) + "…"
+    assert [[cell.value for cell in sheet] for sheet in sheets] == [["v", 1, 2], ["v", cut]]
+    assert "workbook has 2" in warnings[0]
+    assert "1 cell cut" in warnings[1]
