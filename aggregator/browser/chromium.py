@@ -6,11 +6,12 @@ import os
 import re
 import shutil
 import time
-from contextlib import AsyncExitStack, suppress
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from playwright.async_api import Browser, Error, Page, Playwright, async_playwright
+from playwright.async_api import Browser, BrowserContext, Error, Page, Playwright, async_playwright
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from aggregator import limits
@@ -136,11 +137,11 @@ def why_not_started(error: Error) -> str:
     return error.message.splitlines()[0].removeprefix("BrowserType.launch: ")
 
 
-async def render_in(
-    browser: Browser, traffic: Traffic, gate: str, network: Network, wait_for: str | None
-) -> str:
-    """The markup of the page of `traffic`, run in a browser context of its own."""
-    url = str(traffic.url)
+@asynccontextmanager
+async def open_context(
+    browser: Browser, traffic: Traffic, gate: str, network: Network
+) -> AsyncIterator[BrowserContext]:
+    """A browser context of its own for the page of `traffic`."""
     context = await browser.new_context(
         proxy={"server": gate, "bypass": "<-loopback>"},
         user_agent=network.user_agent,
@@ -150,19 +151,28 @@ async def render_in(
     )
     try:
         context.set_default_timeout(0)
-        async with asyncio.timeout(network.timeout + _LAST_LOOK_SECONDS):
+        async with asyncio.timeout(network.timeout):
             await context.route("**/*", traffic.answer)
-            page = await context.new_page()
-            await page.goto(url, wait_until="commit")
-            await _settle(page, traffic, wait_for, network.timeout)
-            return str(await page.evaluate(_MARKUP, [url, limits.RENDER_BYTES]))
+        yield context
     finally:
         with suppress(Error, TimeoutError):
             async with asyncio.timeout(_LAST_LOOK_SECONDS):
                 await context.close()
 
 
-async def _settle(page: Page, traffic: Traffic, wait_for: str | None, seconds: float) -> None:
+async def render_in(
+    context: BrowserContext, traffic: Traffic, wait_for: str | None, seconds: float
+) -> str:
+    """The markup of the page of `traffic`, once its scripts have run."""
+    url = str(traffic.url)
+    async with asyncio.timeout(seconds + _LAST_LOOK_SECONDS):
+        page = await context.new_page()
+        await page.goto(url, wait_until="commit")
+        await settle(page, traffic, wait_for, seconds)
+        return str(await page.evaluate(_MARKUP, [url, limits.RENDER_BYTES]))
+
+
+async def settle(page: Page, traffic: Traffic, wait_for: str | None, seconds: float) -> None:
     """Until its requests and its text have come to rest. One that never rests is taken as it is."""
     deadline = time.monotonic() + seconds
     if wait_for:

@@ -37,6 +37,8 @@ _UNPRINTABLE = re.compile(r"[^\t -~]")
 
 
 class Traffic:
+    loads_styles = False
+
     def __init__(
         self,
         url: Url,
@@ -73,9 +75,9 @@ class Traffic:
         if self._markup is not None:
             markup, self._markup = self._markup, None
             return await route.fulfill(body=markup, content_type="text/html; charset=utf-8")
-        if request.resource_type == "stylesheet":  # an error here would stop some bundles
-            return await route.fulfill(body="", content_type="text/css")
         url = parse_url(request.url)
+        if request.resource_type == "stylesheet":
+            return await route.fulfill(body=await self._styles(url), content_type="text/css")
         if url is None or request.resource_type not in _NEEDED:
             raise Refused
         headers = {k.title(): v for k, v in request.headers.items() if k not in _NOT_PASSED_ON}
@@ -91,6 +93,15 @@ class Traffic:
             forward = f'<meta http-equiv="refresh" content="0;url={escape(str(reply.url))}">'
             return await route.fulfill(body=forward, content_type="text/html")
         return await route.fulfill(status=reply.status, headers=headers, body=reply.body)
+
+    async def _styles(self, url: Url | None) -> bytes:
+        """Empty if they can't be had, since an error would stop some bundles."""
+        if url and self.loads_styles:
+            with suppress(FetchError):
+                reply = await follow_redirects(partial(self._fetch, kind="stylesheet"), Query(url))
+                if reply.ok and not self._is_guarded(reply.url, "stylesheet"):
+                    return reply.body
+        return b""
 
     async def _fetch(self, query: Query, kind: str) -> Reply:
         self._requests += 1

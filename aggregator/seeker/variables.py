@@ -17,7 +17,7 @@ _OWN_KEYS = ("attrs", "text", "html", "href")
 _REFERENCE = re.compile(r"\$(\$?)\{([A-Za-z_]\w*)\}", re.ASCII)
 # Masking a shorter value everywhere would wreck the data, and hide nothing.
 _SHORTEST_MASKED_IN_TEXT = 4
-_LONGEST_PLAIN = 10  # a date
+_PLAIN_VALUE = re.compile(r".{,7}|\d{4}-\d\d-\d\d")
 _SECRET_NAME = re.compile(
     r"pass|pwd|psw|secret|token|key(?!_?word)|auth(?!or(?!i[sz]))|sess|cookie|credential|bearer"
     r"|access|private|signature|login|csrf|xsrf|jwt|ticket|invit|mima|密|口令|令牌|\bcode\b"
@@ -77,7 +77,7 @@ class Variables:
         encoding: str = "utf-8",
         plain: Collection[str] = (),
     ) -> None:
-        """Every variable is a secret, but for the `plain` ones whose value is short."""
+        """Every variable is a secret, but for the `plain` ones whose value is short or a date."""
         values = {name.lower(): value for name, value in given.items()}
         if missing := sorted(set(needed) - values.keys()):
             name = missing[0]
@@ -89,7 +89,7 @@ class Variables:
         self._secrets = [
             value
             for name, value in self._values.items()
-            if name not in plain or len(value) > _LONGEST_PLAIN
+            if name not in plain or not _PLAIN_VALUE.fullmatch(value)
         ]
         secrets = sorted(filter(None, self._secrets), key=len, reverse=True)
         self._any_secret = re.compile("|".join(_pattern(s, encoding) for s in secrets) or "(?!)")

@@ -20,7 +20,8 @@ def masked(request, name="x", value="2024"):
 )
 def test_a_short_plain_variable_leaves_the_data_alone(request_):
     assert masked(request_) == "12024"
-    assert masked(request_, value="2024abcdefg") == "1***"
+    assert masked(request_, value="2024-05-01") == "12024-05-01"
+    assert masked(request_, value="2024abcd") == "1***"
 
 
 @pytest.mark.parametrize(
