@@ -7,26 +7,19 @@ or count the page as read, so that a second click would skip it.
 import asyncio
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple
 
 from playwright.async_api import Error, Page, Request, Route
 
 from aggregator.browser.gate import Check
+from aggregator.browser.patience import Patience
 from aggregator.browser.traffic import Traffic
 from aggregator.net.chains import is_transient
 from aggregator.net.messages import Download, FetchError, Query, Refused, Reply, UnknownHost
 from aggregator.urls import Url, registered_domain
 
 _DATA = ("xhr", "fetch")
-
-
-class Patience(NamedTuple):
-    trouble_with: Callable[[Reply], str]
-    """What is wrong with an answer, if anything."""
-    waits: Sequence[float]
-    """The seconds before each new try."""
 
 
 class PatientTraffic(Traffic):

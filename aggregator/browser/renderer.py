@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from aggregator import system
 from aggregator.browser.gate import Check, open_gate
+from aggregator.browser.patience import Patience
 from aggregator.errors import CrawlError
 from aggregator.net.addresses import Address, AddressGuard
 from aggregator.net.messages import BadPage, Download, Refused
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from playwright.async_api import BrowserContext
 
     from aggregator.browser.chromium import Chromium
-    from aggregator.browser.patient_traffic import Patience
     from aggregator.browser.tab import Tab
     from aggregator.browser.traffic import Traffic
 
@@ -70,7 +70,7 @@ class Renderer:
 
     @asynccontextmanager
     async def open_tab(
-        self, url: Url, markup: str, download: Download, wait_for: str | None, patience: "Patience"
+        self, url: Url, markup: str, download: Download, wait_for: str | None, patience: Patience
     ) -> AsyncIterator["Tab"]:
         """Raises as `render` does. It takes no turn, since its rows' pages may need one."""
         async with self._browsing(), self._fence(url) as (check, gate):
