@@ -5,15 +5,17 @@ again for other rows. So a row is old if its element is, or if it stands where t
 the list now overlap. Equal content alone does not make it so.
 """
 
+import hashlib
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from lxml import etree
 
 from aggregator.seeker.element import Element
+from aggregator.seeker.source import Source
 
 _MARK = "data-aggregator-mark"  # see browser/tab.py
 _MARKED = etree.XPath(f"//@{_MARK}")
@@ -33,33 +35,58 @@ class Row(NamedTuple):
 
 
 class NewRows:
-    def __init__(self, scrolls: bool) -> None:
-        self._scrolls = scrolls
+    def __init__(self, scrolls: bool, given: Mapping[str, Sequence[Any]]) -> None:
+        """The rows that an earlier run has `given` are passed over."""
+        self._scrolls, self._given_before = scrolls, given
+        self._given: dict[str, tuple[int, str]] = {}
+        self._met: dict[str, str] = {}
         self._contents: dict[str, list[str]] = {}
         self._states: dict[Any, State] = {}
         self._root: Any = None
         self.has_rows = False
         """Whether the page that was read last has any, old or new."""
+        self.has_passed_over = False
+        """Whether it has any that are new to this run alone."""
 
-    def begin(self, root: Element) -> None:
-        """Take the browser's marks off a page that is about to be harvested."""
-        self._root, self._states, self.has_rows = root.node, {}, False
-        for mark in _MARKED(root.node):
+    @property
+    def given(self) -> dict[str, list[Any]]:
+        """For each track, how many rows it has had, and a digest of the last."""
+        tracks = [*self._given_before.items(), *self._given.items()]
+        return {track: list(mark) for track, mark in sorted(tracks, key=lambda pair: pair[1][0])}
+
+    @property
+    def has_shifted(self) -> bool:
+        """Whether the earlier run's last row was not found in its place."""
+        return any(self._met.get(track) != mark[1] for track, mark in self._given_before.items())
+
+    def begin(self, source: Source) -> None:
+        """Take the browser's marks off a page, and have only its new rows harvested."""
+        source.unread = self._among
+        self._root, self._states = source.root.node, {}
+        self.has_rows = self.has_passed_over = False
+        for mark in _MARKED(self._root):
             node = mark.getparent()
             del node.attrib[_MARK]
             self._states[node] = State.ADDED if mark == "added" else State.CHANGED
             while (node := node.getparent()) is not None and node not in self._states:
                 self._states[node] = State.CHANGED
 
-    def among(self, track: str, found: Sequence[Any]) -> list[Any]:
-        """The new ones of all that a track has `found`."""
+    def _among(self, track: str, found: list[Any]) -> list[Any]:
         if not found:  # a list may be emptied while it loads
             return []
         self.has_rows = True
         now = [Row(_content(one), self._state(one)) for one in found]
         new = new_places(self._contents.get(track, []), now, self._scrolls)
         self._contents[track] = [row.content for row in now]
-        return [found[place] for place in new]
+        if not new:
+            return []
+        count = self._given.get(track, (0, ""))[0]
+        self._given[track] = count + len(new), _digest(now[new[-1]])
+        to_pass = max(self._given_before.get(track, [0])[0] - count, 0)
+        if to_pass:
+            self.has_passed_over = True
+            self._met[track] = _digest(now[new[:to_pass][-1]])
+        return [found[place] for place in new[to_pass:]]
 
     def _state(self, found: Any) -> State:
         if isinstance(found, Element) and found.node.getroottree().getroot() is self._root:
@@ -88,7 +115,7 @@ def new_places(before: Sequence[str], now: Sequence[Row], scrolls: bool) -> list
             gone.append(content)
     if kept and others:
         changed = [place for place in others if now[place].state is State.CHANGED]
-        if len(changed) < len(kept) and not (is_rewritten and scrolls):
+        if len(changed) < len(kept) and len(now) > len(before) and not is_rewritten:
             others = _without_updates(others, now, gone)
         if others and others[0] > max(kept) and now[max(kept)].content == before[-1]:
             return others  # the list goes on from its last row
@@ -114,6 +141,10 @@ def _overlap(first: list[str], second: list[str]) -> int:
         if first[-size] == second[0] and first[-size:] == second[:size]:
             return size
     return 0
+
+
+def _digest(row: Row) -> str:
+    return hashlib.sha256(row.content.encode(errors="replace")).hexdigest()[:16]
 
 
 def _content(found: Any) -> str:
