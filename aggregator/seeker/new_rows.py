@@ -71,7 +71,7 @@ class NewRows:
             while (node := node.getparent()) is not None and node not in self._states:
                 self._states[node] = State.CHANGED
 
-    def _among(self, track: str, found: list[Any]) -> list[Any]:
+    def _among(self, track: str, found: list[Any]) -> list[int]:
         if not found:  # a list may be emptied while it loads
             return []
         self.has_rows = True
@@ -86,7 +86,7 @@ class NewRows:
         if to_pass:
             self.has_passed_over = True
             self._met[track] = _digest(now[new[:to_pass][-1]])
-        return [found[place] for place in new[to_pass:]]
+        return new[to_pass:]
 
     def _state(self, found: Any) -> State:
         if isinstance(found, Element) and found.node.getroottree().getroot() is self._root:
