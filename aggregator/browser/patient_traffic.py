@@ -134,7 +134,9 @@ class PatientTraffic(Traffic):
         waits = list(self._patience.waits)
         while True:
             outcome = await self._attempt(query, kind)
-            trouble = self._trouble_with(outcome, is_own or is_navigation or endpoint in self._worked)
+            trouble = self._trouble_with(
+                outcome, is_own or is_navigation or endpoint in self._worked
+            )
             if not trouble or endpoint in self._needless:
                 break
             if not is_needed:

@@ -13,6 +13,7 @@ _LONGEST_NOTICE = 200
 _JSON = re.compile(r"\s*(?:[\w$.]+\()?\s*(\{.*\})[\s);]*", re.DOTALL)
 _LIST_MARKUP = re.compile(r"<(?:a|li|tr|article)[\s>]", re.IGNORECASE)
 _TAG = re.compile(r"<[^<>]*>")
+_NUMBER = re.compile(r"\d+")
 _BAD_STATUS = re.compile(r"-\d+|[45]\d\d|error|fail\w*|false", re.IGNORECASE)
 
 
@@ -32,7 +33,7 @@ class Loads:
         text = reply.text()
         if found := _JSON.fullmatch(text):
             try:
-                is_error = self._is_error(json.loads(found[1]), reply.url.path)
+                is_error = self._is_error(json.loads(found[1]), _NUMBER.sub("", reply.url.path))
             except (ValueError, RecursionError):
                 return ""
             return f"an error in JSON: {quoted(found[1])}" if is_error else ""

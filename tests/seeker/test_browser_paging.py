@@ -66,7 +66,9 @@ def read(web, way, position=None, **header):
     async def run():
         renderer = Renderer(network, url.has_server_of)
         async with network.fetcher(url.has_server_of) as fetcher:
-            browsing = Browsing(Session(fetcher, {}, Variables((), {}), [url]), renderer, None, Source)
+            browsing = Browsing(
+                Session(fetcher, {}, Variables((), {}), [url]), renderer, None, Source
+            )
             pager = BrowserPager(
                 plan.header,
                 Query(url),
