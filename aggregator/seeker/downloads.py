@@ -2,8 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +16,14 @@ from aggregator.seeker.file_link import FileLink
 from aggregator.seeker.file_names import name_file, names_of
 from aggregator.seeker.file_store import Copy, FileStore, digest
 from aggregator.seeker.harvest import Harvest
+from aggregator.seeker.opener import Turns
 from aggregator.seeker.session import Session
 from aggregator.seeker.variables import Variables
-from aggregator.urls import Url
+from aggregator.urls import Url, without_www
 
 FILE_FRESH_HOURS = 12  # for a server that can't tell whether a file has changed
 
+_FILES_AT_ONCE = 8
 _CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 _NOT_MODIFIED = 304
 
@@ -28,52 +31,59 @@ _NOT_MODIFIED = 304
 class Downloads:
     """The files of one run. Each address is asked for once."""
 
-    def __init__(self, session: Session, store: FileStore, variables: Variables) -> None:
-        self._session, self._store, self._variables = session, store, variables
+    def __init__(self, store: FileStore, variables: Variables) -> None:
+        self._store, self._variables = store, variables
         self._paths: dict[str, str] = {}
         self._errors: dict[str, str] = {}
+        self._addresses = Turns()
+        # The fetcher stops counting a request that takes long, as a large file's does.
+        self._hosts = Turns(limits.REQUESTS_PER_HOST)
 
-    async def fetch_for(self, rows: Iterable[Harvest]) -> None:
-        """Put a path in place of each FileLink, or else None, with an error on the row."""
-        found = [
-            (row, name, links)
-            for row in rows
-            for name, value in (row.fields or {}).items()
-            if (links := _links(value))
-        ]
-        await self._fetch_all(link for _, _, links in found for link in links)
-        for row, name, links in found:
-            assert row.fields is not None
-            value = row.fields[name]
-            if isinstance(value, list):
-                row.fields[name] = [self._paths.get(link) for link in value]
-            else:
-                row.fields[name] = self._paths.get(value)
-            row.error = row.error or next(filter(None, map(self._errors.get, links)), None)
+    async def fetch_for(self, rows: list[Harvest], session: Session) -> list[str | None]:
+        """Put a path in place of each FileLink, or else None, with an error on the row.
 
-    async def _fetch_all(self, links: Iterable[FileLink]) -> None:
-        wanted: dict[str, FileLink] = {}
-        for link in links:
-            if link not in self._paths and link not in self._errors:
-                wanted.setdefault(str(link), link)
-        waiting = iter(wanted.items())
+        Returns each link's error, or None for one that gave a file.
+        """
+        links = [link for row in rows for link in _links(row)]
+        waiting = iter(links)
 
         async def work() -> None:
-            for address, link in waiting:
-                try:
-                    self._paths[address] = self._store.relative_path(await self._fetch(link))
-                except FetchError as error:
-                    self._errors[address] = f"{address}: {error}"
+            for link in waiting:
+                await self._fetch_once(link, session)
 
-        # The fetcher stops counting a request that takes long, as a large file's does.
-        workers = [asyncio.create_task(work()) for _ in range(limits.REQUESTS_PER_HOST)]
+        workers = [asyncio.create_task(work()) for _ in links[:_FILES_AT_ONCE]]
         try:
             await asyncio.gather(*workers)
         finally:
             for worker in workers:
                 worker.cancel()
+        for row in rows:
+            row.error = row.error or next(filter(None, map(self._errors.get, _links(row))), None)
+            row.fields = swap_links(row, self._paths.get)
+        return list(map(self._errors.get, links))
 
-    async def _fetch(self, link: FileLink) -> Copy:
+    def as_stored(self, row: Harvest) -> Harvest:
+        """The row with the paths that its files already have, since a key may hold one."""
+
+        def path(link: FileLink) -> str:
+            copy = self._store.find(link.url)
+            return self._store.relative_path(copy) if copy else str(link)
+
+        return replace(row, fields=swap_links(row, path))
+
+    async def _fetch_once(self, link: FileLink, session: Session) -> None:
+        address = str(link)
+        async with self._addresses[address]:
+            if address in self._paths or address in self._errors:
+                return
+            try:
+                async with self._hosts[without_www(link.url.host)]:
+                    copy = await self._fetch(link, session)
+                self._paths[address] = self._store.relative_path(copy)
+            except FetchError as error:
+                self._errors[address] = f"{address}: {error}"
+
+    async def _fetch(self, link: FileLink, session: Session) -> Copy:
         url, known = link.url, self._store.find(link.url)
         if known and not known.conditions and time.time() - known.time < FILE_FRESH_HOURS * 3600:
             return known
@@ -83,7 +93,7 @@ class Downloads:
 
         draft = self._store.draft(url)
         try:
-            reply = await self._session.save(Query(url, referer=link.page), draft, conditions)
+            reply = await session.save(Query(url, referer=link.page), draft, conditions)
             if known and reply.status == _NOT_MODIFIED and conditions(reply.url):
                 return known
             if not reply.ok:
@@ -107,9 +117,21 @@ class Downloads:
         return f"{stem}-{digest(url)}{suffix}"
 
 
-def _links(value: Any) -> list[FileLink]:
-    values = value if isinstance(value, list) else [value]
-    return [link for link in values if isinstance(link, FileLink)]
+def swap_links(row: Harvest, swap: Callable[[FileLink], str | None]) -> dict[str, Any] | None:
+    """The row's fields, with what `swap` gives for each FileLink."""
+
+    def swapped(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(swapped, value))
+        return swap(value) if isinstance(value, FileLink) else value
+
+    return row.fields and {name: swapped(value) for name, value in row.fields.items()}
+
+
+def _links(row: Harvest) -> Iterator[FileLink]:
+    for value in (row.fields or {}).values():
+        values = value if isinstance(value, list) else [value]
+        yield from (link for link in values if isinstance(link, FileLink))
 
 
 def _head(path: Path) -> bytes:

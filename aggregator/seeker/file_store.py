@@ -3,11 +3,14 @@
 import filecmp
 import hashlib
 import json
+import os
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from aggregator.files import file_stem, storage_errors, write_whole
+from aggregator.net.body_file import SAVED_FILE_SECONDS
 from aggregator.urls import Url
 
 
@@ -46,8 +49,8 @@ class FileStore:
         return None
 
     def draft(self, url: Url) -> Path:
-        """An empty file to download to. Its name is fixed, so kills leave no pile."""
-        path = self._state / f"{digest(url)}.part"
+        """An empty file to download to. Another run of the plan may want the same address."""
+        path = self._state / f"{digest(url)}.{os.getpid()}.part"
         with storage_errors(self._folder):
             self._changed.mkdir(parents=True, exist_ok=True)
             path.write_bytes(b"")
@@ -68,6 +71,10 @@ class FileStore:
         for changed in list(self._changed.glob("*")):
             with storage_errors(path := self._folder / changed.name):
                 changed.replace(path)
+        for draft in list(self._state.glob("*.part")):  # of runs that were killed
+            with suppress(OSError):
+                if time.time() - draft.stat().st_mtime > SAVED_FILE_SECONDS:
+                    draft.unlink()
 
     def _record(self, url: Url) -> Path:
         return self._state / f"{digest(url)}.json"

@@ -48,7 +48,7 @@ class Shelf:
         async def run():
             async with self.network.fetcher(lambda url: False) as fetcher:
                 session = Session(fetcher, {}, self.variables, [self.link("/").url])
-                await Downloads(session, self.store, self.variables).fetch_for(rows)
+                await Downloads(self.store, self.variables).fetch_for(rows, session)
 
         asyncio.run(run())
         return rows
