@@ -29,8 +29,12 @@ class Input(NamedTuple):
     """The address that stands in for the plan's own."""
     values: dict[str, Value]
 
-    def __str__(self) -> str:
-        return ", ".join(f"{name}={value}" for name, value in self.values.items())
+    def blame(self, reason: str) -> str:
+        """The reason for a failure, with as much before it as it takes to name this input."""
+        names = [f"{name}={value}" for name, value in self.values.items()]
+        if self.url and not reason.startswith(f"{self.url}: "):
+            names.insert(0, str(self.url))
+        return f"{', '.join(names)}: {reason}" if names else reason
 
 
 class Inputs:

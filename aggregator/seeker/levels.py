@@ -17,9 +17,10 @@ from aggregator.net.chains import is_transient
 from aggregator.net.messages import BadPage, Busy, FetchError, Query, Unavailable
 from aggregator.seeker.batches import Batch, Batches, in_order
 from aggregator.seeker.explain import explain, selector_warnings
-from aggregator.seeker.fields import find, read_fields
+from aggregator.seeker.fields import read_fields
 from aggregator.seeker.harvest import Harvest, PageHarvest, harvest_page
 from aggregator.seeker.known import KnownRows
+from aggregator.seeker.list_page import ListPage
 from aggregator.seeker.model import Follow, Plan
 from aggregator.seeker.model.plan import columns_below
 from aggregator.seeker.model.track import walk
@@ -29,7 +30,7 @@ from aggregator.seeker.paging import Opened, Pace, Page, Pager, Position, failur
 from aggregator.seeker.requests import PageRequests
 from aggregator.seeker.session import Session
 from aggregator.seeker.source import Source
-from aggregator.seeker.tally import failed_details, filled, read_details
+from aggregator.seeker.tally import failed_details, filled, gave_values, read_details
 from aggregator.seeker.variables import Variables
 from aggregator.seeker.walls import wall
 from aggregator.urls import Url
@@ -82,6 +83,7 @@ class Levels:
     def __init__(self, run: Shared, opener: Opener, session: Session, pace: Pace) -> None:
         self._run, self._opener, self._session, self._pace = run, opener, session, pace
         self._header = run.plan.header
+        self._last_good: Link | None = None
 
     async def batches(
         self, requests: PageRequests, columns: dict[str, Any], position: Position | None
@@ -233,30 +235,46 @@ class Levels:
         pager = Pager(follow, requests, open_page, harvest, position=position, pace=self._pace)
         inherited = (link.row.fields or {}) | details.fields
         has_rows = at is not None
-        async with aclosing(self._list(pager, follow, inherited, at)) as batches:
-            async for batch in batches:
-                if not has_rows:
-                    batch.counts += read_details(path, filled(details.fields), has_rows=True)
-                has_rows = True
-                for row in batch.harvests:
-                    row.record = row.record or link.row.record
-                yield batch
+        try:
+            async with aclosing(self._list(pager, follow, inherited, at)) as batches:
+                async for batch in batches:
+                    if not has_rows:
+                        batch.counts += details.counts
+                    has_rows = True
+                    if _has_own_values(batch.harvests, inherited):
+                        batch.counts += gave_values(path)
+                    for row in batch.harvests:
+                        row.record = row.record or link.row.record
+                    yield batch
+        except CrawlError as error:
+            if at or pager.count:
+                raise
+            details = Details({}, failed_details(path, may_pass=True), str(error))
         yield Batch([]) if has_rows else _alone(link, details)
+
+    async def is_blocked(self) -> bool:
+        """Whether a detail page that was good fails too. If not, the others are just private."""
+        if self._last_good is None:
+            return True
+        details, _ = await self._read(self._last_good, Query(self._last_good.url))
+        return details.error is not None
 
     async def _read(self, link: Link, query: Query) -> tuple[Details, Opened | None]:
         follow = link.follow
+        await self._pace.turn(query.url)
         try:
             opened = await self._open(replace(query, referer=link.page), follow)
             fields = read_fields(follow.fields, opened.source.root, opened.source)
             self._check(link, opened.source, fields)
         except FetchError as error:
             return self._failed(link, error), None
+        self._last_good = link
         return Details(fields, read_details(self._run.paths[id(follow)], filled(fields))), opened
 
     def _check(self, link: Link, source: Source, fields: dict[str, Any]) -> None:
         follow, found, wanted = link.follow, len(list(filled(fields))), len(fields)
         if follow.expect:
-            if any(match is not False for match in find(follow.expect, source.root)):
+            if ListPage(source, PageHarvest()).matches(follow.expect):
                 return
             found, wanted = 0, 1
         elif follow.tracks:
@@ -297,6 +315,11 @@ def count_rows(harvests: list[Harvest], columns: Mapping[str, Any]) -> Counter[s
     return Counter(rows=len(rows), values=int(has_values), nodes=int(has_nodes))
 
 
+def _has_own_values(rows: list[Harvest], inherited: Mapping[str, Any]) -> bool:
+    """A row whose own page failed is counted against that page, and not against its list."""
+    return any(row.error for row in rows) or bool(count_rows(rows, inherited)["values"])
+
+
 def inherit(page: PageHarvest, inherited: dict[str, Any]) -> None:
     linked = {id(row) for row, _, _ in page.to_follow}
     for step in page.steps:
@@ -331,7 +354,7 @@ def _alone(link: Link, details: Details) -> Batch:
 
 
 def _identities(page: PageHarvest) -> dict[Hashable, Harvest]:
-    """The rows by what the list shows of them. None if new rows may hide below known ones."""
+    """The rows by what the list shows of them. Empty if new rows may hide below known ones."""
     if any(follow.tracks for _, _, follow in page.to_follow):
         return {}
     links = {id(row): url for row, url, _ in page.to_follow}

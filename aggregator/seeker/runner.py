@@ -107,6 +107,8 @@ class PlanRun:
         self.resume = resume
         self._jar = CookieJar()
         self._paging = Turns()
+        lists = [header, *(follow for _, follow in plan.follows())]
+        self._is_paged = any(one.next or one.page_param for one in lists)
 
     @property
     def pages(self) -> int:
@@ -186,11 +188,11 @@ class PlanRun:
             url = requests.first().url
             self._servers.add(server := _server(url))
             # A site may keep the search that we page through in our session.
-            async with self._paging[server] if header.next or header.page_param else nullcontext():
+            async with self._paging[server] if self._is_paged else nullcontext():
                 levels = Levels(self._shared, opener, self._session(fetcher, one, url), self._pace)
                 columns = dict.fromkeys(header.each) | one.values
                 async with aclosing(
-                    until_blocked(levels.batches(requests, columns, position))
+                    until_blocked(levels.batches(requests, columns, position), levels.is_blocked)
                 ) as batches:
                     async for batch in batches:
                         batch.input = one.number
@@ -198,7 +200,7 @@ class PlanRun:
         except (CrawlError, InputError) as error:
             if self._inputs.count == 1:
                 raise
-            yield Batch([], input=one.number, failure=f"{one}: {error}".removeprefix(": "))
+            yield Batch([], input=one.number, failure=one.blame(str(error)))
         else:
             yield Batch([], input=one.number)
 

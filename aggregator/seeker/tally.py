@@ -1,7 +1,7 @@
 """Whether a run's rows can be believed, judged as they come."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from contextlib import aclosing
 from typing import Any
 
@@ -33,19 +33,21 @@ def _is_value(value: Any) -> bool:
     return value is not None and value != ""
 
 
-def read_details(path: str, names: Iterable[str], *, has_rows: bool = False) -> Counter[str]:
+def read_details(path: str, names: Iterable[str]) -> Counter[str]:
     """The counts for a page of the follow at `path`, which gave values for `names`."""
     found = [f"filled {path} {name}" for name in names]
-    return Counter(
-        ["read", f"read {path}", *found, *([f"gave {path}"] if found or has_rows else [])]
-    )
+    return Counter(["read", f"read {path}", *found, *(gave_values(path) if found else ())])
+
+
+def gave_values(path: str) -> Counter[str]:
+    return Counter([f"gave {path}"])
 
 
 def failed_details(path: str, *, may_pass: bool) -> Counter[str]:
     return Counter(["failed", f"failed {path}", *(["blocked"] if may_pass else [])])
 
 
-async def until_blocked(batches: Batches) -> Batches:
+async def until_blocked(batches: Batches, is_blocked: Callable[[], Awaitable[bool]]) -> Batches:
     """Fail an input that gets no more details. The rows that lack them are left to a later try."""
     held: list[Batch] = []
     blocked = 0
@@ -54,7 +56,11 @@ async def until_blocked(batches: Batches) -> Batches:
             held.append(batch)
             blocked += batch.counts["blocked"]
             if blocked >= MOST_BLOCKED_DETAILS:
-                raise CrawlError(f"{blocked} detail pages in a row failed. {_example(batch)}")
+                if await is_blocked():
+                    raise CrawlError(f"{blocked} detail pages in a row failed. {_example(batch)}")
+                blocked = 0
+                for ready in held:
+                    del ready.counts["blocked"]
             if not blocked or batch.counts["read"] or len(held) >= ENOUGH_DETAILS:
                 for ready in held:
                     yield ready

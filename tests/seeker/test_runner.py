@@ -15,7 +15,7 @@ from tests.support.web import Answer, redirect
 ITEMS = [{"css": "li", "fields": {"v": {}}}]
 GOODS = {"css": "li", "fields": {"v": "a"}, "follow": {"link": "a", "fields": {"price": "b"}}}
 KINDS = {
-    "css": "dt",
+    "css": "p",
     "fields": {"kind": {}},
     "follow": {"link": "a", "fields": {"title": "h1"}, "next": "[rel=next]", "tracks": [GOODS]},
 }
@@ -72,8 +72,8 @@ def prices(names):
 
 
 SHOP = {
-    "/": "<dt><a href=/tea>tea</a><dt>unlinked<dt><a href=/bare>bare</a>"
-    "<dt><a href=/gone>gone</a><dt><a href=/rice>rice</a>",
+    "/": "<p><a href=/tea>tea</a><p>unlinked<p><a href=/bare>bare</a>"
+    "<p><a href=/gone>gone</a><p><a href=/rice>rice</a>",
     "/tea": f"<a rel=next href=/tea2>next</a><h1>Tea</h1>{links('12')}",
     "/tea2": links("3"),
     "/bare": "<h1>Bare</h1>",
@@ -206,7 +206,7 @@ def test_a_wall_is_an_error_on_its_row_and_a_login_box_is_not(plan):
     [
         (1, 4, CHALLENGE, "3 of 4 detail pages failed"),
         (0, 3, "<p>new design", "nothing was found on 3 detail pages"),
-        (40, 120, Answer(status=403), "30 detail pages in a row failed"),
+        (0, 120, Answer(status=403), "30 detail pages in a row failed"),
     ],
 )
 def test_bad_details_fail_the_run_and_a_resume_mends_them(web, plan, good, total, trouble, message):
@@ -219,7 +219,30 @@ def test_bad_details_fail_the_run_and_a_resume_mends_them(web, plan, good, total
     web.add("a.localhost", prices(names))
     web.hits.clear()
     assert Outcome(goods, failed.stops[-1]).rows == [(str(n), f"{n}0") for n in names]
-    assert len(web.hits) == 1 + total - good
+    assert {hit.path for hit in web.hits} == {"/", *prices(names[good:])}
+
+
+def test_a_stretch_of_private_pages_is_told_from_being_blocked(web, plan):
+    names = range(1, 81)
+    routes = {"/": links(names)} | dict.fromkeys(prices(names), Answer(status=403))
+    goods = plan(routes | prices(names[:45]), [GOODS])
+    private = Outcome(goods)
+    assert (private.error, len(list(filter(None, private.errors)))) == (None, 35)
+
+    def once(request):
+        return "<b>1</b>" if len(web.asked(path=request.path)) == 1 else Answer(status=403)
+
+    web.hits.clear()
+    web.add("a.localhost", dict.fromkeys(prices(names[:45]), once))
+    blocked = Outcome(goods)
+    assert "30 detail pages in a row failed" in str(blocked.error)
+    assert len(blocked.stops[-1][1]) == 45
+
+
+def test_a_parent_s_values_do_not_hide_that_its_children_have_none(plan):
+    tracks = [{"css": "p", "fields": {"kind": {}}, "follow": {"link": "a", "tracks": ITEMS}}]
+    outcome = Outcome(plan({"/": "<p><a href=/tea>tea</a>", "/tea": "<li> <li> "}, tracks))
+    assert "tracks[0].follow: nothing was found" in str(outcome.error)
 
 
 def test_a_daily_run_stops_at_known_rows_and_skips_their_details(web, plan):
@@ -261,7 +284,11 @@ def nested(depth):
         ({"uri": "a.test/{k}", "each": {"k": {"from": 1}}}, {}, "header.each.k.to: is missing"),
         ({"uri": "a.test/{k}", "each": {"k": {"from": 0, "to": 10**9}}}, {}, "limit of 100,000"),
         ({"uri": "a.test/{k}", "each": {"k": []}}, {}, "pass -a each_k=FILE"),
-        ({"uri": "a.test/{v}", "each": {"v": [1]}}, {}, "'v' is already a column, from header.each"),
+        (
+            {"uri": "a.test/{v}", "each": {"v": [1]}},
+            {},
+            "'v' is already a column, from header.each",
+        ),
         ({}, {"key": ["vv"]}, "key: there is no field 'vv'; did you mean 'v'?"),
         ({}, {"tracks": [KINDS | {"fields": {"price": {}}}]}, "'price' is already a column"),
         ({}, {"tracks": [{"follow": {"link": "a"}}]}, "give fields or tracks"),

@@ -53,7 +53,7 @@ class Plan(Part):
         tracks = [track for _, track in _at_any_depth(self.tracks)]
         if self.key and not any(track.gives_rows for track in tracks):
             raise ValueError("key: no track has fields, so there are no rows to tell apart")
-        if any(getattr(track, "table", None) for track in tracks):
+        if any(track.table for track in tracks):
             return self  # only the page knows its columns
         columns = [*self.header.each, *_columns(self.tracks)]
         for name in self.key:
