@@ -1,7 +1,7 @@
 """Running a plan's tracks over one page."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from html import escape
 from typing import Any
@@ -74,7 +74,8 @@ def harvest_page(plan: Plan | Sequence[Track], source: Source, at: str = "tracks
     page, url = PageHarvest(), str(source.url)
     current: CurrentSet = source.searcher
     if not tracks:
-        page.harvests.append(Harvest(url, "", nodes=[_node(source.root)]))
+        nodes = list(map(_node, _unread(source, at, [source.root])))
+        page.harvests.append(Harvest(url, "", nodes=nodes))
     for path, track in walk(tracks, at):
         step = Step(path, track, current.results, [], is_in_parsed=current is not source.searcher)
         page.steps.append(step)
@@ -88,7 +89,7 @@ def harvest_page(plan: Plan | Sequence[Track], source: Source, at: str = "tracks
             narrow(current, track)
             step.found = current.results
         if track.gives_rows:
-            for fields, scope in _read_rows(track, step.found, source):
+            for fields, scope in _read_rows(path, track, step.found, source):
                 step.rows.append(row := Harvest(url, track.record, fields=fields))
                 if follow := track.follow:
                     fields |= {k: [] if one.list else None for k, one in follow.fields.items()}
@@ -96,7 +97,8 @@ def harvest_page(plan: Plan | Sequence[Track], source: Source, at: str = "tracks
                         page.to_follow.append((row, link, follow))
             page.harvests += step.rows
         elif track.recycle:
-            page.harvests.append(Harvest(url, track.record, nodes=list(map(_node, step.found))))
+            nodes = list(map(_node, _unread(source, path, step.found)))
+            page.harvests.append(Harvest(url, track.record, nodes=nodes))
         if track.reset:
             current = source.searcher
             current.reset()
@@ -121,11 +123,11 @@ def _to_parse(current: CurrentSet, track: Track) -> list[Any]:
 
 
 def _read_rows(
-    track: Track, found: list[Any], source: Source
+    path: str, track: Track, found: list[Any], source: Source
 ) -> Iterator[tuple[dict[str, Any], Any]]:
     """Each row's values, and where its link is to be looked for."""
     if not track.table:
-        for scope in found:
+        for scope in _unread(source, path, found):
             yield read_fields(track.fields, scope, source), scope
         return
     # In a table, a field without a selector stands for the column of its name.
@@ -133,7 +135,8 @@ def _read_rows(
     needs_row = track.follow or len(columns) < len(track.fields)
     taken = {*track.fields, *(track.follow.fields if track.follow else ())}.difference(columns)
     try:
-        for line, cells in read_tables(found, columns, taken):
+        lines = read_tables(found, columns, taken)
+        for line, cells in _unread(source, path, lines, lambda pair: pair[0].row):
             row = line.whole_row() if needs_row else line.row
             values = {name: cell.text or None if cell else None for name, cell in cells.items()}
             for name, one in track.fields.items():
@@ -146,6 +149,15 @@ def _read_rows(
             yield values, row
     except TableTooLarge as error:
         raise CrawlError(f"{source.url}: {error}") from None
+
+
+def _unread(
+    source: Source, path: str, found: Iterable[Any], match: Callable[[Any], Any] = lambda one: one
+) -> Iterable[Any]:
+    if source.unread is None:
+        return found
+    found = list(found)
+    return [found[place] for place in source.unread(path, list(map(match, found)))]
 
 
 def _node(found: Any) -> dict[str, Any]:

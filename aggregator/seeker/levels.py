@@ -6,7 +6,7 @@ was reached, a digest of that row's `link`, and the position `within` the row's 
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Hashable, Iterator, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -16,12 +16,13 @@ from aggregator.errors import CrawlError, InputError
 from aggregator.net.chains import is_transient
 from aggregator.net.messages import BadPage, Busy, FetchError, Query, Unavailable
 from aggregator.seeker.batches import Batch, Batches, in_order
+from aggregator.seeker.browser_paging import BrowserPager
 from aggregator.seeker.explain import explain, selector_warnings
 from aggregator.seeker.fields import read_fields
 from aggregator.seeker.harvest import Harvest, PageHarvest, harvest_page
 from aggregator.seeker.known import KnownRows
 from aggregator.seeker.list_page import ListPage
-from aggregator.seeker.model import Follow, Plan
+from aggregator.seeker.model import Follow, Header, Plan
 from aggregator.seeker.model.plan import columns_below
 from aggregator.seeker.model.track import walk
 from aggregator.seeker.notes import Notes
@@ -90,21 +91,39 @@ class Levels:
     ) -> Batches:
         """Every row starts with `columns`. Raises CrawlError if a page of a list fails."""
         header = self._header
-        pager = Pager(
+        pager = self._pager(
             header,
             requests,
             partial(self._opener.open, self._session, kind=header.format, wait_for=header.wait_for),
             partial(harvest_page, self._run.plan),
-            position=(position or {}).get("page"),
-            pace=self._pace,
+            (position or {}).get("page"),
         )
         async with aclosing(self._list(pager, None, columns, position)) as batches:
             async for batch in batches:
                 batch.counts += count_rows(batch.harvests, columns)
                 yield batch
 
+    def _pager(
+        self,
+        paged: Header | Follow,
+        requests: PageRequests,
+        open_page: Callable[[Query], Awaitable[Opened]],
+        harvest: Callable[[Source], PageHarvest],
+        position: Position | None,
+    ) -> Pager | BrowserPager:
+        if paged.next and paged.next.needs_browser:
+            browsing = self._opener.browsing(self._session, paged.wait_for)
+            return BrowserPager(
+                paged, requests.first(), browsing, harvest, position=position, pace=self._pace
+            )
+        return Pager(paged, requests, open_page, harvest, position=position, pace=self._pace)
+
     async def _list(
-        self, pager: Pager, follow: Follow | None, inherited: dict[str, Any], at: Position | None
+        self,
+        pager: Pager | BrowserPager,
+        follow: Follow | None,
+        inherited: dict[str, Any],
+        at: Position | None,
     ) -> Batches:
         run, known, ending = self._run, KnownRows(), ""
         start = (at or {}).get("page")
@@ -232,7 +251,7 @@ class Levels:
 
         harvest = partial(harvest_page, follow.tracks, at=f"{path}.tracks")
         position = (at or {}).get("page")
-        pager = Pager(follow, requests, open_page, harvest, position=position, pace=self._pace)
+        pager = self._pager(follow, requests, open_page, harvest, position)
         inherited = (link.row.fields or {}) | details.fields
         has_rows = at is not None
         try:
@@ -286,7 +305,10 @@ class Levels:
             raise BadPage(reason or "the page does not show follow.expect")
 
     async def _open(self, query: Query, follow: Follow) -> Opened:
-        return await self._opener.open(self._session, query, kind=None, wait_for=follow.wait_for)
+        render = bool(follow.next and follow.next.needs_browser)
+        return await self._opener.open(
+            self._session, query, kind=None, wait_for=follow.wait_for, render=render
+        )
 
     def _failed(self, link: Link, error: FetchError) -> Details:
         counts = failed_details(self._run.paths[id(link.follow)], may_pass=_may_pass(error))

@@ -2,10 +2,12 @@
 
 import asyncio
 from collections.abc import Hashable
+from functools import partial
 from weakref import WeakValueDictionary
 
 from aggregator.browser.renderer import Renderer
 from aggregator.net.messages import Query
+from aggregator.seeker.browser_paging import Browsing
 from aggregator.seeker.model import Header
 from aggregator.seeker.paging import Opened
 from aggregator.seeker.session import Session
@@ -33,12 +35,18 @@ class Opener:
         self._hosts = Turns(_WAITING_PER_HOST)  # the fetcher refuses a long queue
 
     async def open(
-        self, session: Session, query: Query, *, kind: str | None, wait_for: str | None
+        self,
+        session: Session,
+        query: Query,
+        *,
+        kind: str | None,
+        wait_for: str | None,
+        render: bool = False,
     ) -> Opened:
         async with self._hosts[without_www(query.url.host)]:
             reply = await session.open(query)
         text = reply.text()
-        if wait_for or self._header.render:
+        if render or wait_for or self._header.render:
             text = await self.renderer.render(reply.url, text, session.send, wait_for)
         source = Source(
             text,
@@ -49,3 +57,10 @@ class Opener:
             searcher=self._searcher,
         )
         return Opened(source, reply.headers)
+
+    def browsing(self, session: Session, wait_for: str | None) -> Browsing:
+        """For a list that is clicked or scrolled."""
+        source = partial(
+            Source, kind="html", encoding=self._header.encoding, searcher=self._searcher
+        )
+        return Browsing(session, self.renderer, wait_for, source)

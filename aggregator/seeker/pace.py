@@ -39,7 +39,7 @@ class Pace:
 
     def __init__(self, waits: tuple[float, ...] | None = None) -> None:
         """`waits` are the seconds before each further try."""
-        self._waits = RETRY_WAITS if waits is None else waits
+        self.waits = RETRY_WAITS if waits is None else waits
         self._servers: dict[str, _Server] = defaultdict(_Server)
 
     def has_answered(self, url: Url) -> bool:
@@ -65,7 +65,7 @@ class Pace:
         """Try again `when` an error calls for that, and stay slower if it helped."""
         server = self._servers[url.origin]
         # Many inputs must not each spend a minute on a server that is down.
-        waits = [] if server.is_given_up else list(self._waits)
+        waits = [] if server.is_given_up else list(self.waits)
         tries = 0
         while True:
             await self.turn(url)

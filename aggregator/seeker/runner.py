@@ -83,7 +83,8 @@ class PlanRun:
         self._markup = markup
         # A saved page needs no secrets, but may well show them.
         blank = dict.fromkeys(plan.variables, "") if markup is not None else {}
-        self.variables = Variables(plan.variables, blank | dict(variables or {}), header.encoding)
+        given = blank | dict(variables or {})
+        self.variables = Variables(plan.variables, given, header.encoding, plan.plain_variables)
         self._headers = plan_headers(header, self.variables)
         self._other = self._other_address(url) if url and not self._saved_as else None
         addresses = [self._other] if self._other else []

@@ -64,6 +64,8 @@ class JsonSearcher:
 
 class Source:
     searcher: PlanSearcher | JsonSearcher
+    unread: Callable[[str, list[Any]], list[int]] | None = None
+    """For a page that is harvested again and again: the places of a track's new matches."""
 
     def __init__(
         self,

@@ -11,7 +11,9 @@ from aggregator.seeker.model.follow import Follow
 from aggregator.seeker.model.header import Header
 from aggregator.seeker.model.parts import Part
 from aggregator.seeker.model.track import Track, walk
-from aggregator.seeker.variables import names_in
+from aggregator.seeker.variables import names_in, plain_names_in
+
+_SENT = {"uri", "params", "json_body", "headers", "cookies", "login"}
 
 MOST_LEVELS = 5
 
@@ -44,8 +46,12 @@ class Plan(Part):
 
     @property
     def variables(self) -> set[str]:
-        sent = {"uri", "params", "json_body", "headers", "cookies", "login"}
-        return names_in(self.header.model_dump(include=sent))
+        return names_in(self.header.model_dump(include=_SENT))
+
+    @property
+    def plain_variables(self) -> set[str]:
+        """Those that are neither named nor used like a secret."""
+        return plain_names_in(self.header.model_dump(include=_SENT))
 
     @model_validator(mode="after")
     def _check(self) -> Self:
