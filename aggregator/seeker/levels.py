@@ -17,6 +17,7 @@ from aggregator.net.chains import is_transient
 from aggregator.net.messages import BadPage, Busy, FetchError, Query, Unavailable
 from aggregator.seeker.batches import Batch, Batches, in_order
 from aggregator.seeker.browser_paging import BrowserPager
+from aggregator.seeker.downloads import Downloads
 from aggregator.seeker.explain import explain, selector_warnings
 from aggregator.seeker.fields import read_fields
 from aggregator.seeker.harvest import Harvest, PageHarvest, harvest_page
@@ -68,6 +69,7 @@ class Shared:
     variables: Variables
     notes: Notes
     is_known: Callable[[Harvest], bool] | None
+    downloads: Downloads | None = None
     pages: int = 0
     emptiness: str = ""
     """Why the first input that found nothing did."""
@@ -100,6 +102,8 @@ class Levels:
         )
         async with aclosing(self._list(pager, None, columns, position)) as batches:
             async for batch in batches:
+                if self._run.downloads:
+                    await self._download(batch, self._run.downloads)
                 batch.counts += count_rows(batch.harvests, columns)
                 yield batch
 
@@ -117,6 +121,12 @@ class Levels:
                 paged, requests.first(), browsing, harvest, position=position, pace=self._pace
             )
         return Pager(paged, requests, open_page, harvest, position=position, pace=self._pace)
+
+    async def _download(self, batch: Batch, downloads: Downloads) -> None:
+        new = [row for row in batch.harvests if not self._is_known(row)]
+        batch.counts["known"] += len(batch.harvests) - len(new)
+        for error in await downloads.fetch_for(new, self._session):
+            batch.counts["failed files" if error else "saved files"] += 1
 
     async def _list(
         self,
@@ -247,6 +257,7 @@ class Levels:
         in_hand = {(first.url, first.body): opened}
 
         async def open_page(query: Query) -> Opened:
+            query = replace(query, referer=query.referer or link.page)
             return in_hand.pop((query.url, query.body), None) or await self._open(query, follow)
 
         harvest = partial(harvest_page, follow.tracks, at=f"{path}.tracks")

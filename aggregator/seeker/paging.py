@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -105,6 +105,7 @@ class Pager:
         self._cursors: set[str] = set()
         self._pinned: set[str] = set()
         self._had_forward_link = False
+        self._referer: Url | None = None
         self._probed: dict[tuple[Url, bytes], ListPage] = {}
 
     async def pages(self) -> AsyncIterator[Page]:
@@ -133,6 +134,7 @@ class Pager:
         self._first_digest = self._first_digest or page.digest
         self._digests |= {page.digest, self._first_digest}
         self._urls |= {self._query(step).url, page.source.url}
+        self._referer = page.source.url
         self._cursors.add(repr(step.cursor))
         self.count += 1
         self._rows += page.size
@@ -154,6 +156,7 @@ class Pager:
     async def _resume(self) -> tuple[_Step, ListPage]:
         """Read the last page again, to learn what a good one is like and where it leads."""
         step = _Step(**self.position["step"])
+        self._referer = self._requests.first().url
         self._pace.note_answer(self._query(step).url)
 
         async def read() -> ListPage:
@@ -491,7 +494,7 @@ class Pager:
         query = self._query(step)
         if page := self._probed.pop((query.url, query.body), None):
             return page
-        source, headers = await self._open(query)
+        source, headers = await self._open(replace(query, referer=self._referer))
         return ListPage(source, self._harvest(source), headers)
 
     async def _persist(

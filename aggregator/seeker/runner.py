@@ -17,7 +17,9 @@ from aggregator.net.messages import FetchError
 from aggregator.net.network import Network
 from aggregator.seeker.batches import Batch, Batches, in_order
 from aggregator.seeker.checkpoint import Checkpoint, Progress
+from aggregator.seeker.downloads import Downloads, swap_links
 from aggregator.seeker.explain import selector_warnings
+from aggregator.seeker.file_store import FileStore
 from aggregator.seeker.harvest import Harvest, harvest_page
 from aggregator.seeker.inputs import Given, Input, Inputs, read_address, read_urls
 from aggregator.seeker.levels import Levels, Shared, count_rows, emptiness, inherit
@@ -66,11 +68,13 @@ class PlanRun:
         resume: Checkpoint | None = None,
         is_known: Callable[[Harvest], bool] | None = None,
         pace: Pace | None = None,
+        file_store: FileStore | None = None,
     ) -> None:
         """`url` is another address or a saved page, and `markup` is a page already in hand.
 
         `urls` and the values of `each` are lists, or the names of files that hold them.
         `is_known` says whether an earlier run stored a row.
+        Without a `file_store`, a `file` field gives its address.
         """
         header = plan.header
         self._plan, self._searcher, self._params = plan, searcher, params
@@ -99,11 +103,16 @@ class PlanRun:
         self._first_url = self._requests(self._inputs[0]).first().url
         self._servers = set(map(_server, [self._first_url, *self._login, *addresses]))
         self._notes = Notes()
+        self._has_files = plan.has_files
+        self._downloads = None
+        if file_store and self._has_files and markup is None:
+            self._downloads = Downloads(file_store, self.variables)
         self._shared = Shared(
             plan,
             self.variables,
             self._notes,
             is_known and (lambda row: is_known(self._masked(row))),
+            self._downloads,
         )
         self.resume = resume
         self._jar = CookieJar()
@@ -267,6 +276,11 @@ class PlanRun:
         tally.finish()
 
     def _masked(self, harvest: Harvest) -> Harvest:
+        """As it is given out: with no secret, and no FileLink."""
+        if self._downloads:  # the files of a known row are not asked for
+            harvest = self._downloads.as_stored(harvest)
+        elif self._has_files:
+            harvest = replace(harvest, fields=swap_links(harvest, str))
         if not (self.variables or self._saved_as):
             return harvest
         mask = self.variables.mask

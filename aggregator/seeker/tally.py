@@ -79,7 +79,7 @@ class Tally:
     def __init__(self, plan: Plan, counts: Mapping[str, int]) -> None:
         self.counts = Counter(counts)
         self._follows = dict(plan.follows())
-        self._example = ""
+        self._example = self._file_error = ""
         self._blocked = 0
         self._calm = _CALM_DETAILS
         self._unsettled = 0
@@ -96,6 +96,8 @@ class Tally:
         self._unsettled += counts["read"] + counts["failed"]
         if counts["failed"]:
             self._calm, self._example = 0, _example(batch)
+        if counts["failed files"]:
+            self._file_error = next(filter(None, (row.error for row in batch.harvests)), "")
         self._blocked = 0 if counts["read"] else self._blocked + counts["blocked"]
         if self._blocked >= ENOUGH_DETAILS:
             raise CrawlError(f"{self._blocked} detail pages in a row failed. {self._example}")
@@ -136,6 +138,10 @@ class Tally:
                     f"{path}: nothing was found on {plural(read, 'detail page')}. "
                     "Check its selectors: the site may have changed"
                 )
+        saved, failed = counts["saved files"], counts["failed files"]
+        if saved + failed >= least_details and failed > saved:
+            example = f" One was {self._file_error}" if self._file_error else ""
+            return CrawlError(f"{failed} of {plural(saved + failed, 'file')} failed.{example}")
         if counts["rows"] >= least_rows and not counts["values"]:
             return NothingHarvested(
                 f"every field is empty in {plural(counts['rows'], 'row')}. "

@@ -63,6 +63,7 @@ class PlanSpider(GuardedSpider):
         # Scrapy imports every spider for every crawl, and pydantic is slow to import.
         from aggregator.seeker import Plan, load_plan
         from aggregator.seeker.checkpoint import Checkpoint
+        from aggregator.seeker.file_store import FileStore
         from aggregator.seeker.runner import PlanRun
         from aggregator.seeker.source import choose_searcher
         from aggregator.seeker.variables import ARGUMENT_PREFIX, ENVIRONMENT_PREFIX
@@ -85,6 +86,8 @@ class PlanSpider(GuardedSpider):
         restart = as_flag("restart", str(arguments.get("restart", False)))
         values = _with_prefix(ENVIRONMENT_PREFIX, os.environ)
         values |= _with_prefix(ARGUMENT_PREFIX, arguments)
+        output, plan_name = config.output_folder(self.settings), plan.name or "plan"
+        self._file_store = FileStore(output / "plans", plan_name)
         self._plan_run = PlanRun(
             plan,
             url=arguments.get("url"),
@@ -94,6 +97,7 @@ class PlanSpider(GuardedSpider):
             urls=arguments.get("urls"),
             each={k.removeprefix(_EACH): v for k, v in arguments.items() if k.startswith(_EACH)},
             is_known=self._is_known if only_new else None,
+            file_store=self._file_store,
         )
         command = _fingerprint(
             plan.model_dump(),
@@ -102,8 +106,8 @@ class PlanSpider(GuardedSpider):
             getattr(self._plan_run, "inputs_digest", None),
         )
         self._files = HarvestFiles(
-            config.output_folder(self.settings),
-            plan.name or "plan",
+            output,
+            plan_name,
             command,
             key=plan.key,
             only_new=only_new,
@@ -260,6 +264,7 @@ class PlanSpider(GuardedSpider):
         if (self._completed and not self.failure) or files.has_only_empty_result:
             try:
                 paths = files.publish()
+                self._file_store.commit()
             except FileInUse:
                 raise  # it names the files that hold the rows
             except StorageError as error:

@@ -45,6 +45,12 @@ class Plan(Part):
         return ((f"{at}.follow", t.follow) for at, t in _at_any_depth(self.tracks) if t.follow)
 
     @property
+    def has_files(self) -> bool:
+        groups = [track.fields for _, track in _at_any_depth(self.tracks)]
+        groups += [follow.fields for _, follow in self.follows()]
+        return any(field.type == "file" for group in groups for field in group.values())
+
+    @property
     def variables(self) -> set[str]:
         return names_in(self.header.model_dump(include=_SENT))
 
