@@ -114,12 +114,12 @@ class Levels:
         open_page: Callable[[Query], Awaitable[Opened]],
         harvest: Callable[[Source], PageHarvest],
         position: Position | None,
+        referer: Url | None = None,
     ) -> Pager | BrowserPager:
         if paged.next and paged.next.needs_browser:
             browsing = self._opener.browsing(self._session, paged.wait_for)
-            return BrowserPager(
-                paged, requests.first(), browsing, harvest, position=position, pace=self._pace
-            )
+            first = replace(requests.first(), referer=referer)
+            return BrowserPager(paged, first, browsing, harvest, position=position, pace=self._pace)
         return Pager(paged, requests, open_page, harvest, position=position, pace=self._pace)
 
     async def _download(self, batch: Batch, downloads: Downloads) -> None:
@@ -262,7 +262,7 @@ class Levels:
 
         harvest = partial(harvest_page, follow.tracks, at=f"{path}.tracks")
         position = (at or {}).get("page")
-        pager = self._pager(follow, requests, open_page, harvest, position)
+        pager = self._pager(follow, requests, open_page, harvest, position, link.page)
         inherited = (link.row.fields or {}) | details.fields
         has_rows = at is not None
         try:
