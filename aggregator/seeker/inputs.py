@@ -18,8 +18,9 @@ from aggregator.urls import Url, parse_typed_url
 Given = str | Sequence[Value]
 """The values, or the name of a file with one on each line."""
 
+LONGEST_INPUT = 10_000
+
 _URL_HEADINGS = ("url", "urls", "address", "link", "网址", "链接")
-_QUOTED = re.compile(r'"(?:[^"]|"")*"')
 _PADDING = re.compile(r"^[\s\ufeff\u200b]+|(?<![\s,;\u200b])[\s,;\u200b]+$")
 
 
@@ -84,7 +85,7 @@ def read_urls(given: Given, encoding: str) -> list[Url]:
     urls = []
     for where, line in lines:
         address = re.split(r"\s+#", line, maxsplit=1)[0]
-        if re.search(r"[\s,;]https?://", address.partition("?")[0]) or "\t" in address:
+        if re.search(r"[\s,;]https?://", address.partition("?")[0]):
             raise InputError(f"urls: {where}give one address on each line, and nothing else")
         if (url := read_address(address, encoding)) is None:
             raise InputError(f"urls: {where}{address[:200]!r} is not a web address")
@@ -119,12 +120,15 @@ def _lines(path: str, what: str, headings: Sequence[str]) -> Iterator[tuple[int,
     is_first = True
     for number, line in enumerate(text.splitlines(), 1):
         line = _PADDING.sub("", line)
-        if _QUOTED.fullmatch(line) and path.lower().endswith((".csv", ".tsv")):
-            line = next(csv.reader([line]))[0].strip()
         if not line or re.match(r"#(?:\s|$|https?:)", line):  # "#tag" is a value
             continue
-        if "\t" in line and what != "urls":
-            raise InputError(f"{what}: {path}, line {number}: give one value on each line")
+        if len(line) > LONGEST_INPUT:
+            raise InputError(f"{what}: {path}, line {number} is over {LONGEST_INPUT:,} characters")
+        cells = next(csv.reader([line])) if path.lower().endswith(".csv") else line.split("\t")
+        if len(cells) > 1 and not cells[1].startswith("# "):
+            raise InputError(f"{what}: {path}, line {number} has several columns. Keep only one")
+        if not (line := cells[0].strip()):
+            continue
         if not (is_first and line.lower() in headings):
             yield number, line
         is_first = False

@@ -270,6 +270,22 @@ def test_values_from_a_file_as_people_save_it(plan, tmp_path, name, content):
     assert [row.fields["kw"] for row in rows] == ["茶 叶", "#tag", "a,b"]
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("u.csv", b"url\nhttps://a.test/1,Tea", "line 2 has several columns"),
+        ("u.txt", b"a.test/a,b.html\nnot one", "line 2: 'not one' is not a web address"),
+        ("u.txt", b"https://a.test/ https://b.test/", "one address on each line"),
+        ("u.xlsx", b"PK\3\4\0\0", "not a text file"),
+        ("u.txt", b"# none yet", "no address"),
+    ],
+)
+def test_a_bad_file_of_addresses_is_explained(tmp_path, name, content, message):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        PlanRun(Plan(header={"uri": "a.test"}), urls=str(tmp_path / name))
+
+
 def nested(depth):
     return [{"follow": {"link": "a", "tracks": nested(depth - 1)}}] if depth else ITEMS
 
@@ -300,6 +316,12 @@ def test_a_mistake_is_named(header, rest, message):
     with pytest.raises(InputError) as raised:
         PlanRun(parse_plan(text))
     assert message in str(raised.value)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_plan_with_a_range_can_be_written_and_read_again():
+    plan = Plan(header={"uri": "a.test/{n}", "each": {"n": {"from": 1, "to": 3}}})
+    assert parse_plan(plan.model_dump_json(by_alias=True, exclude_defaults=True)) == plan
 
 
 def test_the_braces_of_graphql_are_no_placeholders():

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, Self
 
 import pydantic
-from pydantic import PlainValidator, model_validator
+from pydantic import PlainSerializer, PlainValidator, model_validator
 
 from aggregator.seeker.model.parts import Part
 
@@ -42,7 +42,9 @@ def _read_values(given: object) -> Range | list[Value]:
 
 
 Values = Annotated[
-    Range | list[Value], PlainValidator(_read_values, json_schema_input_type=Range | list[Value])
+    Range | list[Value],
+    PlainValidator(_read_values, json_schema_input_type=Range | list[Value]),
+    PlainSerializer(lambda values: values),  # or pydantic does it twice, and warns
 ]
 
 
