@@ -48,18 +48,6 @@ def selector_warnings(page: PageHarvest, source: Source) -> Iterator[str]:
             yield f"{step.path}: follow.link found no link in any row of the first page."
 
 
-def empty_details(page: PageHarvest) -> Iterator[str]:
-    for step in page.steps:
-        read = [
-            row
-            for row, _, follow in page.to_follow
-            if follow is step.track.follow and not row.error
-        ]
-        for name in step.track.follow.fields if step.track.follow and read else ():
-            if all(row.fields and row.fields[name] in (None, []) for row in read):
-                yield f"{step.path}: {name!r} is empty in every row of the first page."
-
-
 def _describe(track: Track) -> str:
     if track.parse and not track.searches:
         return f"parse {track.parse}"

@@ -15,6 +15,7 @@ from aggregator.learning.drafts import PlanExists, as_text, save_plan
 from aggregator.learning.pages import html_root
 from aggregator.net.messages import Query
 from aggregator.net.network import Network
+from aggregator.seeker.inputs import Inputs
 from aggregator.seeker.loader import known_plans, parse_plan
 from aggregator.seeker.requests import PageRequests
 from aggregator.seeker.session import plan_headers
@@ -119,7 +120,8 @@ async def open_plan(request: web.Request) -> web.Response:
     if plan.variables or plan.header.login or plan.header.searcher_name:
         raise InputError("A plan with secrets, a login or its own searcher can't be shown here.")
     variables = Variables((), {})
-    query = PageRequests(plan.header, variables, None, ()).page(0)
+    first = Inputs(plan.header, [], {})[0]
+    query = PageRequests(plan.header, variables, None, (), first.values).first()
     key = await cache.open(query, query.url, plan_headers(plan.header, variables), plan)
     found = await preview(plan, cache[key], cache)
     return as_json(found | {"page": key, "url": str(query.url), "name": name, "plan": text})
