@@ -1,14 +1,23 @@
-"""Telling the end of a list from a page that only stands in its way."""
+"""What may stand where a page of a list should: notices, errors and challenges."""
 
 import json
-from dataclasses import dataclass
 
-from aggregator.net.messages import FetchError
+from aggregator.net.messages import (
+    BadPage,
+    FakeAddress,
+    FetchError,
+    Ignored,
+    Refused,
+)
 from aggregator.seeker import wording
 from aggregator.seeker.list_page import ListPage
+from aggregator.seeker.model.paging import Paged
 from aggregator.text.markup import parse_html
 from aggregator.text.notices import CHALLENGE, is_notice
 
+GONE = (404, 410)
+FOR_GOOD = (Refused, FakeAddress, Ignored)
+"""The errors that no waiting mends."""
 _LONGEST_NOTICE = 600
 _LONGEST_QUOTE = 100
 _LEAST_FRAME = 5
@@ -30,29 +39,8 @@ class NotFound(Obstacle):
     """A "not found" page that came with HTTP 200."""
 
 
-@dataclass(frozen=True)
-class Progress:
-    """How far a list has come, to set against the totals that it shows."""
-
-    pages: int
-    rows: int
-    page_size: int
-
-    def promise(self, last: ListPage) -> str:
-        """How the last page says that there is more, if it does."""
-        if last.has_more is not None:
-            return "the page before says there is more" if last.has_more else ""
-        if (total := last.page_total) is not None:
-            return f"the site counts {total:,} pages" if total > self.pages else ""
-        # Totals often count rows that are never shown, so a short page outweighs them.
-        if (total := last.row_total) and total > self.rows and last.size >= self.page_size:
-            return f"the site counts {total:,} rows"
-        return ""
-
-    def is_complete(self, last: ListPage) -> bool:
-        if last.has_more is not None:
-            return not last.has_more
-        return last.page_total == self.pages or last.row_total == self.rows
+def status_of(error: BaseException | None) -> int:
+    return error.status if isinstance(error, BadPage) else 404 if isinstance(error, NotFound) else 0
 
 
 def quoted(text: str) -> str:
@@ -60,15 +48,21 @@ def quoted(text: str) -> str:
     return f"“{text[:_LONGEST_QUOTE]}{'…' if len(text) > _LONGEST_QUOTE else ''}”"
 
 
+def check_expected(page: ListPage, paged: Paged) -> None:
+    if paged.expect and not page.matches(paged.expect):
+        raise Obstacle("the page does not match `expect`")
+
+
 def check_first(page: ListPage, *, site_has_answered: bool) -> None:
     """Raise an Obstacle if a first page has no rows because it is a notice."""
     said = page.news(None)
-    if len(said) <= _LONGEST_NOTICE and wording.THROTTLED.search(said):
+    # "Nothing found" may quote any words that were searched for.
+    may_be_one = len(said) <= _LONGEST_NOTICE and not wording.NO_MORE.search(said)
+    if may_be_one and wording.THROTTLED.search(said):
         raise Throttled(f"the site says {quoted(said)}")
     if site_has_answered:  # or else the plan is the likelier cause, and the run explains it
         _check_challenge(page)
-        is_bare = len(said) <= _LONGEST_NOTICE and not page.pager_links
-        if is_bare and wording.FAILED.search(said) and not wording.NO_MORE.search(said):
+        if may_be_one and not page.pager_links and wording.FAILED.search(said):
             raise Obstacle(f"the site says {quoted(said)}")
 
 
@@ -77,12 +71,11 @@ def check_rows(page: ListPage, last: ListPage) -> None:
     has_shrunk = page.size < last.size or 2 * len(page.source.text) < len(last.source.text)
     if page.source.is_json or not has_shrunk:
         return
-    said = page.news(last)
     only_row = page.marks[0] if len(page.marks) == 1 else ""
     if wording.THROTTLED.search(only_row) and wording.FAILED.search(only_row):
         raise Throttled(f"its only row is {quoted(only_row)}")
-    is_foreign = len(last.frame.parts) < _LEAST_FRAME or not page.keeps_frame_of(last)
-    if is_foreign and said:
+    said = page.news(last)
+    if said and (len(last.frame.parts) < _LEAST_FRAME or not page.keeps_frame_of(last)):
         _check_walls(page, last, said)
         if wording.FAILED.search(said) and not wording.NO_MORE.search(said):
             raise Obstacle(f"the site says {quoted(said)}")
@@ -91,7 +84,7 @@ def check_rows(page: ListPage, last: ListPage) -> None:
 def check_empty(page: ListPage, last: ListPage, *, is_expected: bool) -> bool:
     """Raise an Obstacle unless a page with no new rows could be the end. True if it says it is.
 
-    `is_expected` means that it matches the plan's `expect`, which vouches for its looks.
+    `is_expected` leaves its looks to the plan's `expect`.
     """
     said = page.news(last)
     _check_walls(page, last, said)
@@ -103,16 +96,20 @@ def check_empty(page: ListPage, last: ListPage, *, is_expected: bool) -> bool:
         raise NotFound(f"the site says {quoted(said)}")
     if wording.FAILED.search(said):
         raise Obstacle(f"the site says {quoted(said)}")
-    if is_expected:
-        return False
-    if not page.frame.parts and len(last.frame.parts) >= _LEAST_FRAME:
-        raise Obstacle("the page is blank")
-    has_frame = bool(last.frame.parts) and page.keeps_frame_of(last)
-    if said and not has_frame:
-        raise Obstacle(f"the page is unlike the others, and says {quoted(said)}")
+    if not is_expected:
+        _check_frame(page, last, said)
+    return False
+
+
+def _check_frame(page: ListPage, last: ListPage, said: str) -> None:
     if not page.frame.parts and "<script" in page.source.text and "<script" not in last.source.text:
         raise Wall("the page is only a script, as a bot challenge is")
-    return False
+    if last.frame.parts and page.keeps_frame_of(last):
+        return
+    if said:
+        raise Obstacle(f"the page is unlike the others, and says {quoted(said)}")
+    if len(last.frame.parts) >= _LEAST_FRAME and not page.frame.parts & last.frame.parts:
+        raise Obstacle("the page is blank")
 
 
 def _check_walls(page: ListPage, last: ListPage, said: str) -> None:

@@ -14,6 +14,8 @@ from aggregator.seeker.element import Element
 from aggregator.seeker.fields import find, read_field
 from aggregator.seeker.harvest import PageHarvest
 from aggregator.seeker.model import Field
+from aggregator.seeker.model.paging import Paged
+from aggregator.seeker.selectors import BadSelector
 from aggregator.seeker.source import Source
 from aggregator.urls import Url
 
@@ -22,7 +24,10 @@ _LANDMARKS = ("ul", "ol", "table", "nav", "header", "footer", "main", "aside")
 _LONGEST_LABEL = 30
 _LEAST_FRAME_KEPT = 0.4
 _LEAST_CELLS_KEPT = 0.75
+_XPATH_FALSE = "0"
 _DIGITS = re.compile(r"\d+")
+
+Path = tuple[str, ...]
 
 
 class Link(NamedTuple):
@@ -65,6 +70,7 @@ class Frame(NamedTuple):
     """What stands around the rows."""
 
     texts: list[str]
+    """But for those of links, such as a sidebar's ever new titles."""
     parts: set[str]
     """Its texts without their numbers, its classes and its landmarks."""
 
@@ -89,12 +95,20 @@ class ListPage:
         self.size = sum(isinstance(row, dict) for row in self.rows) or len(self.rows)
 
     def matches(self, selector: Field) -> bool:
-        root = self.source.root
-        if selector.regex:
-            return read_field(selector, root, self.source) not in (None, [])
-        found = find(selector, root, spread=False)
-        # parsel gives an XPath's false as "0".
-        return any(one is not False and (self.source.is_json or one != "0") for one in found)
+        return any(found is not False for found in self._find(selector))
+
+    def is_end(self, paged: Paged) -> bool:
+        return paged.end is not None and any(self._find(paged.end))
+
+    def _find(self, selector: Field) -> list[Any]:
+        source = self.source
+        try:
+            if selector.regex:
+                return list(filter(None, [read_field(selector, source.root, source)]))
+            found = find(selector, source.root, spread=False)
+        except BadSelector:  # a JMESPath, where an API has answered with markup
+            return []
+        return [one for one in found if source.is_json or one != _XPATH_FALSE]
 
     def is_like(self, other: "ListPage") -> bool:
         """Whether it is the same page, though a count of views may have moved on."""
@@ -151,16 +165,20 @@ class ListPage:
 
     @cached_property
     def frame(self) -> Frame:
-        texts, parts = [], set()
+        texts, parts, open_links = [], set(), 0
         for event, node in self._outside_rows():
+            if node.tag == "a":
+                open_links += 1 if event == "start" else -1
             if event == "start":
                 names = node.get("class", "").split() + node.get("id", "").split()
                 parts |= {f"<{node.tag}.{name}" for name in names}
                 if node.tag in _LANDMARKS:
                     parts.add(f"<{node.tag}")
             if text := " ".join(((node.text if event == "start" else node.tail) or "").split()):
-                texts.append(text)
-        return Frame(texts, {_DIGITS.sub("", part) for part in (*parts, *texts)} - {""})
+                parts.add(text)
+                if not open_links:
+                    texts.append(text)
+        return Frame(texts, {_DIGITS.sub("", part) for part in parts} - {""})
 
     def keeps_frame_of(self, other: "ListPage") -> bool:
         usual = other.frame.parts
@@ -181,10 +199,10 @@ class ListPage:
         return any(node.get("type", "").lower() == "password" for node in inputs)
 
     @cached_property
-    def envelope(self) -> dict[tuple[str, ...], Any]:
+    def envelope(self) -> dict[Path, Any]:
         """The values of a JSON page by their paths, down to its arrays."""
-        values, waiting = {}, [((), self.source.root)] if self.source.is_json else []
-        path: tuple[str, ...]
+        values: dict[Path, Any] = {}
+        waiting: list[tuple[Path, Any]] = [((), self.source.root)] if self.source.is_json else []
         while waiting:
             path, value = waiting.pop()
             if isinstance(value, dict):
@@ -193,7 +211,7 @@ class ListPage:
                 values[path] = value
         return values
 
-    def values_of(self, key: re.Pattern[str]) -> dict[tuple[str, ...], Any]:
+    def values_of(self, key: re.Pattern[str]) -> dict[Path, Any]:
         """The part of `envelope` whose keys match."""
         return {
             path: value
@@ -235,5 +253,5 @@ class ListPage:
         for event, node in walk:
             if event == "start" and (node in rows or node.tag in _UNSEEN):
                 walk.skip_subtree()
-            else:
+            elif node.tag != "a" or node not in rows:
                 yield event, node

@@ -24,6 +24,7 @@ class Choice(NamedTuple):
 
 def next_cursor(way: Next, page: ListPage) -> Any:
     """None at the end. A value from JSON keeps its type."""
+    found: Any
     if way.header:
         found = _header_value(way, page)
     else:
@@ -36,7 +37,7 @@ def next_cursor(way: Next, page: ListPage) -> Any:
 
 def next_link(way: Next, page: ListPage, label: str | None, seen: Container[Url]) -> Choice | None:
     """The match that goes forward. `label` is that of the link which led to this page."""
-    links = list(_links(way, page))
+    links = [link for link in _links(way, page) if link.url != page.source.url]
     numbered = Link(page.source.url, label or "").number
     # Where icons have no label, "next" still comes after "previous".
     usual = [link for link in reversed(links) if link.label == label and numbered is None]
@@ -77,7 +78,7 @@ def _links(way: Next, page: ListPage) -> Iterator[Link]:
         if source.is_json:
             yield Link(url, hints="next")
         elif (node := _anchor(match, page)) is None:
-            yield from [Link(url)] if url != source.url else []
+            yield Link(url)
         elif link := page.link(node, url):
             yield link
 

@@ -6,10 +6,10 @@ import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Self, TypeVar
 
-from aggregator.net.messages import AskedToWait, BadPage, FetchError
-from aggregator.seeker.endings import Throttled
+from aggregator.net.messages import AskedToWait, FetchError, Unreachable
+from aggregator.seeker.endings import Throttled, Wall, status_of
 from aggregator.urls import Url
 
 T = TypeVar("T")
@@ -18,12 +18,17 @@ logger = logging.getLogger(__name__)
 
 RETRY_WAITS = (2, 4, 8, 16, 30)
 LONGEST_DELAY = 8
+_TIME_FOR_TRIES = 30
 
 
 def is_throttling(error: FetchError) -> bool:
-    return isinstance(error, Throttled | AskedToWait) or (
-        isinstance(error, BadPage) and error.status == 429
-    )
+    return isinstance(error, Throttled | AskedToWait) or status_of(error) == 429
+
+
+def hides_the_page(error: FetchError) -> bool:
+    """Whether it would have come for any page, and so says nothing of this one."""
+    is_outage = isinstance(error, Unreachable) or status_of(error) in (502, 503, 504)
+    return is_outage or isinstance(error, Wall) or is_throttling(error)
 
 
 @dataclass
@@ -41,6 +46,11 @@ class Pace:
         """`waits` are the seconds before each further try."""
         self.waits = RETRY_WAITS if waits is None else waits
         self._servers: dict[str, _Server] = defaultdict(_Server)
+
+    @classmethod
+    def lasting(cls, seconds: float) -> Self:
+        """One whose waits add up to `seconds`."""
+        return cls(tuple(wait * seconds / sum(RETRY_WAITS) for wait in RETRY_WAITS))
 
     def has_answered(self, url: Url) -> bool:
         """Whether that server has given this run a good page."""
@@ -66,7 +76,7 @@ class Pace:
         server = self._servers[url.origin]
         # Many inputs must not each spend a minute on a server that is down.
         waits = [] if server.is_given_up else list(self.waits)
-        tries = 0
+        tries, deadline = 0, time.monotonic() + sum(waits) + _TIME_FOR_TRIES
         while True:
             await self.turn(url)
             try:
@@ -75,7 +85,7 @@ class Pace:
                 asked = error.seconds if isinstance(error, AskedToWait) else 0
                 if not when(error):
                     raise
-                if tries == len(waits) or asked > sum(waits[tries:]):
+                if tries == len(waits) or time.monotonic() + asked > deadline:
                     server.is_given_up = True
                     raise
                 wait = max(waits[tries], asked)

@@ -110,15 +110,16 @@ class PageRequests:
             return self._query(self._inputs | {key: number})
         return self._query(self._inputs, {key: number})
 
-    def unnumbered(self, *, in_any_folder: bool) -> Query | None:
+    def unnumbered(self, *, in_any_folder: bool) -> Url | None:
         """`list.html` for `list_{page}.html`, which is where many sites keep the first page."""
         name = re.escape(self._header.page_param or "")
         before = "[_-]|/(?:page|p)/" if in_any_folder else "[_-]"
         uri, count = re.subn(rf"(?:{before})\{{{name}\}}", "", self._header.uri)
         if not count or self._url:
             return None
+        first = self.first()
         url = plan_address(uri, self.variables, self._header.encoding, self._inputs)
-        return replace(self.first(), url=url)
+        return None if first.method == "POST" else url._replace(query=first.url.query)
 
     def with_cursor(self, param: str, cursor: Any) -> Query:
         """A JSON body gets it, unless the plan has that parameter only in the query."""

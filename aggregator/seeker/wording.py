@@ -6,7 +6,7 @@ from functools import partial
 _words = partial(re.compile, flags=re.IGNORECASE)
 
 THROTTLED = _words(
-    r"[频頻]繁|[太过過]快|[频頻]率|限流|繁忙|次数(?:过多|超|已达)|[异異]常(?:访问|请求|流量)|访问异常"
+    r"[频頻]繁|[太过過]快|[频頻]率(?:[过過太超]|限)|限流|繁忙|次数(?:过多|超|已达)|[异異]常(?:访问|请求|流量)|访问异常"
     r"|too (?:many|fast|frequent|quick|often)|rate.?limit|limit (?:exceeded|reached)|slow down"
     r"|throttl|quota|unusual traffic|(?:server|system|service) is (?:too )?busy"
 )

@@ -381,11 +381,49 @@ def test_inputs_are_escaped_and_never_taken_for_secrets():
     header = {
         "uri": "http://a.localhost/{kw}/?q={kw}&s=${token}",
         "encoding": "gbk",
-        "json": {"n": "{n}", "text": "{kw}-{n} {other}", "token": "${token}"},
+        "each": {"kw": ["a"], "n": [1]},
+        "json": {"n": "{n}", "text": "{kw}-{n} {a b}", "token": "${token}"},
     }
     plan = Plan(header=header)
     variables = Variables(plan.variables, {"token": "{n}"})
     inputs = {"kw": "茶/${token}", "n": 3}
     query = PageRequests(plan.header, variables, None, (), inputs).first()
     assert query.url.location == "/%E8%8C%B6%2F%24%7Btoken%7D/?q=%B2%E8%2F%24%7Btoken%7D&s=%7Bn%7D"
-    assert json.loads(query.body) == {"n": 3, "text": "茶/${token}-3 {other}", "token": "{n}"}
+    assert json.loads(query.body) == {"n": 3, "text": "茶/${token}-3 {a b}", "token": "{n}"}
+
+
+def test_a_sidebar_of_ever_new_titles_is_no_notice(listing):
+    def site(number):
+        title = ["Tea", "Rice", "Salt", "解决登录错误", "Too many cooks"][number - 1]
+        return framed(f"<li>{number}</li>" * (number < 4)) + f"<a href=/post><b>{title}</b></a>"
+
+    listing.serve(site)
+    assert listing.rows(COUNTED) == ["1", "2", "3"]
+
+
+def test_a_first_page_is_waited_for_only_if_it_is_throttled(listing):
+    listing.serve(lambda n: Answer(status=403))
+    with pytest.raises(CrawlError, match="HTTP 403"):
+        listing.rows(LINKED)
+    assert listing.asked[1] == 1
+    listing.serve(lambda n: OBSTACLES["a notice"] if listing.asked[1] == 1 else shop(n))
+    assert listing.rows(LINKED) == ALL
+
+
+def test_a_site_that_answers_zero_with_its_last_page(listing, web):
+    pages = {n: framed(f"<li>{n}", f'<a href="/p/{n + 1}">Next</a>' * (n < 3)) for n in (1, 2, 3)}
+    web.add("a.localhost", {f"/p/{n}": pages[n or 3] for n in range(4)})
+    assert listing.rows({"uri": "/p/{page}", "pageParam": "page"}) == ["1", "2", "3"]
+
+
+def test_a_jmespath_in_end_meets_markup(listing):
+    header = COUNTED | {"end": "data.left == `0`", "expect": "code == `0`"}
+    listing.serve(lambda n: api([n], left=2 - n) if n != 2 or listing.asked[2] > 1 else "<p>Oops")
+    assert listing.rows(header, DATA) == [1, 2]
+    assert not listing.asked[3]
+
+
+def test_an_api_that_ends_short_of_its_total_is_pointed_out(listing):
+    listing.serve(lambda n: api([n] * (n < 3), total=9))
+    assert listing.rows(COUNTED, DATA) == [1, 2]
+    assert listing.pager.notes == ["The list ended at row 2, though the site counts 9 rows."]
