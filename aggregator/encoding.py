@@ -17,12 +17,17 @@ _NEIGHBOURS = ("cp949", "euc_kr", "cp932", "euc_jp")
 
 
 def decode(body: bytes, content_type: str = "") -> str:
+    return decode_with_encoding(body, content_type)[1]
+
+
+def decode_with_encoding(body: bytes, content_type: str = "") -> tuple[str, str]:
+    """The encoding that it turned out to be in, and the text."""
     with suppress(UnicodeDecodeError):  # most of the web, and the quick way
         if "utf-8" in content_type or b"utf-8" in body[:1024].lower():
-            return body.decode("utf-8-sig")
+            return "utf-8", body.decode("utf-8-sig")
     if not read_bom(body)[0] and (actual := _evident_encoding(body, content_type)):
         content_type = f"text/html; charset={actual}"
-    return html_to_unicode(content_type, body)[1]
+    return html_to_unicode(content_type, body)
 
 
 def _evident_encoding(body: bytes, content_type: str) -> str | None:

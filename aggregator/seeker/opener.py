@@ -6,7 +6,8 @@ from functools import partial
 from weakref import WeakValueDictionary
 
 from aggregator.browser.renderer import Renderer
-from aggregator.net.messages import Query
+from aggregator.encoding import decode_with_encoding
+from aggregator.net.messages import Query, Reply
 from aggregator.seeker.browser_paging import Browsing
 from aggregator.seeker.model import Header
 from aggregator.seeker.paging import Opened
@@ -45,7 +46,7 @@ class Opener:
     ) -> Opened:
         async with self._hosts[without_www(query.url.host)]:
             reply = await session.open(query)
-        text = reply.text()
+        encoding, text = decode_with_encoding(reply.body, reply.content_type)
         if render or wait_for or self._header.render:
             text = await self.renderer.render(reply.url, text, session.send, wait_for)
         source = Source(
@@ -53,7 +54,7 @@ class Opener:
             reply.url,
             content_type=reply.content_type,
             kind=kind,
-            encoding=self._header.encoding,
+            encoding=self._header.encoding if _is_unknown(reply) else encoding,
             searcher=self._searcher,
         )
         return Opened(source, reply.headers)
@@ -64,3 +65,9 @@ class Opener:
             Source, kind="html", encoding=self._header.encoding, searcher=self._searcher
         )
         return Browsing(session, self.renderer, wait_for, source)
+
+
+def _is_unknown(reply: Reply) -> bool:
+    """Whether neither the bytes nor a declaration show the page's encoding."""
+    declares = "charset" in reply.content_type.lower() or b"charset" in reply.body[:4096].lower()
+    return not declares and reply.body.isascii()

@@ -104,6 +104,8 @@ def test_a_table_in_a_comment_and_json_in_json():
     [
         ([SCRIPTS | {"fields": {"v": "a > .b"}}], "bad JMESPath"),
         ([{"jmespath": "a", "parse": "html", "fields": {"v": "a[0].b |"}}], "bad XPath"),
+        ([SCRIPTS, {"css": "li"}], r"tracks\[1\] searches parsed JSON"),
+        ([SCRIPTS | {"fields": {"v": {"css": "a"}}}], "'v' reads parsed JSON"),
         ([{"parse": "yaml"}], "'json' or 'html'"),
     ],
 )

@@ -10,7 +10,7 @@ from aggregator.errors import suggest
 from aggregator.seeker.model.follow import Follow
 from aggregator.seeker.model.header import Header
 from aggregator.seeker.model.parts import Part
-from aggregator.seeker.model.track import Track, walk
+from aggregator.seeker.model.track import Track, check_languages, walk
 from aggregator.seeker.variables import names_in, plain_names_in
 
 _SENT = {"uri", "params", "json_body", "headers", "cookies", "login"}
@@ -94,6 +94,7 @@ def _at_any_depth(tracks: Sequence[Track], path: str = "tracks") -> Iterator[tup
 
 def _check_level(tracks: Sequence[Track], path: str, taken: Mapping[str, str], depth: int) -> None:
     """`taken` says where each column that these rows inherit comes from."""
+    check_languages(tracks, path)
     if depth and tracks and not any(track.gives_rows for _, track in walk(tracks)):
         raise ValueError(f"{path}: none has fields, so they would give no rows")
     for at, track in walk(tracks, path):

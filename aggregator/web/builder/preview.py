@@ -55,7 +55,8 @@ def _harvest(plan: Plan, opened: OpenedPage) -> tuple[PageHarvest, dict[str, Any
     numbers = {node: number for number, node in enumerate(nodes)}
 
     def marks(found: list[Any]) -> list[int]:
-        return [numbers[one.node] for one in found if isinstance(one, Element)]
+        # What a track has parsed is not part of the page.
+        return [numbers[e.node] for e in found if isinstance(e, Element) and e.node in numbers]
 
     def matches(field: Field, scopes: list[Any]) -> list[int]:
         most = None if field.list else 1
