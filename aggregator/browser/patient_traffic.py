@@ -20,6 +20,7 @@ from aggregator.net.messages import Download, FetchError, Query, Refused, Reply,
 from aggregator.urls import Url, registered_domain
 
 _DATA = ("xhr", "fetch")
+_NOT_FOR_US = (401, 404, 405)
 
 
 class PatientTraffic(Traffic):
@@ -45,6 +46,7 @@ class PatientTraffic(Traffic):
         self._worked: set[str] = set()
         self._needless: set[str] = set()
         self._failing: dict[str, str] = {}
+        self._suspected: set[str] = set()
         self._answering: set[asyncio.Task[object]] = set()
         self._held: dict[asyncio.Task[object], str] = {}
         self._navigation: asyncio.Task[object] | None = None
@@ -95,7 +97,7 @@ class PatientTraffic(Traffic):
             task.cancel()
 
     def _awaited(self) -> set[asyncio.Task[object]]:
-        aside = self._needless | self._failing.keys()
+        aside = self._needless | (self._failing.keys() - self._suspected)
         return {task for task in self._answering if task.get_name() not in aside}
 
     async def _answer(self, route: Route, request: Request) -> None:
@@ -141,6 +143,10 @@ class PatientTraffic(Traffic):
                 break
             if not is_needed:
                 self._failing[endpoint] = f"{url}: {trouble}"
+                is_missing = isinstance(outcome, Reply) and outcome.status in _NOT_FOR_US
+                if is_own and self._has_stepped and not is_missing:
+                    # Wait it out, or a row that says "Loading" would pass for its result.
+                    self._suspected.add(endpoint)
             if isinstance(outcome, Refused) or not waits:
                 if is_needed:
                     self.failure = f"{url}: {trouble}"

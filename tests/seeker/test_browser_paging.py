@@ -116,6 +116,22 @@ def test_a_failed_load_is_not_the_end(web, batches, message):
         read(web, CLICK)
 
 
+def test_a_placeholder_row_is_not_taken_for_the_result_of_a_throttled_click(web):
+    extra = """more.onclick = async () => {
+      const row = u.appendChild(document.createElement("li"));
+      row.textContent = "Loading"; await load(); row.remove(); }"""
+    load_more(web, in_turn(Answer(status=429), Answer(status=429), rows("b")), extra=extra)
+    assert read(web, CLICK)[0] == ["a", "b"]
+
+
+def test_a_table_that_grows(web):
+    add = "t.insertAdjacentHTML('beforeend', '<tr><td>x<td>1'); if (++n > 1) this.disabled = true"
+    table = "<table><thead><tr><th>Name<th>Size<tbody id=t><tr><td>x<td>1</table>"
+    site(web, f'{table}<button id=more onclick="{add}">More</button>', "n = 0")
+    plan = Plan(header={"uri": web.url(HOST), "next": CLICK}, tracks=[{"table": "table"}])
+    assert [h.fields for h in run_plan(plan)] == [{"Name": "x", "Size": "1"}] * 3
+
+
 def test_a_live_button_that_does_nothing_is_not_the_end(web):
     site(web, "<li>a</li><button id=more>More</button>")
     with pytest.raises(CrawlError, match="3 clicks on `#more` brought no new rows"):
