@@ -59,9 +59,13 @@ class HarvestFiles:
         """Whether a finished run stored it, and this run wants only new ones."""
         return self._stored is not None and self._stored.knows(record)
 
+    def seeks_more(self) -> bool:
+        """Whether to page on past known rows, to try a failed one again."""
+        return self._stored is not None and self._stored.seeks_more
+
     def add(self, record: Record) -> bool:
         """Returns False for a repeat, which is left out."""
-        if self._stored and not self._stored.is_news(record):
+        if self._stored and not self._stored.meet(record):
             return False
         if not self._take_in(record):
             return False

@@ -3,13 +3,15 @@
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 from aggregator.errors import InputError
+from aggregator.export.harvest_formats import Record
 from aggregator.export.row_keys import DigestSet, digest, filled, has_key, identity
 
-Record = Mapping[str, Any]
+SEEK_FAILED_ROWS_DAYS = 7
 
 
 class StoredRows:
@@ -20,12 +22,20 @@ class StoredRows:
         self._known, self._failed = DigestSet(), DigestSet()
         # Of failed rows whose key was to come from their details: the fields that they have.
         self._keyless_shapes: set[tuple[str, ...]] = set()
+        self._sought: set[bytes] = set()
+        recently = (datetime.now(UTC) - timedelta(SEEK_FAILED_ROWS_DAYS)).isoformat()
         names: set[str] = set()
         for record in self._records():
             fields = record.get("fields") or {}
             names.update(fields)
-            (self._failed if record.get("error") else self._known).add(identity(key, record))
-            if record.get("error") and not has_key(key, fields):
+            row = identity(key, record)
+            if not record.get("error"):
+                self._known.add(row)
+                continue
+            self._failed.add(row)
+            if str(record["time"]) > recently:
+                self._sought.add(row)
+            if not has_key(key, fields):
                 self._keyless_shapes.add(tuple(filled(fields)))
         if names and (missing := [name for name in key if name not in names]):
             raise InputError(
@@ -36,19 +46,25 @@ class StoredRows:
     def knows(self, record: Record) -> bool:
         return identity(self._key, record) in self._known
 
-    def is_news(self, record: Record) -> bool:
-        """Failing again is none."""
+    @property
+    def seeks_more(self) -> bool:
+        """Whether a row that failed lately is yet to be met again."""
+        return bool(self._sought)
+
+    def meet(self, record: Record) -> bool:
+        """Returns whether it is news. Failing again is none."""
         row = identity(self._key, record)
+        if self._sought:
+            self._sought.difference_update(self._if_it_had_failed(record))
         return row not in self._known and not (record.get("error") and row in self._failed)
 
     def merged(self, news: Callable[[], Iterator[Record]]) -> Iterator[Record]:
         """The rows stored by now, without the failed ones that `news` mends, and then the news."""
         with closing(DigestSet()) as mended, closing(DigestSet()) as seen:
             for record in news():
-                if (fields := record.get("fields")) and not record.get("error"):
-                    mended.add(identity(self._key, record))
-                    for shape in self._keyless_shapes:
-                        mended.add(digest([{name: fields.get(name) for name in shape}]))
+                if not record.get("error"):
+                    for row in self._if_it_had_failed(record):
+                        mended.add(row)
             for record in self._records():
                 row = identity(self._key, record)
                 if not (record.get("error") and row in mended):
@@ -59,6 +75,13 @@ class StoredRows:
     def close(self) -> None:
         self._known.close()
         self._failed.close()
+
+    def _if_it_had_failed(self, record: Record) -> Iterator[bytes]:
+        """The identities that it may have been stored by."""
+        yield identity(self._key, record)
+        fields = record.get("fields") or {}
+        for shape in self._keyless_shapes:
+            yield digest([{name: fields.get(name) for name in shape}])
 
     def _records(self) -> Iterator[Record]:
         if not self._path.exists():

@@ -105,7 +105,7 @@ class PlanSpider(GuardedSpider):
             plan.model_dump(),
             [arguments.get("url"), arguments.get("params"), only_new],
             {name: values.get(name) for name in sorted(plan.variables)},
-            getattr(self._plan_run, "inputs_digest", None),
+            self._plan_run.inputs_digest,
         )
         self._files = HarvestFiles(
             output,
