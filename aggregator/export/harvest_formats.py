@@ -14,6 +14,7 @@ Record = Mapping[str, Any]
 
 # Most cells need no escaping, and this is quicker than finding that out by escaping them.
 _is_plain = re.compile(r"[^\W_]++(?:[ ,/-][^\W_]++)*+").fullmatch
+_is_plain_link = re.compile(r"https?://[a-z0-9.-]+/[A-Za-z0-9./?=%_-]*[A-Za-z0-9/]").fullmatch
 
 
 def as_csv(columns: Columns, records: Iterable[Record]) -> Iterator[str]:
@@ -48,8 +49,13 @@ def _row(record: Record) -> str:
 
 
 def _cell(value: Any) -> str:
+    if type(value) in (int, float) and value >= 0:
+        return str(value)
     if _is_plain(text := cell_text(value)):
         return text
+    if _is_plain_link(text):
+        label = text.replace("_", "\\_").replace(":", "\\:").replace("www.", "www\\.")
+        return f"[{label}]({text})"
     return escape(text) if " " in text else web_link(text, text)
 
 

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from aggregator.errors import CrawlError, StorageError
 from aggregator.files import draft_of, json_line, remove, rename, write_text
 
 RESUME_SECONDS = 24 * 60 * 60
+_LINES_AT_ONCE = 16
 
 
 def new_attempt() -> str:
@@ -94,8 +96,10 @@ class RunLog:
             yield from (line.decode() for line in file if line.endswith(b"\n"))
 
     def records(self, start: int = 0) -> Iterator[dict[str, Any]]:
+        lines = self.lines(start)
         try:
-            yield from map(json.loads, self.lines(start))
+            while batch := ",".join(islice(lines, _LINES_AT_ONCE)):  # faster than one by one
+                yield from json.loads(f"[{batch}]")
         except ValueError:
             raise StorageError(f"{self._path} is damaged: move it, to start afresh") from None
 

@@ -66,6 +66,8 @@ def _safe(value: Any) -> Any:
             return value
     elif value is None or type(value) in (int, float):
         return value
+    elif value == []:
+        return ""
     text = _FORMULA_AFTER_A_SEPARATOR.sub("'", printable(cell_text(value)))
     return f"'{text}" if _FORMULA.match(text) and not isinstance(value, int | float) else text
 
