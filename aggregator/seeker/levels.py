@@ -69,6 +69,7 @@ class Shared:
     variables: Variables
     notes: Notes
     is_known: Callable[[Harvest], bool] | None
+    seeks_more: Callable[[], bool] | None = None
     downloads: Downloads | None = None
     pages: int = 0
     emptiness: str = ""
@@ -154,9 +155,10 @@ class Levels:
                         batch.position = batch.position or {"page": pager.position}
                         yield batch
                 start, at = pager.position, None
-                if identities and known.end_at(
+                has_met_known = identities and known.end_at(
                     {key: self._is_known(row) for key, row in identities.items()}
-                ):
+                )
+                if has_met_known and not (run.seeks_more and run.seeks_more()):
                     paged = follow or self._header
                     ending = "it met known rows" if paged.next or paged.page_param else ""
                     break

@@ -67,13 +67,15 @@ class PlanRun:
         each: Mapping[str, Given] | None = None,
         resume: Checkpoint | None = None,
         is_known: Callable[[Harvest], bool] | None = None,
+        seeks_more: Callable[[], bool] | None = None,
         pace: Pace | None = None,
         file_store: FileStore | None = None,
     ) -> None:
         """`url` is another address or a saved page, and `markup` is a page already in hand.
 
         `urls` and the values of `each` are lists, or the names of files that hold them.
-        `is_known` says whether an earlier run stored a row.
+        `is_known` says whether an earlier run stored a row, and `seeks_more` whether to page on
+        past such rows.
         Without a `file_store`, a `file` field gives its address.
         """
         header = plan.header
@@ -112,6 +114,7 @@ class PlanRun:
             self.variables,
             self._notes,
             is_known and (lambda row: is_known(self._masked(row))),
+            seeks_more,
             self._downloads,
         )
         self.resume = resume
