@@ -53,6 +53,7 @@ class PlanSpider(GuardedSpider):
 
     _sent = _settled = 0
     """Items sent to the pipelines, and those known to be stored or dropped."""
+    _carried_over = 0
     _completed = _is_a_sample = False
     _feeds: Feeds | None = None
     _waiting: "asyncio.Task[Any] | None" = None
@@ -98,6 +99,7 @@ class PlanSpider(GuardedSpider):
             urls=arguments.get("urls"),
             each={k.removeprefix(_EACH): v for k, v in arguments.items() if k.startswith(_EACH)},
             is_known=self._is_known if only_new else None,
+            seeks_more=lambda: self._files.seeks_more(),
             pace=Pace.lasting(config.integer(self.settings, "AGGREGATOR_RETRY_SECONDS")),
             file_store=self._file_store,
         )
@@ -195,6 +197,7 @@ class PlanSpider(GuardedSpider):
 
     def _carry_on(self) -> None:
         files = self._files
+        self._carried_over = files.count
         self.say(
             f"Carrying on where the last run stopped, after {plural(files.count, 'harvest')}. "
             "Add -a restart=true to start afresh."
@@ -259,9 +262,13 @@ class PlanSpider(GuardedSpider):
 
     def _write_files(self) -> Iterator[str]:
         """Yields lines for the summary."""
+        from aggregator.seeker.runner import InputsFailed
+
         files = self._files
         count = plural(files.count, "new harvest" if self._only_new else "harvest")
         done = f"{count} from {plural(self._plan_run.pages, 'page')}"
+        if self._carried_over:
+            done = f"{count} ({self._carried_over:,} from the last run)"
         files.save_progress()
         if (self._completed and not self.failure) or files.has_only_empty_result:
             try:
@@ -276,6 +283,8 @@ class PlanSpider(GuardedSpider):
                 return
         if paths := files.keep_partial():
             yield f"{done} so far: {', '.join(map(str, paths))}"
+            if isinstance(self.failure, InputsFailed):
+                yield "These files have all the rows of the inputs that did not fail."
             if files.log.can_resume and feeds_get_stored_rows(self.crawler):
                 yield "The same command, within a day, carries on from here."
 

@@ -37,6 +37,7 @@ class Site:
 
 @pytest.fixture
 def site(web, project):
+    project.settings["AGGREGATOR_RETRY_SECONDS"] = "0"
     web.add("a.test", {"/list": (site := Site())})
     header = {"uri": web.url("a.test", "/list?page=1"), "pageParam": "page"}
     plan = {"key": ["n"], "header": header, "tracks": [{"css": "li", "fields": {"n": {}}}]}
@@ -83,6 +84,20 @@ def test_a_failed_daily_run_leaves_no_gap(project, site):
     assert column(project.folder / "new.jsonl") == site.rows[:6]
     assert sorted(column(project.output / "plans/p.jsonl")) == sorted(site.rows)
     assert "0 new harvests" in project.run(*daily).stdout
+
+
+def test_a_failed_row_behind_known_ones_is_tried_again(web, project, site):
+    site.trouble = {page: f"<li>{page}<a href=/{page}></a></li>" for page in range(1, 6)}
+    web.add("a.test", {f"/{page}": "<p>ok" for page in (1, 2, 3, 5)})
+    plan = json.loads((project.folder / "p.json").read_text())
+    plan["tracks"][0]["follow"] = {"link": "a", "fields": {"text": "p"}}
+    (project.folder / "p.json").write_text(json.dumps(plan))
+    project.run(*COMMAND, "-aonly=new")
+    web.add("a.test", {"/4": "<p>ok"})
+    project.run(*COMMAND, "-aonly=new", "-O", "new.jsonl")
+    assert column(project.folder / "new.jsonl") == ["4"]
+    assert [line["fields"]["text"] for line in project.lines("plans/p.jsonl")] == ["ok"] * 5
+    assert len(web.asked(path="/2")) == 1
 
 
 def test_rows_are_not_stored_as_known_if_their_feed_failed(project, site):
