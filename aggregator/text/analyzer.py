@@ -10,7 +10,7 @@ from aggregator.text.language import detect_language, is_japanese
 from aggregator.text.ranking import TopicRanking
 from aggregator.text.subjects import Subjects
 from aggregator.text.vocabulary import Vocabulary
-from aggregator.text.words import Tokenizer
+from aggregator.text.words import Tokenizer, Tokens
 
 RANKINGS = ("topics", "frequency")
 
@@ -58,21 +58,34 @@ class Analyzer:
 
     def analyze(self, title: str, content: Content, words: Sequence[str] | None = None) -> Analysis:
         """Rank the topics of `content`, or of those of its `words` that a pipeline has left."""
+        tokens, language, ranked = self._rank(title, content, words)
+        in_title = self.tokenizer.tokens(title, simplify=not is_japanese(title))
+        if self._ranking == "frequency":
+            title_words = self._all_title_words(in_title, language)
+        else:
+            title_words = self._topics.title_words(in_title, ranked, language)
+        return Analysis(language, ranked, title_words, self.subjects.of(title, content, tokens))
+
+    def keywords(
+        self, title: str, content: Content, words: Sequence[str] | None = None
+    ) -> list[Keyword]:
+        """Those of `analyze`, without the cost of the rest."""
+        return [word.as_keyword() for word in self._rank(title, content, words)[2]]
+
+    def _rank(
+        self, title: str, content: Content, words: Sequence[str] | None
+    ) -> tuple[Tokens, str, list[Ranked]]:
         tokens = self.tokenizer.tokenize(content)
         if words is not None and list(words) != tokens.words:
             tokens = self.tokenizer.with_words(tokens, list(words))
-        in_title = self.tokenizer.tokens(title, simplify=not is_japanese(title))
         written = f"{title}\n{prose(content) or ' '.join(tokens.words)}"
         if self._ranking == "frequency":
             language = detect_language(written)
             ranked = rank_by_frequency(tokens.words, self.tokenizer.lexicon, *self._counts)
-            title_words = self._all_title_words(in_title, language)
         else:
             language = detect_language(f"{_post_titles(content)}{written}")
             ranked = self._topics.rank(tokens, language)
-            title_words = self._topics.title_words(in_title, ranked, language)
-        subjects = self.subjects.of(title, content, tokens)
-        return Analysis(language, ranked, title_words, subjects)
+        return tokens, language, ranked
 
     def _all_title_words(self, title: list[str], language: str) -> list[str]:
         terms = self._vocabulary.terms(language)

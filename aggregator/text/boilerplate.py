@@ -25,6 +25,8 @@ _PROSE = (Zone.HEADING, Zone.BODY, Zone.CODE)
 
 def text_by_zone(passages: Sequence[Passage]) -> dict[Zone, str]:
     """Each zone's text, with credits and repeated lines moved to the chrome."""
+    if len(passages) == 1 and passages[0][0] is Zone.BODY and _is_all_own(passages[0][1]):
+        return dict(passages)  # the quick way, for a plan's rows
     lines: dict[Zone, list[str]] = defaultdict(list)
     for zone, text in passages:
         lines[zone] += text.split("\n")
@@ -53,6 +55,11 @@ def text_by_zone(passages: Sequence[Passage]) -> dict[Zone, str]:
     lines |= kept
     _drop_repeats_of_the_page(lines, seen)
     return {zone: "\n".join(lines[zone]) for zone in Zone if lines.get(zone)}
+
+
+def _is_all_own(text: str) -> bool:
+    lines = text.split("\n")
+    return len(set(lines)) == len(lines) and not _CREDIT.search(text)
 
 
 def _drop_repeats_of_the_page(lines: dict[Zone, list[str]], seen: set[str]) -> None:

@@ -10,6 +10,7 @@ from aggregator.text.words import is_chinese, join
 Phrase = tuple[str, ...]
 
 _MOST_PARTS = 3
+_FEW_TOKENS = 100  # as in a plan's row, where it pays to look for a repeat first
 _LONGEST_IN_CHINESE = 7
 _LEAST_REPEATS = 3
 _LEAST_REPEATS_OF_A_FRAGMENT = 2  # a lone character is no word, so two sightings are enough
@@ -19,6 +20,8 @@ _LEAST_COHESION = 0.6
 def join_compounds(tokens: list[str], terms: Mapping[str, Term]) -> set[str]:
     """Put each compound in the place of its parts, longest first. Returns them as spelt."""
     made: set[str] = set()
+    if len(tokens) < _FEW_TOKENS and not _repeats_a_part(tokens, terms):
+        return made
     compounds = _find(tokens, terms)
     for phrase in sorted(compounds, key=lambda phrase: (-len(phrase), -len(compounds[phrase]))):
         for start in compounds[phrase]:
@@ -27,6 +30,11 @@ def join_compounds(tokens: list[str], terms: Mapping[str, Term]) -> set[str]:
                 made.add(compound)
                 tokens[start : start + len(phrase)] = [compound] + [""] * (len(phrase) - 1)
     return made
+
+
+def _repeats_a_part(tokens: list[str], terms: Mapping[str, Term]) -> bool:
+    keys = [term.key for term in map(terms.__getitem__, tokens) if term.may_close]
+    return len(set(keys)) < len(keys)
 
 
 def _find(tokens: list[str], terms: Mapping[str, Term]) -> dict[Phrase, list[int]]:

@@ -38,6 +38,8 @@ _FUNCTION_WORD_ZIPF = 5.5
 
 def is_japanese(text: str) -> bool:
     sample = text[:_SAMPLE_CHARS]
+    if sample.isascii():
+        return False
     hiragana = _letters(_HIRAGANA, sample)
     return hiragana > 3 and hiragana * 3 > _letters(_HAN, sample)
 
@@ -47,18 +49,27 @@ def detect_language(text: str) -> str:
     sample = text[:_SAMPLE_CHARS]
     if is_japanese(sample):
         return "ja"
-    if _letters(_HAN, sample) * 4 > len(sample):
+    if sample.isascii():
+        script, _, languages = _SCRIPTS[1]
+    elif _letters(_HAN, sample) * 4 > len(sample):
         return "zh"
-    script, _, languages = max(_SCRIPTS, key=lambda row: _letters(row[0], sample) / row[1])
+    else:
+        script, _, languages = max(_SCRIPTS, key=lambda row: _letters(row[0], sample) / row[1])
     words = Counter(script.findall(sample.casefold()))
     if not words:
         return UNDETERMINED
     if len(languages) == 1 or _share(words, languages[0]) > 0.4:
         return languages[0]
     # The script's commonest language keeps a text too short to tell.
-    return max(
-        languages, key=lambda code: _share(words, code) + (0.05 if code == languages[0] else 0)
-    )
+    hits, total = dict.fromkeys(languages, 0), words.total()
+    speakers = _speakers(tuple(languages))
+    for word in speakers.keys() & words.keys():
+        for code in speakers[word]:
+            hits[code] += words[word]
+    shares = {code: count / total for code, count in hits.items() if count}
+    shares[languages[0]] = hits[languages[0]] / total + 0.05
+    best = max(shares.values())
+    return next(code for code in languages if shares.get(code) == best)
 
 
 def zipf(word: str, language: str) -> float:
@@ -72,6 +83,16 @@ def _letters(script: re.Pattern[str], text: str) -> int:
 
 def _share(words: Counter[str], language: str) -> float:
     return sum(words[word] for word in _function_words(language) & words.keys()) / words.total()
+
+
+@cache
+def _speakers(languages: tuple[str, ...]) -> dict[str, list[str]]:
+    """The languages that have each function word."""
+    speakers: dict[str, list[str]] = {}
+    for code in languages:
+        for word in _function_words(code):
+            speakers.setdefault(word, []).append(code)
+    return speakers
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from html import unescape
 from itertools import islice, pairwise
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -40,6 +41,8 @@ _MOUNTS = frozenset(("app", "root", "__next", "__nuxt", "___gatsby", "app-root",
 MAY_LEAVE_THE_SITE = re.compile(r"//|\\|:|%2f|~|%7e|ahr0c|url=|goto=|target=")
 HINT_OF_AN_ADDRESS = re.compile(r"://|www\.|\.(?:com|org|cn|github)")
 _SCHEME = re.compile(r"^[a-z]+:")
+_PARAGRAPHS = re.compile(r"(?:[^<&\0\r\ufeff\ud800-\udfff]++|<p>|&(?:amp|lt|gt|quot|#x27);)*+")
+_LONGEST_PARAGRAPHS = 10_000
 _PICTURES_SUMMED = 12
 _DEEPEST_MOUNT = 4
 _PLACEHOLDER_CHARS = 30
@@ -62,6 +65,10 @@ def parse_html(markup: str, *, with_entries: bool = True, home: str | None = Non
 
     No time is spent on placing the links that begin with `home`, the address of its site.
     """
+    if not with_entries and len(markup) <= _LONGEST_PARAGRAPHS and _PARAGRAPHS.fullmatch(markup):
+        # As a plan's rows are. They need no tree, which would cost ten times as much.
+        text = _tidied(unescape(markup.replace("<p>", BLOCK_GAP)).strip(), Zone.BODY)
+        return Document(passages=[(Zone.BODY, text)] if text else [])
     return _Reader(markup, home).read(with_entries)
 
 

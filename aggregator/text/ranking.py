@@ -99,7 +99,8 @@ class _ZoneCounts:
 
     def spellings(self, keys: Iterable[str]) -> dict[str, dict[str, int]]:
         """How often each was spelt in each way."""
-        found = {key: {key: sum(t.get(key, 0) for t in self.times.values())} for key in keys}
+        zones = list(filter(None, self.times.values()))
+        found = {key: {key: sum([times.get(key, 0) for times in zones])} for key in keys}
         for key, spelling, count in self._variants:
             if ways := found.get(key):
                 ways[key] -= count
@@ -128,24 +129,21 @@ class TopicRanking:
     def rank(self, words: Tokens, language: str) -> list[Ranked]:
         terms = self.vocabulary.terms(language)
         counts = _ZoneCounts()
-        written = {zone: self._names.rejoin(words.by_zone.get(zone, [])) for zone in _WRITTEN}
+        runs = words.by_zone
+        written = {zone: self._names.rejoin(runs[zone]) for zone in _WRITTEN if zone in runs}
         _count_written(written, terms, counts)
         if language in ("zh", "ja"):
             _favour_foreign_words(counts)
-        tagged = Counter([*words.labels, *words.post_tags, *words.listed_tags])
-        tags = self._tag_terms(tagged, terms)
-        counts.add(Zone.LABEL, Counter(filter(tags.__contains__, words.labels)), tags)
-        counts.add(Zone.POST_TAG, Counter(filter(tags.__contains__, words.post_tags)), tags)
-        _place_listed_tags(words.listed_tags, tags, counts)
-        _count_meta_keywords(words, terms, counts)
-        sure = self._topics_in_title(written[Zone.TITLE], language)
-        for key in counts.times[Zone.TITLE].keys() - sure:
-            if counts.is_only_in_the_title(key):
-                del counts.times[Zone.TITLE][key], counts.worth[key]
+        as_tagged = self._count_tags(words, terms, counts)
+        if Zone.META_KEYWORDS in runs:
+            _count_meta_keywords(words, terms, counts)
+        if Zone.TITLE in written:
+            sure = self._topics_in_title(written[Zone.TITLE], language)
+            for key in counts.times[Zone.TITLE].keys() - sure:
+                if counts.is_only_in_the_title(key):
+                    del counts.times[Zone.TITLE][key], counts.worth[key]
         best = counts.best()
         spellings = counts.spellings(key for key, _ in best)
-        # The author's tag says best what they call it.
-        as_tagged = {tags[tag].key: tag for tag, _ in tagged.most_common()[::-1] if tag in tags}
         return [
             Ranked(
                 self._spelt(key, as_tagged.get(key) or _commonest(spellings[key])),
@@ -155,6 +153,19 @@ class TopicRanking:
             )
             for key, score in best
         ]
+
+    def _count_tags(
+        self, words: Tokens, terms: Mapping[str, Term], counts: _ZoneCounts
+    ) -> dict[str, str]:
+        """Returns each topic's commonest tag, which says best what the author calls it."""
+        if not (words.labels or words.post_tags or words.listed_tags):
+            return {}
+        tagged = Counter([*words.labels, *words.post_tags, *words.listed_tags])
+        tags = self._tag_terms(tagged, terms)
+        counts.add(Zone.LABEL, Counter(filter(tags.__contains__, words.labels)), tags)
+        counts.add(Zone.POST_TAG, Counter(filter(tags.__contains__, words.post_tags)), tags)
+        _place_listed_tags(words.listed_tags, tags, counts)
+        return {tags[tag].key: tag for tag, _ in tagged.most_common()[::-1] if tag in tags}
 
     def title_words(self, title: list[str], ranked: list[Ranked], language: str) -> list[str]:
         """Those tokens of a title that make a topic, or that are keywords anyway."""
@@ -205,6 +216,8 @@ def _favour_foreign_words(counts: _ZoneCounts) -> None:
 
 
 def _commonest(spellings: Mapping[str, int]) -> str:
+    if len(spellings) == 1:
+        return next(iter(spellings))
     return max(spellings, key=lambda word: (spellings[word], word))
 
 
@@ -227,11 +240,11 @@ def _count_written(
 ) -> None:
     tokens: list[str] = []
     ends = []
-    for zone in _WRITTEN:
-        tokens += [*written[zone], "\n"]
+    for run in written.values():
+        tokens += [*run, "\n"]
         ends.append(len(tokens))
     compounds = join_compounds(tokens, terms)
-    for zone, start, end in zip(_WRITTEN, [0, *ends], ends, strict=False):
+    for zone, start, end in zip(written, [0, *ends], ends, strict=False):
         counts.add(zone, Counter(tokens[start:end]), terms)
     for term in map(terms.__getitem__, compounds):
         counts.worth[term.key] = max(term.worth, _WORTH_OF_A_COMPOUND)

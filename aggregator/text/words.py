@@ -141,6 +141,8 @@ class Tokenizer:
         }
         if _HANGUL.search(text, 0, 2000):
             tokens = _without_particles(tokens)
+        if zones.keys() == {Zone.BODY}:  # as a plan's rows are
+            return Tokens(self._only_words(tokens[Zone.BODY]), tokens, [])
         labels = list(label_names(_plain(zones.get(Zone.LABEL, ""), convert)))
         posts = {zone: part for zone, part in zones.items() if zone in POST_ZONES}
         convert = convert and not is_japanese(posts.get(Zone.POST_TITLE, ""))
