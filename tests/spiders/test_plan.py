@@ -235,7 +235,9 @@ def test_a_secret_is_masked_as_a_json_number_too():
 def test_selectors_that_find_nothing_are_pointed_out(web, run):
     web.add("a.test", {"/list": "<li><a href=1>1</a>", "/1": "<p>"})
     shown = run(
-        next=".nxt", tracks=[{**ROWS[0], "follow": {"link": "a", "fields": {"bio": ".bio"}}}]
+        next=".nxt",
+        tracks=[{**ROWS[0], "follow": {"link": "a", "fields": {"bio": ".bio"}}}],
+        status=1,
     ).stdout
     assert "`next` found no link" in shown
     assert "'bio' is empty in every row" in shown
