@@ -98,11 +98,6 @@ class PageRequests:
             return self.numbered(1 if self.first_number is None else self.first_number)
         return self._query(self._inputs)
 
-    def page(self, index: int) -> Query:
-        """The request for the first page, or for the one `index` steps of `pageParam` on."""
-        start = 1 if self.first_number is None else self.first_number
-        return self.numbered(start + index * self._header.page_step) if index else self.first()
-
     def numbered(self, number: int) -> Query:
         """The request with `pageParam` at this number."""
         key = self._header.page_param or ""
