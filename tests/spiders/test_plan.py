@@ -14,6 +14,7 @@ ROWS = [{"css": "li", "fields": {"n": "::text"}}]
 @pytest.fixture
 def run(web, project):
     del project.settings["AGGREGATOR_ALLOW_NETWORKS"]
+    project.settings["AGGREGATOR_RETRY_SECONDS"] = "0"
 
     def run(*words, tracks=ROWS, status=0, **header):
         plan = {"header": {"uri": web.url("a.test", "/list"), **header}, "tracks": tracks}
@@ -81,10 +82,9 @@ def test_counting_up_ends_by_itself(web, past_the_end):
     assert web.hits[-1].path == "/?pn=100"
 
 
-def test_next_links_end_at_a_loop_or_at_max_pages(web, project, run):
+def test_next_links_fail_at_a_loop_and_end_at_max_pages(web, project, run):
     web.add("a.test", {"/list": "<li>1</li><a href=2>", "/2": "<li>2</li><a href=list>"})
-    run(next="a")
-    assert column(project) == ["1", "2"]
+    assert "leads back" in run(next="a", status=1).stderr
     assert "Stopped at maxPages" in run(next="a", maxPages=1).stdout
     assert column(project) == ["1"]
 

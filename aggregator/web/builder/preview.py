@@ -71,10 +71,11 @@ def _harvest(plan: Plan, opened: OpenedPage) -> tuple[PageHarvest, dict[str, Any
             "fields": [matches(field, step.found) for field in step.track.fields.values()],
         }
 
-    following = read_link(header.next, source.root, source) if header.next else None
+    way = header.next if header.next and header.next.selection else None
+    following = read_link(way, source.root, source) if way and not way.param else None
     return harvest, {
         "tracks": list(map(described, harvest.steps)),
-        "next": matches(header.next, [source.root]) if header.next else [],
+        "next": matches(way, [source.root]) if way else [],
         "next_url": str(following or ""),
     }
 
