@@ -7,10 +7,9 @@ import pydantic
 from pydantic import BeforeValidator, model_validator
 
 from aggregator.errors import suggest
-from aggregator.seeker.model.follow import Follow
 from aggregator.seeker.model.header import Header
 from aggregator.seeker.model.parts import Part
-from aggregator.seeker.model.track import Track, check_languages, walk
+from aggregator.seeker.model.track import Follow, Track, check_languages, walk
 from aggregator.seeker.variables import names_in, plain_names_in
 
 _SENT = {"uri", "params", "json_body", "headers", "cookies", "login"}

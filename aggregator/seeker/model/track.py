@@ -7,11 +7,32 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, model_validator
 
 from aggregator.seeker.model.field import ShortField
-from aggregator.seeker.model.follow import Follow
+from aggregator.seeker.model.paging import Paged
 from aggregator.seeker.model.parts import Css, Flag, Selecting, Text, lower_case
 from aggregator.seeker.selectors import Selection
 
 _USE = {"json": "JSON, so use jmespath", "html": "HTML, so use css or xpath"}
+
+
+class Follow(Paged):
+    """More fields, or a further list of rows, from a page that each row links to."""
+
+    link: ShortField
+    """The link within the row."""
+    fields: dict[str, ShortField] = {}
+    """What to take from that page."""
+    tracks: list["Track"] = []
+    """The rows on that page, which take this row's place and inherit its fields."""
+    wait_for: Css | None = None
+    """Render that page, and wait for this CSS selector."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not self.tracks and "fields" not in self.model_fields_set:
+            raise ValueError("give fields or tracks, to say what to take from that page")
+        if not self.tracks and (self.next or self.page_param):
+            raise ValueError("next and pageParam need tracks, to find the rows of each page")
+        return self
 
 
 class Track(Selecting):
