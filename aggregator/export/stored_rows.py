@@ -1,11 +1,10 @@
 """The rows that earlier runs stored, for a run that adds only new ones."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Any
 
 from aggregator.errors import InputError
 from aggregator.export.harvest_formats import Record

@@ -10,15 +10,16 @@ from scrapy.exporters import JsonLinesItemExporter
 from scrapy.extensions.feedexport import FeedExporter, FeedSlot, FileFeedStorage
 from scrapy.utils.conf import build_component_list
 from scrapy.utils.misc import load_object
+from scrapy.utils.python import global_object_name
 
-from aggregator.pipelines import ExportPipeline
+_EXPORT = "aggregator.pipelines.export.ExportPipeline"  # it imports the spiders
 
 
 def feeds_get_stored_rows(crawler: Crawler) -> bool:
     """Not so if a pipeline comes between the export and the feeds."""
     settings = crawler.settings
     pipelines = build_component_list(settings.getwithbase("ITEM_PIPELINES"))
-    is_last = bool(pipelines) and load_object(pipelines[-1]) is ExportPipeline
+    is_last = bool(pipelines) and global_object_name(load_object(pipelines[-1])) == _EXPORT
     return is_last or not settings.getdict("FEEDS")
 
 

@@ -5,6 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 import openpyxl
 import pytest
 
+from tests.support.disks import room_for
 from tests.support.project import wait_until
 from tests.support.web import Answer
 
@@ -106,6 +107,16 @@ def test_rows_are_not_stored_as_known_if_their_feed_failed(project, site):
     project.run(*COMMAND, "-aonly=new", "-O", "new.xlsx")
     sheet = openpyxl.load_workbook(project.folder / "new.xlsx").active
     assert [cell.value for cell in sheet["A"]] == ["n", *site.rows]
+
+
+def test_a_full_disk_loses_nothing(project, site):
+    site.newest = 40
+    with project.start(*COMMAND, **room_for(3000)) as crawl:
+        assert crawl.communicate()[1].count("\n") == 1
+    assert crawl.returncode == 1
+    project.run(*COMMAND, "-O", "rows.jsonl")
+    assert column(project.output / "plans/p.jsonl") == site.rows
+    assert column(project.folder / "rows.jsonl") == site.rows
 
 
 def test_only_new_needs_a_key(project):
