@@ -7,7 +7,7 @@ BIN := $(VENV)/bin
 # Through the environment, so that no shell reads an address as a command.
 export CRAWL_SEEDS := $(value SEEDS)
 
-.PHONY: run serve demo-web scrapyd test-opensearch test lint format bench bench-learn bench-search bench-topics
+.PHONY: run serve demo-web scrapyd test-opensearch test lint format bench bench-learn bench-plan bench-search bench-topics
 
 run: $(VENV)/.installed
 ifeq ($(value SEEDS),)
@@ -53,6 +53,9 @@ $(VENV)-peers/.installed:
 
 bench-learn: $(VENV)/.installed
 	$(BIN)/python -m benchmarks.learning $(SHARED)
+
+bench-plan: $(VENV)/.installed-dev
+	$(BIN)/python -m benchmarks.plan $(ARGS)
 
 bench-search: $(VENV)/.installed
 	$(BIN)/python -m benchmarks.search $(SHARED)

@@ -1,6 +1,7 @@
 """Run a command, and print its seconds and the peak memory of all its processes, as JSON."""
 
 import json
+import os
 import subprocess
 import sys
 import threading
@@ -29,7 +30,9 @@ def main() -> None:
     seconds = time.monotonic() - started
     if process.returncode:
         sys.exit(errors.decode(errors="replace"))
-    print(json.dumps({"seconds": seconds, "megabytes": peak / 2**20}))
+    times = os.times()
+    processor = times.children_user + times.children_system
+    print(json.dumps({"seconds": seconds, "processor": processor, "megabytes": peak / 2**20}))
 
 
 if __name__ == "__main__":
