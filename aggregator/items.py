@@ -1,12 +1,15 @@
 """Reading and writing the fields of items, which may be of any kind that itemadapter takes."""
 
 import json
+import math
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date
+from functools import lru_cache
 from typing import Any, cast
 
 from itemadapter import ItemAdapter
+from itemadapter.adapter import DictAdapter
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
 from aggregator.encoding import decode
@@ -22,18 +25,39 @@ from aggregator.urls import parse_typed_url, without_www
 
 _WORKING_FIELDS = ("html", "text", "words")
 _STORED_APART = ("posts",)
+_TEXT = frozenset([str])
+_SCALARS = frozenset([str, int, bool, type(None)])
 
 
 class HarvestItem(dict[str, Any]):
     """A harvest. Our pipelines add no field to it, as they would to a plain dict."""
 
 
+class _HarvestAdapter(ItemAdapter):
+    """ItemAdapter takes several calls for each field, and a plan has a great many items."""
+
+    def __init__(self, item: HarvestItem) -> None:
+        self.adapter = DictAdapter(item)
+        self.get = item.get  # type: ignore[method-assign]
+
+
+def adapt(item: Any) -> ItemAdapter:
+    return _HarvestAdapter(item) if type(item) is HarvestItem else ItemAdapter(item)
+
+
+def takes(item: ItemAdapter, *names: str) -> bool:
+    """Whether `offer` might set any of these."""
+    return not isinstance(item.item, HarvestItem) or not item.item.keys().isdisjoint(names)
+
+
 def offer(item: ItemAdapter, **fields: object) -> None:
     """Set those fields that the item declares, or all of them on a dict."""
+    if isinstance(harvest := item.item, HarvestItem):
+        harvest.update({name: value for name, value in fields.items() if name in harvest})
+        return
     for name, value in fields.items():
-        if name in item or not isinstance(item.item, HarvestItem):
-            with suppress(KeyError):
-                item[name] = value
+        with suppress(KeyError):
+            item[name] = value
 
 
 def string(item: ItemAdapter, name: str) -> str:
@@ -46,12 +70,19 @@ def string(item: ItemAdapter, name: str) -> str:
 def document(item: ItemAdapter) -> Document | None:
     """The item's `html`, which may be text, bytes or a page that is already parsed."""
     markup = item.get("html")
+    if isinstance(markup, str):
+        return _parsed(markup)
     if markup is None or isinstance(markup, Document):
         return markup
     if isinstance(markup, Mapping):  # as ItemAdapter.asdict() leaves a parsed page
         return Document(**markup)
     text = decode(markup) if isinstance(markup, bytes) else string(item, "html")
-    return parse_html(text, with_entries=False)
+    return _parsed(text)
+
+
+@lru_cache(maxsize=1)  # each pipeline asks in turn
+def _parsed(markup: str) -> Document:
+    return parse_html(markup, with_entries=False)
 
 
 def content(item: ItemAdapter) -> Content:
@@ -99,12 +130,20 @@ def _post(post: ItemAdapter, site: Site) -> Post:
 
 def harvest_record(item: ItemAdapter, plan: str) -> dict[str, Any]:
     """Any item with `fields` or `nodes`, as a line of a plan's .jsonl file."""
-    unset = [name for name in ("nodes", "fields", "error") if item.get(name) is None]
-    record = {name: item[name] for name in item if name not in (*unset, *_WORKING_FIELDS)}
-    record = _as_json({"plan": plan, "url": "", "record": "", "time": timestamp()} | record)
+    record: dict[str, Any] = {"plan": plan, "url": "", "record": "", "time": ""}
+    record |= item.item if isinstance(item.item, dict) else item
+    for name in _WORKING_FIELDS:
+        record.pop(name, None)
+    for name in ("nodes", "fields", "error"):
+        if record.get(name) is None:
+            record.pop(name, None)
+    record["time"] = record["time"] or timestamp()
+    if not _is_json(record):
+        record = _as_json(record)
     record["keywords"] = list(map(_keyword, record.get("keywords") or ()))
     for name in ("url", "record"):
-        record[name] = string(ItemAdapter(record), name)
+        if not isinstance(record[name], str):
+            record[name] = string(ItemAdapter(record), name)
     if not isinstance(record.get("fields"), dict):
         record["nodes"] = [{"tag": "", "attrs": {}, "text": ""} | node for node in record["nodes"]]
     return record
@@ -115,6 +154,17 @@ def json_value(value: object) -> object:
     with suppress(TypeError):
         return ScrapyJSONEncoder().default(value)
     return decode(value) if isinstance(value, bytes) else str(value)
+
+
+def _is_json(value: Any) -> bool:
+    """Whether it is plain data already. Finding out is quicker than making it so."""
+    if type(value) is dict:
+        if not _TEXT.issuperset(map(type, value)):
+            return False
+        value = value.values()
+    elif type(value) is not list:
+        return type(value) is float and math.isfinite(value)
+    return all(_is_json(one) for one in value if type(one) not in _SCALARS)
 
 
 def _as_json(fields: dict[str, Any]) -> dict[str, Any]:
@@ -141,4 +191,4 @@ def _name(address: str) -> str:
 def _keyword(given: str | Mapping[str, Any]) -> Keyword:
     if isinstance(given, str):
         return Keyword(word=given, count=1, score=1)
-    return Keyword(word=given["word"], count=given.get("count", 1), score=given.get("score", 1))
+    return {"word": given["word"], "count": given.get("count", 1), "score": given.get("score", 1)}

@@ -2,7 +2,6 @@ import json
 import logging
 from typing import Any, Self
 
-from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
@@ -52,7 +51,7 @@ class ExportPipeline:
             raise DropItem(str(error), log_level="DEBUG") from None
 
     async def _store(self, item: Any) -> Any:
-        spider, adapter = self.crawler.spider, ItemAdapter(item)
+        spider, adapter = self.crawler.spider, items.adapt(item)
         if self._directory:
             self._directory.check()
         if isinstance(spider, GuardedSpider):

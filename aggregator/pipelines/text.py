@@ -16,12 +16,14 @@ from aggregator.text.analyzer import Analysis, Analyzer
 from aggregator.text.document import Content
 from aggregator.text.words import Tokenizer
 
+_BESIDE_KEYWORDS = ("language", "title_words", "subjects")
+
 
 class StripPipeline:
     """`html` to `title`, `description` and `text`."""
 
     def process_item(self, item: Any) -> Any:
-        adapter = ItemAdapter(item)
+        adapter = items.adapt(item)
         if document := items.document(adapter):
             items.offer(
                 adapter,
@@ -57,7 +59,7 @@ class TokenizePipeline(_AwaitsHelper):
         return cls(config.shared_analyzer(crawler).tokenizer)._in_crawl(crawler)
 
     def process_item(self, item: Any) -> Any:
-        adapter = ItemAdapter(item)
+        adapter = items.adapt(item)
         if self._helper:
             return self._process_with(self._helper, adapter)
         items.offer(adapter, words=self.tokenizer.words(items.content(adapter)))
@@ -79,9 +81,12 @@ class KeywordsPipeline(_AwaitsHelper):
         return cls(config.shared_analyzer(crawler))._in_crawl(crawler)
 
     def process_item(self, item: Any) -> Any:
-        adapter = ItemAdapter(item)
+        adapter = items.adapt(item)
         if self._helper:
             return self._process_with(self._helper, adapter)
+        if type(self.analyzer) is Analyzer and not items.takes(adapter, *_BESIDE_KEYWORDS):
+            items.offer(adapter, keywords=self.analyzer.keywords(*_to_analyze(adapter)))
+            return item
         return _with_analysis(adapter, self.analyzer.analyze(*_to_analyze(adapter)))
 
     async def _process_with(self, helper: HelperProcess, adapter: ItemAdapter) -> Any:
