@@ -22,4 +22,4 @@ class PlainSpider(Spider):
                 "seller": row.css("span.seller::text").get(),
                 "price": float(row.css("span.price::text").get("")),
             }
-        yield from response.follow_all(css="a[rel=next]")
+        yield from response.follow_all(response.css("a[rel=next]::attr(href)").getall())
