@@ -1,6 +1,7 @@
 """A field of a row."""
 
 import re
+from functools import cached_property
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator
@@ -31,7 +32,7 @@ class Field(Selecting):
     regex: Annotated[str, AfterValidator(_pattern)] | None = None
     """Keep only this pattern's match, or its first group."""
 
-    @property
+    @cached_property  # every row asks
     def selection(self) -> Selection | None:
         explicit = super().selection
         if explicit and self.select is not None:
