@@ -16,7 +16,7 @@ from aggregator.seeker.list_page import ListPage
 from aggregator.seeker.loads import Loads
 from aggregator.seeker.model.paging import Paged
 from aggregator.seeker.new_rows import NewRows
-from aggregator.seeker.pace import Pace, is_throttling
+from aggregator.seeker.pace import AdaptivePace, is_throttling
 from aggregator.seeker.paging import Page, Position, failure
 from aggregator.seeker.session import Session
 from aggregator.seeker.source import Source
@@ -65,12 +65,12 @@ class BrowserPager:
         harvest: Callable[[Source], PageHarvest],
         *,
         position: Position | None = None,
-        pace: Pace | None = None,
+        pace: AdaptivePace | None = None,
     ) -> None:
         assert paged.next
         self._paged, self._button = paged, paged.next.click
         self._first, self._browsing, self._harvest = first, browsing, harvest
-        self._pace = pace or Pace()
+        self._pace = pace or AdaptivePace()
         self.position: Position = position or {"pages": 0}
         self.count = 0
         self.ending = ""

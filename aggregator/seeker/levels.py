@@ -28,7 +28,7 @@ from aggregator.seeker.model.plan import columns_below
 from aggregator.seeker.model.track import walk
 from aggregator.seeker.notes import Notes
 from aggregator.seeker.opener import Opener, Turns
-from aggregator.seeker.paging import Opened, Pace, Page, Pager, Position, failure
+from aggregator.seeker.paging import AdaptivePace, Opened, Page, Pager, Position, failure
 from aggregator.seeker.requests import PageRequests
 from aggregator.seeker.session import Session
 from aggregator.seeker.source import Source
@@ -84,7 +84,7 @@ class Shared:
 
 
 class Levels:
-    def __init__(self, run: Shared, opener: Opener, session: Session, pace: Pace) -> None:
+    def __init__(self, run: Shared, opener: Opener, session: Session, pace: AdaptivePace) -> None:
         self._run, self._opener, self._session, self._pace = run, opener, session, pace
         self._header = run.plan.header
         self._last_good: Link | None = None

@@ -39,7 +39,7 @@ class _Server:
     is_given_up: bool = False
 
 
-class Pace:
+class AdaptivePace:
     """How fast a run may ask each server. All its lists share one."""
 
     def __init__(self, waits: tuple[float, ...] | None = None) -> None:

@@ -23,13 +23,13 @@ from aggregator.seeker.endings import (
 from aggregator.seeker.harvest import PageHarvest
 from aggregator.seeker.list_page import ListPage
 from aggregator.seeker.model.paging import Paged
-from aggregator.seeker.pace import Pace, hides_the_page, is_throttling
+from aggregator.seeker.pace import AdaptivePace, hides_the_page, is_throttling
 from aggregator.seeker.requests import PageRequests
 from aggregator.seeker.source import Source
 from aggregator.seeker.trail import End, EndOrGap, NoWayOn, Step, Trail
 from aggregator.urls import Url
 
-__all__ = ["Opened", "Pace", "Page", "Pager", "Position", "failure"]
+__all__ = ["AdaptivePace", "Opened", "Page", "Pager", "Position", "failure"]
 
 EMPTY_PAGES = 10
 """How many empty answers in a row an API's cursor or link is followed through."""
@@ -59,12 +59,12 @@ class Pager:
         harvest: Callable[[Source], PageHarvest],
         *,
         position: Position | None = None,
-        pace: Pace | None = None,
+        pace: AdaptivePace | None = None,
     ) -> None:
         """`harvest` must have no side effects: it also sees pages that are not given out."""
         self._paged, self._requests = paged, requests
         self._open, self._harvest = open_page, harvest
-        self._pace = pace or Pace()
+        self._pace = pace or AdaptivePace()
         self._is_list = bool(paged.next or paged.page_param)
         self._trail = Trail(paged, requests)
         self._referer: Url | None = None

@@ -28,7 +28,7 @@ from aggregator.seeker.model import Plan
 from aggregator.seeker.model.each import listed
 from aggregator.seeker.notes import Notes
 from aggregator.seeker.opener import Opener, Turns
-from aggregator.seeker.paging import Pace, Page, Position, failure
+from aggregator.seeker.paging import AdaptivePace, Page, Position, failure
 from aggregator.seeker.requests import PageRequests, Pairs, plan_address
 from aggregator.seeker.searcher import Searcher
 from aggregator.seeker.session import Session, is_as_safe_as, plan_headers
@@ -68,7 +68,7 @@ class PlanRun:
         resume: Checkpoint | None = None,
         is_known: Callable[[Harvest], bool] | None = None,
         seeks_more: Callable[[], bool] | None = None,
-        pace: Pace | None = None,
+        pace: AdaptivePace | None = None,
         file_store: FileStore | None = None,
     ) -> None:
         """`url` is another address or a saved page, and `markup` is a page already in hand.
@@ -80,7 +80,7 @@ class PlanRun:
         """
         header = plan.header
         self._plan, self._searcher, self._params = plan, searcher, params
-        self._pace = pace or Pace()
+        self._pace = pace or AdaptivePace()
         if urls is not None and (url or markup is not None):
             raise InputError("give url or urls, not both")
         self._saved_as = url if url and markup is None and is_file(url) else None

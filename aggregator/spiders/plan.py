@@ -65,7 +65,7 @@ class PlanSpider(GuardedSpider):
         from aggregator.seeker import Plan, load_plan
         from aggregator.seeker.checkpoint import Checkpoint
         from aggregator.seeker.file_store import FileStore
-        from aggregator.seeker.pace import Pace
+        from aggregator.seeker.pace import AdaptivePace
         from aggregator.seeker.runner import PlanRun
         from aggregator.seeker.source import choose_searcher
         from aggregator.seeker.variables import ARGUMENT_PREFIX, ENVIRONMENT_PREFIX
@@ -100,7 +100,7 @@ class PlanSpider(GuardedSpider):
             each={k.removeprefix(_EACH): v for k, v in arguments.items() if k.startswith(_EACH)},
             is_known=self._is_known if only_new else None,
             seeks_more=lambda: self._files.seeks_more(),
-            pace=Pace.lasting(config.integer(self.settings, "AGGREGATOR_RETRY_SECONDS")),
+            pace=AdaptivePace.lasting(config.integer(self.settings, "AGGREGATOR_RETRY_SECONDS")),
             file_store=self._file_store,
         )
         command = _fingerprint(

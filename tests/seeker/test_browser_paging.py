@@ -14,7 +14,7 @@ from aggregator.net.network import Network
 from aggregator.seeker import Plan, run_plan
 from aggregator.seeker.browser_paging import BrowserPager, Browsing
 from aggregator.seeker.harvest import harvest_page
-from aggregator.seeker.pace import Pace
+from aggregator.seeker.pace import AdaptivePace
 from aggregator.seeker.session import Session
 from aggregator.seeker.source import Source
 from aggregator.seeker.variables import Variables
@@ -75,7 +75,7 @@ def read(web, way, position=None, **header):
                 browsing,
                 partial(harvest_page, plan),
                 position=position,
-                pace=Pace(waits=(0.1, 0.1)),
+                pace=AdaptivePace(waits=(0.1, 0.1)),
             )
             try:
                 async with aclosing(pager.pages()) as pages:

@@ -11,7 +11,7 @@ from aggregator.errors import CrawlError
 from aggregator.net.network import Network
 from aggregator.seeker import Plan
 from aggregator.seeker.harvest import harvest_page
-from aggregator.seeker.paging import Opened, Pace, Pager
+from aggregator.seeker.paging import AdaptivePace, Opened, Pager
 from aggregator.seeker.requests import PageRequests
 from aggregator.seeker.session import Session
 from aggregator.seeker.source import Source
@@ -50,7 +50,7 @@ class Listing:
     """Runs a pager over `site`, a function of the page's number and the request."""
 
     def __init__(self, web):
-        self.web, self.pace = web, Pace((0, 0))
+        self.web, self.pace = web, AdaptivePace((0, 0))
 
     def serve(self, site, first=1):
         self.asked = Counter()
@@ -370,7 +370,7 @@ def test_a_position_holds_no_secret(listing):
 def test_the_pace_stays_slower(listing, monkeypatch):
     sleeps, sleep = [], asyncio.sleep
     monkeypatch.setattr(asyncio, "sleep", lambda seconds: sleeps.append(seconds) or sleep(0))
-    listing.pace = Pace()
+    listing.pace = AdaptivePace()
     listing.serve(lambda n: CHALLENGE if n == 2 and listing.asked[2] < 3 else shop(n))
     assert listing.rows(LINKED) == ALL
     waits = [seconds for seconds in sleeps if seconds > 0.5]

@@ -8,7 +8,7 @@ from aggregator.errors import CrawlError, InputError
 from aggregator.net.network import Network
 from aggregator.seeker import Plan, parse_plan, run_plan
 from aggregator.seeker.checkpoint import Checkpoint
-from aggregator.seeker.paging import Pace
+from aggregator.seeker.paging import AdaptivePace
 from aggregator.seeker.runner import InputsFailed, PlanRun
 from tests.support.web import Answer, redirect
 
@@ -30,7 +30,7 @@ class Outcome:
         checkpoint, self.harvests = after or (None, [])
         self.harvests = list(self.harvests)
         self.stops, self.error = [(checkpoint, list(self.harvests))], None
-        self.run = PlanRun(plan, resume=checkpoint, pace=Pace(waits=(0,)), **options)
+        self.run = PlanRun(plan, resume=checkpoint, pace=AdaptivePace(waits=(0,)), **options)
         try:
             asyncio.run(self._collect())
         except CrawlError as error:
