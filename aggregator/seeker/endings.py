@@ -76,7 +76,7 @@ def check_rows(page: ListPage, last: ListPage) -> None:
         raise Throttled(f"its only row is {quoted(only_row)}")
     said = page.news(last)
     if said and (len(last.frame.parts) < _LEAST_FRAME or not page.keeps_frame_of(last)):
-        _check_walls(page, last, said)
+        check_walls(page, last, said)
         if wording.FAILED.search(said) and not wording.NO_MORE.search(said):
             raise Obstacle(f"the site says {quoted(said)}")
 
@@ -87,8 +87,9 @@ def check_empty(page: ListPage, last: ListPage, *, is_expected: bool) -> bool:
     `is_expected` leaves its looks to the plan's `expect`.
     """
     said = page.news(last)
-    _check_walls(page, last, said)
-    if wording.NO_MORE.search(said):
+    check_walls(page, last, said)
+    is_error = wording.FAILED.search(said) and _has_new_status(page, last)
+    if wording.NO_MORE.search(said) and (not is_error or wording.PAST_THE_END.search(said)):
         return True
     if page.source.is_json:
         return _check_json(page, last, said)
@@ -112,7 +113,8 @@ def _check_frame(page: ListPage, last: ListPage, said: str) -> None:
         raise Obstacle("the page is blank")
 
 
-def _check_walls(page: ListPage, last: ListPage, said: str) -> None:
+def check_walls(page: ListPage, last: ListPage, said: str) -> None:
+    """Raise a Wall for a challenge, a login form or throttling."""
     _check_challenge(page)
     if page.asks_for_password and not last.asks_for_password:
         raise Wall("the site asks us to log in again")
@@ -126,22 +128,26 @@ def _check_challenge(page: ListPage) -> None:
         raise Wall(CHALLENGE.reason)
 
 
+def _has_new_status(page: ListPage, last: ListPage) -> bool:
+    usual = last.envelope
+    return any(
+        value != usual[path] if path in usual else value not in (None, "", [], 0, 200)
+        for path, value in page.values_of(wording.STATUS_KEY).items()
+    )
+
+
 def _check_json(page: ListPage, last: ListPage, said: str) -> bool:
     usual = last.envelope
     has_list = any(
         isinstance(value, list) and isinstance(usual.get(path), list) and usual[path]
         for path, value in page.envelope.items()
     )
-    has_new_status = any(
-        value != usual[path] if path in usual else value not in (None, "", [], 0, 200)
-        for path, value in page.values_of(wording.STATUS_KEY).items()
-    )
     messages = page.values_of(wording.MESSAGE_KEY)
     message = " ".join(
         str(text) for path, text in messages.items() if text and text != usual.get(path)
     )
     has_new_keys = any(value and path not in usual for path, value in page.envelope.items())
-    is_error = has_new_status or wording.FAILED.search(message)
+    is_error = _has_new_status(page, last) or wording.FAILED.search(message)
     if is_error or (not has_list and (message or has_new_keys)):
         shown = quoted(json.dumps(page.source.root, ensure_ascii=False))
         kind = NotFound if wording.NOT_FOUND.search(said) else Obstacle

@@ -24,6 +24,8 @@ _LANDMARKS = ("ul", "ol", "table", "nav", "header", "footer", "main", "aside")
 _LONGEST_LABEL = 30
 _LEAST_FRAME_KEPT = 0.4
 _LEAST_CELLS_KEPT = 0.75
+_LEAST_ROWS_KEPT = 2 / 3
+_LEAST_LAYOUT = 5
 _XPATH_FALSE = "0"
 _DIGITS = re.compile(r"\d+")
 
@@ -132,6 +134,11 @@ class ListPage:
                 return True
         return False
 
+    def is_update_of(self, other: "ListPage") -> bool:
+        """Whether it is like the other page, and most of its rows are just the same."""
+        kept = sum(mark == twin for mark, twin in zip(self.marks, other.marks, strict=False))
+        return kept >= _LEAST_ROWS_KEPT * len(self.marks) and self.is_like(other)
+
     def link(self, node: Any, url: Url) -> Link | None:
         """None if the element is disabled, or leads to this very page."""
         near = [one for one in (node, node.getparent()) if one is not None]
@@ -161,7 +168,8 @@ class ListPage:
     @property
     def forward_link(self) -> Link | None:
         numbered = (link for link in self.pager_links if _DIGITS.search(link.url.location))
-        return next((link for link in numbered if link.is_forward), None)
+        forward = (link for link in numbered if link.is_forward)
+        return next((link for link in forward if not wording.TITLE.search(link.label)), None)
 
     @cached_property
     def frame(self) -> Frame:
@@ -182,7 +190,12 @@ class ListPage:
 
     def keeps_frame_of(self, other: "ListPage") -> bool:
         usual = other.frame.parts
-        return len(usual & self.frame.parts) >= _LEAST_FRAME_KEPT * len(usual)
+        # Where the rows are only the titles, the texts around them differ on every page.
+        layout = {part for part in usual if part.startswith("<")}
+        return any(
+            len(parts & self.frame.parts) >= _LEAST_FRAME_KEPT * len(parts)
+            for parts in ([usual, layout] if len(layout) >= _LEAST_LAYOUT else [usual])
+        )
 
     def news(self, other: "ListPage | None") -> str:
         """What it says outside its rows that the other page did not."""

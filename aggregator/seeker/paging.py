@@ -26,7 +26,7 @@ from aggregator.seeker.model.paging import Paged
 from aggregator.seeker.pace import AdaptivePace, hides_the_page, is_throttling
 from aggregator.seeker.requests import PageRequests
 from aggregator.seeker.source import Source
-from aggregator.seeker.trail import End, EndOrGap, NoWayOn, Step, Trail
+from aggregator.seeker.trail import End, EndOrGap, NoWayOn, SameAgain, Step, Trail
 from aggregator.urls import Url
 
 __all__ = ["AdaptivePace", "Opened", "Page", "Pager", "Position", "failure"]
@@ -73,7 +73,10 @@ class Pager:
         """Where to go on, after the page that was given last. It holds no secret."""
         self.ending = ""
         """Why there are no more pages. Blank for a list without paging."""
-        self.notes: list[str] = []
+        self.notes = [
+            f"{{{name}}} was sent as it is written. To fill it in, name it in each or pageParam."
+            for name in requests.unfilled
+        ]
 
     @property
     def count(self) -> int:
@@ -121,6 +124,8 @@ class Pager:
             return
         if shortfall := self._trail.shortfall():
             self.notes.append(f"The list ended at row {self._trail.rows:,}, though {shortfall}.")
+        elif isinstance(end, SameAgain):
+            self.notes.append("The first page's next link gave the same rows again.")
         elif self.count == 1 and isinstance(end, NoWayOn) and last.has_more is None:
             self.notes.append("`next` found no link to follow on the first page.")
 

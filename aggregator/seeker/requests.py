@@ -74,9 +74,10 @@ class PageRequests:
         self._overrides = list(overrides)
         key = header.page_param
         self.counts_in_address = key in placeholders("" if url else header.uri)
-        self.is_template = self.counts_in_address or key in placeholders(
-            [self._params, header.json_body]
-        )
+        holder, name = _holder(header.json_body, key or "")
+        # Beside a number of that name, `{page}` is the body's own text, as in GraphQL.
+        body = None if holder and type(holder[name]) is int else header.json_body
+        self.is_template = self.counts_in_address or key in placeholders([self._params, body])
         """Whether `pageParam` names a `{placeholder}`, and not a parameter."""
         self.first_number = self._start_of_count()
         """Where `pageParam` starts, if the plan says so."""
@@ -91,6 +92,13 @@ class PageRequests:
             uri=str(url), page_param=paged.page_param, page_step=paged.page_step, encoding=encoding
         )
         return cls(header, variables, url, ())
+
+    @property
+    def unfilled(self) -> list[str]:
+        """The names that look like placeholders, but are sent as they are."""
+        header = self._header
+        names = header.likely_placeholders(in_address=not self._url)
+        return sorted(names - {header.page_param or "", *header.each})
 
     def first(self) -> Query:
         """The request as the plan has it."""

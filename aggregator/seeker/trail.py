@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from aggregator.net.messages import FetchError, Query
+from aggregator.seeker import wording
 from aggregator.seeker.endings import (
     FOR_GOOD,
     GONE,
@@ -12,6 +13,7 @@ from aggregator.seeker.endings import (
     check_empty,
     check_expected,
     check_rows,
+    check_walls,
     quoted,
     status_of,
 )
@@ -23,6 +25,8 @@ from aggregator.seeker.requests import PageRequests
 from aggregator.urls import Url, parse_url
 
 _SAID_LAST = "the site says that was the last page"
+_CLOSING_CURSORS = (0, -1, "0", "-1")
+_NUMBER = re.compile(r"(\d{1,9})")
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,10 @@ class EndOrGap(End):
     def __init__(self, what: str) -> None:
         super().__init__(f"the next page {what}")
         self.what = what
+
+
+class SameAgain(EndOrGap):
+    """The first page's own next link gives that page again, and nothing else speaks of more."""
 
 
 class Trail:
@@ -125,9 +133,7 @@ class Trail:
 
     def judge(self, step: Step, page: ListPage) -> None:
         """Raise End or an Obstacle, unless it is the next page. An API's may be empty."""
-        is_repeat = bool(page.rows) and (
-            page.digest in self._digests or self.is_sent_back(step, page)
-        )
+        is_repeat = self._is_repeat(step, page)
         is_new = self.has_new_rows(page) and not is_repeat
         if page.is_end(self._paged):
             if not is_new:
@@ -189,7 +195,19 @@ class Trail:
             return f"the site counts {total:,} rows"
         return ""
 
+    def _is_repeat(self, step: Step, page: ListPage) -> bool:
+        if not page.rows:
+            return step.number is not None and self._is_sent_home(step, page)
+        if page.digest in self._digests or self.is_sent_back(step, page):
+            return True
+        return page.is_update_of(self.last) and not (self._promise(step) or self._hint(step))
+
+    def _is_sent_home(self, step: Step, page: ListPage) -> bool:
+        return page.source.url.location == "/" and self.is_sent_back(step, page)
+
     def _judge_repeat(self, step: Step, page: ListPage) -> None:
+        if not page.rows:
+            check_walls(page, self.last, page.news(self.last))
         is_same, asked = page.is_like(self.last), self.query(step).url
         if not step.is_sure and not is_same and page.source.url == asked:
             raise End("the last page only links back")
@@ -197,12 +215,21 @@ class Trail:
         if step.link and is_same and is_alias:
             raise End("the last page's next link leads to itself")
         what = "repeats the one before" if is_same else "leads back to an earlier one"
-        if step.number is not None and self.pages == 1:
-            what += f", as if the site ignored `{self._paged.page_param}`"
         promise, hint = self._promise(step), self._hint(step)
+        is_first_again = self.pages == 1 and is_same and page.source.url == asked
+        if is_first_again and not promise and self._is_own_link(step):
+            raise SameAgain(what)
+        if step.number is not None and self.pages == 1 and page.rows:
+            what += f", as if the site ignored `{self._paged.page_param}`"
         if not is_same or self.pages == 1 or step.cursor is not None:
             promise = promise or hint
         self._conclude(what, promise, is_doubtful=not is_same or bool(hint))
+
+    def _is_own_link(self, step: Step) -> bool:
+        """Whether a reader who clicked "next" would have asked for the same."""
+        if step.number is not None:
+            return self.links_to(step.number, only_forward=True)
+        return bool(step.link) and not self.last.source.is_json
 
     def _judge_empty(self, step: Step, page: ListPage) -> None:
         is_plain = self.check_empty(page)
@@ -223,16 +250,31 @@ class Trail:
 
     def _promise(self, step: Step) -> str:
         """How the last page says that the list goes on at least to this step."""
-        number, size = step.number, self._paged.page_step
-        if number is not None and self.links_to(number) and self.links_to(number + size):
-            return "the pager lists later pages"
-        return self.shortfall()
+        return "the pager lists later pages" if self._lists_later_pages(step) else self.shortfall()
+
+    def _lists_later_pages(self, step: Step) -> bool:
+        if step.number is not None:
+            if not self.links_to(step.number):
+                return False
+            if self.links_to(step.number + self._paged.page_step):
+                return True
+        asked = self.query(step).url
+        return any(
+            link.url not in self._urls and _is_later(link.url, asked)
+            for link in self.last.pager_links
+            if link.number or wording.FAR_END.search(link.label)
+        )
 
     def _hint(self, step: Step) -> str:
         """Weaker than a promise, since some sites show a next link on every page."""
+        if step.cursor in _CLOSING_CURSORS:
+            return ""
         if step.number is not None and not self.links_to(step.number):
-            itself = step.number - self._paged.page_step
-            if not self.last.forward_link or self.links_to(itself, only_forward=True):
+            # Blogs give the class "next" to the link to newer posts.
+            behind = (step.number - back * self._paged.page_step for back in (1, 2))
+            if not self.last.forward_link or any(
+                self.links_to(number, only_forward=True) for number in behind
+            ):
                 return ""
         return "the page before leads on to a next one"
 
@@ -251,6 +293,15 @@ class Trail:
 
 def _numbers(url: Url) -> set[str]:
     return set(re.findall(r"\d+", url.location))
+
+
+def _is_later(url: Url, other: Url) -> bool:
+    """Whether they differ only in one number, and that of `url` is the greater."""
+    pieces, others = _NUMBER.split(url.location), _NUMBER.split(other.location)
+    if pieces[::2] != others[::2]:
+        return False
+    gaps = [int(a) - int(b) for a, b in zip(pieces[1::2], others[1::2], strict=True) if a != b]
+    return len(gaps) == 1 and gaps[0] > 0
 
 
 def _parts(url: Url) -> tuple[str, set[str]]:

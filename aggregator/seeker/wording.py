@@ -19,6 +19,8 @@ NO_MORE = _words(
     r"|\bnothing\b|^\W*(?:none|empty|end)\W*$|\bthe end\b|\bend of\b|\bis empty|\b0 results"
     r"|out of range|that'?s all"
 )
+PAST_THE_END = _words(r"更多|到底|最[后後]一[页頁]|\bno (?:more|further)\b|out of range")
+"""The part of NO_MORE that no other error would say."""
 PLACEHOLDER = _words(
     r"\W*(?:[没沒]有更多(?:[数數][据據]|[内內]容)?了?|[暂暫][无無](?:相[关關])?(?:[数數][据據]|[内內]容|[记記][录錄]|信息)"
     r"|已[经經]?到底[了啦]?|no (?:more |matching )?(?:results|data|records|items|posts|entries)"
@@ -36,6 +38,10 @@ FAILED = _words(
 
 FORWARD = _words(r"[下后後]一?[页頁]|次へ|(?<![a-z])(?:next(?!\.js)|older)|^[›>→]$")
 BACKWARD = _words(r"[上前]一?[页頁]|前へ|(?<![a-z])(?:prev|newer)|^[‹<←«]+$")
+TITLE = _words(
+    r"\b(?:next|older) (?!page|post|entries|articles|stories|results|items|products|set)[a-z]"
+)
+"""A link that only happens to have a pager's word in it."""
 FAR_END = _words(r"[首尾末][页頁]|(?:第一|最[后後]一?)[页頁]|^\W*(?:first|last)(?: page)?\W*$")
 
 PAGE_TOTAL = _words(

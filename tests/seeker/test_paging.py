@@ -427,3 +427,104 @@ def test_an_api_that_ends_short_of_its_total_is_pointed_out(listing):
     listing.serve(lambda n: api([n] * (n < 3), total=9))
     assert listing.rows(COUNTED, DATA) == [1, 2]
     assert listing.pager.notes == ["The list ended at row 2, though the site counts 9 rows."]
+
+
+@pytest.mark.parametrize("header", [COUNTED, LINKED], ids=["counted", "linked"])
+def test_one_page_whose_next_link_gives_it_again(listing, header):
+    listing.serve(lambda n: framed("<li>1</li>", onward(1)))
+    assert listing.rows(header) == ["1"]
+    assert listing.asked[2] == 1
+    assert "gave the same rows again" in listing.pager.notes[0]
+
+
+@pytest.mark.parametrize("header", [COUNTED, LINKED], ids=["counted", "linked"])
+@pytest.mark.parametrize("stuck", [1, 2])
+@pytest.mark.parametrize("later", ['<a href="/?page=4">4</a>', '<a href="/?page=9">尾页</a>'])
+def test_a_repeated_page_is_not_the_end_while_later_ones_are_listed(listing, header, stuck, later):
+    listing.serve(lambda n: framed(f"<li>{min(n, stuck)}</li>", onward(min(n, stuck)) + later))
+    with pytest.raises(CrawlError, match="the pager lists later pages"):
+        listing.rows(header)
+
+
+@pytest.mark.parametrize("has_pager", [True, False])
+@pytest.mark.parametrize(
+    "other",
+    [
+        '<a href="/2024/05/steps">Next steps</a>',
+        '<p class=nav-next><a href="/?page={before}">Neuere Beiträge</a></p>',
+    ],
+)
+def test_a_link_that_only_sounds_like_the_next_page(listing, other, has_pager):
+    def site(number):
+        links = other.format(before=number - 1) + onward(number) * (has_pager and number < 5)
+        return framed(f"<li>{number}</li>", links) if number <= 5 else Answer(status=404)
+
+    listing.serve(site)
+    assert listing.rows(COUNTED) == ALL
+
+
+@pytest.mark.parametrize("header", [COUNTED, LINKED], ids=["counted", "linked"])
+def test_excerpts_beside_the_rows_are_no_notice(listing, header):
+    def site(number):
+        texts = {1: [f"About {c}" for c in "abcdefghijklmnopqrstuvwxyz"], 2: ["登录失败，请求太快"]}
+        posts = "".join(f"<li>{number}</li><p>{text}</p>" for text in texts.get(number, []))
+        return framed(posts, onward(1) * (number == 1))
+
+    listing.serve(site)
+    assert listing.rows(header) == ["1"] * 26 + ["2"]
+
+
+def test_the_last_page_again_with_a_count_that_has_moved_on(listing):
+    def site(number):
+        views = [listing.asked.total(), 7, 8]
+        return framed(
+            "".join(f"<li><b>t{min(number, 2)}{i}</b><i>{views[i]}</i>" for i in range(3))
+        )
+
+    listing.serve(site)
+    tracks = [{"css": "li", "fields": {"v": "b", "views": "i"}}]
+    assert len(listing.rows(COUNTED | {"maxPages": 9}, tracks)) == 6
+
+
+@pytest.mark.parametrize("end", [0, "0", -1])
+def test_a_cursor_that_ends_where_it_began(listing, end):
+    header = {"next": {"jmespath": "data.after", "param": "page"}}
+    listing.serve(lambda n: api([max(n, 1)], after=end if n == 3 else max(n, 1) + 1))
+    assert listing.rows(header, DATA) == [1, 2, 3]
+    listing.serve(lambda n: api([max(n, 1)], after=end if n == 3 else max(n, 1) + 1, more=True))
+    with pytest.raises(CrawlError, match="says there is more"):
+        listing.rows(header, DATA)
+
+
+def test_a_redirect_to_the_home_page_is_the_end_unless_more_follows(listing, web):
+    def serve(*numbers):
+        pages = {f"/p/{n}": framed(f"<li>{n}") if n in numbers else redirect("/") for n in range(7)}
+        web.add("a.localhost", pages | {"/": "<h1>Welcome</h1><p>会员登录"})
+
+    header = COUNTED | {"uri": "/p/{page}"}
+    serve(1, 2)
+    assert listing.rows(header) == ["1", "2"]
+    serve(1, 2, 4)
+    with pytest.raises(CrawlError, match="a later one has rows"):
+        listing.rows(header)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        {"code": 401, "msg": "未找到登录信息"},
+        {"code": 500, "msg": "查询超时，没有数据", "data": None},
+    ],
+)
+def test_an_error_in_json_that_also_speaks_of_nothing(listing, answer):
+    listing.serve(lambda n: api([n]) if n < 3 else answer)
+    with pytest.raises(CrawlError, match="an error in JSON"):
+        listing.rows(COUNTED, DATA)
+
+
+def test_braces_that_nothing_fills_are_sent_as_they_are(listing):
+    listing.serve(lambda n: api([1] * (json.loads(listing.hit.body)["page"] == 1)))
+    body = {"query": "{posts{page}}", "tag": "{tea}", "page": 1}
+    assert listing.rows({"uri": "/?q={word}", "json": body, "pageParam": "page"}, DATA) == [1]
+    assert (listing.query, json.loads(listing.hit.body)) == ({"q": "{word}"}, body | {"page": 2})
+    assert [note.split()[0] for note in listing.pager.notes] == ["{tea}", "{word}"]

@@ -293,8 +293,8 @@ def nested(depth):
 @pytest.mark.parametrize(
     ("header", "rest", "message"),
     [
-        ({"uri": "a.test/{kw}"}, {}, "header: {kw} has no values"),
-        ({"params": {"q": "{kw}"}}, {}, "header: {kw} has no values"),
+        ({"uri": "a.test/{k}/{kw}", "each": {"k": [1]}}, {}, "header: {kw} has no values"),
+        ({"params": {"q": "{k} {kw}"}, "each": {"k": [1]}}, {}, "header: {kw} has no values"),
         ({"each": {"kw": [1]}}, {}, "each.kw: there is no {kw}"),
         ({"uri": "a.test/{k}", "each": {"k": "tea"}}, {}, "header.each.k: should be a list"),
         ({"uri": "a.test/{k}", "each": {"k": {"from": 1}}}, {}, "header.each.k.to: is missing"),

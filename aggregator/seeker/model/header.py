@@ -119,6 +119,16 @@ class Header(Paged):
         texts = [self.uri if in_address else "", *self._sent_texts()]
         return {name for text in texts for name in PLACEHOLDER.findall(text)}
 
+    def likely_placeholders(self, *, in_address: bool = True) -> set[str]:
+        """Braces are also the stuff of GraphQL, templates and JSON within a value."""
+        sent = (text for text in self._sent_texts() if self.each or PLACEHOLDER.fullmatch(text))
+        return {
+            name
+            for text in [self.uri if in_address else "", *sent]
+            if "{" not in PLACEHOLDER.sub("", re.sub(r"\$\{\w+\}", "", text))
+            for name in PLACEHOLDER.findall(text)
+        }
+
     def _sent_texts(self) -> list[str]:
         return [*(param.value for param in self.params), *texts_in(self.json_body)]
 
@@ -133,19 +143,13 @@ class Header(Paged):
                 raise ValueError(
                     f"each.{name}: there is no {{{name}}} in uri, params or json{hint}"
                 )
-        # Braces are also the stuff of GraphQL, templates and JSON within a value.
-        texts = [
-            self.uri,
-            *(t for t in self._sent_texts() if self.each or PLACEHOLDER.fullmatch(t)),
-        ]
-        for text in texts:
-            bare = PLACEHOLDER.sub("", re.sub(r"\$\{\w+\}", "", text))
-            for name in PLACEHOLDER.findall(text) if "{" not in bare else ():
-                if name not in self.each and name != self.page_param:
-                    raise ValueError(
-                        f'{{{name}}} has no values: give "each": {{"{name}": [...]}}, '
-                        f'or "pageParam": "{name}"'
-                    )
+        unfilled = self.likely_placeholders() - {*self.each, self.page_param or ""}
+        if self.each and unfilled:
+            name = min(unfilled)
+            raise ValueError(
+                f'{{{name}}} has no values: give "each": {{"{name}": [...]}}, '
+                f'or "pageParam": "{name}"'
+            )
         return self
 
     @model_validator(mode="after")
