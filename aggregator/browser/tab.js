@@ -138,6 +138,11 @@
       return ["live", "disabled", "hidden"].find((state) => states.includes(state)) ?? "gone";
     },
 
+    buttonLabel(xpath) {
+      const button = matches(xpath).find((one) => stateOf(one) === "live");
+      return button?.innerText || button?.value || "";
+    },
+
     // Events go straight to the button, so that no overlay is in their way.
     click(xpath) {
       const button = matches(xpath).find((one) => stateOf(one) === "live");

@@ -7,7 +7,7 @@ from importlib.resources import files
 from typing import Any, Self
 
 from parsel import css2xpath
-from playwright.async_api import BrowserContext, Error, Page
+from playwright.async_api import BrowserContext, Dialog, Error, Page
 
 from aggregator import limits
 from aggregator.browser.chromium import settle
@@ -25,6 +25,9 @@ _PATIENCE_SECONDS = 1.5  # for what gives no sign of coming, such as an interval
 class Tab:
     def __init__(self, page: Page, traffic: PatientTraffic, timeout: float) -> None:
         self._page, self.traffic, self._timeout = page, traffic, timeout
+        self.alert = ""
+        """What a dialog has said since the last click."""
+        page.on("dialog", self._dismiss)
 
     @classmethod
     async def open(
@@ -33,8 +36,8 @@ class Tab:
         await context.add_init_script(files(__package__).joinpath("tab.js").read_text("utf-8"))
         page = traffic.page = await context.new_page()
         context.on("page", _close)
-        await page.goto(str(traffic.url), wait_until="commit")
         tab = cls(page, traffic, timeout)
+        await page.goto(str(traffic.url), wait_until="commit")
         await tab._in_time(settle(page, traffic, wait_for, timeout), 2 * timeout)
         return tab
 
@@ -61,7 +64,11 @@ class Tab:
         """One of "live", "disabled", "hidden" and "gone"."""
         return str(await self._call("buttonState", css2xpath(css)))
 
+    async def button_label(self, css: str) -> str:
+        return str(await self._call("buttonLabel", css2xpath(css)))
+
     async def click(self, css: str) -> None:
+        self.alert = ""
         self.traffic.begin_step()
         await self._call("click", css2xpath(css), repeat=False)
 
@@ -90,6 +97,12 @@ class Tab:
             return True
         activity = await self._call("activity", _LONG_TIMER_SECONDS)
         return bool(activity["isWaiting"]) and seconds_waited < _LONG_TIMER_SECONDS
+
+    async def _dismiss(self, dialog: Dialog) -> None:
+        self.alert = dialog.message
+        with suppress(Error):
+            # To dismiss "leave this page?" would be to stay.
+            await (dialog.accept() if dialog.type == "beforeunload" else dialog.dismiss())
 
     async def _call(self, name: str, value: object = None, repeat: bool = True) -> Any:
         """Run a function of tab.js. If the document goes meanwhile, `repeat` it in the next."""

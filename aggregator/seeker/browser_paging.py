@@ -10,7 +10,8 @@ from aggregator.browser.patience import Patience
 from aggregator.browser.renderer import Renderer
 from aggregator.net.chains import is_transient
 from aggregator.net.messages import FetchError, Query
-from aggregator.seeker.endings import Obstacle, check_empty, check_first, check_rows
+from aggregator.seeker import wording
+from aggregator.seeker.endings import Obstacle, check_empty, check_first, check_rows, quoted
 from aggregator.seeker.harvest import PageHarvest
 from aggregator.seeker.list_page import ListPage
 from aggregator.seeker.loads import Loads
@@ -20,6 +21,7 @@ from aggregator.seeker.pace import AdaptivePace, is_throttling
 from aggregator.seeker.paging import Page, Position, failure
 from aggregator.seeker.session import Session
 from aggregator.seeker.source import Source
+from aggregator.seeker.trail import SAID_LAST
 from aggregator.urls import Url
 
 if TYPE_CHECKING:
@@ -72,7 +74,7 @@ class BrowserPager:
         self._first, self._browsing, self._harvest = first, browsing, harvest
         self._pace = pace or AdaptivePace()
         self.position: Position = position or {"pages": 0}
-        self.count = 0
+        self.count = self._rows = 0
         self.ending = ""
         self.notes: list[str] = []
         self._new_rows = NewRows(scrolls=not self._button, given=self.position.get("rows", {}))
@@ -95,6 +97,7 @@ class BrowserPager:
                 page = await self._first_page()
                 while True:
                     self._last, self.count = page, self.count + 1
+                    self._rows += page.size
                     if page.rows or (self.count == 1 and not self._new_rows.has_passed_over):
                         self.position = {"pages": self.count, "rows": self._new_rows.given}
                         yield Page(page.source, page.harvest)
@@ -163,9 +166,22 @@ class BrowserPager:
             if not tab.traffic.has_asked and await tab.text_length() > length:
                 # It has unfolded rows that were in the page all along.
                 return ListPage(self._last.source, PageHarvest())
+            await self._check_said_last(button)
             if not waits:
                 raise Obstacle(f"{clicks} clicks on `{button}` brought no new rows. {_IF_NORMAL}")
             await asyncio.sleep(waits.pop(0))
+
+    async def _check_said_last(self, button: str) -> None:
+        """Raise _End if a button that is live but brings nothing is said to be at the end."""
+        for said in (self._tab.alert, await self._tab.button_label(button)):
+            is_trouble = wording.THROTTLED.search(said) or wording.FAILED.search(said)
+            if wording.NO_MORE.search(said) and not is_trouble:
+                raise _End(f"the site says {quoted(said)}")
+        self._check_total()
+
+    def _check_total(self) -> None:
+        if self._last.page_total == self.count or self._last.row_total == self._rows:
+            raise _End(SAID_LAST)
 
     async def _scroll(self) -> ListPage:
         tab, idle_loads, was_at_the_end = self._tab, 0, False
@@ -232,6 +248,7 @@ class BrowserPager:
         if not page.rows:
             return page if self._new_rows.has_passed_over else None
         if page.digest in self._digests and len({*map(repr, page.rows)}) > 1 and page.size > 1:
+            self._check_total()
             raise Obstacle(f"the rows of an earlier page have come again. {_IF_NORMAL}")
         self._digests.add(page.digest)
         return page

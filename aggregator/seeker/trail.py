@@ -24,7 +24,7 @@ from aggregator.seeker.pace import hides_the_page
 from aggregator.seeker.requests import PageRequests
 from aggregator.urls import Url, parse_url
 
-_SAID_LAST = "the site says that was the last page"
+SAID_LAST = "the site says that was the last page"
 _CLOSING_CURSORS = (0, -1, "0", "-1")
 _NUMBER = re.compile(r"(\d{1,9})")
 
@@ -128,7 +128,7 @@ class Trail:
         if not following or not following.is_sure:
             raise NoWayOn(f"the last page has no {what}")
         if self._is_complete():
-            raise End(_SAID_LAST)
+            raise End(SAID_LAST)
         raise Obstacle(f"its {what} leads back to an earlier page")
 
     def judge(self, step: Step, page: ListPage) -> None:
@@ -155,7 +155,7 @@ class Trail:
             return error
         sign = self._promise(step) or self._hint(step)
         if self._is_complete() or (self._had_forward_link and not sign):
-            return End(_SAID_LAST)
+            return End(SAID_LAST)
         if status in GONE and step.number is not None:
             return Obstacle(f"{error}, but {sign}") if sign else End("the next page does not exist")
         return error

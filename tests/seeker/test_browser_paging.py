@@ -203,3 +203,21 @@ def test_repeated_headers_reach_a_script(web):
     site(web, "<ul id=u></ul>", script, **{"/data": raw(b"data", *headers)})
     found = run_plan(Plan(header={"uri": web.url(HOST), "waitFor": "li"}, tracks=ITEMS))
     assert [h.fields["v"] for h in found] == ["data", "a, b", "a=1; b=2"]
+
+
+@pytest.mark.parametrize("says", ['more.innerText = "没有更多了"', 'alert("已经是最后一页")'])
+def test_a_button_that_stays_live_and_says_that_there_is_no_more(web, says):
+    script = f"""let n = 0;
+    more.onclick = () => n++ ? {says} : u.insertAdjacentHTML("beforeend", "<li>b")"""
+    site(web, "<ul id=u><li>a</ul><button id=more>More</button>", script)
+    found, pager = read(web, CLICK)
+    assert found == ["a", "b"]
+    assert pager.ending.startswith("the site says “")
+
+
+@pytest.mark.parametrize("total", ["共2页", "共4条"])
+def test_a_postback_that_stays_on_the_last_of_its_counted_pages(web, total):
+    form = f"{total}<form method=post action=/last><button id=more>下一页</button></form>"
+    site(web, f"<ul><li>a<li>b</ul>{form}", **{"/last": page("List", f"<ul><li>c<li>d</ul>{form}")})
+    found, pager = read(web, CLICK)
+    assert (found, pager.ending) == (list("abcd"), "the site says that was the last page")
