@@ -1,6 +1,7 @@
 """The examples in the docs do what the docs say."""
 
 import doctest
+import json
 import re
 import shlex
 
@@ -8,15 +9,32 @@ import pytest
 
 from aggregator.demo.web import DEFAULT_PORT, serve
 from aggregator.models.post import Post
+from aggregator.seeker import Header, Plan, Track, run_plan
 from tests.support.project import ROOT
 
 DOCS = ROOT / "docs"
 
 
 @pytest.mark.parametrize(
-    ("pages", "commands"), [(["tutorial.md"], 7), (["members.md", "health.md"], 6)]
+    ("pages", "commands"),
+    [
+        (["tutorial.md"], 10),
+        (["members.md", "health.md"], 6),
+        (["plan-fields.md"], 8),
+        (["plan-paging.md"], 3),
+        (["plan-inputs.md"], 5),
+    ],
 )
 def test_the_examples_on_the_demo_web(project, pages, commands):
+    run_examples(project, pages, commands)
+
+
+def test_the_examples_in_a_browser(project, chromium):
+    project.settings["AGGREGATOR_CHROMIUM"] = chromium
+    run_examples(project, ["rendering.md"], 2)
+
+
+def run_examples(project, pages, commands):
     with serve(0) as port:
         text = "".join((DOCS / page).read_text() for page in pages)
         text = text.replace(str(DEFAULT_PORT), str(port))
@@ -34,6 +52,21 @@ def test_the_examples_on_the_demo_web(project, pages, commands):
                 assert bool(process.returncode) == ("error:" in expected), shown
             pattern = ".*".join(map(re.escape, re.split("…\n?", expected)))
             assert re.match(pattern, shown, re.S), shown
+
+
+@pytest.mark.parametrize("kind", ["number", "date"])
+def test_the_tables_of_numbers_and_dates(kind):
+    section = (DOCS / "plan-fields.md").read_text().partition(f"### {kind.title()}s")[2]
+    rows = re.findall(r"^\| (`.*`) \| (.*) \|$", section.partition("\n#")[0], re.M)
+    assert rows
+    plan = Plan(
+        header=Header(uri="https://club.example/"),
+        tracks=[Track(css="p", fields={"value": {"type": kind}})],
+    )
+    for texts, expected in rows:
+        for text in re.findall("`(.*?)`", texts):
+            (row,) = run_plan(plan, markup=f"<p>{text}</p>", allow_empty=True)
+            assert json.dumps(row.fields["value"]).strip('"') == expected, text
 
 
 def test_the_python_api():

@@ -8,7 +8,7 @@ from threading import Thread
 from typing import Any
 from urllib.parse import parse_qsl, unquote
 
-from aggregator.demo import pages
+from aggregator.demo import club, pages
 
 SEED_HOST = "qingshan.localhost"
 DEFAULT_PORT = 8642
@@ -40,16 +40,22 @@ class _Handler(BaseHTTPRequestHandler):
             self._redirect(HTTPStatus.FOUND, params["url"])
         elif path == "/atom.xml" and site.has_feed:
             self._send(pages.feed(site, port), "application/atom+xml")
+        elif site.name == pages.CLUB and (found := club.resource(path, params)):
+            self._send(found.text, found.media_type, next_link=found.next_link)
         elif html := pages.page(site, port, unquote(path), params.get("page", "1")):
             self._send(html, "text/html", site.encoding)
         else:
             self.send_error(HTTPStatus.NOT_FOUND)
 
-    def _send(self, text: str, media_type: str, encoding: str = "utf-8") -> None:
+    def _send(
+        self, text: str, media_type: str, encoding: str = "utf-8", next_link: str = ""
+    ) -> None:
         body = text.encode(encoding)
         self.send_response(HTTPStatus.OK)
         self.send_header("Content-Type", f"{media_type}; charset={encoding}")
         self.send_header("Content-Length", str(len(body)))
+        if next_link:
+            self.send_header("Link", f'<{next_link}>; rel="next"')
         self.end_headers()
         self.wfile.write(body)
 
