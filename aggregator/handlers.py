@@ -15,7 +15,6 @@ from scrapy.responsetypes import responsetypes
 from scrapy.settings import SETTINGS_PRIORITIES
 
 from aggregator import limits
-from aggregator.net.body_file import SAVED_FILE_BYTES
 from aggregator.net.messages import FetchError, Query, Refused, Reply
 from aggregator.net.proxies import proxy_for
 from aggregator.spiders.base import (
@@ -126,7 +125,7 @@ class GuardedDownloadHandler(BaseDownloadHandler):
             if is_file and most == limits.PAGE_BYTES:  # our default, which is meant for pages
                 most = limits.FILE_BYTES
             elif save_to and not self._has_users_maxsize:
-                most = SAVED_FILE_BYTES
+                most = limits.SAVED_FILE_BYTES
         timeout = request.meta.get("download_timeout")
         is_cached = self.crawler.settings.getbool("HTTPCACHE_ENABLED")
         return Query(

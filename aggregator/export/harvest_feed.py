@@ -9,6 +9,7 @@ from uuid import NAMESPACE_URL, uuid5
 
 from lxml import etree
 
+from aggregator import limits
 from aggregator.export.atom_xml import NAMESPACE, atom, document, xml_text
 from aggregator.export.row_keys import filled, identity
 from aggregator.export.spreadsheet import cell_text
@@ -16,8 +17,6 @@ from aggregator.pages.labels import web_address
 from aggregator.strings import shortened
 from aggregator.system import timestamp
 
-PLAN_FEED_ENTRIES = 500
-PLAN_FEED_VALUE_CHARS = 2000
 _TITLE_CHARS = 200
 
 _TITLES = ("title", "标题", "headline", "subject", "name", "名称")
@@ -27,7 +26,7 @@ _IMAGE = re.compile(r"\.(?:avif|gif|jpe?g|png|svg|webp)(?:$|[?#])", re.IGNORECAS
 
 def feed(name: str, key: Sequence[str], news: Iterable[Mapping[str, Any]], earlier: Path) -> str:
     """The rows of `news` in the site's order, and then the entries of the `earlier` feed."""
-    rows = islice((record for record in news if record.get("fields")), PLAN_FEED_ENTRIES)
+    rows = islice((record for record in news if record.get("fields")), limits.PLAN_FEED_ENTRIES)
     entries: dict[str | None, etree._Element] = {}
     for entry in [*(_entry(name, key, row) for row in rows), *_entries_of(earlier)]:
         entries.setdefault(entry.findtext(f"{{{NAMESPACE}}}id"), entry)
@@ -36,7 +35,7 @@ def feed(name: str, key: Sequence[str], news: Iterable[Mapping[str, Any]], earli
         atom.title(xml_text(name)),
         atom.updated(timestamp()),
         atom.author(atom.name(xml_text(name))),
-        *islice(entries.values(), PLAN_FEED_ENTRIES),
+        *islice(entries.values(), limits.PLAN_FEED_ENTRIES),
     )
     return document(root)
 
@@ -51,7 +50,7 @@ def _entries_of(path: Path) -> list[etree._Element]:
 
 def _entry(name: str, key: Sequence[str], record: Mapping[str, Any]) -> etree._Element:
     texts = {xml_text(k): xml_text(cell_text(v)) for k, v in filled(record["fields"]).items()}
-    lines = (f"{k}: {shortened(text, PLAN_FEED_VALUE_CHARS)}" for k, text in texts.items())
+    lines = (f"{k}: {shortened(text, limits.PLAN_FEED_VALUE_CHARS)}" for k, text in texts.items())
     link = _link(texts) or web_address(xml_text(record["url"]))
     return atom.entry(
         atom.id(uuid5(NAMESPACE_URL, f"{xml_text(name)} {identity(key, record).hex()}").urn),

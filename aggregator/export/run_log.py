@@ -13,10 +13,10 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from aggregator import limits
 from aggregator.errors import CrawlError, StorageError
 from aggregator.files import draft_of, json_line, remove, rename, write_text
 
-RESUME_SECONDS = 24 * 60 * 60
 _LINES_AT_ONCE = 16
 
 
@@ -58,7 +58,7 @@ class RunLog:
     @property
     def can_resume(self) -> bool:
         progress = self.progress
-        is_recent = time.time() - progress.time < RESUME_SECONDS
+        is_recent = time.time() - progress.time < limits.RESUME_SECONDS
         return progress.checkpoint is not None and is_recent and progress.size <= self.size
 
     def add(self, record: Mapping[str, Any]) -> None:
@@ -117,7 +117,7 @@ class RunLog:
 def delete_expired_logs(folder: Path) -> None:
     for path in folder.glob("*.jsonl"):
         with suppress(OSError, CrawlError):  # another run has it
-            if time.time() - path.stat().st_mtime > RESUME_SECONDS:
+            if time.time() - path.stat().st_mtime > limits.RESUME_SECONDS:
                 log = RunLog(folder, path.stem)
                 log.delete()
                 log.close()

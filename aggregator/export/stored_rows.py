@@ -6,11 +6,10 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from aggregator import limits
 from aggregator.errors import InputError
 from aggregator.export.harvest_formats import Record
 from aggregator.export.row_keys import DigestSet, digest, filled, has_key, identity
-
-SEEK_FAILED_ROWS_DAYS = 7
 
 
 class StoredRows:
@@ -22,7 +21,7 @@ class StoredRows:
         # Of failed rows whose key was to come from their details: the fields that they have.
         self._keyless_shapes: set[tuple[str, ...]] = set()
         self._sought: set[bytes] = set()
-        recently = (datetime.now(UTC) - timedelta(SEEK_FAILED_ROWS_DAYS)).isoformat()
+        recently = (datetime.now(UTC) - timedelta(limits.SEEK_FAILED_ROWS_DAYS)).isoformat()
         names: set[str] = set()
         for record in self._records():
             fields = record.get("fields") or {}

@@ -5,13 +5,11 @@ import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from typing import IO, Any
 
+from aggregator import limits
 from aggregator.export.spreadsheet import cell_text
 from aggregator.strings import plural, printable
 
 # Excel's own limits.
-SHEET_ROWS = 1_048_576
-SHEET_COLUMNS = 16_384
-CELL_CHARS = 32_767
 _EXACT_BELOW = 10**15
 _SHOWN_IN_FULL_BELOW = 10**11
 
@@ -20,7 +18,7 @@ def write_workbook(
     file: IO[bytes],
     columns: Sequence[str],
     rows: Iterable[Mapping[str, Any]],
-    sheet_rows: int = SHEET_ROWS,
+    sheet_rows: int = limits.SHEET_ROWS,
 ) -> list[str]:
     """Returns a warning for each of Excel's limits that was met. Raises OSError."""
     from xlsxwriter import Workbook
@@ -28,7 +26,7 @@ def write_workbook(
 
     with tempfile.TemporaryDirectory() as folder:
         book = Workbook(file, {"constant_memory": True, "use_zip64": True, "tmpdir": folder})
-        sheets = _Sheets(book, columns[:SHEET_COLUMNS], sheet_rows)
+        sheets = _Sheets(book, columns[: limits.SHEET_COLUMNS], sheet_rows)
         for row in rows:
             sheets.add(row)
         try:
@@ -38,12 +36,12 @@ def write_workbook(
     warnings = []
     if (count := len(book.worksheets())) > 1:
         warnings.append(f"An Excel sheet holds {sheet_rows:,} rows, so the workbook has {count}.")
-    if len(columns) > SHEET_COLUMNS:
-        warnings.append(f"The workbook has only the first {SHEET_COLUMNS:,} columns.")
+    if len(columns) > limits.SHEET_COLUMNS:
+        warnings.append(f"The workbook has only the first {limits.SHEET_COLUMNS:,} columns.")
     if sheets.cut_cells:
         warnings.append(
-            f"The workbook has {plural(sheets.cut_cells, 'cell')} cut to Excel's {CELL_CHARS:,} "
-            "characters, and ending in …. CSV and JSON keep the whole text."
+            f"The workbook has {plural(sheets.cut_cells, 'cell')} cut to Excel's "
+            f"{limits.CELL_CHARS:,} characters, and ending in …. CSV and JSON keep the whole text."
         )
     return warnings
 
@@ -83,8 +81,8 @@ class _Sheets:
         self._line += 1
 
     def _write_text(self, column: int, text: str) -> None:
-        if len(units := text.encode("utf-16-le")) > 2 * CELL_CHARS:  # as Excel counts
-            text = units[: 2 * CELL_CHARS - 2].decode("utf-16-le", "ignore") + "…"
+        if len(units := text.encode("utf-16-le")) > 2 * limits.CELL_CHARS:  # as Excel counts
+            text = units[: 2 * limits.CELL_CHARS - 2].decode("utf-16-le", "ignore") + "…"
             self.cut_cells += 1
         if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for XML
             self._sheet.write_rich_string(self._line, column, text[0], text[1], text[2:])

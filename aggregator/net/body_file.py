@@ -5,15 +5,12 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from aggregator import limits
 from aggregator.files import storage_errors
 from aggregator.net.completeness import declared_length
 from aggregator.net.compression import Decompressor, encoding_names
 from aggregator.net.messages import FetchError, Unreachable, media_type
 from aggregator.urls import Url
-
-SAVED_FILE_BYTES = 2**30
-SAVED_FILE_SECONDS = 3600
-SAVED_FILE_BYTES_PER_TIMEOUT = 64 * 2**10
 
 _GZIP_TYPES = ("application/gzip", "application/x-gzip")
 
@@ -32,13 +29,13 @@ class BodyFile:
             names = [name for name in names if not name.endswith("gzip")]
         self._decompressors = [Decompressor(name, self._check_size) for name in reversed(names)]
         self._received = 0
-        self._deadline = time.monotonic() + SAVED_FILE_SECONDS
+        self._deadline = time.monotonic() + limits.SAVED_FILE_SECONDS
         with storage_errors(path):
             self._file = path.open("wb")
 
     def write(self, chunk: bytes) -> None:
         if time.monotonic() > self._deadline:
-            raise FetchError(f"too slow: not complete in {SAVED_FILE_SECONDS} seconds")
+            raise FetchError(f"too slow: not complete in {limits.SAVED_FILE_SECONDS} seconds")
         room = len(chunk) if self._length is None else max(self._length - self._received, 0)
         if chunk[room:].strip():
             raise FetchError("the answer is longer than its Content-Length says")

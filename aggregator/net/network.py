@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 
 from aggregator import limits, net
 from aggregator.net.addresses import AddressGuard
-from aggregator.net.body_file import SAVED_FILE_BYTES
 from aggregator.net.client import HttpClient
 from aggregator.net.fetcher import Fetcher, Pace
 from aggregator.net.loops import selector_loop
@@ -42,7 +41,7 @@ class Network:
 
         async def download(query: Query) -> Reply:
             most = query.max_bytes or (
-                SAVED_FILE_BYTES if query.save_to else limits.PLAN_PAGE_BYTES
+                limits.SAVED_FILE_BYTES if query.save_to else limits.PLAN_PAGE_BYTES
             )
             query = replace(query, headers={**headers, **query.headers}, max_bytes=most)
             return await run(client.send(query, proxy_for(query.url)))

@@ -17,7 +17,7 @@ import pycurl
 from aggregator import limits
 from aggregator.errors import AggregatorError
 from aggregator.net.addresses import Address, as_address
-from aggregator.net.body_file import SAVED_FILE_BYTES_PER_TIMEOUT, BodyFile
+from aggregator.net.body_file import BodyFile
 from aggregator.net.completeness import declared_length, ends_like_a_page, is_chunked, is_partial
 from aggregator.net.compression import ACCEPT_ENCODING, decompress
 from aggregator.net.line import Flow, Line
@@ -274,7 +274,8 @@ class Transfer:
         except AggregatorError as error:
             self._refusal = error
             return _ABORT
-        if self._size % SAVED_FILE_BYTES_PER_TIMEOUT + len(chunk) >= SAVED_FILE_BYTES_PER_TIMEOUT:
+        enough = limits.SAVED_FILE_BYTES_PER_TIMEOUT
+        if self._size % enough + len(chunk) >= enough:
             self._flow.restart_clock()  # a file may take long, so long as it keeps coming
         self._size += len(chunk)
         self._linger_if_complete()

@@ -6,6 +6,7 @@ from collections.abc import AsyncGenerator, Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from aggregator import limits
 from aggregator.browser.patience import Patience
 from aggregator.browser.renderer import Renderer
 from aggregator.net.chains import is_transient
@@ -27,8 +28,6 @@ from aggregator.urls import Url
 if TYPE_CHECKING:
     from aggregator.browser.tab import Tab
 
-IDLE_SCREENS = 1000
-"""How far a page is scrolled without a new row."""
 _IDLE_LOADS = 3
 _GONE = (404, 410)
 _POLL_SECONDS = 0.05
@@ -185,7 +184,7 @@ class BrowserPager:
 
     async def _scroll(self) -> ListPage:
         tab, idle_loads, was_at_the_end = self._tab, 0, False
-        for _ in range(IDLE_SCREENS):
+        for _ in range(limits.IDLE_SCREENS):
             if page := await self._read():
                 return page
             await self._begin_step()
@@ -198,7 +197,9 @@ class BrowserPager:
                 if was_at_the_end and (not tab.traffic.has_asked or idle_loads > _IDLE_LOADS):
                     raise _End("scrolling loads nothing more")
             was_at_the_end = not has_moved
-        raise Obstacle(f"{IDLE_SCREENS:,} screens of scrolling brought no new rows. {_IF_NORMAL}")
+        raise Obstacle(
+            f"{limits.IDLE_SCREENS:,} screens of scrolling brought no new rows. {_IF_NORMAL}"
+        )
 
     async def _begin_step(self) -> None:
         self._loads.end_status = None

@@ -7,10 +7,10 @@ from datetime import UTC, date, datetime, time
 from dateutil import parser
 from dateutil.relativedelta import relativedelta
 
+from aggregator import limits
 from aggregator.text.dates import Written, find_dates
 
 _CONTEXT = 30
-_EPOCH_SECONDS = range(631_152_000, 4_102_444_800)  # 1990 to 2099
 # CST, IST and BST are each the name of several zones.
 _ZONES = {
     name: hours * 3600
@@ -78,7 +78,7 @@ _JUST_NOW = re.compile(r"(?:刚刚|剛剛|just now)(?!\w)", re.IGNORECASE)
 def from_epoch(number: float) -> str | None:
     """From seconds or milliseconds since 1970."""
     for seconds in (number, number // 1000):
-        if _EPOCH_SECONDS.start <= seconds < _EPOCH_SECONDS.stop:
+        if limits.EPOCH_SECONDS.start <= seconds < limits.EPOCH_SECONDS.stop:
             return datetime.fromtimestamp(int(seconds), UTC).isoformat()
     return None
 

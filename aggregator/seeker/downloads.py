@@ -21,8 +21,6 @@ from aggregator.seeker.session import Session
 from aggregator.seeker.variables import Variables
 from aggregator.urls import Url, without_www
 
-FILE_FRESH_HOURS = 12  # for a server that can't tell whether a file has changed
-
 _FILES_AT_ONCE = 8
 _CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 _NOT_MODIFIED = 304
@@ -85,7 +83,11 @@ class Downloads:
 
     async def _fetch(self, link: FileLink, session: Session) -> Copy:
         url, known = link.url, self._store.find(link.url)
-        if known and not known.conditions and time.time() - known.time < FILE_FRESH_HOURS * 3600:
+        if (
+            known
+            and not known.conditions
+            and time.time() - known.time < limits.FILE_FRESH_HOURS * 3600
+        ):
             return known
 
         def conditions(asked: Url) -> dict[str, str]:

@@ -8,10 +8,9 @@ from email.utils import collapse_rfc2231_value
 from functools import cache
 from urllib.parse import unquote_to_bytes
 
+from aggregator import limits
 from aggregator.net.messages import Reply, media_type
 from aggregator.urls import Url
-
-FILE_STEM_BYTES = 100
 
 _SUFFIX = re.compile(r"(?:\.tar)?\.(?:[a-z][a-z0-9]{0,7}|7z|3gp)\Z", re.IGNORECASE | re.ASCII)
 _SCRIPT_SUFFIX = re.compile(r"\.(?:php\d?|as[hmp]x|asp|jspx?|do|action|cgi|cfm|[js]?html?)")
@@ -117,5 +116,5 @@ def _safe(stem: str) -> str:
         char if char == "_" or unicodedata.category(char)[0] in "LMN" else " "
         for char in unicodedata.normalize("NFKC", stem)
     )
-    short = "-".join(spaced.split()).encode()[:FILE_STEM_BYTES].decode(errors="ignore")
+    short = "-".join(spaced.split()).encode()[: limits.FILE_STEM_BYTES].decode(errors="ignore")
     return short.rstrip("-") or "file"

@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from aggregator import limits
 from aggregator.files import file_stem, storage_errors, write_whole
-from aggregator.net.body_file import SAVED_FILE_SECONDS
 from aggregator.urls import Url
 
 
@@ -73,7 +73,7 @@ class FileStore:
                 changed.replace(path)
         for draft in list(self._state.glob("*.part")):  # of runs that were killed
             with suppress(OSError):
-                if time.time() - draft.stat().st_mtime > SAVED_FILE_SECONDS:
+                if time.time() - draft.stat().st_mtime > limits.SAVED_FILE_SECONDS:
                     draft.unlink()
 
     def _record(self, url: Url) -> Path:

@@ -7,18 +7,18 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from aggregator import limits
 from aggregator.encoding import decode
 from aggregator.errors import InputError, suggest
 from aggregator.lists import read_file
 from aggregator.seeker.model import Header
-from aggregator.seeker.model.each import MOST_INPUTS, Value, listed
+from aggregator.seeker.model.each import Value, listed
 from aggregator.seeker.source import with_encoded_query
 from aggregator.urls import Url, parse_typed_url
 
 Given = str | Sequence[Value]
 """The values, or the name of a file with one on each line."""
 
-LONGEST_INPUT = 10_000
 
 _URL_HEADINGS = ("url", "urls", "address", "link", "网址", "链接")
 _PADDING = re.compile(r"^[\s\ufeff\u200b]+|(?<![\s,;\u200b])[\s,;\u200b]+$")
@@ -56,8 +56,10 @@ class Inputs:
             if name not in unused
         }
         self.count = math.prod(map(len, self._values.values())) * (len(self._urls) or 1)
-        if self.count > MOST_INPUTS:
-            raise InputError(f"{self.count:,} inputs are more than the limit of {MOST_INPUTS:,}")
+        if self.count > limits.MOST_INPUTS:
+            raise InputError(
+                f"{self.count:,} inputs are more than the limit of {limits.MOST_INPUTS:,}"
+            )
 
     def __getitem__(self, number: int) -> Input:
         rest, values = number, {}
@@ -122,8 +124,10 @@ def _lines(path: str, what: str, headings: Sequence[str]) -> Iterator[tuple[int,
         line = _PADDING.sub("", line)
         if not line or re.match(r"#(?:\s|$|https?:)", line):  # "#tag" is a value
             continue
-        if len(line) > LONGEST_INPUT:
-            raise InputError(f"{what}: {path}, line {number} is over {LONGEST_INPUT:,} characters")
+        if len(line) > limits.INPUT_CHARS:
+            raise InputError(
+                f"{what}: {path}, line {number} is over {limits.INPUT_CHARS:,} characters"
+            )
         cells = next(csv.reader([line])) if path.lower().endswith(".csv") else line.split("\t")
         if len(cells) > 1 and not cells[1].startswith("# "):
             raise InputError(f"{what}: {path}, line {number} has several columns. Keep only one")

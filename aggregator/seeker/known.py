@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping
 from itertools import takewhile
 
-LEAST_KNOWN_IN_A_ROW = 5
+from aggregator import limits
 
 
 class KnownRows:
@@ -22,4 +22,4 @@ class KnownRows:
         at_the_end = len(list(takewhile(bool, reversed(known))))
         if at_the_end == len(known):
             return bool(known)
-        return at_the_end >= LEAST_KNOWN_IN_A_ROW and 2 * at_the_end > len(known)
+        return at_the_end >= limits.LEAST_KNOWN_IN_A_ROW and 2 * at_the_end > len(known)

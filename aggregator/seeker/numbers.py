@@ -5,6 +5,7 @@ import unicodedata
 from fractions import Fraction
 from math import prod
 
+from aggregator import limits
 from aggregator.seeker.visible import TAG
 from aggregator.text.dates import find_dates
 
@@ -25,7 +26,6 @@ _FACTORS = {
     **dict.fromkeys(("trillion", "tn", "t"), 10**12),
 }
 _FACTOR = re.compile("|".join(sorted(_FACTORS, key=len, reverse=True)))
-_LONGEST_NUMBER = 100
 _CONTEXT = 40
 
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽]|USD|EUR|GBP|CNY|RMB|JPY|HKD|CHF)"
@@ -87,7 +87,7 @@ def first_number(text: str, language: str = "") -> int | float | None:
         return float(plain[1].replace(",", "") + plain[2]) if plain[2] else int(plain[1])
     text = _normalized(text)
     found = _DIGITS.search(text)
-    if not found or len(found[0]) > _LONGEST_NUMBER:
+    if not found or len(found[0]) > limits.NUMBER_CHARS:
         return None
     before = text[max(found.start() - _CONTEXT, 0) : found.start()]
     after = text[found.end() : found.end() + _CONTEXT]

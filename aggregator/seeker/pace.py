@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Self, TypeVar
 
+from aggregator import limits
 from aggregator.net.messages import AskedToWait, FetchError, Unreachable
 from aggregator.seeker.endings import Throttled, Wall, status_of
 from aggregator.urls import Url
@@ -16,8 +17,6 @@ T = TypeVar("T")
 
 logger = logging.getLogger(__name__)
 
-RETRY_WAITS = (2, 4, 8, 16, 30)
-LONGEST_DELAY = 8
 _TIME_FOR_TRIES = 30
 
 
@@ -44,13 +43,13 @@ class AdaptivePace:
 
     def __init__(self, waits: tuple[float, ...] | None = None) -> None:
         """`waits` are the seconds before each further try."""
-        self.waits = RETRY_WAITS if waits is None else waits
+        self.waits = limits.RETRY_WAITS if waits is None else waits
         self._servers: dict[str, _Server] = defaultdict(_Server)
 
     @classmethod
     def lasting(cls, seconds: float) -> Self:
         """One whose waits add up to `seconds`."""
-        return cls(tuple(wait * seconds / sum(RETRY_WAITS) for wait in RETRY_WAITS))
+        return cls(tuple(wait * seconds / sum(limits.RETRY_WAITS) for wait in limits.RETRY_WAITS))
 
     def has_answered(self, url: Url) -> bool:
         """Whether that server has given this run a good page."""
@@ -94,6 +93,8 @@ class AdaptivePace:
                 tries += 1
                 continue
             if tries:
-                server.delay = min(max(2 * server.delay, waits[0] / 2), LONGEST_DELAY)
+                server.delay = min(
+                    max(2 * server.delay, waits[0] / 2), limits.LONGEST_DELAY_SECONDS
+                )
                 server.next_turn = time.monotonic() + server.delay
             return result

@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
+from aggregator import limits
 from aggregator.errors import CrawlError
 from aggregator.net.addresses import FAKE_DNS_ADVICE
 from aggregator.net.chains import is_transient
@@ -31,8 +32,6 @@ from aggregator.urls import Url
 
 __all__ = ["AdaptivePace", "Opened", "Page", "Pager", "Position", "failure"]
 
-EMPTY_PAGES = 10
-"""How many empty answers in a row an API's cursor or link is followed through."""
 _NO_SUCH_NUMBER = (*GONE, 400, 416, 422)
 _IF_NORMAL = "If the list does end there, say so with end, endStatus or maxPages"
 
@@ -207,7 +206,7 @@ class Pager:
     async def _advance(self, step: Step) -> tuple[Step, ListPage]:
         self._check_not_last()
         step = await self._step_after(step)
-        for _ in range(EMPTY_PAGES):
+        for _ in range(limits.EMPTY_PAGES):
             page = await self._persist(step, partial(self._read_next, step), is_first=False)
             self._probed.clear()
             if page.rows:
@@ -215,7 +214,7 @@ class Pager:
                 return step, page
             self._trail.pass_over(step, page)
             step = self._trail.step_after(step, page)
-        raise End(f"the next {EMPTY_PAGES} pages are empty")
+        raise End(f"the next {limits.EMPTY_PAGES} pages are empty")
 
     async def _step_after(self, step: Step) -> Step:
         trail = self._trail

@@ -7,11 +7,9 @@ from dataclasses import dataclass, field
 from itertools import count, groupby, takewhile
 from typing import Any
 
+from aggregator import limits
 from aggregator.seeker.element import Element
 from aggregator.seeker.visible import is_hidden, visible_text
-
-TABLE_COLUMNS = 1000
-TABLE_CELLS = 2_000_000
 
 _SPAN = re.compile(r"\s*\+?0*(\d{1,9})")
 _DIGIT = re.compile(r"\d")
@@ -71,8 +69,8 @@ def read_tables(
     for table in _outermost_tables(matches):
         lines = list(_lines(table))
         columns = _columns(lines)
-        if len(lines) * len(columns) > TABLE_CELLS:
-            raise TableTooLarge(f"a table has over {TABLE_CELLS:,} cells")
+        if len(lines) * len(columns) > limits.TABLE_CELLS:
+            raise TableTooLarge(f"a table has over {limits.TABLE_CELLS:,} cells")
         header, body = _split(lines, wanted)
         # A header that stays put while the lines scroll is often a table of its own.
         if header_apart and _columns(header_apart) == columns and not _marked_header(lines):
@@ -117,7 +115,7 @@ def _lines(table: Any) -> Iterator[Line]:
     rows += [head for head in table.iterchildren("thead") if head.find("th") is not None]
     sections = [(section.tag, list(group)) for section, group in groupby(rows, _section)]
     sections.sort(key=lambda section: {"thead": -1, "tfoot": 1}.get(section[0], 0))
-    room = TABLE_CELLS
+    room = limits.TABLE_CELLS
     for _, group in sections:
         lines = [Line(Element(row)) for row in group]
         for index, line in enumerate(lines):
@@ -125,7 +123,7 @@ def _lines(table: Any) -> Iterator[Line]:
                 # As in a browser, a span ends with its section, and 0 reaches that far.
                 covered = lines[index : index + height if height else None]
                 if (room := room - len(covered) * width) < 0:
-                    raise TableTooLarge(f"a table has over {TABLE_CELLS:,} cells")
+                    raise TableTooLarge(f"a table has over {limits.TABLE_CELLS:,} cells")
                 for one in covered:
                     for column in range(cell.column, cell.column + width):
                         one.slots.setdefault(column, cell)
@@ -142,9 +140,9 @@ def _placed_cells(line: Line) -> Iterator[tuple[Cell, int, int]]:
             continue
         while column in line.slots:
             column += 1
-        if column >= TABLE_COLUMNS:
-            raise TableTooLarge(f"a table has over {TABLE_COLUMNS:,} columns")
-        width = min(_span(node, "colspan") or 1, TABLE_COLUMNS - column)
+        if column >= limits.TABLE_COLUMNS:
+            raise TableTooLarge(f"a table has over {limits.TABLE_COLUMNS:,} columns")
+        width = min(_span(node, "colspan") or 1, limits.TABLE_COLUMNS - column)
         element = Element(node)
         yield Cell(element, visible_text(element), column), _span(node, "rowspan"), width
 

@@ -5,15 +5,12 @@ from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from contextlib import aclosing
 from typing import Any
 
+from aggregator import limits
 from aggregator.errors import CrawlError
 from aggregator.seeker.batches import Batch, Batches
 from aggregator.seeker.model import Plan
 from aggregator.strings import plural
 
-MOST_BLOCKED_DETAILS = 30
-"""In a row, within one input."""
-ENOUGH_DETAILS = 200
-ENOUGH_NULL_ROWS = 1000
 _FEW_DETAILS = 5
 _CALM_DETAILS = 10
 
@@ -55,13 +52,13 @@ async def until_blocked(batches: Batches, is_blocked: Callable[[], Awaitable[boo
         async for batch in batches:
             held.append(batch)
             blocked += batch.counts["blocked"]
-            if blocked >= MOST_BLOCKED_DETAILS:
+            if blocked >= limits.MOST_BLOCKED_DETAILS:
                 if await is_blocked():
                     raise CrawlError(f"{blocked} detail pages in a row failed. {_example(batch)}")
                 blocked = 0
                 for ready in held:
                     del ready.counts["blocked"]
-            if not blocked or batch.counts["read"] or len(held) >= ENOUGH_DETAILS:
+            if not blocked or batch.counts["read"] or len(held) >= limits.ENOUGH_DETAILS:
                 for ready in held:
                     yield ready
                 held, blocked = [], 0
@@ -99,14 +96,16 @@ class Tally:
         if counts["failed files"]:
             self._file_error = next(filter(None, (row.error for row in batch.harvests)), "")
         self._blocked = 0 if counts["read"] else self._blocked + counts["blocked"]
-        if self._blocked >= ENOUGH_DETAILS:
+        if self._blocked >= limits.ENOUGH_DETAILS:
             raise CrawlError(f"{self._blocked} detail pages in a row failed. {self._example}")
-        if doubt := self._doubt(ENOUGH_DETAILS, ENOUGH_NULL_ROWS):
+        if doubt := self._doubt(limits.ENOUGH_DETAILS, limits.ENOUGH_NULL_ROWS):
             raise doubt
 
     def settle(self) -> bool:
         """Whether a later run may build on all so far, rather than ask for the last rows again."""
-        is_calm = self._calm >= _CALM_DETAILS or (self._calm and self._unsettled >= ENOUGH_DETAILS)
+        is_calm = self._calm >= _CALM_DETAILS or (
+            self._calm and self._unsettled >= limits.ENOUGH_DETAILS
+        )
         if not (is_calm and self.has_found_any) or self._doubt(1, 1):
             return False
         self._unsettled = 0

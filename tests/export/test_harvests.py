@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from lxml import etree
 
+from aggregator import limits
 from aggregator.errors import CrawlError, InputError, StorageError
-from aggregator.export.harvest_feed import PLAN_FEED_ENTRIES
 from aggregator.export.harvests import HarvestFiles
 
 
@@ -149,14 +149,14 @@ def test_the_atom_feed(succeed, plans):
     def entries():
         return etree.parse(plans / "p.atom.xml").findall("{*}entry")
 
-    succeed(*(row(id=n) for n in range(PLAN_FEED_ENTRIES)), **daily)
+    succeed(*(row(id=n) for n in range(limits.PLAN_FEED_ENTRIES)), **daily)
     first_id = entries()[0].findtext("{*}id")
     news = row(id="x1", pic="http://a.test/1.png", to="http://a.test/1", what="<b>茶\0 & tea")
     succeed(news, **daily)
     new, old, *rest = entries()
     assert new.findtext("{*}title") == "<b>茶 & tea"
     assert new.find("{*}link").get("href") == "http://a.test/1"
-    assert (old.findtext("{*}id"), len(rest)) == (first_id, PLAN_FEED_ENTRIES - 2)
+    assert (old.findtext("{*}id"), len(rest)) == (first_id, limits.PLAN_FEED_ENTRIES - 2)
     before = contents(plans)
     succeed(news, **daily)
     assert contents(plans) == before

@@ -2,7 +2,8 @@ import io
 
 import openpyxl
 
-from aggregator.export.workbook import CELL_CHARS, write_workbook
+from aggregator import limits
+from aggregator.export.workbook import write_workbook
 
 
 def written(values, **options):
@@ -22,7 +23,7 @@ def test_text_stays_text_and_numbers_are_numbers():
 
 def test_excels_limits_are_told_of():
     sheets, warnings = written([1, 2, "x" * 40_000], sheet_rows=3)
-    cut = "x" * (CELL_CHARS - 1) + "…"
+    cut = "x" * (limits.CELL_CHARS - 1) + "…"
     assert [[cell.value for cell in sheet] for sheet in sheets] == [["v", 1, 2], ["v", cut]]
     assert "workbook has 2" in warnings[0]
     assert "1 cell cut" in warnings[1]

@@ -11,10 +11,9 @@ from dataclasses import replace
 import brotli
 import pytest
 
+from aggregator import limits
 from aggregator.errors import StorageError
-from aggregator.net import body_file, network
 from aggregator.net.network import Network
-from aggregator.seeker import downloads
 from aggregator.seeker.downloads import Downloads
 from aggregator.seeker.file_link import FileLink
 from aggregator.seeker.file_store import FileStore
@@ -138,7 +137,7 @@ def test_names_are_readable_and_safe(shelf):
 
 
 def test_what_is_not_the_file_is_null_and_leaves_nothing(shelf, monkeypatch):
-    monkeypatch.setattr(network, "SAVED_FILE_BYTES", 100_000)
+    monkeypatch.setattr(limits, "SAVED_FILE_BYTES", 100_000)
     large, zipped = b"\0" * 100_001, gzip.compress(PDF)
     cases = {
         "/declared": (file(large), "larger than 100,000 bytes"),
@@ -197,7 +196,7 @@ def test_memory_stays_flat(shelf):
 
 
 def test_a_file_may_outlast_the_timeout_while_it_keeps_coming(shelf, web, monkeypatch):
-    piece = b"\0" * body_file.SAVED_FILE_BYTES_PER_TIMEOUT
+    piece = b"\0" * limits.SAVED_FILE_BYTES_PER_TIMEOUT
 
     def slow(request):
         raw(b"")(request)
@@ -213,7 +212,7 @@ def test_a_file_may_outlast_the_timeout_while_it_keeps_coming(shelf, web, monkey
     steady, stopped = shelf.get({"/slow": slow, "/stalled": stalled})
     assert shelf.read(steady) == piece * 15
     assert "stopped before its end" in stopped.error
-    monkeypatch.setattr(body_file, "SAVED_FILE_SECONDS", 0.2)
+    monkeypatch.setattr(limits, "SAVED_FILE_SECONDS", 0.2)
     assert "too slow" in shelf.get({"/endless": slow})[0].error
 
 
@@ -229,7 +228,7 @@ def test_a_later_run_asks_only_for_what_may_have_changed(shelf, web, monkeypatch
     assert web.asked(path="/tagged")[1].headers["If-None-Match"] == "1"
     assert len(web.asked(path="/plain")) == 1
 
-    monkeypatch.setattr(downloads, "FILE_FRESH_HOURS", 0)
+    monkeypatch.setattr(limits, "FILE_FRESH_HOURS", 0)
     version, routes["/plain"] = "2", file(b"%PDF new")
     rows = shelf.get(routes)
     assert [row.fields for row in rows] == first

@@ -7,9 +7,9 @@ from typing import Annotated, Any, Self
 import pydantic
 from pydantic import PlainSerializer, PlainValidator, model_validator
 
+from aggregator import limits
 from aggregator.seeker.model.parts import Part
 
-MOST_INPUTS = 100_000
 PLACEHOLDER = re.compile(r"(?<!\$)\{([^\W\d]\w*)\}")
 
 Value = str | int | float
@@ -24,8 +24,8 @@ class Range(Part):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if (count := abs(self.to - self.start) // self.step + 1) > MOST_INPUTS:
-            raise ValueError(f"{count:,} values are more than the limit of {MOST_INPUTS:,}")
+        if (count := abs(self.to - self.start) // self.step + 1) > limits.MOST_INPUTS:
+            raise ValueError(f"{count:,} values are more than the limit of {limits.MOST_INPUTS:,}")
         return self
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Self
 import pydantic
 from pydantic import BeforeValidator, model_validator
 
+from aggregator import limits
 from aggregator.errors import suggest
 from aggregator.seeker.model.header import Header
 from aggregator.seeker.model.parts import Part
@@ -13,8 +14,6 @@ from aggregator.seeker.model.track import Follow, Track, check_languages, walk
 from aggregator.seeker.variables import names_in, plain_names_in
 
 _SENT = {"uri", "params", "json_body", "headers", "cookies", "login"}
-
-MOST_LEVELS = 5
 
 
 class Plan(Part):
@@ -105,6 +104,8 @@ def _check_level(tracks: Sequence[Track], path: str, taken: Mapping[str, str], d
             if name in taken:
                 raise ValueError(f"{where}: {name!r} is already a column, from {taken[name]}")
         if track.follow:
-            if depth >= MOST_LEVELS:
-                raise ValueError(f"{at}.follow: deeper than the limit of {MOST_LEVELS} follows")
+            if depth >= limits.MOST_LEVELS:
+                raise ValueError(
+                    f"{at}.follow: deeper than the limit of {limits.MOST_LEVELS} follows"
+                )
             _check_level(track.follow.tracks, f"{at}.follow.tracks", {**taken, **own}, depth + 1)
