@@ -27,8 +27,16 @@ _CLOCK = re.compile(
     r"|(?= ?(?i:[ap]\.?m)\b))"
     r"(?: ?(?P<half>(?i:[ap]))\.?[mM]\b\.?)?"
     rf"(?: ?(?P<zone>Z|UTC|GMT|{'|'.join(_ZONES)})(?![a-zA-Z]))?"
-    r"(?: ?(?P<offset>[-+]\d\d:?\d\d|(?<! )[-+]\d\d?(?::\d\d)?)(?![\d:/.-]))?"
+    r"(?: ?(?P<offset>[-+]\d\d:?\d\d|(?:(?<! )|(?<=UTC |GMT ))[-+]\d\d?(?::\d\d)?)"
+    r"(?![\d:/.-]))?"
 )
+# What follows a time and changes its meaning.
+_AFTER_CLOCK = re.compile(
+    rf" ?(?:{_PERIODS}|midnight|tonight|at night|in the (?:afternoon|evening))"
+    r"|(?<=UTC|GMT) ?[-+–]",
+    re.IGNORECASE,
+)
+_LUNAR = re.compile("[农農阴陰][历曆][ :]?\\Z")
 _BESIDE = re.compile(
     r"(?:[\s,.·|@()-]|\bat\b|\bon\b|(?:星期|周|週)\w|\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*)*+",
     re.IGNORECASE,
@@ -54,7 +62,7 @@ _UNITS = {
     "years": "年|years?|yrs?|y",
 }
 _AGO = re.compile(
-    r"(?<![\d.月一二两三四五六七八九十百])"
+    r"(?<![\d.月一二两三四五六七八九十百])(?<!\d,)(?<!ty[ -])"
     r"(?P<count>\d{1,3}|[一二两三四五六七八九十]{1,3}|\ban?|\bone) ?"
     f"(?:{'|'.join(f'(?P<{unit}>{names})' for unit, names in _UNITS.items())})"
     r"(?:[以之]?前| ago\b)",
@@ -70,7 +78,8 @@ _DAYS = {
 }  # fmt: skip
 # Not the 今日 of 今日头条, nor today's.
 _NAMED_DAY = re.compile(
-    rf"(?<![a-z])(?:{'|'.join(_DAYS)})(?={_PERIODS}|发布|发表|更新|(?![^\W\d]|['’]))", re.IGNORECASE
+    rf"(?<![a-z])(?<!USA )(?:{'|'.join(_DAYS)})(?={_PERIODS}|发布|发表|更新|(?![^\W\d]|['’]))",
+    re.IGNORECASE,
 )
 _JUST_NOW = re.compile(r"(?:刚刚|剛剛|just now)(?!\w)", re.IGNORECASE)
 
@@ -89,6 +98,7 @@ def only_date(text: str, now: datetime | None = None) -> str | None:
     None for two dates, one without its year, and one like 03/04/2024.
     """
     text = _IN_CHINESE.sub(_in_figures, " ".join(unicodedata.normalize("NFKC", text).split()))
+    text = text.replace("\N{MINUS SIGN}", "-")
     text = re.sub(r"\A((?:19|20)\d\d)(\d\d)(\d\d)(?=\Z|[T ]\d)", r"\1-\2-\3", text)
     if year := re.fullmatch(r"((?:19|20)\d\d)年?", text):
         return year[1]
@@ -104,7 +114,7 @@ def only_date(text: str, now: datetime | None = None) -> str | None:
     if len(value) == len("2024-05-01") and len(clocks) == 1:
         clock = clocks[0]
         between = text[end : clock.start()] + text[clock.end() : start]
-        if _BESIDE.fullmatch(between):
+        if _BESIDE.fullmatch(between) and not _AFTER_CLOCK.match(text, clock.end()):
             return _with_time(date.fromisoformat(value), clock) or value
     return value
 
@@ -125,7 +135,8 @@ def _written_dates(text: str) -> list[Found]:
             text, max(start - _CONTEXT, 0), start
         ) or _RANGE_AFTER.match(text, end)
         has_year = written.year >= 1000 and str(written.year) in text[start:end]
-        found.append((_day_or_month(written) if has_year and not is_range else None, start, end))
+        is_sure = has_year and not is_range and not _LUNAR.search(text, max(start - 3, 0), start)
+        found.append((_day_or_month(written) if is_sure else None, start, end))
     return found
 
 

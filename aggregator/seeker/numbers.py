@@ -46,7 +46,8 @@ _IP_ADDRESS = re.compile(r"[12]\d\d(?:\.[0-2]\d\d){3}")
 _MULTIPLE = re.compile(
     r" ?(?=[十百千万萬亿億])(?:[十百千](?![克米瓦卡焦帕伏赫分]))?[万萬]?[亿億]?(?<! )"
     r"|(?i:(?:[ -]?(?:hundred|thousand|lakh|crore|[mb]illion|trillion|mln|mn|bn)s?)+)"
-    rf"{_END}|[kKw]{_END}"
+    rf"{_END}|[kKw]{_END}|W(?=\+)"
+    r"| ?[KMB](?= (?i:views|followers|subscribers|likes|downloads|users|plays|votes)\b)"
 )
 _MULTIPLE_OF_MONEY = re.compile(rf"(?i:mm|tn|[kmbt]){_END}")
 _NEXT_PART = re.compile(r"(\d{1,4})([十百千]?[万萬]|[十百千])")
@@ -56,17 +57,27 @@ _MONEY_BEFORE = re.compile(rf"{_CURRENCY} ?{_DASH}?\Z")
 _MONEY_AFTER = re.compile(rf" ?(?:{_CURRENCY}|%|zł|kr\b|Kč)")
 _OPENING = re.compile(rf"(?P<outside>{_CURRENCY} ?)?\( ?(?P<inside>{_CURRENCY} ?)?\Z")
 _CLOSING = re.compile(r" ?(%?) ?\)")
-_UNSURE_BEFORE = re.compile(r"(?:[一二两三四五六七八九十][十百千万亿点]零?|±)\Z")
+_UNSURE_BEFORE = re.compile(
+    r"(?:[一二两三四五六七八九十][十百千万亿点]零?|±"
+    # A fall may be meant as its size, or as a negative change.
+    r"|(?:下[降跌滑]|减少|亏损?|负增长|[↓▼▽△]|\b(?i:down|fell))[了约达]? ?"
+    rf"(?:{_CURRENCY} ?)?)\Z"
+)
 _UNSURE_AFTER = re.compile(
     "|".join(
         (
             rf"[\d{_SEAM}^]",
             rf" ?(?:[mMbBT]|[kK]){_END}(?!0{_SEAM}|/[sh])|W{_END}| w{_END}",  # metres or millions
-            r" ?(?:兆|[多余餘几来][十百千万萬亿億]|[만억천]|тыс|млн|млрд)",
-            r" ?(?i:mio|mrd|mil|mill|tsd|cr|lacs?|dozen|qu\w+illion)\b",
+            r" ?(?:兆|[多余餘几来][十百千万萬亿億]|[拾佰仟만억천]|тыс|млн|млрд)",
+            r" ?(?i:mio|mrd|[mb]ill?|trill?|thou|grand|tsd|cr|lacs?|dozen|qu\w+illion)\b",
             r" ?(?i:mill?(?:i?[oó]n|iard|h[õã])\w*)\b",
             r"[eE][-+]?\d| ?[x×*] ?10(?:\^|0⁄)",  # a power of ten
             r"[块元米点]\d|零[\d一二三四五六七八九]|(?<=[十百千万亿])[一二两三四五六七八九半]",
+            r" ?[十百千万]?分之|(?<=[十百千万亿]) \d+ ?[十百千万]",  # 3分之1, 3 万 5 千
+            r" ?(?:个?小时|分钟?|天|(?i:h|hrs?|hours?|m|mins?|minutes?|ft|feet|lbs?)) ?"
+            r"\d+ ?(?:小时|分|秒|(?i:m|mins?|minutes?|s|secs?|seconds?|in|inches|oz)\b)",  # 2h 30m
+            r" \. ?\d|\. \d+ ?\Z|, \d{3}(?!\d)| \d\d\Z",  # one number in pieces, or two
+            r"\] ?\S?\d|x[\da-fA-F]*[a-fA-F]\b",  # a footnote's mark, or hexadecimal
             r":\d|、\d{3}(?!\d)| \d+/\d",  # a time, a list or thousands, a mixed fraction
             rf"{_DASH}\s*\Z",  # a ledger's minus, or an open range
             # A range or a date.
@@ -96,6 +107,10 @@ def first_number(text: str, language: str = "") -> int | float | None:
         return None
     number, rest = _multiplied(Fraction(digits), before, after)
     if _UNSURE_BEFORE.search(before) or _UNSURE_AFTER.match(after, len(after) - len(rest)):
+        return None
+    if _MONEY_BEFORE.search(before) and re.match(f" ?L{_END}", after):  # lakhs or litres
+        return None
+    if re.match(r" [十百千](?![万萬亿億元人克米瓦卡])[\u4e00-\u9fff]", after):  # 3 百度
         return None
     if "." not in digits and _FRACTION.match(after):  # but 4.5/5 is a rating
         return None
