@@ -21,7 +21,10 @@ _PLAIN_VALUE = re.compile(r".{,7}|\d{4}-\d\d-\d\d")
 _SECRET_NAME = re.compile(
     r"pass|pwd|psw|secret|token|key(?!_?word)|auth(?!or(?!i[sz]))|sess|cookie|credential|bearer"
     r"|access|private|signature|login|csrf|xsrf|jwt|ticket|invit|mima|密|口令|令牌|\bcode\b"
-    r"|(?<![a-z])(?:pw|pin|otp|sid|sig|sign|salt|ak|sk|appid)(?![a-z])",
+    r"|captcha|verif|验证|(?:sms|security|check|unlock)[-_]?code"
+    # A word of its own, as in user_pin and userPin.
+    r"|(?:(?<![a-z])|(?-i:(?<=[a-z])(?=[A-Z])))"
+    r"(?:pw|pas|pin|t?otp|[2m]fa|cv[cv]|ssn|vcode|sid|sig|sign|salt|ak|sk|appid)(?-i:(?![a-z]))",
     re.IGNORECASE,
 )
 _SECRET_PARTS = ("login", "cookies", "headers")
@@ -55,7 +58,7 @@ def _uses(value: object, label: str) -> Iterator[tuple[str, str]]:
         for piece in re.split("[?&]", _SERVER.sub("", value)):
             before = _REFERENCE.sub("", piece[: piece.rfind("${")])
             yield from ((name, f"{label} {before} {name}") for name in names_in(piece))
-        yield from ((name, name) for name in names_in(value))
+        yield from ((name.lower(), name) for _, name in _REFERENCE.findall(value))
 
 
 def map_strings(value: T, change: Callable[[str], str]) -> T:

@@ -4,7 +4,7 @@ from aggregator.seeker.variables import Variables, plain_names_in
 
 
 def masked(request, name="x", value="2024"):
-    variables = Variables({name}, {name: value}, plain=plain_names_in(request))
+    variables = Variables({name.lower()}, {name: value}, plain=plain_names_in(request))
     return variables.mask(f"1{value}")
 
 
@@ -12,6 +12,7 @@ def masked(request, name="x", value="2024"):
     "request_",
     [
         {"params": [{"key": "year", "value": "${x}"}, {"key": "token", "value": "t"}]},
+        {"uri": "https://a.test/?shipping=${x}&zip_code=${x}&pinyin=${x}"},
         {"params": [{"key": "keyword", "value": "${x}"}]},
         {"uri": "https://passport.test/author/${x}?key=1"},
         {"uri": "https://a.test/?token=${t}&year=${x}"},
@@ -41,6 +42,9 @@ def test_a_variable_used_like_a_secret_is_masked(request_):
     assert masked(request_) == "1***"
 
 
-@pytest.mark.parametrize("name", ["password", "my_token", "key", "pin", "code"])
+@pytest.mark.parametrize(
+    "name",
+    ["password", "my_token", "key", "pin", "code", "userPin", "pinCode", "sms_code", "totp", "cvv"],
+)
 def test_a_variable_named_like_a_secret_is_masked(name):
     assert masked({"uri": f"https://a.test/?q=${{{name}}}"}, name) == "1***"
