@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote
@@ -29,6 +29,12 @@ _CALLBACK = re.compile(
     r"\s*(?:/\*\*/\s*)?(?:typeof [\w$.]+ ===? ['\"]function['\"] && |[\w$.]+\s*&&\s*)?"
     r"[\w$.]+\s*\((?=\s*[\[{])"
 )
+_WRAPPER = re.compile(r"(?:\s*(?:<!--|(?://|/\*)?\s*<!\[CDATA\[(?:\s*\*/)?))*")
+_NEXT_VALUE = re.compile(r"(?<=\})\s*+(?P<literal>\{)")
+_OPERAND = re.compile(
+    r"""(?<=[:\[,])\s*+(?:-?\d[\d.]*+|true|false|"#\d+")\s*+(?=[-+*/%?&|=<>\[])"""
+)
+_NUXT = re.compile(r"\s*window\.__NUXT__\s*=\s*\(function\s*\(([\w$,\s]*)\)\s*(?=\{)")
 _JSON_START = re.compile(r"\s*[\[{]")
 
 
@@ -53,18 +59,33 @@ def data_in(script: str) -> Iterator[Any]:
     with suppress(ValueError, RecursionError):
         yield _strict(script)
         return
-    position = 0
-    while found := _IN_CODE.search(script, position):
+    script, position = _WRAPPER.sub("", script, count=1), 0
+    names = _nuxt_names(script)
+    while found := _NEXT_VALUE.match(script, position) or _IN_CODE.search(script, position):
         position, value = found.end(), None
         with suppress(ValueError, RecursionError):
             if found["literal"]:
                 position = _end_of_literal(script, found.start("literal"))
-                value = _literal(script[found.start("literal") : position])
+                value = _literal(script[found.start("literal") : position], names)
             elif found["json"]:
                 text = _unquoted(found["json"])
                 value = _strict(unquote(text) if found["escaped"] else text)
         if value:
             yield value
+
+
+def _nuxt_names(script: str) -> dict[str, Any]:
+    """Nuxt 2 writes each value that repeats as a parameter of the function that gives the state."""
+    if not (function := _NUXT.match(script)):
+        return {}
+    arguments = script[_end_of_literal(script, function.end()) :].strip("(); \t\r\n")
+    try:
+        values = _literal(f"[{arguments}]")
+    except (ValueError, RecursionError):
+        return {}
+    pairs = zip(re.findall(r"[\w$]+", function[1]), values, strict=False)
+    # An object or an array is filled in by statements.
+    return {name: value for name, value in pairs if not isinstance(value, dict | list)}
 
 
 def _strict(text: str) -> Any:
@@ -82,7 +103,7 @@ def _end_of_literal(script: str, start: int) -> int:
     return len(script)
 
 
-def _literal(code: str) -> Any:
+def _literal(code: str, names: Mapping[str, Any] | None = None) -> Any:
     """An object or an array. What only running the script could tell is null."""
     with suppress(ValueError):
         return _strict(code)
@@ -107,9 +128,12 @@ def _literal(code: str) -> Any:
             return {known.get(key, key): restored(one) for key, one in value.items()}
         if isinstance(value, list):
             return list(map(restored, value))
-        return known.get(value) if isinstance(value, str) else value
+        return meanings.get(value) if isinstance(value, str) else value
 
-    return restored(chompjs.parse_js_object(_TEXT_OR_COMMENT.sub(set_aside, code), loader=_strict))
+    # chompjs takes an expression whole only if it begins with a name.
+    plain = _OPERAND.sub("expression", _TEXT_OR_COMMENT.sub(set_aside, code))
+    meanings = {**(names or {}), **known}
+    return restored(chompjs.parse_js_object(plain, loader=_strict))
 
 
 def _unquoted(string: str) -> str:

@@ -39,11 +39,21 @@ def rows(text, *tracks):
         ("x = {a: function () { return 'b' }, b: 'x' + y, c: 1}", [{"a": None, "b": None, "c": 1}]),
         (r'x = JSON.parse("{\"a\": \"\\\"茶\"}")', [{"a": '"茶'}]),
         ("x = JSON.parse(decodeURIComponent('%7B%22a%22%3A1%7D'))", [{"a": 1}]),
+        ('<!-- {"a": 1} -->', [{"a": 1}]),
+        ('/*<![CDATA[*/{"a": 1}/*]]>*/', [{"a": 1}]),
+        ('<![CDATA[{"a": 1}]]>', [{"a": 1}]),
+        ('{"a": 1}\n{"a": 2}', [{"a": 1}, {"a": 2}]),
+        ("x = {a: 60*60, b: true&&y, c: 1e-3}", [{"a": None, "b": None, "c": 0.001}]),
+        (
+            "window.__NUXT__=(function(a,$,e,f,t){f.x=1;return {a:a,b:[$,'a',e,f,t]}}"
+            "(5,'y)',void 0,{},true));",
+            [{"a": 5, "b": ["y)", "a", None, None, True]}],
+        ),
         ("function f(a) { if (a[0]) { g() } }", []),
         ('x = {"a": [{"b": 1}, {"b": 2}', []),
         ("x = " + "[" * 5000 + "]" * 5000, []),
     ],
-    ids=range(13),
+    ids=range(19),
 )
 def test_the_data_in_a_script(script, values):
     assert list(data_in(script)) == values
