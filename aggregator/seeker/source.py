@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 from urllib.parse import quote
 
+from aggregator.encoding import decode_with_encoding
 from aggregator.errors import InputError, suggest
 from aggregator.net.messages import FetchError
 from aggregator.seeker.element import Element
@@ -13,6 +14,7 @@ from aggregator.seeker.model import Header
 from aggregator.seeker.script_data import load_json, looks_like_json
 from aggregator.seeker.searcher import PlanSearcher, Searcher, is_xml
 from aggregator.seeker.selectors import Selection
+from aggregator.seeker.tables import Guesses
 from aggregator.urls import Url, parse_url
 
 SearcherClass = Callable[..., PlanSearcher]
@@ -29,6 +31,13 @@ def choose_searcher(header: Header, registered: Mapping[str, Any]) -> Any:
         hint = suggest(name, registered) if registered else "none is registered"
         raise InputError(f"no searcher {name!r} in the AGGREGATOR_SEARCHERS setting; {hint}")
     return registered[name]
+
+
+def decode_page(body: bytes, content_type: str = "") -> tuple[str, str | None]:
+    """Its text, and its encoding if the bytes or a declaration show it."""
+    encoding, text = decode_with_encoding(body, content_type)
+    declares = "charset" in content_type.lower() or b"charset" in body[:4096].lower()
+    return text, encoding if declares or not body.isascii() else None
 
 
 def with_encoded_query(address: str, encoding: str) -> str:
@@ -76,8 +85,13 @@ class Source:
         kind: str | None = None,
         encoding: str = "utf-8",
         searcher: SearcherClass = Searcher,
+        guesses: dict[str, Guesses] | None = None,
     ) -> None:
-        """`encoding` is the one that the page came in, and so that of its links' queries."""
+        """`encoding` is the one that the page came in, and so that of its links' queries.
+
+        The pages of a run share `guesses`: what each track took for its tables' headers.
+        """
+        self.guesses = {} if guesses is None else guesses
         self.url = url
         self.text = text
         self.searcher_class = searcher

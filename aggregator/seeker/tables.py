@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass, field
-from itertools import count, groupby, takewhile
+from itertools import count, groupby, pairwise, takewhile
 from typing import Any
 
 from aggregator import limits
@@ -15,7 +15,16 @@ _SPAN = re.compile(r"\s*\+?0*(\d{1,9})")
 _DIGIT = re.compile(r"\d")
 _NUMERIC = re.compile(r"[\W\d]*\d[\W\d]*")
 _HEADER_CLASS = re.compile(r"(?<![a-z])(?:t?head(?:er|ing)?|hd|th)(?![a-z])", re.IGNORECASE)
+_NO_VALUE = re.compile(
+    r"\W*|暂?无|未知|不详|待定|面议|免费|n/?a|none|unknown|tb[ad]|free", re.IGNORECASE
+)
+_YEAR = re.compile(r"((?:19|20)\d\d)年?")
+_UNIT = re.compile(r"[(（]?(?:\w{,2}单位|Units?) ?[:：]")
+_SPACED_OUT = re.compile(r"[\u4e00-\u9fff](?: [\u4e00-\u9fff])+")
 _CELLS = ("td", "th")
+
+Guesses = dict[tuple[int, int], list[dict[int, str]]]
+"""The header, if any, that a track first found in a table, by the table's place and width."""
 
 
 class TableTooLarge(ValueError):
@@ -40,7 +49,7 @@ class Line:
 
     @property
     def texts(self) -> dict[int, str]:
-        return {column: " ".join(cell.text.split()) for column, cell in self.slots.items()}
+        return {column: _as_name(cell.text) for column, cell in self.slots.items()}
 
     def whole_row(self) -> Element:
         """The row as if the cells from above had been written in it too."""
@@ -58,20 +67,33 @@ class Line:
         return Element(row)
 
 
+def _as_name(text: str) -> str:
+    """On one line, and without the spaces that stretch 姓 名 to its column's width."""
+    name = " ".join(text.split())
+    return name.replace(" ", "") if _SPACED_OUT.fullmatch(name) else name
+
+
 def read_tables(
-    matches: Iterable[Element], wanted: Collection[str] = (), taken: Collection[str] = ()
+    matches: Iterable[Element],
+    wanted: Collection[str] = (),
+    taken: Collection[str] = (),
+    guesses: Guesses | None = None,
 ) -> Iterator[tuple[Line, dict[str, Cell | None]]]:
     """Each line of the tables at or within `matches`, with its cells by their columns' names.
 
     A first line that has a `wanted` name is a header. No column gets a name that is `taken`.
+    `guesses` is kept from page to page, so that they agree on what is a header.
     """
+    guesses = {} if guesses is None else guesses
     header_apart: list[Line] = []
-    for table in _outermost_tables(matches):
+    for place, table in enumerate(_outermost_tables(matches)):
         lines = list(_lines(table))
         columns = _columns(lines)
         if len(lines) * len(columns) > limits.TABLE_CELLS:
             raise TableTooLarge(f"a table has over {limits.TABLE_CELLS:,} cells")
-        header, body = _split(lines, wanted)
+        header, body = _split(lines, wanted, guesses.get((place, len(columns))))
+        if len(lines) > 1:
+            guesses.setdefault((place, len(columns)), [line.texts for line in header])
         # A header that stays put while the lines scroll is often a table of its own.
         if header_apart and _columns(header_apart) == columns and not _marked_header(lines):
             header, body = header_apart, lines
@@ -167,11 +189,20 @@ def _is_banner(line: Line) -> bool:
     return len(line.slots) > 1 and len(set(line.slots.values())) == 1
 
 
-def _split(lines: list[Line], wanted: Collection[str]) -> tuple[list[Line], list[Line]]:
+def _is_title(line: Line) -> bool:
+    """Or a note such as 单位：万元."""
+    is_note = any(_UNIT.match(cell.text) for cell in line.slots.values())
+    is_alone = len({cell for cell in line.slots.values() if cell.text}) == 1
+    return (is_note and is_alone) or _is_banner(line) or _is_blank(line)
+
+
+def _split(
+    lines: list[Line], wanted: Collection[str], earlier: list[dict[int, str]] | None
+) -> tuple[list[Line], list[Line]]:
     """The header's lines, and the rest. A title above the header is neither."""
-    titles = list(takewhile(lambda line: _is_banner(line) or _is_blank(line), lines))
+    titles = list(takewhile(_is_title, lines))
     rest = lines[len(titles) :]
-    if header := _marked_header(rest) or _plain_header(rest, wanted):
+    if header := _marked_header(rest) or _plain_header(rest, wanted, earlier):
         return header, rest[len(header) :]
     header = _marked_header(lines)
     return header, lines[len(header) :]
@@ -180,6 +211,8 @@ def _split(lines: list[Line], wanted: Collection[str]) -> tuple[list[Line], list
 def _marked_header(lines: list[Line]) -> list[Line]:
     def is_all_headings(line: Line) -> bool:
         cells = [cell for cell in line.slots.values() if cell.text]
+        if len(set(cells)) > 2 and cells[0].column == 0:
+            cells = cells[1:]  # the corner is often a td
         return bool(cells) and all(cell.element.node.tag == "th" for cell in cells)
 
     def is_below_a_group(index: int) -> bool:
@@ -198,12 +231,20 @@ def _marked_header(lines: list[Line]) -> list[Line]:
     return header
 
 
-def _plain_header(lines: list[Line], wanted: Collection[str]) -> list[Line]:
+def _plain_header(
+    lines: list[Line], wanted: Collection[str], earlier: list[dict[int, str]] | None
+) -> list[Line]:
     """A first line of `td` is a header only with evidence, since a line of data would be lost."""
     if not lines:
         return []
     header = [lines[0], *takewhile(lambda line: line.above, lines[1:])]
     if any(text in wanted for text in lines[0].texts.values()):
+        return header
+    if earlier == []:
+        return []
+    if earlier and lines[0].texts == earlier[0]:
+        return header
+    if _is_run_of_years(header[-1]):
         return header
     cells = [cell for line in header for cell in line.slots.values() if cell.text]
     if not cells or any(_NUMERIC.fullmatch(cell.text) for cell in cells):
@@ -218,10 +259,17 @@ def _plain_header(lines: list[Line], wanted: Collection[str]) -> list[Line]:
     for column, heading in header[-1].slots.items():
         below = [cell for line in body if (cell := line.slots.get(column)) and cell.text]
         below = [cell for cell in below if cell.column == column and cell.text != heading.text]
-        is_word = heading.text and not _DIGIT.search(heading.text)
+        below = [cell for cell in below if not _NO_VALUE.fullmatch(cell.text)]
+        is_word = not _NO_VALUE.fullmatch(heading.text) and not _DIGIT.search(heading.text)
         if is_word and below and all(_DIGIT.search(c.text) or _has_link(c) for c in below):
             return header
     return []
+
+
+def _is_run_of_years(line: Line) -> bool:
+    """Three or more, one after another: two may be a line's own start and end."""
+    years = [int(year[1]) for text in line.texts.values() if (year := _YEAR.fullmatch(text))]
+    return len(years) > 2 and {b - a for a, b in pairwise(years)} in ({1}, {-1})
 
 
 def _has_link(cell: Cell) -> bool:
@@ -241,7 +289,9 @@ def _is_styled(line: Line) -> bool:
 
 def _names(header: list[Line], columns: list[int], taken: Collection[str]) -> dict[str, int]:
     """Each column's headings from the top down, or else its number. A repeat is numbered."""
-    texts = [line.texts for line in header]
+    texts = [line.texts for line in header[:1]]
+    # A further line with lists to choose from is there to filter the table.
+    texts += [line.texts for line in header[1:] if line.row.node.find(".//select") is None]
     headings = [
         " ".join(dict.fromkeys(filter(None, (line.get(column) for line in texts)))) or str(number)
         for number, column in enumerate(columns, 1)

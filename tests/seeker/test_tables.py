@@ -46,6 +46,24 @@ TABLES = {
     "a nested table": (f"{AB}<tr><td><table><tr><td>x</table><td>y", [XY]),
     "bold cells": ("<tr><td><b>A</b><td><b>B</b><tr><td>x<td>y", [XY]),
     "plain cells over numbers": ("<tr><td>A<td>B<tr><td>x<td>5", [{"A": "x", "B": "5"}]),
+    "a gap among the numbers": (
+        "<tr><td>A<td>B<tr><td>x<td>5<tr><td>y<td>—",
+        [{"A": "x", "B": "5"}, {"A": "y", "B": "—"}],
+    ),
+    "a gap is no heading": (
+        "<tr><td>x<td>面议<tr><td>y<td>5",
+        [{"1": "x", "2": "面议"}, {"1": "y", "2": "5"}],
+    ),
+    "a yearbook": (
+        "<tr><td colspan=3><td>单位：吨<tr><td>地　区<td>2021<td>2022<td>2023年"
+        "<tr><td>x<td>1<td>2<td>3",
+        [{"地区": "x", "2021": "1", "2022": "2", "2023年": "3"}],
+    ),
+    "a plain corner": ("<tr><td>N<th>A<th>B<tr><th>n<td>x<td>y", [{"N": "n"} | XY]),
+    "a line of filters": (
+        f"<thead>{AB}<tr><td><input><td><select><option>All</select></thead><tr><td>x<td>y",
+        [XY],
+    ),
     "no header": ("<tr><td>x<td>4<tr><td>y<td>5", [{"1": "x", "2": "4"}, {"1": "y", "2": "5"}]),
     "names at the side": (
         "<tr><th>Name<td>Ash<tr><th>Age<td>5",
@@ -107,7 +125,7 @@ def test_a_table_without_lines_is_explained():
 
 
 @pytest.mark.parametrize(
-    "track", [{"css": "p"}, {"prefix": "p"}, {"parse": "html"}, {"table": ">"}]
+    "track", [{"css": "p"}, {"prefix": "p"}, {"parse": "html"}, {"table": ">"}, {"table": ""}]
 )
 def test_what_a_table_cannot_go_with(track):
     with pytest.raises(InputError, match=r"tracks\[0\]"):

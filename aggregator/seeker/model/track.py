@@ -87,6 +87,8 @@ class Track(Selecting):
             raise ValueError(
                 "a selector stands in place of prefix and paramName: give only one kind"
             )
+        if self.table is not None and not self.table.strip():
+            raise ValueError('table is blank: give a CSS selector, such as "table"')
         css = self.css or self.table
         if css and not self.parse and re.search(r"::(?:text|attr)", css):
             raise ValueError(f"`{css}`: a track finds elements; ::text and ::attr are for fields")
