@@ -10,7 +10,6 @@ from lxml.html import HtmlElement
 
 from aggregator import limits
 from aggregator.browser.renderer import Renderer
-from aggregator.encoding import decode
 from aggregator.errors import CrawlError, InputError
 from aggregator.lists import read_file
 from aggregator.net.fetcher import Fetcher
@@ -22,7 +21,7 @@ from aggregator.seeker.model import Plan
 from aggregator.seeker.runner import PlanRun
 from aggregator.seeker.selectors import Selection
 from aggregator.seeker.session import Session
-from aggregator.seeker.source import Source
+from aggregator.seeker.source import Source, decode_page
 from aggregator.seeker.variables import Variables
 from aggregator.urls import Url, parse_url
 
@@ -35,9 +34,14 @@ class Page:
     url: Url
     markup: str
     content_type: str = ""
+    encoding: str | None = None
+    """The one that it came in, if that is known."""
 
-    def source(self) -> Source:
-        return Source(self.markup, self.url, content_type=self.content_type)
+    def source(self, kind: str | None = None, default_encoding: str = "utf-8") -> Source:
+        encoding = self.encoding or default_encoding
+        return Source(
+            self.markup, self.url, content_type=self.content_type, kind=kind, encoding=encoding
+        )
 
 
 def html_root(source: Source) -> HtmlElement:
@@ -58,22 +62,25 @@ async def fetch_page(
     session = Session(fetcher, headers or {}, Variables(set(), {}, "utf-8"), [query.url], jar)
     try:
         reply = await session.open(query)
-        markup = reply.text()
+        markup, encoding = decode_page(reply.body, reply.content_type)
         if renderer:
             markup = await renderer.render(reply.url, markup, session.send, wait_for)
     except FetchError as error:
         raise CrawlError(f"{query.url}: {error}") from None
-    return Page(reply.url, markup, reply.content_type)
+    return Page(reply.url, markup, reply.content_type, encoding)
 
 
 def saved_page(path: str | Path, url: Url | None) -> Page:
     """At `url`, or else at the address that the page gives as its own."""
-    markup = decode(read_file(str(path), "page", limits.PLAN_PAGE_BYTES))
+    markup, encoding = decode_page(read_file(str(path), "page", limits.PLAN_PAGE_BYTES))
     claimed = map(parse_url, _OWN_ADDRESS.apply(Page(UNKNOWN_ADDRESS, markup).source().root))
-    return Page(url or next(filter(None, claimed), UNKNOWN_ADDRESS), markup)
+    return Page(url or next(filter(None, claimed), UNKNOWN_ADDRESS), markup, encoding=encoding)
 
 
 def rows_on(page: Page, plan: Plan) -> list[dict[str, Any]]:
+    if page.encoding:  # markup in hand has no encoding but the header's
+        header = plan.header.model_copy(update={"encoding": page.encoding})
+        plan = plan.model_copy(update={"header": header})
     run = PlanRun(plan, markup=page.markup)
 
     async def collect() -> list[dict[str, Any]]:

@@ -6,9 +6,12 @@ from typing import Any
 from aggregator.errors import CrawlError
 from aggregator.seeker.element import Element
 from aggregator.seeker.fields import find, read_fields, read_link
-from aggregator.seeker.harvest import PageHarvest, Step, harvest_page
-from aggregator.seeker.model import Field, Plan, Track
+from aggregator.seeker.harvest import Harvest, PageHarvest, Step, harvest_page
+from aggregator.seeker.levels import inherit
+from aggregator.seeker.model import Field, Follow, Plan, Track
+from aggregator.seeker.model.plan import columns_below
 from aggregator.seeker.source import Source
+from aggregator.urls import Url
 from aggregator.web.builder.copy import numbered
 from aggregator.web.builder.pages import OpenedPage, PageCache
 
@@ -16,21 +19,26 @@ _FOLLOWED_ROWS = 5
 _MOST_ROWS = 200
 
 
-async def preview(plan: Plan, opened: OpenedPage, cache: PageCache) -> dict[str, Any]:
+async def preview(
+    plan: Plan, opened: OpenedPage, cache: PageCache, inputs: dict[str, Any] | None = None
+) -> dict[str, Any]:
+    """`inputs` are the values of `each` that the page was opened with."""
     harvest, marks = await asyncio.to_thread(_harvest, plan, opened)
+    inherit(harvest, inputs or {})
     followed = harvest.to_follow[:_FOLLOWED_ROWS]
     pages = await cache.details(opened, [url for _, url, _ in followed])
+    children: dict[int, list[Harvest]] = {}
     for row, url, follow in followed:
         if isinstance(page := pages[url], CrawlError):
             row.fields = (row.fields or {}) | {"error": str(page)}
         else:
-            source = await asyncio.to_thread(page.source)
-            row.fields = (row.fields or {}) | read_fields(follow.fields, source.root, source)
-    for row, _, follow in harvest.to_follow[_FOLLOWED_ROWS:]:
-        row.fields = (row.fields or {}) | dict.fromkeys(follow.fields, "…")
+            source = await asyncio.to_thread(page.source, None, plan.header.encoding)
+            children[id(row)] = await asyncio.to_thread(_follow, row, follow, source)
+    _leave_unread(harvest.to_follow[_FOLLOWED_ROWS:])
+    harvests = [one for row in harvest.harvests for one in children.get(id(row), [row])]
     rows = [
         row
-        for one in harvest.harvests
+        for one in harvests
         for row in (
             [one.fields]
             if one.fields is not None
@@ -41,15 +49,25 @@ async def preview(plan: Plan, opened: OpenedPage, cache: PageCache) -> dict[str,
     return marks | {"count": len(rows), "rows": [list(row.items()) for row in rows[:_MOST_ROWS]]}
 
 
+def _follow(row: Harvest, follow: Follow, source: Source) -> list[Harvest]:
+    """The row with its details, or the rows of that page, which take its place."""
+    row.fields = (row.fields or {}) | read_fields(follow.fields, source.root, source)
+    if not follow.tracks:
+        return [row]
+    page = harvest_page(follow.tracks, source)
+    inherit(page, row.fields)
+    _leave_unread(page.to_follow)
+    return page.harvests or [row]
+
+
+def _leave_unread(links: list[tuple[Harvest, Url, Follow]]) -> None:
+    for row, _, follow in links:
+        row.fields = (row.fields or {}) | dict.fromkeys(columns_below(follow), "…")
+
+
 def _harvest(plan: Plan, opened: OpenedPage) -> tuple[PageHarvest, dict[str, Any]]:
-    header, page = plan.header, opened.page
-    source = Source(
-        page.markup,
-        page.url,
-        content_type=page.content_type,
-        kind=header.format,
-        encoding=header.encoding,
-    )
+    header = plan.header
+    source = opened.page.source(header.format, header.encoding)
     harvest = harvest_page(plan, source)
     nodes = [] if source.is_json else numbered(source.root.node)
     numbers = {node: number for number, node in enumerate(nodes)}

@@ -123,7 +123,7 @@ async def open_plan(request: web.Request) -> web.Response:
     first = Inputs(plan.header, [], {})[0]
     query = PageRequests(plan.header, variables, None, (), first.values).first()
     key = await cache.open(query, query.url, plan_headers(plan.header, variables), plan)
-    found = await preview(plan, cache[key], cache)
+    found = await preview(plan, cache[key], cache, dict(first.values))
     return as_json(found | {"page": key, "url": str(query.url), "name": name, "plan": text})
 
 

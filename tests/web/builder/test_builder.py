@@ -4,6 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
+from aggregator.seeker import Plan, run_plan
 from tests.support.serving import ask, fill, serving, visiting
 from tests.support.web import Answer, redirect
 from tests.support.web import page as html
@@ -217,3 +218,24 @@ def test_taking_out_addresses_leaves_the_other_styles(project, web, browser):
     with serving(project, "--builder") as address, visiting(browser, address) as page:
         shown = open_in_builder(page, web.url("club.test"))
         expect(shown.get_by_text("青山")).to_have_css("color", "rgb(1, 2, 3)")
+
+
+def test_the_preview_has_the_rows_of_a_run(project, web):
+    listing = "<table><tr><th>Town<tr><td><a href='/t?q=茶'>Ash</a></table>".encode("gbk")
+    gbk = Answer(listing, headers={"Content-Type": "text/html; charset=gbk"})
+    shops = "<li>1.2万<li>3"
+    web.add("a.localhost", {"/north": gbk, "/t": shops, "/t?q=%B2%E8": shops})
+    follow = {"link": "a", "tracks": [{"css": "li", "fields": {"n": {"type": "number"}}}]}
+    plan = {
+        "header": {"uri": web.url("a.localhost", "/{region}"), "each": {"region": ["north"]}},
+        "tracks": [
+            {"table": "table", "fields": {"link": {"css": "a", "type": "url"}}, "follow": follow}
+        ],
+    }
+    (project.folder / "plans").mkdir()
+    (project.folder / "plans/p.json").write_text(json.dumps(plan))
+    with serving(project, "--builder") as address:
+        _, shown = call(address, "open-plan", name="p")
+    town = {"region": "north", "Town": "Ash", "link": web.url("a.localhost", "/t?q=%B2%E8")}
+    assert list(map(dict, shown["rows"])) == [town | {"n": 12000}, town | {"n": 3}]
+    assert list(map(dict, shown["rows"])) == [row.fields for row in run_plan(Plan(**plan))]
