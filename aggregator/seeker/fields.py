@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from aggregator.seeker.addresses import address_of
@@ -25,13 +25,12 @@ def read_fields(fields: Mapping[str, Field], scope: Any, source: Source) -> dict
 
 
 def read_field(field: Field, scope: Any, source: Source) -> Any:
-    """Each match has its place, even if it is empty. A `regex` searches them all in turn."""
+    """Each match has its place, even if it is empty. A `regex` picks among those with text."""
     kind = field.type
     # A JSON array stays whole, unless its members are to be converted one by one.
     matches = find(field, scope, spread=field.list or bool(field.regex) or kind != "text")
     if field.regex:
-        parts = (part for match in matches for part in _parts(field.regex, _text(match, kind)))
-        values = (part if kind == "article" else _value(part, kind, source) for part in parts)
+        values = _cut_values(field.regex, matches, kind, source)
         return list(values) if field.list else next(values, None)
     if field.list:
         return [_value(match, kind, source) for match in matches]
@@ -59,6 +58,15 @@ def _without_indentation(matches: list[Any], selection: Selection) -> list[Any]:
     if "text()" not in selection.text:
         return matches
     return [match for match in matches if not (isinstance(match, str) and match.isspace())]
+
+
+def _cut_values(pattern: str, matches: list[Any], kind: str, source: Source) -> Iterator[Any]:
+    for match in matches:
+        if text := _text(match, kind):
+            for part in _parts(pattern, text):
+                yield part if kind == "article" else _value(part, kind, source)
+        elif not (isinstance(match, Element) and match.tag == "script"):  # its code is elsewhere
+            yield None
 
 
 def _value(match: Any, kind: str, source: Source) -> Any:

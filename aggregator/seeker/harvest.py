@@ -135,7 +135,7 @@ def _read_rows(
     needs_row = track.follow or len(columns) < len(track.fields)
     taken = {*track.fields, *(track.follow.fields if track.follow else ())}.difference(columns)
     try:
-        lines = read_tables(found, columns, taken)
+        lines = read_tables(found, columns, taken, source.guesses.setdefault(path, {}))
         for line, cells in _unread(source, path, lines, lambda pair: pair[0].row):
             row = line.whole_row() if needs_row else line.row
             values = {name: cell.text or None if cell else None for name, cell in cells.items()}

@@ -6,13 +6,13 @@ from functools import partial
 from weakref import WeakValueDictionary
 
 from aggregator.browser.renderer import Renderer
-from aggregator.encoding import decode_with_encoding
-from aggregator.net.messages import Query, Reply
+from aggregator.net.messages import Query
 from aggregator.seeker.browser_paging import Browsing
 from aggregator.seeker.model import Header
 from aggregator.seeker.paging import Opened
 from aggregator.seeker.session import Session
-from aggregator.seeker.source import SearcherClass, Source
+from aggregator.seeker.source import SearcherClass, Source, decode_page
+from aggregator.seeker.tables import Guesses
 from aggregator.urls import without_www
 
 _WAITING_PER_HOST = 16
@@ -34,6 +34,7 @@ class Opener:
         self._header, self._searcher = header, searcher
         self.renderer = renderer
         self._hosts = Turns(_WAITING_PER_HOST)  # the fetcher refuses a long queue
+        self._guesses: dict[str, Guesses] = {}
 
     async def open(
         self,
@@ -46,7 +47,7 @@ class Opener:
     ) -> Opened:
         async with self._hosts[without_www(query.url.host)]:
             reply = await session.open(query)
-        encoding, text = decode_with_encoding(reply.body, reply.content_type)
+        text, encoding = decode_page(reply.body, reply.content_type)
         if render or wait_for or self._header.render:
             text = await self.renderer.render(reply.url, text, session.send, wait_for)
         source = Source(
@@ -54,20 +55,19 @@ class Opener:
             reply.url,
             content_type=reply.content_type,
             kind=kind,
-            encoding=self._header.encoding if _is_unknown(reply) else encoding,
+            encoding=encoding or self._header.encoding,
             searcher=self._searcher,
+            guesses=self._guesses,
         )
         return Opened(source, reply.headers)
 
     def browsing(self, session: Session, wait_for: str | None) -> Browsing:
         """For a list that is clicked or scrolled."""
         source = partial(
-            Source, kind="html", encoding=self._header.encoding, searcher=self._searcher
+            Source,
+            kind="html",
+            encoding=self._header.encoding,
+            searcher=self._searcher,
+            guesses=self._guesses,
         )
         return Browsing(session, self.renderer, wait_for, source)
-
-
-def _is_unknown(reply: Reply) -> bool:
-    """Whether neither the bytes nor a declaration show the page's encoding."""
-    declares = "charset" in reply.content_type.lower() or b"charset" in reply.body[:4096].lower()
-    return not declares and reply.body.isascii()

@@ -9,7 +9,6 @@ from http.cookiejar import CookieJar
 
 from aggregator import limits
 from aggregator.browser.renderer import Renderer
-from aggregator.encoding import decode
 from aggregator.errors import CrawlError, InputError
 from aggregator.lists import is_file, read_file
 from aggregator.net.fetcher import Fetcher
@@ -32,7 +31,7 @@ from aggregator.seeker.paging import AdaptivePace, Page, Position, failure
 from aggregator.seeker.requests import PageRequests, Pairs, plan_address
 from aggregator.seeker.searcher import Searcher
 from aggregator.seeker.session import Session, is_as_safe_as, plan_headers
-from aggregator.seeker.source import SearcherClass, Source, choose_searcher
+from aggregator.seeker.source import SearcherClass, Source, choose_searcher, decode_page
 from aggregator.seeker.tally import NothingHarvested, Tally, filled, until_blocked
 from aggregator.seeker.variables import Variables
 from aggregator.strings import plural
@@ -84,8 +83,10 @@ class PlanRun:
         if urls is not None and (url or markup is not None):
             raise InputError("give url or urls, not both")
         self._saved_as = url if url and markup is None and is_file(url) else None
+        self._saved_in: str | None = None
         if self._saved_as:
-            markup = decode(read_file(self._saved_as, "url", limits.PLAN_PAGE_BYTES))
+            saved = read_file(self._saved_as, "url", limits.PLAN_PAGE_BYTES)
+            markup, self._saved_in = decode_page(saved)
         self._markup = markup
         # A saved page needs no secrets, but may well show them.
         blank = dict.fromkeys(plan.variables, "") if markup is not None else {}
@@ -260,7 +261,7 @@ class PlanRun:
                 markup,
                 self._first_url,
                 kind=kind,
-                encoding=header.encoding,
+                encoding=self._saved_in or header.encoding,
                 searcher=self._searcher,
             )
         except FetchError as error:

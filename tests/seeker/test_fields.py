@@ -2,7 +2,10 @@ import json
 
 import pytest
 
-from aggregator.seeker import Plan, run_plan
+from aggregator.seeker import Plan
+from aggregator.seeker.harvest import harvest_page
+from aggregator.seeker.source import Source
+from aggregator.urls import parse_url
 
 STYLE = "<style>.no, .row #x {display: none} .tab {display: none} .tab.on {display: block}</style>"
 ENGLISH = [
@@ -18,7 +21,8 @@ CHINESE = [
 def values(field, markup, **track):
     tracks = [{"fields": {"x": field}, **(track or {"css": "li"})}]
     plan = Plan(header={"uri": "http://a.test/"}, tracks=tracks)
-    return [row.fields["x"] for row in run_plan(plan, markup=markup)]
+    source = Source(markup, parse_url(plan.header.uri))
+    return [row.fields["x"] for row in harvest_page(plan, source).harvests]
 
 
 def check(field, expected, head=""):
@@ -65,7 +69,9 @@ def test_matches_keep_their_places():
     check("b", {row: None})
     check({"css": "b", "list": True}, {row: [None, "x", "3"]})
     check({"css": "b", "list": True, "type": "number"}, {row: [None, None, 3]})
-    check({"css": "b", "regex": r"\d"}, {row: "3"})
+    check({"css": "b", "regex": r"\d"}, {row: None, "<b>x</b><b>3</b>": "3"})
+    check({"css": "b", "regex": r"\d", "list": True}, {row: [None, "3"]})
+    check({"css": "script", "regex": r"\d"}, {"<script src=a></script><script>a=3</script>": "3"})
     check("text()", {"\n <b>Town</b> Lima": "Lima"})
     data = '[{"x": [null, "", 2]}]'
     assert values({"jmespath": "x", "list": True}, data, jmespath="@") == [[None, None, 2]]

@@ -128,3 +128,16 @@ def test_an_empty_result_explains_itself(tracks, hint):
             Plan(header=HEADER, tracks=tracks), markup='<div class="row title "></div>' * 2 + "<p>"
         )
     assert hint in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("header", "message"),
+    [
+        ({"expect": ""}, "expect needs a selector"),
+        ({"next": "a", "end": " "}, "end needs a selector"),
+        ({"pageParam": "{page}"}, "without braces: 'page'"),
+    ],
+)
+def test_a_slip_that_would_change_the_paging(header, message):
+    with pytest.raises(InputError, match=message):
+        parse_plan(json.dumps({"header": {"uri": "http://a.test/"} | header}))

@@ -67,9 +67,11 @@ class Paged(Part):
     def _check_paging(self) -> Self:
         if self.next and self.page_param:
             raise ValueError("give next or pageParam, not both")
+        if self.page_param and self.page_param.startswith("{"):
+            raise ValueError(f"write pageParam without braces: {self.page_param.strip('{}')!r}")
         if (self.end or self.end_status) and not (self.next or self.page_param):
             raise ValueError("end and endStatus need next or pageParam")
         for name, field in (("expect", self.expect), ("end", self.end)):
-            if field and not (field.selection or field.regex):
+            if field and not ((field.selection and field.selection.text.strip()) or field.regex):
                 raise ValueError(f"{name} needs a selector")
         return self
