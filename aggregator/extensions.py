@@ -1,14 +1,16 @@
-"""Progress: one live line on a terminal, and a line now and then in a log."""
+"""What a crawl shows as it runs: its progress, and Scrapy's line for each item."""
 
 import asyncio
+import logging
 import sys
 import time
 from contextlib import suppress
-from typing import Self
+from typing import Any, Self
 
-from scrapy import signals
+from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
+from scrapy.logformatter import LogFormatter
 
 from aggregator.errors import StorageError
 from aggregator.spiders.base import GuardedSpider
@@ -17,9 +19,12 @@ from aggregator.strings import ERASE_LINE
 _LIVE_SECONDS = 0.25
 _LOG_SECONDS = 30.0
 _REST_PER_COUNT = 50  # counting a long queue takes a while
+_scraper_logger = logging.getLogger("scrapy.core.scraper")
 
 
 class Progress:
+    """One live line on a terminal, and a line now and then in a log."""
+
     def __init__(self, crawler: Crawler, spider: GuardedSpider) -> None:
         self.crawler = crawler
         self.spider = spider
@@ -59,3 +64,19 @@ class Progress:
                 else:
                     self.spider.say(line)
                 rest = max(interval, _REST_PER_COUNT * (time.monotonic() - now))
+
+
+class ThriftyLogFormatter(LogFormatter):
+    """Scrapy's loggers take every level, so it makes a record of each item only to discard it."""
+
+    def scraped(self, item: Any, response: Any, spider: Spider) -> Any:
+        return super().scraped(item, response, spider) if _shows_debug(_scraper_logger) else None
+
+
+def _shows_debug(logger: logging.Logger | None) -> bool:
+    while logger:
+        for handler in logger.handlers:
+            if handler.level <= logging.DEBUG:
+                return True
+        logger = logger.parent
+    return False

@@ -36,7 +36,10 @@ class HarvestItem(dict[str, Any]):
 class _HarvestAdapter(ItemAdapter):
     """ItemAdapter takes several calls for each field, and a plan has a great many items."""
 
+    item: Any = None  # in place of a property
+
     def __init__(self, item: HarvestItem) -> None:
+        self.item = item
         self.adapter = DictAdapter(item)
         self.get = item.get  # type: ignore[method-assign]
 
@@ -53,7 +56,8 @@ def takes(item: ItemAdapter, *names: str) -> bool:
 def offer(item: ItemAdapter, **fields: object) -> None:
     """Set those fields that the item declares, or all of them on a dict."""
     if isinstance(harvest := item.item, HarvestItem):
-        harvest.update({name: value for name, value in fields.items() if name in harvest})
+        for name in fields.keys() & harvest.keys():
+            harvest[name] = fields[name]
         return
     for name, value in fields.items():
         with suppress(KeyError):
@@ -164,7 +168,10 @@ def _is_json(value: Any) -> bool:
         value = value.values()
     elif type(value) is not list:
         return type(value) is float and math.isfinite(value)
-    return all(_is_json(one) for one in value if type(one) not in _SCALARS)
+    for one in value:  # noqa: SIM110 (a generator takes twice as long)
+        if type(one) not in _SCALARS and not _is_json(one):
+            return False
+    return True
 
 
 def _as_json(fields: dict[str, Any]) -> dict[str, Any]:

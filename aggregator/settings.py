@@ -16,6 +16,7 @@ ITEM_PIPELINES = {
     "aggregator.pipelines.ExportPipeline": 400,
 }
 EXTENSIONS = {"aggregator.extensions.Progress": 0}
+LOG_FORMATTER = "aggregator.extensions.ThriftyLogFormatter"
 FEED_EXPORTERS = {
     "csv": "aggregator.exporters.SpreadsheetExporter",
     "xlsx": "aggregator.exporters.WorkbookExporter",

@@ -58,7 +58,8 @@ class Analyzer:
 
     def analyze(self, title: str, content: Content, words: Sequence[str] | None = None) -> Analysis:
         """Rank the topics of `content`, or of those of its `words` that a pipeline has left."""
-        tokens, language, ranked = self._rank(title, content, words)
+        tokens, language = self._read(title, content, words)
+        ranked = self._rank(tokens, language)
         in_title = self.tokenizer.tokens(title, simplify=not is_japanese(title))
         if self._ranking == "frequency":
             title_words = self._all_title_words(in_title, language)
@@ -70,22 +71,27 @@ class Analyzer:
         self, title: str, content: Content, words: Sequence[str] | None = None
     ) -> list[Keyword]:
         """Those of `analyze`, without the cost of the rest."""
-        return [word.as_keyword() for word in self._rank(title, content, words)[2]]
+        tokens, language = self._read(title, content, words)
+        if self._ranking == "frequency":
+            return [word.as_keyword() for word in self._rank(tokens, language)]
+        return self._topics.keywords(tokens, language)
 
-    def _rank(
+    def _read(
         self, title: str, content: Content, words: Sequence[str] | None
-    ) -> tuple[Tokens, str, list[Ranked]]:
+    ) -> tuple[Tokens, str]:
+        """The tokens to rank, and their language."""
         tokens = self.tokenizer.tokenize(content)
         if words is not None and list(words) != tokens.words:
             tokens = self.tokenizer.with_words(tokens, list(words))
         written = f"{title}\n{prose(content) or ' '.join(tokens.words)}"
+        if self._ranking != "frequency":
+            written = _post_titles(content) + written
+        return tokens, detect_language(written)
+
+    def _rank(self, tokens: Tokens, language: str) -> list[Ranked]:
         if self._ranking == "frequency":
-            language = detect_language(written)
-            ranked = rank_by_frequency(tokens.words, self.tokenizer.lexicon, *self._counts)
-        else:
-            language = detect_language(f"{_post_titles(content)}{written}")
-            ranked = self._topics.rank(tokens, language)
-        return tokens, language, ranked
+            return rank_by_frequency(tokens.words, self.tokenizer.lexicon, *self._counts)
+        return self._topics.rank(tokens, language)
 
     def _all_title_words(self, title: list[str], language: str) -> list[str]:
         terms = self._vocabulary.terms(language)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from importlib.metadata import distribution
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import msgpack
@@ -33,12 +33,13 @@ _SCRIPTS: list[tuple[re.Pattern[str], float, list[str]]] = [
     (re.compile("[\u0900-\u097f]+"), 3.0, ["hi"]),
     (re.compile("[\u0e00-\u0e7f]+"), 3.0, ["th"]),
 ]
+_RARER_SCRIPTS = re.compile("|".join(script.pattern[:-1] for script, _, _ in _SCRIPTS[2:]))
 _FUNCTION_WORD_ZIPF = 5.5
 
 
 def is_japanese(text: str) -> bool:
     sample = text[:_SAMPLE_CHARS]
-    if sample.isascii():
+    if sample.isascii() or not _HIRAGANA.search(sample):
         return False
     hiragana = _letters(_HIRAGANA, sample)
     return hiragana > 3 and hiragana * 3 > _letters(_HAN, sample)
@@ -54,19 +55,20 @@ def detect_language(text: str) -> str:
     elif _letters(_HAN, sample) * 4 > len(sample):
         return "zh"
     else:
-        script, _, languages = max(_SCRIPTS, key=lambda row: _letters(row[0], sample) / row[1])
-    words = Counter(script.findall(sample.casefold()))
+        scripts = _SCRIPTS if _RARER_SCRIPTS.search(sample) else _SCRIPTS[:2]
+        script, _, languages = max(scripts, key=lambda row: _letters(row[0], sample) / row[1])
+    words = script.findall(sample.casefold())
     if not words:
         return UNDETERMINED
     if len(languages) == 1 or _share(words, languages[0]) > 0.4:
         return languages[0]
     # The script's commonest language keeps a text too short to tell.
-    hits, total = dict.fromkeys(languages, 0), words.total()
     speakers = _speakers(tuple(languages))
-    for word in speakers.keys() & words.keys():
-        for code in speakers[word]:
-            hits[code] += words[word]
-    shares = {code: count / total for code, count in hits.items() if count}
+    spoken = list(filter(None, map(speakers.get, words)))
+    if all(languages[0] in codes for codes in spoken):
+        return languages[0]
+    hits, total = Counter(chain(*spoken)), len(words)
+    shares = {code: count / total for code, count in hits.items()}
     shares[languages[0]] = hits[languages[0]] / total + 0.05
     best = max(shares.values())
     return next(code for code in languages if shares.get(code) == best)
@@ -78,11 +80,11 @@ def zipf(word: str, language: str) -> float:
 
 
 def _letters(script: re.Pattern[str], text: str) -> int:
-    return sum(map(len, script.findall(text)))
+    return len("".join(script.findall(text)))
 
 
-def _share(words: Counter[str], language: str) -> float:
-    return sum(words[word] for word in _function_words(language) & words.keys()) / words.total()
+def _share(words: list[str], language: str) -> float:
+    return sum(map(_function_words(language).__contains__, words)) / len(words)
 
 
 @cache

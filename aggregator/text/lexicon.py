@@ -24,6 +24,8 @@ def simplified(text: str) -> str:
 
 def plain_letters(text: str) -> str:
     """Letters and digits in their ordinary form. Chinese punctuation may stay as it is."""
+    if text.isascii():
+        return text
     # Normalising is slow, and most of any text would come out the same.
     if _COMBINING.search(text):
         return unicodedata.normalize("NFKC", text)

@@ -27,6 +27,8 @@ class Phrases:
                 self._seconds.add(topic_key(parts[1]))
 
     def rejoin(self, tokens: list[str]) -> list[str]:
+        if self._starts.isdisjoint(tokens):
+            return list(tokens)
         joined: list[str] = []
         done = 0
         for start in compress(range(len(tokens) - 1), map(self._starts.__contains__, tokens)):

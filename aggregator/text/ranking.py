@@ -3,12 +3,13 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from itertools import pairwise
 from operator import mul
 
 from aggregator.text.compounds import join_compounds
 from aggregator.text.document import Zone
-from aggregator.text.keywords import TOP, Ranked
+from aggregator.text.keywords import TOP, Keyword, Ranked
 from aggregator.text.lexicon import topic_key
 from aggregator.text.topic_names import packaged_names
 from aggregator.text.vocabulary import Term, TopicVocabulary
@@ -154,6 +155,41 @@ class TopicRanking:
             for key, score in best
         ]
 
+    def keywords(self, words: Tokens, language: str) -> list[Keyword]:
+        """Those of `rank`. Bare text, such as a plan's row, has no zones to weigh."""
+        if words.is_bare_text:
+            terms = self.vocabulary.terms(language)
+            tokens = self.vocabulary.without_figures(self._names.rejoin(words.by_zone[Zone.BODY]))
+            if not join_compounds(tokens, terms):
+                return self._keywords_of_text(tokens, terms)
+        return [word.as_keyword() for word in self.rank(words, language)]
+
+    def _keywords_of_text(self, tokens: list[str], terms: Mapping[str, Term]) -> list[Keyword]:
+        uses: dict[str, list[str]] = {}
+        worths: dict[str, float] = {}
+        for token in tokens:
+            term = terms[token]
+            if worth := term.worth:
+                if (key := term.key) in uses:
+                    uses[key].append(token)
+                    worths[key] = max(worth, worths[key])
+                else:
+                    uses[key], worths[key] = [token], worth
+        weight, most = _WEIGHTS[Zone.BODY], _MOST_REPEATS_ELSEWHERE
+        scores = [
+            (-worths[key] * (weight * _GAIN[min(len(used), most)]), key, used)
+            for key, used in uses.items()
+        ]
+        return [
+            {
+                "word": self._spelt(key, _commonest(Counter(used)) if used[1:] else used[0]),
+                "count": len(used),
+                "score": _rounded(-score),
+            }
+            for score, key, used in sorted(scores)[:TOP]
+            if -score >= _LEAST_SCORE
+        ]
+
     def _count_tags(
         self, words: Tokens, terms: Mapping[str, Term], counts: _ZoneCounts
     ) -> dict[str, str]:
@@ -213,6 +249,11 @@ def _favour_foreign_words(counts: _ZoneCounts) -> None:
         for key in filter(str.isascii, counts.times[zone]):
             if _LEAST_WORTH_OF_A_NAME <= counts.worth[key] < _WORTH_OF_A_FOREIGN_NAME:
                 counts.worth[key] = _WORTH_OF_A_FOREIGN_NAME
+
+
+@lru_cache(maxsize=4096)  # rounding goes through decimal digits, which is slow
+def _rounded(score: float) -> float:
+    return round(score, 2)
 
 
 def _commonest(spellings: Mapping[str, int]) -> str:

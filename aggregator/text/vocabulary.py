@@ -2,13 +2,14 @@
 
 import re
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 from aggregator.lists import numbered_lines, packaged_text
 from aggregator.text.language import RAREST, zipf
 from aggregator.text.lexicon import topic_key
 from aggregator.text.memo import Memo
-from aggregator.text.topic_names import ambiguous_names, names_of, topic_of
+from aggregator.text.topic_names import ambiguous_names, names_of, packaged_names, topic_of
 from aggregator.text.words import Tokenizer, is_chinese, is_word
 
 _FUNCTION_WORD_ZIPF = 5.9
@@ -24,6 +25,7 @@ _FUNCTION_CHARACTERS = frozenset(
 _CODE_OR_QUANTITY = re.compile(
     r"\d|[vx]\d|.*\d{4}|.*_|(?=.*\d)[a-f\d]{7,}$|.*\.(?!js$)[a-z\d]+$|(.)\1+$"
 )
+_FIGURE = re.compile(r"[0-9.]*|https?://[!-~]*")
 # By the first letter of jieba's tag: nouns name topics, verbs and adjectives seldom do.
 _BY_PART_OF_SPEECH = {
     "n": 1.0,
@@ -124,6 +126,15 @@ class TopicVocabulary(Vocabulary):
             if topic_of(word) not in self.own_names
         }
         self._banned = set(map(topic_of, lexicon.own_stop_words))
+        listed = chain(lexicon.own_terms, map(topic_key, chain(*packaged_names().values())))
+        self._lists_a_figure = any(map(_FIGURE.fullmatch, listed))
+
+    def without_figures(self, tokens: list[str]) -> list[str]:
+        """With a gap for each number and URL: nearly all are new, and so slow to look up."""
+        if self._lists_a_figure:
+            return tokens
+        is_figure = _FIGURE.fullmatch
+        return ["\n" if is_figure(token) else token for token in tokens]
 
     def is_stop_word(self, word: str) -> bool:
         key = self._lexicon.key(word)

@@ -54,6 +54,11 @@ class Tokens(NamedTuple):
     listed_tags: Mapping[str, int] = MappingProxyType({})
     """Those of the tag page, the most used first, with their uses or 0."""
 
+    @property
+    def is_bare_text(self) -> bool:
+        has_tags = self.labels or self.post_tags or self.listed_tags
+        return len(self.by_zone) == 1 and Zone.BODY in self.by_zone and not has_tags
+
 
 def is_word(token: str) -> bool:
     """Not punctuation, a bare number, a single character or an address."""
