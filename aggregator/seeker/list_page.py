@@ -27,6 +27,7 @@ _LEAST_CELLS_KEPT = 0.75
 _LEAST_ROWS_KEPT = 2 / 3
 _LEAST_LAYOUT = 5
 _XPATH_FALSE = "0"
+_HEADER_PADDING = re.compile(r"^x-(?:wp-|pagination-)?|-")  # as in X-WP-TotalPages
 _DIGITS = re.compile(r"\d+")
 
 Path = tuple[str, ...]
@@ -248,6 +249,8 @@ class ListPage:
     def _total(self, key: re.Pattern[str], phrase: re.Pattern[str]) -> int | None:
         if self.source.is_json:
             numbers = [str(value) for value in self.values_of(key).values()]
+            named = ((_HEADER_PADDING.sub("", name), v) for name, v in self.headers.items())
+            numbers = numbers or [value for name, value in named if key.fullmatch(name)]
         else:
             found = phrase.finditer(" ".join(self.frame.texts))
             numbers = [one[one.lastindex or 0].replace(",", "") for one in found]

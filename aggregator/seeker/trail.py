@@ -123,7 +123,7 @@ class Trail:
             return following
         if not page.rows:
             raise End("the next page is empty")
-        if not following and page.has_more:
+        if not following and (page.has_more or self._lists_the_next(page)):
             raise Obstacle(f"it says there is more, but `next` finds no {what}")
         if not following or not following.is_sure:
             raise NoWayOn(f"the last page has no {what}")
@@ -195,6 +195,13 @@ class Trail:
             return f"the site counts {total:,} rows"
         return ""
 
+    def _lists_the_next(self, page: ListPage) -> bool:
+        """Whether the pager links to the next number, in a list that is read upwards."""
+        url = page.source.url
+        links = (link for link in page.pager_links if link.number == self.pages + 1)
+        is_listed = any(_is_later(link.url, url) for link in links)
+        return is_listed and not any(_is_later(seen, url) for seen in self._urls)
+
     def _is_repeat(self, step: Step, page: ListPage) -> bool:
         if not page.rows:
             return step.number is not None and self._is_sent_home(step, page)
@@ -237,10 +244,10 @@ class Trail:
         if page.source.is_json and is_plain:
             if self._paged.next and not page.rows and page.has_more is not False:
                 return  # an API may filter a whole page away, and lead on
-            raise End(f"the next page {what}")
+            raise EndOrGap(what) if self.shortfall() else End(f"the next page {what}")
         said = page.news(self.last)
         what += f", and says {quoted(said)}" if said else ""
-        is_doubtful = not is_plain and bool(said or self._hint(step))
+        is_doubtful = bool(self._hint(step) or (said and not is_plain))
         self._conclude(what, self._promise(step), is_doubtful=is_doubtful)
 
     def _conclude(self, what: str, promise: str, *, is_doubtful: bool) -> None:

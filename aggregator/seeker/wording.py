@@ -17,7 +17,7 @@ NO_MORE = _words(
     r"|\bno (?:more|further|(?:\w+ )?(?:results?|items?|posts?|data|records?|entries|articles?"
     r"|products?|match\w*|rows?|content))\b|\bno \w+ (?:were |was )?(?:found|yet|to show)"
     r"|\bnothing\b|^\W*(?:none|empty|end)\W*$|\bthe end\b|\bend of\b|\bis empty|\b0 results"
-    r"|out of range|that'?s all"
+    r"|out of range|超出.{0,2}[范範][围圍]|that'?s all"
 )
 PAST_THE_END = _words(r"更多|到底|最[后後]一[页頁]|\bno (?:more|further)\b|out of range")
 """The part of NO_MORE that no other error would say."""

@@ -528,3 +528,30 @@ def test_braces_that_nothing_fills_are_sent_as_they_are(listing):
     assert listing.rows({"uri": "/?q={word}", "json": body, "pageParam": "page"}, DATA) == [1]
     assert (listing.query, json.loads(listing.hit.body)) == ({"q": "{word}"}, body | {"page": 2})
     assert [note.split()[0] for note in listing.pager.notes] == ["{tea}", "{word}"]
+
+
+@pytest.mark.parametrize("total", [{"X-WP-TotalPages": "2"}, {"X-Total-Count": "2"}])
+def test_a_total_in_a_header_says_which_page_is_last(listing, total):
+    listing.serve(
+        lambda n: Answer(json.dumps(api([n])), headers=total) if n < 3 else Answer("", 400)
+    )
+    assert listing.rows(COUNTED, DATA) == [1, 2]
+
+
+def test_an_empty_page_in_the_middle_is_a_gap_whatever_it_says(listing):
+    listing.serve(lambda n: api([n] * (n != 3), totalPages=5))
+    with pytest.raises(CrawlError, match="a later one has rows"):
+        listing.rows(COUNTED, DATA)
+    listing.serve(lambda n: framed("<p>暂无数据") if n == 3 else shop(n))
+    with pytest.raises(CrawlError, match="a later one has rows"):
+        listing.rows(COUNTED)
+
+
+def test_a_next_that_stops_matching_before_the_pager_ends(listing):
+    numbers = "".join(f'<a href="/?page={n}">{n}</a>' for n in range(1, 6))
+    listing.serve(lambda n: framed(f"<li>{n}</li>", numbers + onward(n) * (n < 2)))
+    with pytest.raises(CrawlError, match="finds no next link"):
+        listing.rows(LINKED)
+    back = '<a class=back href="/?page={}">上一页</a>'
+    listing.serve(lambda n: framed(f"<li>{n}</li>", numbers + back.format(n - 1) * (n > 1)))
+    assert listing.rows({"uri": "/?page=3", "next": "a.back"}) == ["3", "2", "1"]
