@@ -45,6 +45,8 @@ def _row(record: Record) -> str:
     cells = list(map(_cell, record["fields"].values()))
     if record.get("error"):
         cells[-1] += f" ({escape(record['error'])})"
+    if record.get("stale"):
+        cells[-1] += f" (as of {escape(record['time'])})"
     return _table_row(cells)
 
 
@@ -62,7 +64,7 @@ def _cell(value: Any) -> str:
 def _nodes(record: Record) -> Iterator[str]:
     yield f"\nFrom {web_link(record['url'], record['url'])} at {record['time']}\n\n"
     if not record.get("nodes"):
-        yield "Nothing matched.\n"
+        yield f"{escape(record.get('error') or '') or 'Nothing matched.'}\n"
     for node in record.get("nodes", ()):
         text = node["text"] or node["attrs"].get("alt") or f"<{node['tag']}>"
         href = node["attrs"].get("href") or node["attrs"].get("src")

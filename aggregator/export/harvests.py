@@ -1,6 +1,6 @@
-"""A plan's files. They are replaced, all together, only by a run that succeeds."""
+"""A plan's files. They are replaced, all together, only by a run that reaches its end."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +9,7 @@ from filelock import FileLock
 
 from aggregator.errors import InputError
 from aggregator.export import harvest_feed
+from aggregator.export.failed_inputs import in_order_of, stand_in, with_last_good_rows
 from aggregator.export.file_set import FileSet
 from aggregator.export.harvest_formats import Record, as_csv, as_markdown
 from aggregator.export.ownership import MARK, SIGNATURE, is_someone_elses
@@ -52,16 +53,26 @@ class HarvestFiles:
             self._stored = StoredRows(self._path("jsonl"), key) if only_new else None
             self.log = RunLog(self._work, command)
         self.ended_at_checkpoint = self.log.size == self.log.progress.size
+        self.could_resume = self.log.can_resume
         with storage_errors(self._work):
-            self._start(resume=self.log.can_resume and not restart)
+            self._start(resume=self.could_resume and not restart)
 
     def knows(self, record: Record) -> bool:
         """Whether a finished run stored it, and this run wants only new ones."""
         return self._stored is not None and self._stored.knows(record)
 
-    def seeks_more(self) -> bool:
-        """Whether to page on past known rows, to try a failed one again."""
-        return self._stored is not None and self._stored.seeks_more
+    def seeks_more(self, input_name: str) -> bool:
+        """Whether to page on past known rows, for those that an earlier run missed."""
+        return self._stored is not None and self._stored.seeks_more(input_name)
+
+    def has_failed(self, record: Record) -> bool:
+        """Whether a finished run stored it with an error, and this run wants only new ones."""
+        return self._stored is not None and self._stored.has_failed(record)
+
+    def mend(self, address: str) -> None:
+        """Say that a detail page or a file was read, which an earlier run may have failed to."""
+        if self._stored:
+            self._stored.mend(address)
 
     def add(self, record: Record) -> bool:
         """Returns False for a repeat, which is left out."""
@@ -85,10 +96,24 @@ class HarvestFiles:
         with self._alone():
             return self._partial.keep(attempt, {"csv": csv, "jsonl": self.log.lines()})
 
-    def publish(self) -> list[Path]:
-        """After a success. Returns the files written."""
+    def publish(
+        self,
+        inputs: Sequence[str] = (),
+        failures: Iterable[Record] = (),
+        partway: Collection[str] = (),
+    ) -> list[Path]:
+        """End the run, so that the next starts afresh. Returns the files written.
+
+        `failures` has a record for each of the `inputs` that failed, some of them `partway`.
+        """
+        failed = {record["input"]: record for record in failures}
         with self._alone():
-            written = self._add_news(self._stored) if self._stored else self._replace_all()
+            if stored := self._stored:
+                whole = stored.inputs.difference(stored.unfinished, partway)
+                unfinished = [record for name, record in failed.items() if name not in whole]
+                written = self._add_news(stored, set(inputs), unfinished)
+            else:
+                written = self._replace_all(inputs, failed)
             self.log.delete()
             self._partial.clear()
             delete_expired_logs(self._work)
@@ -124,6 +149,7 @@ class HarvestFiles:
     def _read_log(self) -> None:
         self._columns, self._seen = Columns(), DigestSet()
         self._has_content = False
+        self._inputs: list[str] = []  # in the order of the log
         self.count = self.errors = 0
         for record in self.log.records():
             self._take_in(record)
@@ -133,28 +159,42 @@ class HarvestFiles:
             return False
         self._columns.add(record)
         self.count += 1
+        if (name := record.get("input")) and [name] != self._inputs[-1:]:
+            self._inputs.append(name)
         if record.get("error"):
             self.errors += 1
         if record.get("fields") or record.get("nodes"):
             self._has_content = True
         return True
 
-    def _replace_all(self) -> list[Path]:
+    def _replace_all(self, inputs: Sequence[str], failed: Mapping[str, Record]) -> list[Path]:
         if not self.count:
             return []
-        return self._write(self._columns, self.log.lines(), self.log.records, {})
+        remaining = iter(inputs)
+        is_in_order = all(name in remaining for name in self._inputs)  # not if one was retried
+        if is_in_order and not failed:
+            return self._write(self._columns, self.log.lines(), self.log.records, {})
+        records = with_last_good_rows(
+            self.log.records(), self._path("jsonl"), failed, self._key, self._columns.fields
+        )
+        with closing(Spool(self._work)) as spool:
+            for record in in_order_of(inputs, records):
+                spool.add(record)
+            return self._write(spool.columns, spool.lines(), spool.records, {})
 
-    def _add_news(self, stored: StoredRows) -> list[Path]:
+    def _add_news(self, stored: StoredRows, inputs: set[str], failed: list[Record]) -> list[Path]:
         path = self._path(_FEED)
         more: dict[Path, Iterable[str]] = {}
         if self._columns.fields or not path.exists():
             more[path] = [harvest_feed.feed(self.name, self._key, self.log.records(), path)]
-        if not self.count:
+        if not (self.count or failed or stored.needs_tidying):
             self._files.replace(more)
             return list(more)
         with closing(Spool(self._work)) as spool:
-            for record in stored.merged(self.log.records):
+            for record in stored.merged(self.log.records, inputs):
                 spool.add(record)
+            for record in failed:
+                spool.add(stand_in(record, spool.columns.fields))
             return self._write(spool.columns, spool.lines(), spool.records, more)
 
     def _write(

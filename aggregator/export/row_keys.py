@@ -16,12 +16,20 @@ def has_key(key: Sequence[str], fields: Mapping[str, Any]) -> bool:
 
 
 def identity(key: Sequence[str], record: Mapping[str, Any]) -> bytes:
-    """A row with a blank in its key is known by all its values, and other harvests by nodes."""
+    """A row with a blank in its key is known by all its values, and other harvests by nodes.
+
+    Rows that lack their details may look alike, so the address that failed tells those apart.
+    """
     if (fields := record.get("fields")) is None:
         return digest([record.get("record"), record.get("nodes")])
     if has_key(key, fields):
         return digest({name: fields[name] for name in key})
-    return digest([filled(fields)])
+    return digest([filled(fields), *filter(None, [failed_address(record)])])
+
+
+def failed_address(record: Mapping[str, Any]) -> str:
+    """The page or file that its `error` names."""
+    return str(record.get("error") or "").partition(": ")[0]
 
 
 def filled(fields: Mapping[str, Any]) -> dict[str, Any]:

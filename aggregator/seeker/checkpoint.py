@@ -41,6 +41,9 @@ class Progress:
         else:
             self._unfinished.pop(batch.input, None)
 
+    def is_partway(self, number: int) -> bool:
+        return self._unfinished.get(number) is not None
+
     @property
     def is_due(self) -> bool:
         """A checkpoint grows with the failed inputs, so with very many there are fewer."""

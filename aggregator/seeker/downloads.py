@@ -37,12 +37,15 @@ class Downloads:
         # The fetcher stops counting a request that takes long, as a large file's does.
         self._hosts = Turns(limits.REQUESTS_PER_HOST)
 
-    async def fetch_for(self, rows: list[Harvest], session: Session) -> list[str | None]:
+    async def fetch_for(
+        self, rows: list[Harvest], session: Session
+    ) -> list[tuple[Harvest, str, bool]]:
         """Put a path in place of each FileLink, or else None, with an error on the row.
 
-        Returns each link's error, or None for one that gave a file.
+        Returns each link's row and address, and whether it gave a file.
         """
-        links = [link for row in rows for link in _links(row)]
+        pairs = [(row, link) for row in rows for link in _links(row)]
+        links = [link for _, link in pairs]
         waiting = iter(links)
 
         async def work() -> None:
@@ -58,7 +61,7 @@ class Downloads:
         for row in rows:
             row.error = row.error or next(filter(None, map(self._errors.get, _links(row))), None)
             row.fields = swap_links(row, self._paths.get)
-        return list(map(self._errors.get, links))
+        return [(row, str(link), link not in self._errors) for row, link in pairs]
 
     def as_stored(self, row: Harvest) -> Harvest:
         """The row with the paths that its files already have, since a key may hold one."""

@@ -30,12 +30,27 @@ class Input(NamedTuple):
     """The address that stands in for the plan's own."""
     values: dict[str, Value]
 
+    @property
+    def name(self) -> str:
+        """The same from run to run, wherever it stands among the inputs."""
+        values = [f"{name}={value}" for name, value in self.values.items()]
+        return ", ".join([str(self.url), *values] if self.url else values)
+
     def blame(self, reason: str) -> str:
         """The reason for a failure, with as much before it as it takes to name this input."""
-        names = [f"{name}={value}" for name, value in self.values.items()]
-        if self.url and not reason.startswith(f"{self.url}: "):
-            names.insert(0, str(self.url))
-        return f"{', '.join(names)}: {reason}" if names else reason
+        name = self._replace(url=None).name if reason.startswith(f"{self.url}: ") else self.name
+        return f"{name}: {reason}" if name else reason
+
+
+class FailedInput(NamedTuple):
+    """With no secret in it."""
+
+    name: str
+    url: str
+    values: dict[str, Value]
+    reason: str
+    is_partway: bool
+    """Whether some of its list was read."""
 
 
 class Inputs:

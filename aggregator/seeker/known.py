@@ -1,9 +1,22 @@
-"""Where a daily run can stop: at the rows that an earlier one stored."""
+"""What earlier runs stored, and where a daily run can therefore stop."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from itertools import takewhile
+from typing import NamedTuple
 
 from aggregator import limits
+from aggregator.seeker.harvest import Harvest
+
+
+class Failures(NamedTuple):
+    """What earlier runs failed to get. By default, nothing."""
+
+    seeks_more: Callable[[str], bool] = lambda name: False
+    """Whether to page on past known rows, for the input of that name."""
+    has_failed: Callable[[Harvest], bool] = lambda row: False
+    """Whether this failed row had failed before, and so says nothing about the site today."""
+    mend: Callable[[str], None] = lambda address: None
+    """Is told of each detail page and file that was read."""
 
 
 class KnownRows:

@@ -21,7 +21,7 @@ from aggregator.seeker.downloads import Downloads
 from aggregator.seeker.explain import explain, selector_warnings
 from aggregator.seeker.fields import read_fields
 from aggregator.seeker.harvest import Harvest, PageHarvest, harvest_page
-from aggregator.seeker.known import KnownRows
+from aggregator.seeker.known import Failures, KnownRows
 from aggregator.seeker.list_page import ListPage
 from aggregator.seeker.model import Follow, Header, Plan
 from aggregator.seeker.model.plan import columns_below
@@ -69,7 +69,7 @@ class Shared:
     variables: Variables
     notes: Notes
     is_known: Callable[[Harvest], bool] | None
-    seeks_more: Callable[[], bool] | None = None
+    failures: Failures
     downloads: Downloads | None = None
     pages: int = 0
     emptiness: str = ""
@@ -84,7 +84,10 @@ class Shared:
 
 
 class Levels:
-    def __init__(self, run: Shared, opener: Opener, session: Session, pace: AdaptivePace) -> None:
+    def __init__(
+        self, run: Shared, opener: Opener, session: Session, pace: AdaptivePace, input_name: str
+    ) -> None:
+        self._input_name = input_name
         self._run, self._opener, self._session, self._pace = run, opener, session, pace
         self._header = run.plan.header
         self._last_good: Link | None = None
@@ -126,8 +129,12 @@ class Levels:
     async def _download(self, batch: Batch, downloads: Downloads) -> None:
         new = [row for row in batch.harvests if not self._is_known(row)]
         batch.counts["known"] += len(batch.harvests) - len(new)
-        for error in await downloads.fetch_for(new, self._session):
-            batch.counts["failed files" if error else "saved files"] += 1
+        for row, address, is_saved in await downloads.fetch_for(new, self._session):
+            if is_saved:
+                batch.counts["saved files"] += 1
+                self._run.failures.mend(address)
+            elif not self._run.failures.has_failed(row):
+                batch.counts["failed files"] += 1
 
     async def _list(
         self,
@@ -158,7 +165,7 @@ class Levels:
                 has_met_known = identities and known.end_at(
                     {key: self._is_known(row) for key, row in identities.items()}
                 )
-                if has_met_known and not (run.seeks_more and run.seeks_more()):
+                if has_met_known and not run.failures.seeks_more(self._input_name):
                     paged = follow or self._header
                     ending = "it met known rows" if paged.next or paged.page_param else ""
                     break
@@ -237,7 +244,7 @@ class Levels:
                 remembered[key] = details
             if len(remembered) > _REMEMBERED_DETAILS:
                 del remembered[next(iter(remembered))]
-        yield _alone(link, details)
+        yield self._alone(link, details)
 
     async def _children(self, link: Link, at: Position | None) -> Batches:
         run, follow = self._run, link.follow
@@ -247,14 +254,14 @@ class Levels:
                 link.url, follow, run.variables, self._header.encoding
             )
         except InputError as error:
-            yield _alone(link, self._failed(link, FetchError(str(error))))
+            yield self._alone(link, self._failed(link, FetchError(str(error))))
             return
         first = requests.first()
         details, opened = await self._read(link, first)
         if opened is None:
             if at:
                 raise CrawlError(details.error)
-            yield _alone(link, details)
+            yield self._alone(link, details)
             return
         in_hand = {(first.url, first.body): opened}
 
@@ -282,7 +289,7 @@ class Levels:
             if at or pager.count:
                 raise
             details = Details({}, failed_details(path, may_pass=True), str(error))
-        yield Batch([]) if has_rows else _alone(link, details)
+        yield Batch([]) if has_rows else self._alone(link, details)
 
     async def is_blocked(self) -> bool:
         """Whether a detail page that was good fails too. If not, the others are just private."""
@@ -301,6 +308,7 @@ class Levels:
         except FetchError as error:
             return self._failed(link, error), None
         self._last_good = link
+        self._run.failures.mend(str(link.url))
         return Details(fields, read_details(self._run.paths[id(follow)], filled(fields))), opened
 
     def _check(self, link: Link, source: Source, fields: dict[str, Any]) -> None:
@@ -326,6 +334,14 @@ class Levels:
     def _failed(self, link: Link, error: FetchError) -> Details:
         counts = failed_details(self._run.paths[id(link.follow)], may_pass=_may_pass(error))
         return Details({}, counts, str(failure(link.url, error)))
+
+    def _alone(self, link: Link, details: Details) -> Batch:
+        row = link.row
+        row.fields, row.error = (row.fields or {}) | details.fields, details.error
+        _leave_blank(row, link.follow)
+        if row.error and self._run.failures.has_failed(row):
+            return Batch([row], counts=Counter(["known"]))
+        return Batch([row], counts=details.counts.copy())
 
     def _is_known(self, row: Harvest) -> bool:
         return bool(self._run.is_known and self._run.is_known(row))
@@ -379,13 +395,6 @@ def _links(page: Page) -> dict[int, Link]:
     followed = page.harvest.to_follow
     places = {id(row): n for n, row in enumerate(page.harvest.harvests)} if followed else {}
     return {places[id(row)]: Link(row, url, how, page.source.url) for row, url, how in followed}
-
-
-def _alone(link: Link, details: Details) -> Batch:
-    row = link.row
-    row.fields, row.error = (row.fields or {}) | details.fields, details.error
-    _leave_blank(row, link.follow)
-    return Batch([row], counts=details.counts.copy())
 
 
 def _identities(page: PageHarvest) -> dict[Hashable, Harvest]:

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import aclosing, nullcontext
+from contextlib import aclosing, nullcontext, suppress
 from dataclasses import replace
 from http.cookiejar import CookieJar
 
@@ -20,7 +20,8 @@ from aggregator.seeker.downloads import Downloads, swap_links
 from aggregator.seeker.explain import selector_warnings
 from aggregator.seeker.file_store import FileStore
 from aggregator.seeker.harvest import Harvest, harvest_page
-from aggregator.seeker.inputs import Given, Input, Inputs, read_address, read_urls
+from aggregator.seeker.inputs import FailedInput, Given, Input, Inputs, read_address, read_urls
+from aggregator.seeker.known import Failures
 from aggregator.seeker.levels import Levels, Shared, count_rows, emptiness, inherit
 from aggregator.seeker.login import log_in
 from aggregator.seeker.model import Plan
@@ -66,15 +67,14 @@ class PlanRun:
         each: Mapping[str, Given] | None = None,
         resume: Checkpoint | None = None,
         is_known: Callable[[Harvest], bool] | None = None,
-        seeks_more: Callable[[], bool] | None = None,
+        failures: Failures | None = None,
         pace: AdaptivePace | None = None,
         file_store: FileStore | None = None,
     ) -> None:
         """`url` is another address or a saved page, and `markup` is a page already in hand.
 
         `urls` and the values of `each` are lists, or the names of files that hold them.
-        `is_known` says whether an earlier run stored a row, and `seeks_more` whether to page on
-        past such rows.
+        `is_known` says whether an earlier run stored a row, and `failures` what those missed.
         Without a `file_store`, a `file` field gives its address.
         """
         header = plan.header
@@ -110,15 +110,22 @@ class PlanRun:
         self._downloads = None
         if file_store and self._has_files and markup is None:
             self._downloads = Downloads(file_store, self.variables)
+        earlier = failures or Failures()
         self._shared = Shared(
             plan,
             self.variables,
             self._notes,
             is_known and (lambda row: is_known(self._masked(row))),
-            seeks_more,
+            earlier._replace(
+                has_failed=lambda row: earlier.has_failed(self._masked(row)),
+                mend=lambda address: earlier.mend(self.variables.mask(address)),
+            ),
             self._downloads,
         )
         self.resume = resume
+        self.input_name = ""
+        """Of the input that the latest harvest came from. Empty without `urls` or `each`."""
+        self.failed_inputs: list[FailedInput] = []
         self._jar = CookieJar()
         self._paging = Turns()
         lists = [header, *(follow for _, follow in plan.follows())]
@@ -135,6 +142,14 @@ class PlanRun:
     @property
     def inputs_digest(self) -> str:
         return self._inputs.digest
+
+    @property
+    def input_names(self) -> list[str]:
+        return [self._name(self._inputs[number]) for number in range(self._inputs.count)]
+
+    @property
+    def have_most_inputs_failed(self) -> bool:
+        return 2 * len(self.failed_inputs) > self._inputs.count
 
     def names_server(self, url: Url) -> bool:
         return _server(url) in self._servers
@@ -164,25 +179,30 @@ class PlanRun:
     ) -> AsyncGenerator[Harvest | Checkpoint]:
         progress = Progress(self.resume)
         tally = Tally(self._plan, progress.counts)
-        failures: list[str] = []
+        failures = self.failed_inputs = []
         sources = (
             self._input(fetcher, opener, self._inputs[number], position)
             for number, position in progress.remaining(self._inputs.count)
         )
         async with aclosing(in_order(sources, _INPUTS_AT_ONCE)) as batches:
             async for batch in batches:
+                one = self._inputs[batch.input]
+                self.input_name = self._name(one)
                 if self._inputs.count == 1 or not batch.counts["empty"]:
                     for harvest in batch.harvests:
                         yield self._masked(harvest)
                 if batch.failure:
-                    failures.append(batch.failure)
-                    logger.warning("An input failed: %s", self.variables.mask(batch.failure))
+                    failed = self._failed(one, batch.failure, progress.is_partway(one.number))
+                    failures.append(failed)
+                    logger.warning("An input failed: %s", failed.reason)
                 progress.add(batch)
                 tally.add(batch)
                 if progress.is_due and tally.settle():
                     yield progress.checkpoint(tally.counts)
         self._notes.add(*tally.notes())
         tally.finish()
+        if (empty := tally.counts["empty"]) and tally.has_found_any:
+            self._notes.add(f"{empty} of {plural(self._inputs.count, 'input')} had no results.")
         if failures and tally.has_found_any:
             yield progress.checkpoint(tally.counts)
             raise InputsFailed(_describe(failures, self._inputs.count))
@@ -190,8 +210,6 @@ class PlanRun:
             raise CrawlError(_describe(failures, self._inputs.count))
         if not tally.has_found_any:
             raise NothingHarvested(self._shared.emptiness or "nothing harvested")
-        if empty := tally.counts["empty"]:
-            self._notes.add(f"{empty} of {plural(self._inputs.count, 'input')} had no results.")
 
     async def _input(
         self, fetcher: Fetcher, opener: Opener, one: Input, position: Position | None
@@ -203,7 +221,8 @@ class PlanRun:
             self._servers.add(server := _server(url))
             # A site may keep the search that we page through in our session.
             async with self._paging[server] if self._is_paged else nullcontext():
-                levels = Levels(self._shared, opener, self._session(fetcher, one, url), self._pace)
+                session = self._session(fetcher, one, url)
+                levels = Levels(self._shared, opener, session, self._pace, self._name(one))
                 columns = dict.fromkeys(header.each) | one.values
                 async with aclosing(
                     until_blocked(levels.batches(requests, columns, position), levels.is_blocked)
@@ -217,6 +236,16 @@ class PlanRun:
             yield Batch([], input=one.number, failure=one.blame(str(error)))
         else:
             yield Batch([], input=one.number)
+
+    def _name(self, one: Input) -> str:
+        return self.variables.mask((one._replace(url=None) if self._other else one).name)
+
+    def _failed(self, one: Input, reason: str, is_partway: bool) -> FailedInput:
+        url, mask = one.url, self.variables.mask
+        with suppress(InputError):  # which may be why it failed
+            url = self._requests(one).first().url
+        address = mask(str(url or ""))
+        return FailedInput(self._name(one), address, mask(one.values), mask(reason), is_partway)
 
     def _requests(self, one: Input) -> PageRequests:
         return PageRequests(self._plan.header, self.variables, one.url, self._params, one.values)
@@ -299,8 +328,9 @@ def _server(url: Url) -> tuple[str, object]:
     return without_www(url.host), url.port
 
 
-def _describe(failures: list[str], total: int) -> str:
-    lines = [f"{len(failures)} of {plural(total, 'input')} failed:", *failures[:_NAMED_FAILURES]]
+def _describe(failures: list[FailedInput], total: int) -> str:
+    lines = [f"{len(failures)} of {plural(total, 'input')} failed:"]
+    lines += [failed.reason for failed in failures[:_NAMED_FAILURES]]
     if more := len(failures[_NAMED_FAILURES:]):
         lines.append(f"and {more} more")
     return "\n  ".join(lines)
@@ -359,8 +389,8 @@ def _distinct(harvests: list[Harvest], key: list[str]) -> Iterator[Harvest]:
     seen: set[str] = set()
     for harvest in harvests:
         if key and (fields := harvest.fields) is not None:
-            names = key if set(key) <= set(filled(fields)) else fields
-            identity = repr({name: fields[name] for name in names})
+            has_key = set(key) <= set(filled(fields))
+            identity = repr([fields[name] for name in key] if has_key else (fields, harvest.error))
             if identity in seen:
                 continue
             seen.add(identity)

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from aggregator.seeker import Plan
     from aggregator.seeker.checkpoint import Checkpoint
     from aggregator.seeker.harvest import Harvest
+    from aggregator.seeker.inputs import FailedInput
     from aggregator.seeker.variables import Variables
 
 _ARGUMENTS = ("plan", "url", "urls", "params", "only", "restart")
@@ -55,6 +56,8 @@ class PlanSpider(GuardedSpider):
     """Items sent to the pipelines, and those known to be stored or dropped."""
     _carried_over = 0
     _completed = _is_a_sample = False
+    _some_failed: CrawlError | None = None
+    """Names the inputs that failed, if they are too few to keep the files from being written."""
     _feeds: Feeds | None = None
     _waiting: "asyncio.Task[Any] | None" = None
     _saving: asyncio.TimerHandle | None = None
@@ -65,6 +68,7 @@ class PlanSpider(GuardedSpider):
         from aggregator.seeker import Plan, load_plan
         from aggregator.seeker.checkpoint import Checkpoint
         from aggregator.seeker.file_store import FileStore
+        from aggregator.seeker.known import Failures
         from aggregator.seeker.pace import AdaptivePace
         from aggregator.seeker.runner import PlanRun
         from aggregator.seeker.source import choose_searcher
@@ -99,7 +103,11 @@ class PlanSpider(GuardedSpider):
             urls=arguments.get("urls"),
             each={k.removeprefix(_EACH): v for k, v in arguments.items() if k.startswith(_EACH)},
             is_known=self._is_known if only_new else None,
-            seeks_more=lambda: self._files.seeks_more(),
+            failures=Failures(
+                seeks_more=lambda name: self._files.seeks_more(name),
+                has_failed=lambda row: self._files.has_failed(_as_record(row)),
+                mend=lambda address: self._files.mend(address),
+            ),
             pace=AdaptivePace.lasting(config.integer(self.settings, "AGGREGATOR_RETRY_SECONDS")),
             file_store=self._file_store,
         )
@@ -119,7 +127,9 @@ class PlanSpider(GuardedSpider):
         )
         if (state := self._files.log.progress.checkpoint) is not None:
             self._plan_run.resume = Checkpoint(state)
-        self._only_new = only_new
+        lacks = {"details": any(plan.follows()), "a file": plan.has_files}
+        self._may_lack = " or ".join(what for what, can in lacks.items() if can) or "details"
+        self._only_new, self._restart = only_new, restart
         self.crawler.signals.connect(self._item_dropped, signals.item_dropped)
         self.crawler.signals.connect(self._item_error, signals.item_error)
         self.crawler.signals.connect(self._finish, signals.feed_exporter_closed)
@@ -136,6 +146,11 @@ class PlanSpider(GuardedSpider):
             self._feeds = Feeds(exporter, self)
         if self._files.log.progress.checkpoint is not None:
             self._carry_on()
+        elif self._files.could_resume and not self._restart:
+            self.say(
+                "Starting afresh, though the last run stopped partway: a pipeline comes after "
+                "ExportPipeline, so the feeds can't be given the rows that were stored."
+            )
         self._partial_after = time.monotonic() + _FIRST_PARTIAL_SECONDS
         harvests = self._plan_run.harvests(self.fetcher, self.network)
         async with aclosing(harvests):
@@ -186,14 +201,19 @@ class PlanSpider(GuardedSpider):
                 raise
             task.uncancel()
             return None
+        except CrawlError as error:
+            from aggregator.seeker.runner import InputsFailed
+
+            if not isinstance(error, InputsFailed) or self._plan_run.have_most_inputs_failed:
+                raise
+            found, self._some_failed = None, error
         finally:
             self._waiting = None
         self._completed = found is None
         return found
 
     def _is_known(self, harvest: "Harvest") -> bool:
-        record = {"record": harvest.record, "fields": harvest.fields, "nodes": harvest.nodes}
-        return self._files.knows(record)
+        return self._files.knows(_as_record(harvest))
 
     def _carry_on(self) -> None:
         files = self._files
@@ -251,7 +271,8 @@ class PlanSpider(GuardedSpider):
             files.log.progress.checkpoint = None
         self.summary = summary = list(self._plan_run.notes)
         if files.errors:
-            summary.append(f"{plural(files.errors, 'row')} kept without details: see `error`.")
+            rows = plural(files.errors, "row")
+            summary.append(f"{rows} kept without {self._may_lack}: see `error`.")
         try:
             with closing(files):
                 summary += self._write_files()
@@ -259,12 +280,14 @@ class PlanSpider(GuardedSpider):
             self.fail(error)
         except Exception as error:  # Scrapy would only log it, and exit with status 0
             self.fail(StorageError(f"can't write the harvests: {error!r}"))
+        if self._some_failed:
+            self.fail(self._some_failed)
 
     def _write_files(self) -> Iterator[str]:
         """Yields lines for the summary."""
         from aggregator.seeker.runner import InputsFailed
 
-        files = self._files
+        files, failed = self._files, self._plan_run.failed_inputs
         count = plural(files.count, "new harvest" if self._only_new else "harvest")
         done = f"{count} from {plural(self._plan_run.pages, 'page')}"
         if self._carried_over:
@@ -272,7 +295,9 @@ class PlanSpider(GuardedSpider):
         files.save_progress()
         if (self._completed and not self.failure) or files.has_only_empty_result:
             try:
-                paths = files.publish()
+                partway = {one.name for one in failed if one.is_partway}
+                failures = map(self._failure_record, failed)
+                paths = files.publish(self._plan_run.input_names, failures, partway)
                 self._file_store.commit()
             except FileInUse:
                 raise  # it names the files that hold the rows
@@ -280,6 +305,8 @@ class PlanSpider(GuardedSpider):
                 self.fail(error)
             else:
                 yield f"{done}: {', '.join(map(str, paths))}" if paths else f"{done}."
+                if failed:
+                    yield "A failed input keeps its last good rows, or has a row with `error`."
                 return
         if paths := files.keep_partial():
             yield f"{done} so far: {', '.join(map(str, paths))}"
@@ -293,7 +320,7 @@ class PlanSpider(GuardedSpider):
             parts = [escape(node["text"]) for node in harvest.nodes or ()]
         else:
             parts = [escape(cell_text(value)) for value in harvest.fields.values()]
-        return HarvestItem(
+        item = HarvestItem(
             plan=self._files.name,
             url=harvest.url,
             record=harvest.record,
@@ -306,6 +333,13 @@ class PlanSpider(GuardedSpider):
             words=None,
             keywords=[],
         )
+        if name := self._plan_run.input_name:
+            item["input"] = name
+        return item
+
+    def _failure_record(self, failed: "FailedInput") -> dict[str, Any]:
+        item = {"url": failed.url, "fields": failed.values, "input": failed.name}
+        return harvest_record(ItemAdapter(item | {"error": failed.reason}), self._files.name)
 
     def _item_dropped(self) -> None:
         self._settled += 1
@@ -327,6 +361,11 @@ class _Mask(logging.Filter):
             record.msg, record.args = self._variables.mask(text), None
             record.exc_info = record.exc_text = None
         return True
+
+
+def _as_record(harvest: "Harvest") -> dict[str, Any]:
+    """The parts that tell it from others."""
+    return {name: getattr(harvest, name) for name in ("record", "fields", "nodes", "error")}
 
 
 def _wants_only_new(only: object, plan: "Plan") -> bool:

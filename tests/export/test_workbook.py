@@ -27,3 +27,13 @@ def test_excels_limits_are_told_of():
     assert [[cell.value for cell in sheet] for sheet in sheets] == [["v", 1, 2], ["v", cut]]
     assert "workbook has 2" in warnings[0]
     assert "1 cell cut" in warnings[1]
+
+
+def test_the_domains_spider_writes_a_workbook(web, project):
+    web.add("a.test", {"/": "<title>=1+1</title><p>" + "I write about film photography. " * 30})
+    project.run(*project.crawl_command("a.test"), "-O", "sites.xlsx")
+    names, cells = openpyxl.load_workbook(project.folder / "sites.xlsx").active.rows
+    site = {
+        name.value: (cell.value, cell.data_type) for name, cell in zip(names, cells, strict=True)
+    }
+    assert (site["domain"], site["title"]) == (("a.test", "s"), ("=1+1", "s"))
