@@ -70,7 +70,13 @@ class Renderer:
 
     @asynccontextmanager
     async def open_tab(
-        self, url: Url, markup: str, download: Download, wait_for: str | None, patience: Patience
+        self,
+        url: Url,
+        markup: str,
+        download: Download,
+        wait_for: str | None,
+        patience: Patience,
+        encoding: str,
     ) -> AsyncIterator["Tab"]:
         """Raises as `render` does. It takes no turn, since its rows' pages may need one."""
         async with self._browsing(), self._fence(url) as (check, gate):
@@ -78,6 +84,7 @@ class Renderer:
             from aggregator.browser.tab import Tab
 
             traffic = PatientTraffic(url, markup, download, check, self._is_named, patience)
+            traffic.encoding = encoding
             async with self._context(traffic, gate) as context:
                 with closing(traffic):
                     yield await Tab.open(context, traffic, wait_for, self._network.timeout)

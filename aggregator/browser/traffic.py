@@ -1,5 +1,6 @@
 """A page's requests, answered through our own downloader and so with all its rules."""
 
+import codecs
 import re
 import time
 from collections.abc import Callable
@@ -33,11 +34,23 @@ _NOT_PASSED_BACK = {
     "transfer-encoding",
     "content-disposition",
 }
+# Python's names that browsers don't know. They do know those such as gb18030 and cp1251.
+_CHARSETS = {
+    "big5hkscs": "big5",
+    "cp932": "shift_jis",
+    "cp949": "euc-kr",
+    "cp874": "windows-874",
+    "euc_jp": "euc-jp",
+    "iso2022_jp": "iso-2022-jp",
+    "mac-roman": "macintosh",
+}
 _UNPRINTABLE = re.compile(r"[^\t -~]")
 
 
 class Traffic:
     loads_styles = False
+    encoding = "utf-8"
+    """The page's, which the browser needs for its links and forms."""
 
     def __init__(
         self,
@@ -74,7 +87,11 @@ class Traffic:
     async def _answer(self, route: Route, request: Request) -> None:
         if self._markup is not None:
             markup, self._markup = self._markup, None
-            return await route.fulfill(body=markup, content_type="text/html; charset=utf-8")
+            codec = codecs.lookup(self.encoding).name
+            return await route.fulfill(
+                body=markup.encode(codec, "xmlcharrefreplace"),
+                content_type=f"text/html; charset={_CHARSETS.get(codec, codec)}",
+            )
         url = parse_url(request.url)
         if request.resource_type == "stylesheet":
             return await route.fulfill(body=await self._styles(url), content_type="text/css")

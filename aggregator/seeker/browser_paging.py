@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncGenerator, Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 from aggregator import limits
@@ -21,9 +22,8 @@ from aggregator.seeker.new_rows import NewRows
 from aggregator.seeker.pace import AdaptivePace, is_throttling
 from aggregator.seeker.paging import Page, Position, failure
 from aggregator.seeker.session import Session
-from aggregator.seeker.source import Source
+from aggregator.seeker.source import Source, decode_page
 from aggregator.seeker.trail import SAID_LAST
-from aggregator.urls import Url
 
 if TYPE_CHECKING:
     from aggregator.browser.tab import Tab
@@ -45,7 +45,8 @@ class Browsing:
     session: Session
     renderer: Renderer
     wait_for: str | None
-    source: Callable[[str, Url], Source]
+    source: Callable[..., Source]
+    """Takes the markup, its address and, if the page shows it, its `encoding`."""
 
 
 class _End(Exception):
@@ -71,6 +72,7 @@ class BrowserPager:
         assert paged.next
         self._paged, self._button = paged, paged.next.click
         self._first, self._browsing, self._harvest = first, browsing, harvest
+        self._source = browsing.source
         self._pace = pace or AdaptivePace()
         self.position: Position = position or {"pages": 0}
         self.count = self._rows = 0
@@ -90,8 +92,16 @@ class BrowserPager:
             reply = await self._pace.persist(
                 first.url, lambda: browsing.session.open(first), self._is_worth_waiting
             )
+            markup, encoding = decode_page(reply.body, reply.content_type)
+            if encoding:
+                self._source = partial(browsing.source, encoding=encoding)
             async with browsing.renderer.open_tab(
-                reply.url, reply.text(), browsing.session.send, browsing.wait_for, patience
+                reply.url,
+                markup,
+                browsing.session.send,
+                browsing.wait_for,
+                patience,
+                encoding or "utf-8",
             ) as self._tab:
                 page = await self._first_page()
                 while True:
@@ -243,7 +253,7 @@ class BrowserPager:
             raise Obstacle(self._tab.traffic.failure)
         if (markup := await self._tab.read()) is None:
             return None
-        source = self._browsing.source(markup, self._tab.url)
+        source = self._source(markup, self._tab.url)
         self._new_rows.begin(source)
         page = self._latest = ListPage(source, self._harvest(source))
         if not page.rows:

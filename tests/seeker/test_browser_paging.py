@@ -221,3 +221,18 @@ def test_a_postback_that_stays_on_the_last_of_its_counted_pages(web, total):
     site(web, f"<ul><li>a<li>b</ul>{form}", **{"/last": page("List", f"<ul><li>c<li>d</ul>{form}")})
     found, pager = read(web, CLICK)
     assert (found, pager.ending) == (list("abcd"), "the site says that was the last page")
+
+
+@pytest.mark.parametrize(("charset", "sent"), [("gbk", "%B2%E8"), ("big5", "%AF%F9")])
+def test_links_are_clicked_and_read_in_the_encoding_of_the_page(web, charset, sent):
+    def listed(more):
+        body = f'<ul><li><a href="/item?kw=茶&n={len(more)}">茶</a></ul>{more}'.encode(charset)
+        return Answer(body, headers={"Content-Type": f"text/html; charset={charset}"})
+
+    web.add(HOST, {"/": listed('<a id=more href="/last?kw=茶">More</a>'), "/last": listed("")})
+    tracks = [{"css": "li a", "fields": {"v": {"type": "url"}, "text": {}}}]
+    found = list(run_plan(Plan(header={"uri": web.url(HOST), "next": CLICK}, tracks=tracks)))
+    assert [(f"?kw={sent}&" in row.fields["v"], row.fields["text"]) for row in found] == [
+        (True, "茶")
+    ] * 2
+    assert web.hits[-1].path == f"/last?kw={sent}"
