@@ -86,6 +86,8 @@ class StoredRows:
     def meet(self, record: Record) -> bool:
         """Returns whether it is news. Failing again is none."""
         row = identity(self._key, record)
+        if record.get("error"):  # its page may have been read, and still have given nothing
+            self._mended.discard(row)
         if self._sought:
             self._sought.difference_update(self._if_it_had_failed(record))
         return row not in self._known and not (record.get("error") and row in self._failed)

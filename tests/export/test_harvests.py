@@ -160,3 +160,28 @@ def test_the_atom_feed(succeed, plans):
     before = contents(plans)
     succeed(news, **daily)
     assert contents(plans) == before
+
+
+def test_a_row_that_fails_again_after_its_page_was_read_stays(start, succeed, plans):
+    daily = {"key": ["id"], "only_new": True}
+    failed = row("http://a.test/tea: HTTP 500", id=None, kind="tea")
+    succeed(row(id=1, kind="rice"), failed, **daily)
+    with start(**daily) as files:
+        files.mend("http://a.test/tea")
+        assert not files.add(failed)
+        files.add(row(id=2, kind="rice"))
+        files.publish()
+    assert [fields["id"] for fields in stored(plans / "p.jsonl")] == [1, None, 2]
+
+
+def test_without_a_key_a_failed_input_keeps_the_rows_behind_those_it_gave(start, plans):
+    def run(rows, *failed):
+        with start() as files:
+            for name, n in rows:
+                files.add(row(n=n) | {"input": name})
+            files.publish("ab", [row("gone") | {"input": name} for name in failed])
+        return [fields["n"] for fields in stored(plans / "p.jsonl")]
+
+    run([("a", 1), ("a", 2), ("b", 2)])
+    for price in (5, 6):
+        assert run([("a", price), ("b", 2)], "a") == [price, 2, 2]

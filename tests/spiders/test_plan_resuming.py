@@ -122,3 +122,15 @@ def test_a_full_disk_loses_nothing(project, site):
 def test_only_new_needs_a_key(project):
     (project.folder / "p.json").write_text('{"header": {"uri": "a.test"}}')
     assert "needs a key" in project.run(*COMMAND, "-aonly=new", status=2).stderr
+
+
+def test_a_run_that_cannot_carry_on_says_why(project, site):
+    site.trouble = {3: Answer(status=403)}
+    project.run(*COMMAND, status=1)
+    (project.folder / "mine.py").write_text(SLOW_PIPELINE)
+    project.settings["ITEM_PIPELINES"] = json.dumps(
+        {"aggregator.pipelines.ExportPipeline": 400, "mine.Slow": 500}
+    )
+    site.trouble = {}
+    assert "a pipeline comes after" in project.run(*COMMAND, "-O", "rows.jsonl").stderr
+    assert column(project.folder / "rows.jsonl") == site.rows
