@@ -19,11 +19,13 @@ SEED = "http://s0.test/"
 
 class Result(NamedTuple):
     seconds: float
+    processor: float
     megabytes: float
     sites: int
 
     def __str__(self) -> str:
-        return f"{self.seconds:6.1f} s {self.megabytes:5.0f} MB {self.sites:7,} sites"
+        time = f"{self.seconds:6.1f} s {self.processor:6.1f} processor s"
+        return f"{time} {self.megabytes:5.0f} MB {self.sites:7,} sites"
 
     def against(self, other: "Result") -> str:
         time, memory = self.seconds / other.seconds, self.megabytes / other.megabytes
