@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import TypedDict
 from urllib.parse import unquote
 
@@ -23,7 +24,12 @@ class Post(TypedDict):
 
 def post_key(post: Post) -> str:
     """The same for all spellings of a post's address."""
-    return _INCIDENTAL.sub("", unquote(post["url"]))
+    return _key_of(post["url"])
+
+
+@lru_cache(maxsize=4096)  # a visit asks several times for each post
+def _key_of(address: str) -> str:
+    return _INCIDENTAL.sub("", unquote(address))
 
 
 def last_posted(posts: Iterable[Post]) -> str | None:
