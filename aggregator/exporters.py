@@ -118,6 +118,8 @@ class SpreadsheetExporter(BaseItemExporter):
         if not hasattr(self, "_spool"):
             return
         with self._errors.reported(), closing(self._spool) as spool:
+            if self._errors.has_failed:  # its last line may be cut
+                return
             chosen = self.fields_to_export or spool.columns
             names = chosen if isinstance(chosen, Mapping) else {name: name for name in chosen}
             rows: Iterable[Mapping[str, Any]] = map(flat_row, spool.records())

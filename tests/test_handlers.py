@@ -225,13 +225,14 @@ def test_autothrottle_slows_each_host_by_itself(web, project):
 def test_the_cache_keeps_only_whole_pages(web, project):
     web.add("a.test", {"/1": page("one"), "/2": page("two", "long" * 500)})
     web.add("a.test", {"/3": raw(page("three").encode(), "Content-Length: 999")})
+    web.add("a.test", {"/4": page("four"), "/5": page("five")})  # or most details would fail
     project.settings |= {
         "HTTPCACHE_ENABLED": True,
         "HTTPCACHE_DIR": project.folder / "cache",
         "DOWNLOAD_MAXSIZE": 1000,
     }
     for _ in range(2):
-        first, second, third = run_plan(project, ["/1", "/2", "/3"])
+        first, second, third, *_ = run_plan(project, ["/1", "/2", "/3", "/4", "/5"])
         assert first["fields"]["title"] == "one"
         assert "the connection broke off" in third["error"]
         assert "DOWNLOAD_MAXSIZE" in second["error"]

@@ -75,7 +75,7 @@ def test_a_plans_feed_on_a_full_disk(web, project, name):
     (project.folder / name).symlink_to("/dev/full")
     for options in ({}, room_for(100)):
         result = project.run("crawl", "plan", "-aplan=p.json", "-O", name, status=1, **options)
-        (line,) = result.stderr.splitlines()
+        (line,) = (one for one in result.stderr.splitlines() if not one.startswith("Carrying on"))
         assert line.startswith("error: can't write")
 
 
