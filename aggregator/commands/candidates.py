@@ -25,12 +25,12 @@ class Command(ClearErrors, ScrapyCommand):
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         from aggregator.files import json_line
-        from aggregator.store.directory import candidates
+        from aggregator.store.directory import candidates, members
 
         refuse_arguments(args)
         with self.database(writes=False, exports=False) as db:
             found, total = candidates.best(db, opts.limit), candidates.count(db)
-            has_members = candidates.has_members(db)
+            has_members = members.exist(db)
         for candidate in found:
             if opts.json:
                 sys.stdout.write(json_line({**candidate.site, "friend_of": candidate.friend_of}))

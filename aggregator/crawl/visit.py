@@ -32,6 +32,7 @@ from aggregator.models.outcomes import (
     Read,
     Skipped,
 )
+from aggregator.models.post import last_posted
 from aggregator.net.chains import is_transient, retry
 from aggregator.net.messages import (
     AskedToWait,
@@ -73,7 +74,6 @@ class Visit:
         self._reader = SiteReader(context, claim.domain)
         self._journal = Journal(claim, context.checkpoints)
         self._finder = FrontPageFinder(claim, context, self._reader, self._journal, on_stall)
-        self._checkpoints = context.checkpoints
         self._watch: TakeoverWatch | None = None
         self._links: MutableMapping[str, Url] = {}
         self._roles: MutableMapping[str, str] = {}
@@ -180,7 +180,7 @@ class Visit:
                 "kind": kind,
                 "feeds": writing.feeds,
                 "posts": writing.posts,
-                "last_posted": max(filter(None, (p["date"] for p in writing.posts)), default=None),
+                "last_posted": last_posted(writing.posts),
                 "rendered": self._reader.rendered,
             },
             pages=[*pages, *self._spare_pages.items()][: self._claim.pages],
@@ -208,7 +208,9 @@ class Visit:
 
     async def _read_many_pages(self, home: Page) -> None:
         self._resume(home)
-        watch = TakeoverWatch(self._claim, home, self._reader, self._journal, self._checkpoints)
+        watch = TakeoverWatch(
+            self._claim, home, self._reader, self._journal, self._context.checkpoints
+        )
         self._watch = watch
         walk = Walk(home, self._claim.domain, self._claim.pages, self._journal)
         friends_pages = home.friends_pages[:_FRIENDS_PAGES_TRIED]

@@ -19,7 +19,7 @@ class PhraseFinder:
             self._whole[key] = key
             if not (phrase.isascii() and phrase.isalnum()):
                 self._starts.update(_starts_of(phrase, key))
-        plurals = {_plural(key): key for key in self._whole if key.isascii() and len(key) > 2}
+        plurals = {plural_of(key): key for key in self._whole if key.isascii() and len(key) > 2}
         self._whole = plurals | self._whole
         self._keys = Memo(topic_key, 50_000)
         self._may_start = Memo(self._is_start, 50_000)
@@ -58,7 +58,7 @@ def _starts_of(phrase: str, key: str) -> set[str]:
     return {topic_key(phrase[: gap.start()]) for gap in re.finditer(r"\W", phrase)} - {""}
 
 
-def _plural(key: str) -> str:
+def plural_of(key: str) -> str:
     if re.search("[^aeiou]y$", key):
         return f"{key[:-1]}ies"
     return f"{key}es" if key.endswith(("s", "x", "ch", "sh")) else f"{key}s"

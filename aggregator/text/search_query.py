@@ -9,6 +9,7 @@ from typing import NamedTuple
 from aggregator import limits
 from aggregator.lists import packaged_list
 from aggregator.strings import one_line
+from aggregator.text.phrase_finder import plural_of
 from aggregator.text.search_terms import BREAK, LABEL, is_character, label, terms_of
 from aggregator.text.topic_names import ambiguous_names, names_of, packaged_names, topic_of
 
@@ -111,21 +112,15 @@ def not_plurals() -> frozenset[str]:
     return frozenset(word for word in map(str.lower, listed) if re.fullmatch("[a-z]+s", word))
 
 
-def _plural(word: str) -> str:
-    if word.endswith(("s", "sh", "ch", "x")):
-        return f"{word}es"
-    return f"{word[:-1]}ies" if re.search("[^aeiou]y$", word) else f"{word}s"
-
-
 def numbers_of(terms: Terms) -> list[Terms]:
     """As it is, and with its last word in the singular and the plural."""
     *start, word = terms
     forms = [word]
     if _COUNTABLE.fullmatch(word) and word not in not_plurals():
         stems = filter(_COUNTABLE.fullmatch, (word[:-1], word[:-2], f"{word[:-3]}y"))
-        forms += [stem for stem in stems if _plural(stem) == word]
-        if _plural(word) not in not_plurals():
-            forms.append(_plural(word))
+        forms += [stem for stem in stems if plural_of(stem) == word]
+        if plural_of(word) not in not_plurals():
+            forms.append(plural_of(word))
     return [[*start, form] for form in forms]
 
 

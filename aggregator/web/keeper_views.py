@@ -1,7 +1,7 @@
 """What only those who may write are shown."""
 
 from aggregator.store.db.database import Database
-from aggregator.store.directory import browse, candidates, curation, health
+from aggregator.store.directory import browse, candidates, curation, health, members
 from aggregator.store.directory.lookup import NotListed, listed_site, standing
 from aggregator.store.directory.neighbours import Neighbours
 from aggregator.store.status import status
@@ -49,7 +49,7 @@ def best_candidates(db: Database, asked: Asked) -> Data:
 
     return {
         "total": candidates.count(db),
-        "has_members": candidates.has_members(db),
+        "has_members": members.exist(db),
         **views.paged(asked, "candidates", fetch),
     }
 

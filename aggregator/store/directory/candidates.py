@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from aggregator.models.site import Site
 from aggregator.store.db.database import Database
+from aggregator.store.directory import members
 from aggregator.store.directory.listings import records_of
 from aggregator.store.directory.moves import destinations
 from aggregator.store.directory.visibility import KEPT
@@ -31,13 +32,9 @@ def count(db: Database) -> int:
     return int(db.value(f"SELECT count(*) {_candidates(db)}"))
 
 
-def has_members(db: Database) -> bool:
-    return bool(db.value("SELECT 1 FROM members LIMIT 1"))
-
-
 def _own(db: Database) -> str:
     """The condition for the keeper's own sites."""
-    return "member = 1" if has_members(db) else "depth = 0"
+    return "member = 1" if members.exist(db) else "depth = 0"
 
 
 def _candidates(db: Database) -> str:
