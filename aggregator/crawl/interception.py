@@ -114,6 +114,8 @@ class InterceptionDetector:
         self._has_seen_the_web = False
         self._new_texts: dict[int, Answer] = {}
         """By its hash, each text that came with a listed site's new title, and its first answer."""
+        self._first_texts: dict[int, int] = {}
+        """By its id, the hash of the text of each new site that is not yet cleared."""
 
     @property
     def is_settled(self) -> bool:
@@ -192,14 +194,26 @@ class InterceptionDetector:
         answer = answer_of(claim, outcome)
         if not (answer and isinstance(outcome, Read)) or _is_as_known(claim, answer):
             return answer
-        if claim.title is None:
-            if not self._new_texts:
-                return answer
-            return self._new_texts.get(hash(outcome.document.text), answer)
         text = outcome.document.text
+        if claim.title is None:
+            self._first_texts[claim.id] = hash(text)
+            return self._new_texts.get(hash(text), answer)
         if text in visible_text(passages_of(self._frontier.db, [claim.id])[claim.id]):
             return answer
-        return self._new_texts.setdefault(hash(text), answer)
+        if hash(text) not in self._new_texts:
+            self._new_texts[hash(text)] = answer
+            self._recount({i for i, one in self._first_texts.items() if one == hash(text)}, answer)
+        return self._new_texts[hash(text)]
+
+    def _recount(self, sites: set[int], answer: Answer) -> None:
+        """New sites may have given a text before any listed site did."""
+        self._own_pages = [page for page in self._own_pages if page.claim.id not in sites]
+        self._held = [h._replace(answer=answer) if h.claim.id in sites else h for h in self._held]
+        self._unconfirmed.visits = [
+            replace(visit, answer=answer) if visit.claim.id in sites else visit
+            for visit in self._unconfirmed.visits
+        ]
+        self._count_givers()
 
     def _is_common(self, answer: Answer | None) -> bool:
         return (
@@ -250,12 +264,19 @@ class InterceptionDetector:
                 self._held.append(one)
         visits = [v for v in self._unconfirmed.visits if v.at > before or not covers(v.answer)]
         self._unconfirmed.visits = visits
+        self._count_givers()
+        self._new_texts = {text: a for text, a in self._new_texts.items() if a in self._givers}
+        waiting = {visit.claim.id for visit in self._waiting()}
+        self._first_texts = {i: text for i, text in self._first_texts.items() if i in waiting}
+
+    def _waiting(self) -> list[Settled | _Held]:
+        return [*self._unconfirmed.visits, *self._held]
+
+    def _count_givers(self) -> None:
         self._givers.clear()
-        waiting: list[Settled | _Held] = [*visits, *self._held]
-        for visit in waiting:
+        for visit in self._waiting():
             if visit.answer and not _is_as_known(visit.claim, visit.answer):
                 self._givers[visit.answer].add(visit.family)
-        self._new_texts = {text: a for text, a in self._new_texts.items() if a in self._givers}
 
     def _unproven_answer(self) -> Answer | None:
         """One that was stored, since too few sites gave it, though nothing speaks for it."""
@@ -360,8 +381,7 @@ class InterceptionDetector:
             return len(families) >= limits.SITES_WITH_ONE_ANSWER
         if answer.kind == "failure" or not _may_be_one_login_page(held):
             return False
-        visits: list[Settled | _Held] = [*self._unconfirmed.visits, *held]
-        seeds = {visit.family for visit in visits if visit.answer == answer and visit.claim.is_seed}
+        seeds = {v.family for v in self._waiting() if v.answer == answer and v.claim.is_seed}
         return len(seeds) >= limits.SEEDS_WITH_ONE_ANSWER
 
     def _complaint(self, answer: Answer) -> str:

@@ -89,6 +89,22 @@ def test_a_login_page_changes_nothing(web, project, how, arguments):
     assert_whole(project)
 
 
+def test_new_sites_that_gave_a_login_page_before_the_listed_ones_are_taken_back(web, project):
+    blogs(web)
+    project.crawl("s0.test", max_sites=4)
+    before = project.sites
+    intercept(web, "titles")
+
+    def last(_):
+        wait_until(lambda: len(project.sql("SELECT 1 FROM listings")) > len(before))
+        return page("Welcome", "Room number")
+
+    for name in before:
+        web.add(name, {"/": last})
+    assert COMPLAINT in project.crawl(status=1, refresh_days=0).stderr
+    assert (project.sites, project.skipped) == (before, {})
+
+
 @pytest.mark.parametrize("how", ["session", "redirect"])
 def test_a_first_crawl_behind_a_login_page_lists_nothing(web, project, how):
     intercept(web, how)
