@@ -26,7 +26,9 @@ def read_fields(fields: Mapping[str, Field], scope: Any, source: Source) -> dict
 
 def read_field(field: Field, scope: Any, source: Source) -> Any:
     """Each match has its place, even if it is empty. A `regex` picks among those with text."""
-    kind = field.type
+    kind, selection = field.type, field.selection
+    if selection and not (field.list or field.regex) and (first := selection.first_within(scope)):
+        return _value(first, kind, source)
     # A JSON array stays whole, unless its members are to be converted one by one.
     matches = find(field, scope, spread=field.list or bool(field.regex) or kind != "text")
     if field.regex:
@@ -70,6 +72,8 @@ def _cut_values(pattern: str, matches: list[Any], kind: str, source: Source) -> 
 
 
 def _value(match: Any, kind: str, source: Source) -> Any:
+    if kind == "text" and isinstance(match, Element):
+        return visible_text(match) or None
     if kind == "date":
         return _date(match)
     if kind == "number":
@@ -90,8 +94,7 @@ def _number(match: Any, source: Source) -> int | float | None:
         match = visible_text(match, mark_tags=True)
     if not isinstance(match, str):
         return match if type(match) in (int, float) else None
-    language = source.root.node.get("lang", "") if isinstance(source.root, Element) else ""
-    return first_number(match.strip(), language)
+    return first_number(match.strip(), source.language)
 
 
 def _date(match: Any) -> str | None:

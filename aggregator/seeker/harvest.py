@@ -71,7 +71,7 @@ class PageHarvest:
 def harvest_page(plan: Plan | Sequence[Track], source: Source, at: str = "tracks") -> PageHarvest:
     """Run a plan's tracks, or any others, which stand in their plan `at` that path."""
     tracks = plan.tracks if isinstance(plan, Plan) else plan
-    page, url = PageHarvest(), str(source.url)
+    page, url, now = PageHarvest(), str(source.url), timestamp()
     current: CurrentSet = source.searcher
     if not tracks:
         nodes = list(map(_node, _unread(source, at, [source.root])))
@@ -90,7 +90,7 @@ def harvest_page(plan: Plan | Sequence[Track], source: Source, at: str = "tracks
             step.found = current.results
         if track.gives_rows:
             for fields, scope in _read_rows(path, track, step.found, source):
-                step.rows.append(row := Harvest(url, track.record, fields=fields))
+                step.rows.append(row := Harvest(url, track.record, fields=fields, time=now))
                 if follow := track.follow:
                     fields |= {k: [] if one.list else None for k, one in follow.fields.items()}
                     if link := read_link(follow.link, scope, source):

@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Protocol, Self
 
-from lxml import etree
+from lxml import etree, html
 from parsel import Selector
 
 from aggregator.encoding import decode
@@ -18,12 +18,28 @@ from aggregator.seeker.selectors import Selection
 _XML_START = re.compile(r"\s*<(?:\?xml|rss\b|feed\b)")
 # Browsers read on past these. Within a script they are only text.
 _EARLY_END = re.compile(
-    r"(<script\b.*?(?:</script|\Z))|</(?:body|html)\s*>", re.IGNORECASE | re.DOTALL
+    r"<(?:(script\b.*?(?:</script|\Z))|/(?:body|html)\s*>)", re.IGNORECASE | re.DOTALL
 )
 _AMPERSAND = re.compile(
     r"<!\[CDATA\[.*?(?:]]>|\Z)|&(?!(?:#\d+|#x[\da-fA-F]+);)(\w{1,40};)?", re.DOTALL
 )
 _HTML_START = re.compile(r"<!doctype html|<html", re.IGNORECASE)
+
+# The classes that lxml.html would choose, without its call into Python for every element.
+_HTML_CLASSES = etree.ElementNamespaceClassLookup(
+    etree.ElementDefaultClassLookup(
+        html.HtmlElement, html.HtmlComment, html.HtmlProcessingInstruction, html.HtmlEntity
+    )
+)
+_HTML_CLASSES.get_namespace(None).update(
+    {
+        "form": html.FormElement,
+        "input": html.InputElement,
+        "label": html.LabelElement,
+        "select": html.SelectElement,
+        "textarea": html.TextareaElement,
+    }
+)
 
 
 class PlanSearcher(Protocol):
@@ -58,6 +74,8 @@ class Searcher:
         root = Selector(text=text.strip() or "<html/>", type="xml" if self._xml else "html").root
         if self._xml:
             _drop_default_namespaces(root)
+        else:
+            root.getroottree().parser.set_element_class_lookup(_HTML_CLASSES)
         self.root = Element(root)
         self._current = [self.root]
 
@@ -134,7 +152,9 @@ class Searcher:
         # CSS looks through all descendants, so a nested element would only repeat the work.
         scope = outermost(self._current) if selection.language == "css" else self._current
         found = (match for element in scope for match in selection.apply(element))
-        self.results = [match for match in found if isinstance(match, Element)]
+        elements = [match for match in found if isinstance(match, Element)]
+        # One search gives its matches in order already.
+        self._current = self._in_order(elements) if len(self._current) > 1 else elements
         return self
 
     def _in_order(self, elements: Iterable[Element]) -> list[Element]:
@@ -163,8 +183,8 @@ def outermost(elements: list[Element]) -> Iterator[Element]:
                 uncovered.difference_update(element.node.iter())
 
 
-def _without_early_ends(html: str) -> str:
-    return _EARLY_END.sub(lambda found: found[0] if found[1] else "", html)
+def _without_early_ends(markup: str) -> str:
+    return _EARLY_END.sub(lambda found: found[0] if found[1] else "", markup)
 
 
 def _with_sound_ampersands(xml: str) -> str:

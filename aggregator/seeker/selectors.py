@@ -9,6 +9,7 @@ import jmespath
 from cssselect import SelectorError
 from jmespath.exceptions import JMESPathError
 from lxml import etree
+from lxml.html import HtmlElement
 from parsel.csstranslator import GenericTranslator, HTMLTranslator
 
 from aggregator.errors import InputError
@@ -89,6 +90,17 @@ class Selection:
         except (SelectorError, etree.XPathError, JMESPathError, ValueError) as error:
             raise BadSelector(self, language, error) from None
 
+    def first_within(self, scope: Any) -> Element | str | None:
+        """A short cut to the first match of CSS within HTML. If None, `apply` must decide."""
+        if not (isinstance(scope, Element) and isinstance(scope.node, HtmlElement)):
+            return None
+        try:
+            search = _css_within_html(self.text, self.language)
+            found = search and search(scope.node)
+        except (SelectorError, etree.XPathError, ValueError) as error:
+            raise BadSelector(self, "css", error) from None
+        return _match(found[0]) if found else None
+
     def _language(self, in_json: bool) -> Language:
         if self.language or in_json:
             return self.language or "jmespath"
@@ -100,14 +112,25 @@ def _markup_language(text: str) -> Language:
     return "xpath" if _LOOKS_LIKE_XPATH.match(text) else "css"
 
 
+@lru_cache(maxsize=1024)
+def _css_within_html(text: str, language: Language | None) -> Any:
+    """None if the text is in another language."""
+    is_css = (language or _markup_language(text)) == "css"
+    return _compiled(text, "css", _WITHIN, True, None) if is_css else None
+
+
 def _find(scope: Element, text: str, language: Language, axis: str) -> list[Any]:
     node = scope.node
     prefixes = None if scope.is_html else tuple(node.nsmap.items())
     found = _compiled(text, language, axis, node.getparent() is not None, prefixes)(node)
-    return [
-        Element(one) if isinstance(getattr(one, "tag", None), str) else getattr(one, "text", one)
-        for one in (found if isinstance(found, list) else [found])
-    ]
+    return list(map(_match, found)) if isinstance(found, list) else [found]
+
+
+def _match(found: Any) -> Any:
+    """A comment stands for its text."""
+    if isinstance(getattr(found, "tag", None), str):
+        return Element(found)
+    return getattr(found, "text", found)
 
 
 @lru_cache(maxsize=1024)

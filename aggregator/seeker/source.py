@@ -3,6 +3,7 @@
 import codecs
 import string
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import Any
 from urllib.parse import quote
 
@@ -43,6 +44,8 @@ def decode_page(body: bytes, content_type: str = "") -> tuple[str, str | None]:
 def with_encoded_query(address: str, encoding: str) -> str:
     """Browsers write a query in the page's encoding, and the rest of a URL in UTF-8."""
     path, mark, query = address.partition("?")
+    if not query:
+        return address
     return path + mark + quote(query, string.punctuation, encoding, "xmlcharrefreplace")
 
 
@@ -115,6 +118,11 @@ class Source:
             raise FetchError(f"its elements nest over {_PARSER_DEPTH:,} deep, so the rest was lost")
         bases = (parse_url(href, str(url)) for href in _BASE.apply(self.root))
         self._base = str(next(bases, None) or url)
+
+    @cached_property
+    def language(self) -> str:
+        """As the page declares it, such as `de-AT`."""
+        return str(self.root.node.get("lang", "")) if isinstance(self.root, Element) else ""
 
     def resolve(self, href: str) -> Url | None:
         return parse_url(with_encoded_query(href.strip(), self._encoding), self._base)

@@ -1,5 +1,6 @@
 """Seeker's search rules."""
 
+import lxml.html
 import pytest
 from scrapy.http import XmlResponse
 
@@ -105,3 +106,12 @@ def test_a_feed_with_loose_ampersands():
 def test_empty_harvests_can_be_had():
     plan = Plan(header={"uri": "http://a.test"}, tracks=[take("table")])
     assert [h.nodes for h in run_plan(plan, markup=PAGE, allow_empty=True)] == [[]]
+
+
+def test_nodes_have_the_classes_that_lxml_gives_them():
+    markup = (
+        "<form><label>a</label><input><select><option>b</select><textarea></textarea></form>"
+        "<!-- c --><p>d"
+    )
+    ours, theirs = Searcher(markup).root.node, lxml.html.document_fromstring(markup)
+    assert list(map(type, ours.iter())) == list(map(type, theirs.iter()))
