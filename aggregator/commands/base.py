@@ -17,7 +17,7 @@ from aggregator.arguments import as_integer
 from aggregator.errors import AggregatorError, InputError
 from aggregator.models.site import Site, star
 from aggregator.strings import display_width, one_line, printable
-from aggregator.system import program
+from aggregator.system import calm_garbage_collector, program
 
 if TYPE_CHECKING:
     from aggregator.store.db.database import Database
@@ -75,6 +75,10 @@ class ClearErrors:
         super().add_options(parser)  # type: ignore[misc]
         parser.prog = program().replace("%", "%%")
         parser.usage = str(parser.usage).replace("scrapy", parser.prog, 1)
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        super().process_options(args, opts)  # type: ignore[misc]
+        calm_garbage_collector()  # or it would search all modules so far, as the rest are imported
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         raise NotImplementedError

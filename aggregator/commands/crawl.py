@@ -14,7 +14,6 @@ from scrapy.settings import SETTINGS_PRIORITIES, Settings
 from aggregator import __version__
 from aggregator.commands.base import ClearErrors
 from aggregator.errors import InputError, suggest
-from aggregator.store.queue.ending import finishing_last
 from aggregator.strings import printable
 
 logger = logging.getLogger(__name__)
@@ -55,8 +54,13 @@ class Command(ClearErrors, crawl.Command):
             raise InputError(f"unexpected {args[1]!r}: arguments are given as -a NAME=VALUE")
         return args[0]
 
-    @finishing_last()
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
+        from aggregator.store.queue.ending import finishing_last
+
+        with finishing_last():
+            self._crawl(args, opts)
+
+    def _crawl(self, args: list[str], opts: argparse.Namespace) -> None:
         from aggregator import config
         from aggregator.export.last_copy import protect_last_copy
         from aggregator.spiders.base import GuardedSpider

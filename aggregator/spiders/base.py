@@ -22,8 +22,9 @@ from aggregator.net.fetcher import Fetcher
 from aggregator.net.messages import Ignored, Query, Reply
 from aggregator.net.network import Network
 from aggregator.signals import export_failed
-from aggregator.spiders.downloader import fit_downloader, ignored_settings
+from aggregator.spiders.downloader import fit_downloader, ignored_settings, leave_out
 from aggregator.strings import ERASE_LINE, printable
+from aggregator.system import calm_garbage_collector
 from aggregator.urls import Url
 
 START_URL = "aggregator://start"
@@ -33,6 +34,7 @@ PAGE_URL = "aggregator_page_url"
 MUST_BE_WHOLE = "aggregator_must_be_whole"
 SAVE_TO = "aggregator_save_to"
 REPLY = "aggregator_reply"
+_REMOTE_CONTROL = "scrapy.extensions.remote_control.RemoteControl"
 
 
 class GuardedSpider(Spider):
@@ -66,6 +68,8 @@ class GuardedSpider(Spider):
         ignored = list(ignored_settings(crawler.settings, spider.name))
         crawler.settings.set("USER_AGENT", spider.network.user_agent, "cmdline")  # with the contact
         fit_downloader(crawler.settings, spider.name)
+        if not crawler.settings.getbool("REMOTE_CONTROL_ENABLED"):  # it imports aiohttp
+            leave_out(crawler.settings, "EXTENSIONS_BASE", [_REMOTE_CONTROL])
         spider.guard = AddressGuard(spider.network.allowed_networks, spider.names_server)
         config.shared_analyzer(crawler)  # its settings are checked before anything is written
         spider.configure(kwargs)
@@ -115,6 +119,7 @@ class GuardedSpider(Spider):
         yield Request(START_URL, self._run, errback=self._run, meta=meta, dont_filter=True)
 
     async def _run(self, _: object) -> AsyncIterator[Any]:
+        calm_garbage_collector()
         watcher = asyncio.create_task(self._stop_with_engine())
         try:
             async for item in self.items():

@@ -1,6 +1,6 @@
 """Fitting Scrapy's downloader to our spiders, and the settings that then don't apply."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
 from scrapy.settings import BaseSettings
@@ -58,12 +58,22 @@ def fit_downloader(settings: BaseSettings, slot: str) -> None:
                 f"DOWNLOAD_HANDLERS: remove the {scheme!r} entry. Only our own handler can keep "
                 "a stranger's link from reaching a private address"
             )
-    middlewares = {"aggregator.handlers.GuardMiddleware": 0} | dict.fromkeys(_REPLACED)
+    middlewares: dict[str, int | None] = {"aggregator.handlers.GuardMiddleware": 0}
+    # Scrapy imports whatever is set to None, so that is only for what the user may have named.
+    if settings.getdict("DOWNLOADER_MIDDLEWARES") or settings.getdict("ADDONS"):
+        middlewares |= dict.fromkeys(_REPLACED)
+    leave_out(settings, "DOWNLOADER_MIDDLEWARES_BASE", _REPLACED)
     slots = {slot: {"concurrency": 10**9, "delay": 0}}  # the fetcher paces each host
     priority = settings.maxpriority()
     settings.set("DOWNLOAD_HANDLERS", handlers, priority)
     for name, ours in (("DOWNLOADER_MIDDLEWARES", middlewares), ("DOWNLOAD_SLOTS", slots)):
         settings.set(name, settings.getdict(name) | ours, priority)
+
+
+def leave_out(settings: BaseSettings, base: str, components: Iterable[str]) -> None:
+    """Take some of Scrapy's components off its list, so that they are not even imported."""
+    for path in components:
+        settings[base].pop(path, None)
 
 
 def ignored_settings(settings: BaseSettings, spider: str) -> Iterator[str]:
