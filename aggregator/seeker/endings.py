@@ -68,8 +68,7 @@ def check_first(page: ListPage, *, site_has_answered: bool) -> None:
 
 def check_rows(page: ListPage, last: ListPage) -> None:
     """Raise an Obstacle if the rows are only the bullet points of a notice."""
-    has_shrunk = page.size < last.size or 2 * len(page.source.text) < len(last.source.text)
-    if page.source.is_json or not has_shrunk:
+    if page.source.is_json or not _has_shrunk(page, last):
         return
     only_row = page.marks[0] if len(page.marks) == 1 else ""
     if wording.THROTTLED.search(only_row) and wording.FAILED.search(only_row):
@@ -79,6 +78,26 @@ def check_rows(page: ListPage, last: ListPage) -> None:
         check_walls(page, last, said)
         if wording.FAILED.search(said) and not wording.NO_MORE.search(said):
             raise Obstacle(f"the site says {quoted(said)}")
+
+
+def is_out_of_place(page: ListPage, last: ListPage) -> bool:
+    """Whether it is shaped as a notice is, in any language: small, and in a frame of its own."""
+    if page.source.is_json or not _has_shrunk(page, last):
+        return False
+    own, usual = page.frame.names, last.frame.names
+    if not usual or len(last.frame.parts) < _LEAST_FRAME or page.keeps_frame_of(last):
+        return False
+    return 2 * len(own & usual) <= len(own) and bool(page.news(last))
+
+
+def unknown_words(page: ListPage, last: ListPage) -> str:
+    """What a page says in place of rows, unless that is known to mean the end."""
+    said = "" if page.rows else page.news(last)
+    return "" if wording.NO_MORE.search(said) else said
+
+
+def _has_shrunk(page: ListPage, last: ListPage) -> bool:
+    return page.size < last.size or 2 * len(page.source.text) < len(last.source.text)
 
 
 def check_empty(page: ListPage, last: ListPage, *, is_expected: bool) -> bool:

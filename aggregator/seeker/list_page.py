@@ -77,6 +77,11 @@ class Frame(NamedTuple):
     parts: set[str]
     """Its texts without their numbers, its classes and its landmarks."""
 
+    @property
+    def names(self) -> set[str]:
+        """Its classes and ids."""
+        return {part for part in self.parts if part.startswith("<") and "." in part}
+
 
 @dataclass
 class ListPage:
@@ -142,10 +147,14 @@ class ListPage:
 
     def link(self, node: Any, url: Url) -> Link | None:
         """None if the element is disabled, or leads to this very page."""
+        return None if url == self.source.url else self.live_link(node, url)
+
+    def live_link(self, node: Any, url: Url) -> Link | None:
+        """None if the element is disabled."""
         near = [one for one in (node, node.getparent()) if one is not None]
         hints = " ".join([node.get("rel", ""), *(one.get("class", "") for one in near)])
         is_disabled = "disabled" in node.attrib or node.get("aria-disabled") == "true"
-        if is_disabled or re.search(r"disabled(?![:\w])", hints) or url == self.source.url:
+        if is_disabled or re.search(r"disabled(?![:\w])", hints):
             return None
         label = " ".join(Element(node).text.split())
         return Link(url, label or node.get("aria-label") or node.get("title") or "", hints)
@@ -171,6 +180,13 @@ class ListPage:
         numbered = (link for link in self.pager_links if _DIGITS.search(link.url.location))
         forward = (link for link in numbered if link.is_forward)
         return next((link for link in forward if not wording.TITLE.search(link.label)), None)
+
+    @property
+    def links_back(self) -> bool:
+        """Whether its pager leads to an earlier page, which a first page's doesn't."""
+        own = set(_DIGITS.findall(self.source.url.location)) - {"0", "1"}
+        earlier = (link for link in self.pager_links if link.is_backward or link.number == 1)
+        return any(own - set(_DIGITS.findall(link.url.location)) for link in earlier)
 
     @cached_property
     def frame(self) -> Frame:

@@ -51,6 +51,11 @@ ROW_TOTAL = _words(
     r"共\s*(\d[\d,]{0,12})\s*[条條](?!\s*(?:评论|回复|留言))"
     r"|\b(\d[\d,]{0,12}) (?:results|records)\b|\bof (\d[\d,]{0,12}) (?:items|entries)\b"
 )
+LATER_PAGE = _words(
+    r"""\b(?:page(?:_?(?:no|num|number|index)|d)?["=/_: -]+|pn?=)(?:[2-9]|[1-9]\d+)\b"""
+    r"""|\b(?:offset|start|skip)["=: ]+(?:[2-9]|[1-9]\d+)(?![\w-])"""
+)
+"""In a request, a number that is not the first page's."""
 
 # The keys of JSON, in lower case and without `_`.
 STATUS_KEY = _words(r"(?:err(?:or)?|ret|status|result)?(?:code|no)|status|success|ok|ret|errors?")
