@@ -112,6 +112,7 @@ MOST_LEVELS = 5
 RETRY_WAITS = (2, 4, 8, 16, 30)  # seconds
 LONGEST_DELAY_SECONDS = 8
 EMPTY_PAGES = 10  # in a row, that a cursor or link is followed through
+PAGES_PAST_A_GAP = 2
 IDLE_SCREENS = 1000  # scrolled without a new row
 MOST_BLOCKED_DETAILS = 30  # in a row, within one input
 ENOUGH_DETAILS = 200

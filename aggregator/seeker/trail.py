@@ -63,6 +63,7 @@ class SameAgain(EndOrGap):
 
 class Trail:
     last: ListPage
+    _first: ListPage | None = None
 
     def __init__(self, paged: Paged, requests: PageRequests) -> None:
         self._paged, self._requests = paged, requests
@@ -76,6 +77,8 @@ class Trail:
         self._had_forward_link = False
 
     def add(self, step: Step, page: ListPage) -> None:
+        if not self.pages:
+            self._first = page
         if self._digests:
             self._pinned.intersection_update(page.marks)
         else:
@@ -127,7 +130,7 @@ class Trail:
             raise Obstacle(f"it says there is more, but `next` finds no {what}")
         if not following or not following.is_sure:
             raise NoWayOn(f"the last page has no {what}")
-        if self._is_complete():
+        if self.is_complete():
             raise End(SAID_LAST)
         raise Obstacle(f"its {what} leads back to an earlier page")
 
@@ -154,10 +157,10 @@ class Trail:
         if hides_the_page(error) or isinstance(error, FOR_GOOD):
             return error
         sign = self._promise(step) or self._hint(step)
-        if self._is_complete() or (self._had_forward_link and not sign):
+        if self.is_complete() or (self._had_forward_link and not sign):
             return End(SAID_LAST)
         if status in GONE and step.number is not None:
-            return Obstacle(f"{error}, but {sign}") if sign else End("the next page does not exist")
+            return Obstacle(f"{error}, but {sign}") if sign else EndOrGap("does not exist")
         return error
 
     def check_empty(self, page: ListPage) -> bool:
@@ -185,15 +188,40 @@ class Trail:
 
     def shortfall(self) -> str:
         """How the last page's totals say that there is more, if they do."""
-        last, (pages, rows) = self.last, self._reached()
+        last, (pages, rows) = self.last, self.reached()
         if last.has_more is not None:
             return "the site says there is more" if last.has_more else ""
+        if self._began_at_an_unknown_page():
+            return ""
         if (total := last.page_total) is not None:
             return f"the site counts {total:,} pages" if total > pages else ""
+        if self.pages == 1 < pages and self._paged.page_step == 1:
+            return ""  # this one page may be short, and so no measure of those left out
         # Totals often count rows that are never shown, so a short page outweighs them.
-        if (total := last.row_total) and total > rows and last.size >= self._page_size:
+        if (total := last.row_total) and total > rows and self._is_full():
             return f"the site counts {total:,} rows"
         return ""
+
+    def breaks_off(self, step: Step, page: ListPage) -> bool:
+        """Whether a full page led on to this one, which lacks the link that the others had."""
+        if page.source.is_json or not (step.is_sure and self._is_full() and self._hint(step)):
+            return False
+        if way := self._paged.next:
+            leads_on = not way.param and bool(next_link(way, page, step.label, self._urls))
+        else:
+            leads_on = bool(page.forward_link)
+        return not (leads_on or page.links_back or self.is_complete())
+
+    def _is_full(self) -> bool:
+        return self.last.size >= self._page_size
+
+    def _began_at_an_unknown_page(self) -> bool:
+        """Whether the run began in mid-list, with no count that says where."""
+        if self._requests.first_number is not None:
+            return False
+        query = self._requests.first()
+        asked = f"{query.url.location} {query.body.decode(errors='replace')}"
+        return bool(wording.LATER_PAGE.search(asked) or (self._first and self._first.links_back))
 
     def _lists_the_next(self, page: ListPage) -> bool:
         """Whether the pager links to the next number, in a list that is read upwards."""
@@ -285,17 +313,17 @@ class Trail:
                 return ""
         return "the page before leads on to a next one"
 
-    def _is_complete(self) -> bool:
-        last, (pages, rows) = self.last, self._reached()
+    def is_complete(self) -> bool:
+        last, (pages, rows) = self.last, self.reached()
         if last.has_more is not None:
             return not last.has_more
         return last.page_total == pages or last.row_total == rows
 
-    def _reached(self) -> tuple[int, int]:
+    def reached(self) -> tuple[int, int]:
         """The pages and rows so far, with those before the plan's first number."""
         first, size = self._requests.first_number or 0, self._paged.page_step
         skipped = max(first - 1, 0) if size == 1 else first // size
-        return self.pages + skipped, self.rows + skipped * self._page_size
+        return self.pages + skipped, self.rows + skipped * max(self._page_size, size)
 
 
 def _numbers(url: Url) -> set[str]:

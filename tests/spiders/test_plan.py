@@ -79,7 +79,8 @@ def test_counting_up_ends_by_itself(web, past_the_end):
     web.add("a.localhost", {"/?pn=0": "<li>0", "/?pn=50": "<li>50", "/": past_the_end})
     header = {"uri": web.url("a.localhost", "/?pn=0"), "pageParam": "pn", "pageStep": 50}
     assert [row.fields["n"] for row in run_plan(Plan(header=header, tracks=ROWS))] == ["0", "50"]
-    assert web.hits[-1].path == "/?pn=100"
+    assert len(web.asked(path="/?pn=100")) == 1
+    assert not web.asked(path="/?pn=250")
 
 
 def test_next_links_fail_at_a_loop_and_end_at_max_pages(web, project, run):
