@@ -26,14 +26,17 @@ from aggregator.seeker.list_page import ListPage
 from aggregator.seeker.model.paging import Paged
 from aggregator.seeker.pace import AdaptivePace, hides_the_page, is_throttling
 from aggregator.seeker.requests import PageRequests
+from aggregator.seeker.script_links import leads_on_by_script
+from aggregator.seeker.second_look import SecondLook
 from aggregator.seeker.source import Source
-from aggregator.seeker.trail import End, EndOrGap, NoWayOn, SameAgain, Step, Trail
+from aggregator.seeker.trail import End, NoWayOn, SameAgain, Step, Trail
 from aggregator.urls import Url
 
 __all__ = ["AdaptivePace", "Opened", "Page", "Pager", "Position", "failure"]
 
 _NO_SUCH_NUMBER = (*GONE, 400, 416, 422)
 _IF_NORMAL = "If the list does end there, say so with end, endStatus or maxPages"
+_SCRIPT_LINK = 'its next link is a script, which needs a browser. Write next as {"click": CSS}'
 
 T = TypeVar("T")
 Position = dict[str, Any]
@@ -67,6 +70,7 @@ class Pager:
         self._is_list = bool(paged.next or paged.page_param)
         self._trail = Trail(paged, requests)
         self._referer: Url | None = None
+        self._last_step = Step()
         self._probed: dict[tuple[Url, bytes], ListPage] = {}
         self.position: Position = position or {"pages": 0}
         """Where to go on, after the page that was given last. It holds no secret."""
@@ -87,7 +91,7 @@ class Pager:
         step, page = await (self._resume() if "step" in self.position else self._start())
         while True:
             self._trail.add(step, page)
-            self._referer = page.source.url
+            self._referer, self._last_step = page.source.url, step
             if self.count > given:
                 self.position = self._position_at(step)
                 yield Page(page.source, page.harvest)
@@ -112,17 +116,32 @@ class Pager:
     def _stop_at_the_limit(self, step: Step) -> None:
         """Raises End if there was no more anyway."""
         self._check_not_last()
-        with suppress(Obstacle):
-            self._trail.step_after(step, self._trail.last)
+        try:
+            with suppress(Obstacle):
+                self._trail.step_after(step, self._trail.last)
+        except NoWayOn:
+            if not self._has_script_link():
+                raise
         self.ending = "maxPages was reached"
         self.notes.append(f"Stopped at maxPages ({self.count}). There may be more.")
 
+    def _has_script_link(self) -> bool:
+        way, trail = self._paged.next, self._trail
+        if way is None or trail.is_complete():
+            return False
+        return leads_on_by_script(way, trail.last, self.count, has_more=bool(trail.shortfall()))
+
     def _finish(self, end: End) -> None:
-        self.ending, last = str(end), self._trail.last
+        last = self._trail.last
+        if isinstance(end, NoWayOn) and self._has_script_link():
+            raise CrawlError(f"{last.source.url}: {_SCRIPT_LINK}. {_IF_NORMAL}")
+        self.ending = str(end)
         if not last.rows or self._paged.end or self._paged.end_status:
             return
         if shortfall := self._trail.shortfall():
-            self.notes.append(f"The list ended at row {self._trail.rows:,}, though {shortfall}.")
+            pages, rows = self._trail.reached()
+            place = f"row {rows:,}" if pages == self.count else f"page {pages:,}"
+            self.notes.append(f"The list ended at {place}, though {shortfall}.")
         elif isinstance(end, SameAgain):
             self.notes.append("The first page's next link gave the same rows again.")
         elif self.count == 1 and isinstance(end, NoWayOn) and last.has_more is None:
@@ -230,31 +249,32 @@ class Pager:
         return await self._persist(step, read_again, is_first=False, number=self.count)
 
     async def _read_next(self, step: Step) -> ListPage:
+        page = None
+        second_look = SecondLook(self._paged, self._trail, self._last_step, self._peek)
         try:
-            page = await self._fetch(step)
             try:
+                page = await self._fetch(step)
                 self._trail.judge(step, page)
-            except EndOrGap as doubt:
-                if await self._has_rows_after(step, page):
-                    raise Obstacle(f"this page {doubt.what}, but a later one has rows") from None
-                raise
-        except FetchError as error:
-            raise self._trail.judge_failure(step, error) from None
+            except FetchError as error:
+                raise self._trail.judge_failure(step, error) from None
+        except End as end:
+            await second_look.check_end(end, step, page)
+            raise
+        if page.rows and not (self._paged.expect or page.is_end(self._paged)):
+            await second_look.check_shape(page)
         return page
 
-    async def _has_rows_after(self, step: Step, page: ListPage) -> bool:
+    async def _peek(self, step: Step) -> ListPage | None:
+        """A page that is only evidence. None if it can't be had."""
+        query = self._trail.query(step)
+        self._probed.pop((query.url, query.body), None)  # only a fresh answer tells
+        await self._pace.turn(query.url)
         try:
-            following = self._trail.step_after(step, page)
-            await self._pace.turn(self._trail.query(following).url)
-            after = await self._fetch(following)
-        except End:
-            return False
+            return await self._fetch(step)
         except FetchError as error:
             if is_throttling(error):
                 raise
-            return False
-        is_sent_back = not following.is_sure or self._trail.is_sent_back(following, after)
-        return self._trail.has_new_rows(after) and not (is_sent_back or after.is_like(page))
+            return None
 
     async def _fetch(self, step: Step) -> ListPage:
         query = self._trail.query(step)

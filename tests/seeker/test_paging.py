@@ -310,7 +310,7 @@ def test_a_first_page_that_is_elsewhere(listing, web):
     with pytest.raises(CrawlError, match=r"list_1.html: HTTP 404. If the first page"):
         listing.rows(header)
     assert listing.rows(header | {"params": {"page": 2}}) == ["2"]
-    assert web.hits[-1].path == "/list_3.html"
+    assert web.hits[-1].path == "/list_5.html"
 
 
 @pytest.mark.parametrize("end", [None, "", False])
@@ -555,3 +555,104 @@ def test_a_next_that_stops_matching_before_the_pager_ends(listing):
     back = '<a class=back href="/?page={}">上一页</a>'
     listing.serve(lambda n: framed(f"<li>{n}</li>", numbers + back.format(n - 1) * (n > 1)))
     assert listing.rows({"uri": "/?page=3", "next": "a.back"}) == ["3", "2", "1"]
+
+
+def numbered(listing, web, site):
+    pages = {f"/p/{n}": lambda _, n=n: site(n) for n in range(1, 9)}
+    web.add("a.localhost", pages | {"/": "<h1>Welcome</h1>"})
+    return listing.rows(COUNTED | {"uri": "/p/{page}"})
+
+
+MISSING = {"404": Answer(status=404), "soft 404": "<h1>Page not found</h1>", "home": redirect("/")}
+
+
+@pytest.mark.parametrize("gap", [{2}, {3, 4}])
+@pytest.mark.parametrize("name", MISSING)
+def test_a_gap_in_a_list_without_a_pager(listing, web, name, gap):
+    with pytest.raises(CrawlError, match=f"/p/{min(gap)}: .*a later one has rows"):
+        numbered(listing, web, lambda n: MISSING[name] if n in gap or n > 5 else shop(n, False))
+    assert numbered(listing, web, lambda n: MISSING[name] if n > 5 else shop(n, False)) == ALL
+
+
+@pytest.mark.parametrize("block", [*MISSING.values(), framed("<p>Bitte warten Sie")])
+def test_a_block_that_looks_like_the_end(listing, web, block):
+    asked = []
+
+    def site(number):
+        asked.append(number)
+        return block if 3 in asked else shop(number, pager=False)
+
+    with pytest.raises(CrawlError, match=r"/p/3: .*(one|page) before"):
+        numbered(listing, web, site)
+
+
+@pytest.mark.parametrize("header", [COUNTED, LINKED], ids=["counted", "linked"])
+@pytest.mark.parametrize(
+    "notice", [framed("<p>Bitte warten Sie"), "<h1>Подождите</h1><ul><li>Обновите страницу</ul>"]
+)
+def test_a_lasting_notice_in_another_language(listing, header, notice):
+    listing.serve(lambda n: shop(n) if n < 3 else notice)
+    with pytest.raises(CrawlError, match=r"page=3: .*says “(Bitte|Подождите)"):
+        listing.rows(header)
+    assert listing.found == ["1", "2"]
+
+
+@pytest.mark.parametrize("header", [COUNTED, LINKED], ids=["counted", "linked"])
+@pytest.mark.parametrize(
+    ("last", "pager"),
+    [("<li>3", ""), ("<li>3<li>3", onward(3)), ("<li>3<li>3", '<a href="/?page=2">‹</a>')],
+)
+def test_an_honest_end_in_another_language(listing, header, last, pager):
+    pages = {1: framed("<li>1<li>2", onward(1)), 2: framed(last, onward(2))}
+    listing.serve(lambda n: pages.get(n, framed("<p>Keine Treffer", pager)))
+    assert listing.rows(header)[:3] == ["1", "2", "3"]
+
+
+@pytest.mark.parametrize(
+    "pager",
+    [
+        '<a class=next href="javascript:go(2)">Weiter</a>',
+        "<a class=next href=\"javascript:__doPostBack('ctl00$next','')\">›</a>",
+        '<a class=next href=# onclick="more(); return false">›</a>',
+        "<a class=next href=# data-page=2>›</a>",
+        "<a href=#>1</a><a href=#>2</a><a class=next href=#>›</a>",
+        '共 5 页<a class=next href="javascript:;">›</a>',
+    ],
+)
+def test_a_script_link_to_more_pages_fails(listing, pager):
+    listing.serve(lambda n: framed("<li>1</li>", pager))
+    for selector in ("a.next", "a.next::attr(href)"):
+        with pytest.raises(CrawlError, match=r"next link is a script.*click"):
+            listing.rows({"next": selector})
+    assert listing.rows(LINKED | {"maxPages": 1}) == ["1"]
+    assert "maxPages" in listing.pager.ending
+
+
+@pytest.mark.parametrize(
+    "pager",
+    [
+        '<a href=#>1</a><a class=next href="javascript:void(0)">›</a>',
+        '<a class=next href="javascript:go(1)">›</a>',
+        "<a class=next href=# onclick=\"alert('Ende')\">›</a>",
+        '<a class="next disabled" href="javascript:go(2)">›</a>',
+        '共 1 页<a class=next href="javascript:go(2)">›</a>',
+    ],
+)
+def test_a_script_link_on_the_only_page(listing, pager):
+    listing.serve(lambda n: framed("<li>1</li>", pager))
+    assert listing.rows(LINKED) == ["1"]
+
+
+@pytest.mark.parametrize("header", [COUNTED, LINKED], ids=["counted", "linked"])
+@pytest.mark.parametrize("start", [2, 3])
+def test_a_run_that_starts_in_mid_list_is_not_short(listing, header, start):
+    pages = {2: framed("<li>3<li>4", "共5条" + onward(2)), 3: framed("<li>5", "共5条")}
+    listing.serve(lambda n: pages.get(n, Answer(status=404)))
+    assert listing.rows(header | {"params": {"page": start}}) == ALL[2 * start - 2 :]
+    assert not any("though" in note for note in listing.pager.notes)
+
+
+def test_a_shortfall_after_a_start_in_mid_list_names_the_page(listing):
+    listing.serve(lambda n: api([n] * (n < 5), total=9))
+    assert listing.rows(COUNTED | {"params": {"page": 3}}, DATA) == [3, 4]
+    assert listing.pager.notes == ["The list ended at page 4, though the site counts 9 rows."]
