@@ -7,7 +7,7 @@ BIN := $(VENV)/bin
 # Through the environment, so that no shell reads an address as a command.
 export CRAWL_SEEDS := $(value SEEDS)
 
-.PHONY: run serve demo-web scrapyd test-opensearch test lint format bench bench-learn bench-plan bench-search bench-topics
+.PHONY: bytecode run serve demo-web scrapyd test-opensearch test lint format bench bench-learn bench-plan bench-search bench-topics
 
 run: $(VENV)/.installed
 ifeq ($(value SEEDS),)
@@ -27,7 +27,7 @@ scrapyd: $(VENV)/.installed-dev
 	@test -e "$(SCRAPYD_HOME)/scrapyd.conf" || cp scrapyd.conf "$(SCRAPYD_HOME)"
 	cd "$(SCRAPYD_HOME)" && exec "$(abspath $(BIN))/scrapyd" --pidfile=
 
-test: $(VENV)/.installed-dev
+test: bytecode
 	$(BIN)/python -m pytest -n 4 $(ARGS)
 
 test-opensearch: $(VENV)/.installed-dev
@@ -43,7 +43,7 @@ format: $(VENV)/.installed-dev
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
 
-bench: $(VENV)/.installed-dev $(VENV)-peers/.installed
+bench: bytecode $(VENV)-peers/.installed
 	$(BIN)/python -m benchmarks.speed $(SHARED) --peers-python $(VENV)-peers/bin/python $(ARGS)
 
 $(VENV)-peers/.installed:
@@ -54,7 +54,7 @@ $(VENV)-peers/.installed:
 bench-learn: $(VENV)/.installed
 	$(BIN)/python -m benchmarks.learning $(SHARED)
 
-bench-plan: $(VENV)/.installed-dev
+bench-plan: bytecode
 	$(BIN)/python -m benchmarks.plan $(ARGS)
 
 bench-search: $(VENV)/.installed
@@ -62,6 +62,10 @@ bench-search: $(VENV)/.installed
 
 bench-topics: $(VENV)/.installed
 	$(BIN)/python -m benchmarks.topics $(SHARED)
+
+# As pip does for an installed package. Under PYTHONDONTWRITEBYTECODE each command would compile afresh.
+bytecode: $(VENV)/.installed-dev
+	@$(BIN)/python -m compileall -q aggregator
 
 $(VENV)/.installed: requirements.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
