@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any, cast
 
 from itemadapter import ItemAdapter
@@ -20,12 +21,14 @@ from aggregator.system import timestamp
 from aggregator.text.document import Content, Document
 from aggregator.text.edits import with_text
 from aggregator.text.keywords import Keyword
-from aggregator.text.markup import parse_html
+from aggregator.text.markup import paragraphs_text, parse_html
 from aggregator.urls import parse_typed_url, without_www
 
 _WORKING_FIELDS = ("html", "text", "words")
 _STORED_APART = ("posts",)
+_OF_A_PAGE = frozenset(["title", "description", "language", "title_words", "subjects"])
 _TEXT = frozenset([str])
+_text_fields = itemgetter(*_WORKING_FIELDS, "keywords")
 _SCALARS = frozenset([str, int, bool, type(None)])
 
 
@@ -48,9 +51,16 @@ def adapt(item: Any) -> ItemAdapter:
     return _HarvestAdapter(item) if type(item) is HarvestItem else ItemAdapter(item)
 
 
-def takes(item: ItemAdapter, *names: str) -> bool:
-    """Whether `offer` might set any of these."""
-    return not isinstance(item.item, HarvestItem) or not item.item.keys().isdisjoint(names)
+def bare_text(item: Any) -> str | None:
+    """A harvest's text, unless a pipeline has changed that or made more of a page of it."""
+    if type(item) is not HarvestItem or not _OF_A_PAGE.isdisjoint(item):
+        return None
+    try:
+        markup, given, _, _ = _text_fields(item)
+    except KeyError:
+        return None
+    text = paragraphs_text(markup) if type(markup) is str else None
+    return text if given is None or given == text else None
 
 
 def offer(item: ItemAdapter, **fields: object) -> None:
@@ -134,17 +144,18 @@ def _post(post: ItemAdapter, site: Site) -> Post:
 
 def harvest_record(item: ItemAdapter, plan: str) -> dict[str, Any]:
     """Any item with `fields` or `nodes`, as a line of a plan's .jsonl file."""
-    record: dict[str, Any] = {"plan": plan, "url": "", "record": "", "time": ""}
-    record |= item.item if isinstance(item.item, dict) else item
+    fields = item.item if isinstance(item.item, dict) else item
+    record: dict[str, Any] = {"plan": plan, "url": "", "record": "", "time": "", **fields}
     for name in _WORKING_FIELDS:
         record.pop(name, None)
     for name in ("nodes", "fields", "error"):
         if record.get(name) is None:
             record.pop(name, None)
     record["time"] = record["time"] or timestamp()
+    keywords, record["keywords"] = record.get("keywords"), None
     if not _is_json(record):
         record = _as_json(record)
-    record["keywords"] = list(map(_keyword, record.get("keywords") or ()))
+    record["keywords"] = _plain_keywords(keywords)
     for name in ("url", "record"):
         if not isinstance(record[name], str):
             record[name] = string(ItemAdapter(record), name)
@@ -193,6 +204,21 @@ def _name(address: str) -> str:
     if url is None:
         return address
     return url.site if url.is_home else without_www(url.host) + url.location
+
+
+def _plain_keywords(given: Any) -> list[Keyword]:
+    """Most are as the ranking left them, and need no converting."""
+    if type(given) is list:
+        for one in given:
+            if type(one) is not dict or tuple(one) != ("word", "count", "score"):
+                break
+            word, count, score = one.values()
+            is_finite = type(score) is float and math.isfinite(score)
+            if not (is_finite and type(word) is str and type(count) is int):
+                break
+        else:
+            return given
+    return list(map(_keyword, _as_json({"keywords": given})["keywords"] or ()))
 
 
 def _keyword(given: str | Mapping[str, Any]) -> Keyword:

@@ -12,6 +12,7 @@ from aggregator.files import json_line
 from aggregator.strings import printable
 
 BYTE_ORDER_MARK = "\ufeff"
+_MAPPINGS = (dict, Mapping)  # the first is much quicker to test for
 _FORMULA_STARTS = frozenset("=+-@＝＋－＠ ")
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 # Where the list separator is a semicolon, Excel starts a new cell there, quotes or not.
@@ -21,7 +22,7 @@ _FORMULA_AFTER_A_SEPARATOR = re.compile(r'(?<=;)(?="?[=@])')
 def flat_row(record: Mapping[str, Any]) -> dict[str, Any]:
     """A record as one row, with a harvest's `fields` first and as columns of their own."""
     fields = record.get("fields")
-    if not isinstance(fields, Mapping):
+    if not isinstance(fields, _MAPPINGS):
         return dict(record)
     if "fields" not in fields and fields.keys().isdisjoint(record):
         row = {**fields, **record}
@@ -44,9 +45,11 @@ def csv_lines(
 def cell_text(value: Any) -> str:
     if isinstance(value, str):
         return value
+    if type(value) in (int, float):
+        return str(value)
     if isinstance(value, list):
         return " | ".join(map(cell_text, value))
-    if isinstance(value, Mapping) and "word" in value and "score" in value:
+    if isinstance(value, _MAPPINGS) and "word" in value and "score" in value:
         return str(value["word"])
     if isinstance(value, Mapping | bool):
         return json.dumps(value, ensure_ascii=False)
@@ -66,8 +69,8 @@ def _safe(value: Any) -> Any:
             return value
     elif value is None or type(value) in (int, float):
         return value
-    elif value == []:
-        return ""
+    elif type(value) is list:
+        return _safe(cell_text(value))
     text = _FORMULA_AFTER_A_SEPARATOR.sub("'", printable(cell_text(value)))
     return f"'{text}" if _FORMULA.match(text) and not isinstance(value, int | float) else text
 
@@ -82,7 +85,7 @@ class Columns:
 
     def add(self, record: Mapping[str, Any]) -> None:
         fields = record.get("fields")
-        names = list(fields) if isinstance(fields, Mapping) else None
+        names = list(fields) if isinstance(fields, _MAPPINGS) else None
         if (shape := (list(record), names)) != self._last_shape:
             self._last_shape = shape
             self.fields |= dict.fromkeys(names or ())

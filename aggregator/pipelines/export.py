@@ -42,7 +42,10 @@ class ExportPipeline:
 
     async def process_item(self, item: Any) -> Any:
         """Our own items go on as their line of JSON, so that feeds get no working fields."""
+        spider = self.crawler.spider
         try:
+            if type(item) is items.HarvestItem and isinstance(spider, GuardedSpider):  # no database
+                return await spider.store_item(items.adapt(item))
             # Other errors are more likely the item's, and each would have all the rows checked.
             with damage_reported(self._database, (json.JSONDecodeError,)):
                 return await self._store(item)

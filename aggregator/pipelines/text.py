@@ -16,13 +16,14 @@ from aggregator.text.analyzer import Analysis, Analyzer
 from aggregator.text.document import Content
 from aggregator.text.words import Tokenizer
 
-_BESIDE_KEYWORDS = ("language", "title_words", "subjects")
-
 
 class StripPipeline:
     """`html` to `title`, `description` and `text`."""
 
     def process_item(self, item: Any) -> Any:
+        if (text := items.bare_text(item)) is not None:
+            item["text"] = text
+            return item
         adapter = items.adapt(item)
         if document := items.document(adapter):
             items.offer(
@@ -59,6 +60,9 @@ class TokenizePipeline(_AwaitsHelper):
         return cls(config.shared_analyzer(crawler).tokenizer)._in_crawl(crawler)
 
     def process_item(self, item: Any) -> Any:
+        if type(self.tokenizer) is Tokenizer and (text := items.bare_text(item)):
+            item["words"] = list(self.tokenizer.tokenize_body(text).words)
+            return item
         adapter = items.adapt(item)
         if self._helper:
             return self._process_with(self._helper, adapter)
@@ -81,12 +85,16 @@ class KeywordsPipeline(_AwaitsHelper):
         return cls(config.shared_analyzer(crawler))._in_crawl(crawler)
 
     def process_item(self, item: Any) -> Any:
+        analyzer = self.analyzer
+        is_ours = type(analyzer) is Analyzer and type(analyzer.tokenizer) is Tokenizer
+        if is_ours and (text := items.bare_text(item)):
+            if (words := item["words"]) is not None:
+                item["words"] = words = list(words)
+            item["keywords"] = analyzer.body_keywords(text, words)
+            return item
         adapter = items.adapt(item)
         if self._helper:
             return self._process_with(self._helper, adapter)
-        if type(self.analyzer) is Analyzer and not items.takes(adapter, *_BESIDE_KEYWORDS):
-            items.offer(adapter, keywords=self.analyzer.keywords(*_to_analyze(adapter)))
-            return item
         return _with_analysis(adapter, self.analyzer.analyze(*_to_analyze(adapter)))
 
     async def _process_with(self, helper: HelperProcess, adapter: ItemAdapter) -> Any:

@@ -49,6 +49,9 @@ class PlanSpider(GuardedSpider):
     custom_settings = {  # noqa: RUF012
         "CONCURRENT_ITEMS": 1,  # rows keep the site's order
         "DOWNLOAD_MAXSIZE": limits.PLAN_PAGE_BYTES,
+        "ITEM_PROCESSOR": "aggregator.pipelines.manager.ThriftyPipelineManager",
+        # Scrapy's are for requests, yet each hands on every row. It warns if this one is missing.
+        "SPIDER_MIDDLEWARES_BASE": {"scrapy.spidermiddlewares.referer.RefererMiddleware": 700},
     }
     writes_directory = False
 
@@ -317,9 +320,9 @@ class PlanSpider(GuardedSpider):
 
     def _item(self, harvest: "Harvest") -> HarvestItem:
         if harvest.fields is None:
-            parts = [escape(node["text"]) for node in harvest.nodes or ()]
+            parts = [node["text"] for node in harvest.nodes or ()]
         else:
-            parts = [escape(cell_text(value)) for value in harvest.fields.values()]
+            parts = list(map(cell_text, harvest.fields.values()))
         item = HarvestItem(
             plan=self._files.name,
             url=harvest.url,
@@ -328,7 +331,7 @@ class PlanSpider(GuardedSpider):
             nodes=harvest.nodes,
             fields=harvest.fields,
             error=harvest.error,
-            html="<p>".join(parts),
+            html=_paragraphs(parts),
             text=None,
             words=None,
             keywords=[],
@@ -361,6 +364,11 @@ class _Mask(logging.Filter):
             record.msg, record.args = self._variables.mask(text), None
             record.exc_info = record.exc_text = None
         return True
+
+
+def _paragraphs(texts: list[str]) -> str:
+    whole = "".join(texts)
+    return "<p>".join(texts if escape(whole) == whole else map(escape, texts))
 
 
 def _as_record(harvest: "Harvest") -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from aggregator.errors import InputError, suggest
 from aggregator.text.document import Content, Zone, prose
 from aggregator.text.keywords import Keyword, Ranked, rank_by_frequency
-from aggregator.text.language import detect_language, is_japanese
+from aggregator.text.language import detect_language, is_japanese, is_plainly_english_or_chinese
 from aggregator.text.ranking import TopicRanking
 from aggregator.text.subjects import Subjects
 from aggregator.text.vocabulary import Vocabulary
@@ -75,6 +75,15 @@ class Analyzer:
         if self._ranking == "frequency":
             return [word.as_keyword() for word in self._rank(tokens, language)]
         return self._topics.keywords(tokens, language)
+
+    def body_keywords(self, text: str, words: list[str] | None = None) -> list[Keyword]:
+        """Those of a page that has only this body text, as a plan's row has."""
+        tokens = self.tokenizer.tokenize_body(text)
+        if self._ranking == "topics" and (words is None or words == tokens.words):
+            # English and Chinese share their terms, and only zones are weighed differently.
+            is_usual = tokens.is_bare_text and is_plainly_english_or_chinese(text)
+            return self._topics.keywords(tokens, "en" if is_usual else detect_language(f"\n{text}"))
+        return self.keywords("", [(Zone.BODY, text)], words)
 
     def _read(
         self, title: str, content: Content, words: Sequence[str] | None

@@ -34,6 +34,8 @@ _SCRIPTS: list[tuple[re.Pattern[str], float, list[str]]] = [
     (re.compile("[\u0e00-\u0e7f]+"), 3.0, ["th"]),
 ]
 _RARER_SCRIPTS = re.compile("|".join(script.pattern[:-1] for script, _, _ in _SCRIPTS[2:]))
+_OTHER_CHARACTER = re.compile(f"[^\x00-\xb4\xb6-\xbf\u2000-\u206f€\u3000-\u303f{HAN}！-～￥]")
+_ONLY_LETTERS = re.sub(b"[^a-z]", b" ", bytes(range(256)).lower())
 _FUNCTION_WORD_ZIPF = 5.5
 
 
@@ -74,6 +76,14 @@ def detect_language(text: str) -> str:
     return next(code for code in languages if shares.get(code) == best)
 
 
+def is_plainly_english_or_chinese(text: str) -> bool:
+    """If so, `detect_language` finds no other. It is several times quicker."""
+    if len(text) >= _SAMPLE_CHARS or (not text.isascii() and _OTHER_CHARACTER.search(text)):
+        return False
+    words = text.encode("ascii", "replace").translate(_ONLY_LETTERS).decode().split()
+    return _foreign_function_words().isdisjoint(words)
+
+
 def zipf(word: str, language: str) -> float:
     """log10 of a case-folded word's occurrences in a billion words of general text."""
     return _zipfs(language).get(word, RAREST)
@@ -95,6 +105,11 @@ def _speakers(languages: tuple[str, ...]) -> dict[str, list[str]]:
         for word in _function_words(code):
             speakers.setdefault(word, []).append(code)
     return speakers
+
+
+@cache
+def _foreign_function_words() -> frozenset[str]:
+    return frozenset(_speakers(tuple(_LATIN))) - _function_words("en")
 
 
 @cache

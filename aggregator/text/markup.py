@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from functools import lru_cache
 from html import unescape
 from itertools import islice, pairwise
 
@@ -65,11 +66,23 @@ def parse_html(markup: str, *, with_entries: bool = True, home: str | None = Non
 
     No time is spent on placing the links that begin with `home`, the address of its site.
     """
-    if not with_entries and len(markup) <= _LONGEST_PARAGRAPHS and _PARAGRAPHS.fullmatch(markup):
-        # As a plan's rows are. They need no tree, which would cost ten times as much.
-        text = _tidied(unescape(markup.replace("<p>", BLOCK_GAP)).strip(), Zone.BODY)
+    if not with_entries and (text := paragraphs_text(markup)) is not None:
         return Document(passages=[(Zone.BODY, text)] if text else [])
     return _Reader(markup, home).read(with_entries)
+
+
+@lru_cache(maxsize=1)  # each pipeline asks in turn
+def paragraphs_text(markup: str) -> str | None:
+    """The text of bare paragraphs, such as a plan's row, which need no tree. Otherwise None."""
+    if len(markup) > _LONGEST_PARAGRAPHS:
+        return None
+    spaced = markup.replace("<p>", " ")
+    is_tidy = spaced.isprintable() and "  " not in spaced and spaced.strip() == spaced
+    if is_tidy and "<" not in spaced and "&" not in spaced:
+        return markup.replace("<p>", "\n")
+    if _PARAGRAPHS.fullmatch(markup):
+        return _tidied(unescape(markup.replace("<p>", BLOCK_GAP)).strip(), Zone.BODY)
+    return None
 
 
 def _stylesheet(tree: LexborHTMLParser) -> str:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 from operator import mul
 
+from aggregator import limits
 from aggregator.text.compounds import join_compounds
 from aggregator.text.document import Zone
 from aggregator.text.keywords import TOP, Keyword, Ranked
@@ -60,6 +61,10 @@ _LEAST_SCORE = 0.4
 _ON_THE_TAG_PAGE = 15.0
 _FIRST_ON_THE_TAG_PAGE = 100.0
 _PLACES_TO_HALVE = 6
+_MOST_MENTIONS = 20_000
+
+_Mention = tuple[float, str, Keyword]
+"""A word that stands once in a text: its negated score and its key, to sort by, and its keyword."""
 
 
 class _ZoneCounts:
@@ -126,6 +131,8 @@ class TopicRanking:
         # Joined here and not by the tokenizer, whose words the classic rule counts.
         names = [name for names in packaged_names().values() for name in names]
         self._names = tokenizer.phrases([*names, *(f"{name}s" for name in names if " " in name)])
+        self._mentions: dict[str, _Mention | None] = {}
+        self._mentioned_terms: Mapping[str, Term] | None = None
 
     def rank(self, words: Tokens, language: str) -> list[Ranked]:
         terms = self.vocabulary.terms(language)
@@ -159,10 +166,48 @@ class TopicRanking:
         """Those of `rank`. Bare text, such as a plan's row, has no zones to weigh."""
         if words.is_bare_text:
             terms = self.vocabulary.terms(language)
-            tokens = self.vocabulary.without_figures(self._names.rejoin(words.by_zone[Zone.BODY]))
+            tokens = self._names.rejoin(words.by_zone[Zone.BODY])
+            if (found := self._keywords_without_repeats(tokens, terms)) is not None:
+                return found
+            tokens = self.vocabulary.without_figures(tokens)
             if not join_compounds(tokens, terms):
                 return self._keywords_of_text(tokens, terms)
         return [word.as_keyword() for word in self.rank(words, language)]
+
+    def _keywords_without_repeats(
+        self, tokens: list[str], terms: Mapping[str, Term]
+    ) -> list[Keyword] | None:
+        """Where no topic is repeated, each word's score is its own. Otherwise None."""
+        if terms is not self._mentioned_terms or len(self._mentions) > _MOST_MENTIONS:
+            self._mentioned_terms, self._mentions = terms, {}
+        known, is_figure = self._mentions, self.vocabulary.is_figure
+        by_key: dict[str, _Mention] = {}
+        for token in tokens:
+            if token in known:
+                mention = known[token]
+            elif is_figure(token):
+                continue
+            else:
+                mention = self._mention(token, terms[token])
+                if len(token) <= limits.WORD_CHARS:
+                    known[token] = mention
+            if mention:
+                if mention[1] in by_key:
+                    return None
+                by_key[mention[1]] = mention
+        return [
+            keyword.copy()
+            for score, _, keyword in sorted(by_key.values())[:TOP]
+            if -score >= _LEAST_SCORE
+        ]
+
+    def _mention(self, token: str, term: Term) -> _Mention | None:
+        """None if it is neither a topic nor a possible part of one."""
+        if not (term.worth or term.may_close):
+            return None
+        score = term.worth * (_WEIGHTS[Zone.BODY] * _GAIN[1])
+        word = self._spelt(term.key, token)
+        return -score, term.key, Keyword(word=word, count=1, score=round(score, 2))
 
     def _keywords_of_text(self, tokens: list[str], terms: Mapping[str, Term]) -> list[Keyword]:
         uses: dict[str, list[str]] = {}

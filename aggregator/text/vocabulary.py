@@ -129,6 +129,10 @@ class TopicVocabulary(Vocabulary):
         listed = chain(lexicon.own_terms, map(topic_key, chain(*packaged_names().values())))
         self._lists_a_figure = any(map(_FIGURE.fullmatch, listed))
 
+    def is_figure(self, token: str) -> bool:
+        """Whether it is a number or a URL that is sure to be no topic."""
+        return not self._lists_a_figure and bool(_FIGURE.fullmatch(token))
+
     def without_figures(self, tokens: list[str]) -> list[str]:
         """With a gap for each number and URL: nearly all are new, and so slow to look up."""
         if self._lists_a_figure:

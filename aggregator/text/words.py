@@ -13,7 +13,6 @@ from aggregator.text.document import HEAD_ZONES, POST_ZONES, Content, Zone, visi
 from aggregator.text.engines import load_engine
 from aggregator.text.language import HAN, KANA, is_japanese
 from aggregator.text.lexicon import Lexicon, plain_letters, simplified
-from aggregator.text.memo import Memo
 from aggregator.text.phrases import Phrases
 from aggregator.text.tag_cloud import uses
 from aggregator.text.zones import label_names
@@ -32,7 +31,16 @@ _PIECE = re.compile(
        | [^ ]""",
     re.VERBOSE,
 )
+# What is left of it for a text in ASCII, where classes of characters are quicker to test.
+_ASCII_PIECE = re.compile(
+    r"""(?:https?://|www\.|@)[!-~]++
+       | [a-zA-Z0-9]++(?:[._-][a-zA-Z0-9]++)*+(?:\+\+(?:\d\d\b)?|\#(?<=\b[CFcf]\#)|@[!-~]++)?+
+       | \.(?i:net)(?![a-zA-Z])
+       | [^ ]""",
+    re.VERBOSE | re.ASCII,
+)
 _HANGUL = re.compile("[가-힣]")
+_KANA_OR_HANGUL = re.compile(f"[{KANA}가-힣]")
 _WITH_A_PARTICLE = re.compile("([가-힣]{2,}?)(?:에서는?|으로|에게|[은는이가을를의에와과도로])")
 _CHINESE = re.compile(f"[{HAN}]+")
 _WORD = re.compile(r"(?!www\.)(?=.*[^\W\d_])[\w.][^@/]+")
@@ -111,7 +119,7 @@ class Tokenizer:
         )
         self._engine_name = engine
         self._cached: dict[Content, Tokens] = {}
-        self._is_word = Memo(is_word, 20_000)
+        self._last_body: tuple[str, Tokens] | None = None
         whole = {**self.lexicon.stop_words, **self.lexicon.terms}
         for term in filter(is_chinese, whole.values()):
             if len(self.engine.cut(term)) > 1 or self.engine.part_of_speech(term) == "x":
@@ -167,6 +175,20 @@ class Tokenizer:
             {name: n for tag, n in map(uses, listed) for name in _tag_names(tag)},
         )
 
+    def tokenize_body(self, text: str) -> Tokens:
+        """`tokenize` for a page that has only this body text, as a plan's row has."""
+        if self._last_body and self._last_body[0] == text:  # ranking asks for them next
+            return self._last_body[1]
+        passages = [(Zone.BODY, text)]
+        is_all_own = text_by_zone(passages) == {Zone.BODY: text}
+        if is_all_own and (text.isascii() or not _KANA_OR_HANGUL.search(text)):
+            run = self.tokens(text)
+            tokens = Tokens(self._only_words(run), {Zone.BODY: run}, [])
+        else:
+            tokens = self.tokenize(passages)
+        self._last_body = text, tokens
+        return tokens
+
     def _words_in(self, tokens: dict[Zone, list[str]], but: frozenset[Zone]) -> list[str]:
         words: list[str] = []
         for zone, run in tokens.items():
@@ -209,14 +231,21 @@ class Tokenizer:
         )
 
     def _only_words(self, tokens: list[str]) -> list[str]:
-        is_word, longest = self._is_word, limits.WORD_CHARS
-        return [t for t in tokens if 1 < len(t) <= longest and ("一" <= t <= "鿿" or is_word[t])]
+        matches, longest = _WORD.fullmatch, limits.WORD_CHARS
+        return [
+            token
+            for token in tokens
+            if 1 < len(token) <= longest
+            and (token.isalpha() or "一" <= token <= "鿿" or matches(token))
+        ]
 
     def tokens(self, text: str, *, simplify: bool = True) -> list[str]:
         text = plain_letters(text)
         return self._phrases.rejoin(self._cut(simplified(text) if simplify else text))
 
     def _cut(self, text: str) -> list[str]:
+        if text.isascii():
+            return _ASCII_PIECE.findall(text)
         tokens: list[str] = []
         cut = self.engine.cut
         for piece in _PIECE.findall(text):

@@ -1,0 +1,40 @@
+"""The plan spider's ITEM_PROCESSOR."""
+
+from types import CoroutineType
+from typing import Any, Self
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.extensions.corestats import CoreStats
+from scrapy.pipelines import ItemPipelineManager
+from scrapy.utils.defer import ensure_awaitable
+from scrapy.utils.python import global_object_name
+
+
+class ThriftyPipelineManager(ItemPipelineManager):
+    """Scrapy's, less a coroutine for each pipeline and a task to count each item."""
+
+    _core_stats: CoreStats | None = None
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        manager = super().from_crawler(crawler)
+        if core_stats := crawler.get_extension(CoreStats):
+            crawler.signals.disconnect(core_stats.item_scraped, signals.item_scraped)
+            manager._core_stats = core_stats
+        return manager
+
+    async def process_item_async(self, item: Any) -> Any:
+        if self._mw_methods_requiring_spider:
+            item = await super().process_item_async(item)
+        else:
+            for process_item in self.methods["process_item"]:
+                assert process_item
+                item = process_item(item)
+                if type(item) is CoroutineType:
+                    item = await item
+                elif not isinstance(item, dict):
+                    item = await ensure_awaitable(item, global_object_name(process_item))
+        if self._core_stats:
+            self._core_stats.item_scraped(item, self._spider)
+        return item
