@@ -15,7 +15,7 @@ from aggregator.errors import InputError, StorageError
 
 # Valid in JSON, but readers split lines at them, or terminals act on them.
 _RISKY = re.compile("[\x7f-\x9f\u2028\u2029]")
-_encode = json.JSONEncoder(ensure_ascii=False).encode
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 _IN_USE_RESTS = (0.01, 0.05, 0.2, 0.5)  # in seconds; a virus scanner soon lets go
 
 
@@ -107,7 +107,7 @@ class HeldFiles:
 
 def json_line(record: Mapping[str, object]) -> str:
     line = _encode(record)
-    if not line.isascii() or "\x7f" in line:
+    if "\x7f" in line or not (line.isascii() or line.isprintable()):
         line = _RISKY.sub(lambda char: f"\\u{ord(char[0]):04x}", line)
     return line + "\n"
 

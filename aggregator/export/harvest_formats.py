@@ -14,13 +14,15 @@ Record = Mapping[str, Any]
 
 # Most cells need no escaping, and this is quicker than finding that out by escaping them.
 _is_plain = re.compile(r"[^\W_]++(?:[ ,/-][^\W_]++)*+").fullmatch
-_is_plain_link = re.compile(r"https?://[a-z0-9.-]+/[A-Za-z0-9./?=%_-]*[A-Za-z0-9/]").fullmatch
+_is_plain_link = re.compile(
+    r"https?://[a-z0-9.-]+(?::[0-9]+)?/[A-Za-z0-9./?=%_-]*[A-Za-z0-9/]"
+).fullmatch
 
 
-def as_csv(columns: Columns, records: Iterable[Record]) -> Iterator[str]:
+def as_csv(columns: Columns, records: Iterable[Record], *, heading: bool = True) -> Iterator[str]:
     rows = (flat_row(record) for record in records if "fields" in record)
     names = [name for name in columns if name != "nodes" or name in columns.fields]
-    return csv_lines(names, rows)
+    return csv_lines(names, rows, heading=heading)
 
 
 def as_markdown(name: str, records: Iterable[Record]) -> Iterator[str]:
@@ -53,10 +55,11 @@ def _row(record: Record) -> str:
 def _cell(value: Any) -> str:
     if type(value) in (int, float) and value >= 0:
         return str(value)
-    if _is_plain(text := cell_text(value)):
+    text = value if type(value) is str else cell_text(value)
+    if text.isalnum() or _is_plain(text):
         return text
     if _is_plain_link(text):
-        label = text.replace("_", "\\_").replace(":", "\\:").replace("www.", "www\\.")
+        label = text.replace("_", "\\_").replace("://", "\\://").replace("www.", "www\\.")
         return f"[{label}]({text})"
     return escape(text) if " " in text else web_link(text, text)
 

@@ -1,6 +1,6 @@
 """A plan's files. They are replaced, all together, only by a run that reaches its end."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +11,7 @@ from aggregator.errors import InputError
 from aggregator.export import harvest_feed
 from aggregator.export.failed_inputs import in_order_of, stand_in, with_last_good_rows
 from aggregator.export.file_set import FileSet
+from aggregator.export.growing_csv import GrowingCsv
 from aggregator.export.harvest_formats import Record, as_csv, as_markdown
 from aggregator.export.ownership import MARK, SIGNATURE, is_someone_elses
 from aggregator.export.partial_files import PartialFiles
@@ -52,6 +53,7 @@ class HarvestFiles:
         with self._alone():
             self._stored = StoredRows(self._path("jsonl"), key) if only_new else None
             self.log = RunLog(self._work, command)
+        self._csv = GrowingCsv(self.log, self._work)
         self.ended_at_checkpoint = self.log.size == self.log.progress.size
         self.could_resume = self.log.can_resume
         with storage_errors(self._work):
@@ -91,7 +93,7 @@ class HarvestFiles:
         """Write what has been gathered so far to files of its own, and return them."""
         if not self._has_content:
             return []
-        csv = as_csv(self._columns, self.log.records()) if self._columns.fields else None
+        csv = self._csv.text(self._columns) if self._columns.fields else None
         attempt = self.log.progress.attempt
         with self._alone():
             return self._partial.keep(attempt, {"csv": csv, "jsonl": self.log.lines()})
@@ -127,6 +129,7 @@ class HarvestFiles:
 
     def close(self) -> None:
         self.log.close()
+        self._csv.clear()
         self._seen.close()
         if self._stored:
             self._stored.close()
@@ -148,6 +151,7 @@ class HarvestFiles:
 
     def _read_log(self) -> None:
         self._columns, self._seen = Columns(), DigestSet()
+        self._csv.clear()
         self._has_content = False
         self._inputs: list[str] = []  # in the order of the log
         self.count = self.errors = 0
@@ -173,14 +177,15 @@ class HarvestFiles:
         remaining = iter(inputs)
         is_in_order = all(name in remaining for name in self._inputs)  # not if one was retried
         if is_in_order and not failed:
-            return self._write(self._columns, self.log.lines(), self.log.records, {})
+            csv = self._csv.text(self._columns) if self._columns.fields else None
+            return self._write(self.log.lines(), self.log.records(), csv, {})
         records = with_last_good_rows(
             self.log.records(), self._path("jsonl"), failed, self._key, self._columns.fields
         )
         with closing(Spool(self._work)) as spool:
             for record in in_order_of(inputs, records):
                 spool.add(record)
-            return self._write(spool.columns, spool.lines(), spool.records, {})
+            return self._write_spool(spool, {})
 
     def _add_news(self, stored: StoredRows, inputs: set[str], failed: list[Record]) -> list[Path]:
         path = self._path(_FEED)
@@ -195,23 +200,25 @@ class HarvestFiles:
                 spool.add(record)
             for record in failed:
                 spool.add(stand_in(record, spool.columns.fields))
-            return self._write(spool.columns, spool.lines(), spool.records, more)
+            return self._write_spool(spool, more)
+
+    def _write_spool(self, spool: Spool, more: Mapping[Path, Iterable[str]]) -> list[Path]:
+        csv = as_csv(spool.columns, spool.records()) if spool.columns.fields else None
+        return self._write(spool.lines(), spool.records(), csv, more)
 
     def _write(
         self,
-        columns: Columns,
         lines: Iterable[str],
-        records: Callable[[], Iterator[Record]],
+        records: Iterable[Record],
+        csv: Iterable[str] | None,
         more: Mapping[Path, Iterable[str]],
     ) -> list[Path]:
         contents: dict[Path, Iterable[str] | None] = {
             self._path("jsonl"): lines,
-            self._path("md"): as_markdown(self.name, records()),
+            self._path("md"): as_markdown(self.name, records),
         }
-        if columns.fields:
-            contents[self._path("csv")] = as_csv(columns, records())
-        elif self._last_run_had_rows():
-            contents[self._path("csv")] = None
+        if csv is not None or self._last_run_had_rows():
+            contents[self._path("csv")] = csv
         contents |= more
         self._files.replace(contents, spare=True)
         return [path for path, content in contents.items() if content is not None]

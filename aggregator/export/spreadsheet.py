@@ -13,6 +13,7 @@ from aggregator.strings import printable
 
 BYTE_ORDER_MARK = "\ufeff"
 _MAPPINGS = (dict, Mapping)  # the first is much quicker to test for
+_NUMBERS = frozenset([int, float])
 _FORMULA_STARTS = frozenset("=+-@＝＋－＠ ")
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 # Where the list separator is a semicolon, Excel starts a new cell there, quotes or not.
@@ -45,7 +46,7 @@ def csv_lines(
 def cell_text(value: Any) -> str:
     if isinstance(value, str):
         return value
-    if type(value) in (int, float):
+    if type(value) in _NUMBERS:
         return str(value)
     if isinstance(value, list):
         return " | ".join(map(cell_text, value))
@@ -67,7 +68,7 @@ def _safe(value: Any) -> Any:
     if type(value) is str:
         if value.isprintable() and value[:1] not in _FORMULA_STARTS and ";" not in value:
             return value
-    elif value is None or type(value) in (int, float):
+    elif value is None or type(value) in _NUMBERS:
         return value
     elif type(value) is list:
         return _safe(cell_text(value))

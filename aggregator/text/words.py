@@ -182,7 +182,7 @@ class Tokenizer:
         passages = [(Zone.BODY, text)]
         is_all_own = text_by_zone(passages) == {Zone.BODY: text}
         if is_all_own and (text.isascii() or not _KANA_OR_HANGUL.search(text)):
-            run = self.tokens(text)
+            run = self._phrases.rejoin(self._cut_by_line(plain_letters(text)))
             tokens = Tokens(self._only_words(run), {Zone.BODY: run}, [])
         else:
             tokens = self.tokenize(passages)
@@ -242,6 +242,16 @@ class Tokenizer:
     def tokens(self, text: str, *, simplify: bool = True) -> list[str]:
         text = plain_letters(text)
         return self._phrases.rejoin(self._cut(simplified(text) if simplify else text))
+
+    def _cut_by_line(self, text: str) -> list[str]:
+        """Simplified. Most cells of a Chinese row are ASCII, which is much quicker to cut."""
+        if text.isascii():
+            return self._cut(text)
+        tokens: list[str] = []
+        for line in text.split("\n"):
+            tokens += self._cut(simplified(line))
+            tokens.append("\n")
+        return tokens[:-1]
 
     def _cut(self, text: str) -> list[str]:
         if text.isascii():

@@ -50,3 +50,31 @@ def test_bare_text_has_the_keywords_of_the_full_ranking(own_words):
         some = chance.sample(words, chance.randint(1, len(words)))
         text = " ".join(chance.choices(some, k=chance.choice((3, 20, 120))))
         assert analyzer.keywords("", text) == analyzer.analyze("", text).keywords
+
+
+@pytest.mark.parametrize("ranking", ["topics", "frequency"])
+@pytest.mark.parametrize("own_words", [[], ["1984"]])
+def test_a_body_alone_has_the_words_and_keywords_of_a_page(ranking, own_words):
+    pieces = (
+        "Python python machine learning algorithms C# C++11 .NET a_b.c me@a.example kettle the und"
+        " der die Fahrrad café 茶叶 相机 機器學習 语言 的 ， ｐｈｐ © これはひらがなです 서울은 서울에"
+        " чай 1984 12.5 https://a.example/de/kettle"
+    ).split()
+    analyzer, chance = Analyzer(Tokenizer(Lexicon(own_words)), ranking), random.Random(16)
+    for _ in range(1000):
+        some = chance.sample(pieces, chance.choice((2, 6, 15)))
+        gaps = chance.choices(("", " ", " ", "\n"), k=chance.choice((2, 6, 30)))
+        text = "".join(gap + chance.choice(some) for gap in gaps).strip()
+        page = [(Zone.BODY, text)]
+        words = analyzer.words(page)
+        assert analyzer.tokenizer.tokenize_body(text) == analyzer.tokenizer.tokenize(page)
+        for left in (words, words[1:]):
+            assert analyzer.body_keywords(text, left) == analyzer.analyze("", page, left).keywords
+
+
+def test_ascii_is_cut_as_it_is_beside_other_letters():
+    tokenizer, chance = Tokenizer(), random.Random(16)
+    pieces = [*"aCf1._-+#@/ \n\t", "++", "11", "net", "www.", "http://"]
+    for _ in range(3000):
+        text = "".join(chance.choices(pieces, k=8))
+        assert [*tokenizer.tokens(text), "é"] == tokenizer.tokens(f"{text} é")
