@@ -7,8 +7,12 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.extensions.corestats import CoreStats
 from scrapy.pipelines import ItemPipelineManager
+from scrapy.settings import SETTINGS_PRIORITIES
 from scrapy.utils.defer import ensure_awaitable
 from scrapy.utils.python import global_object_name
+
+_OURS = "aggregator.pipelines."
+_ROWS_AT_ONCE = 50
 
 
 class ThriftyPipelineManager(ItemPipelineManager):
@@ -23,6 +27,16 @@ class ThriftyPipelineManager(ItemPipelineManager):
             crawler.signals.disconnect(core_stats.item_scraped, signals.item_scraped)
             manager._core_stats = core_stats
         return manager
+
+    async def open_spider_async(self) -> None:
+        """Rows go one by one to keep their order, but many may queue if none can be held up."""
+        assert self.crawler
+        settings = self.crawler.settings
+        never_wait = all(type(one).__module__.startswith(_OURS) for one in self.middlewares)
+        is_chosen = settings.getpriority("CONCURRENT_ITEMS") != SETTINGS_PRIORITIES["spider"]
+        if never_wait and not is_chosen and not settings.getint("CLOSESPIDER_ITEMCOUNT"):
+            self.crawler.engine.scraper.concurrent_items = _ROWS_AT_ONCE
+        await super().open_spider_async()
 
     async def process_item_async(self, item: Any) -> Any:
         if self._mw_methods_requiring_spider:
