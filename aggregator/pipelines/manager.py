@@ -1,5 +1,7 @@
 """The plan spider's ITEM_PROCESSOR."""
 
+from collections.abc import Callable
+from functools import partial
 from types import CoroutineType
 from typing import Any, Self
 
@@ -18,14 +20,15 @@ _ROWS_AT_ONCE = 50
 class ThriftyPipelineManager(ItemPipelineManager):
     """Scrapy's, less a coroutine for each pipeline and a task to count each item."""
 
-    _core_stats: CoreStats | None = None
+    _count_item: Callable[[], None] | None = None
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         manager = super().from_crawler(crawler)
-        if core_stats := crawler.get_extension(CoreStats):
+        core_stats = crawler.get_extension(CoreStats)
+        if type(core_stats) is CoreStats:
             crawler.signals.disconnect(core_stats.item_scraped, signals.item_scraped)
-            manager._core_stats = core_stats
+            manager._count_item = partial(crawler.stats.inc_value, "item_scraped_count")
         return manager
 
     async def open_spider_async(self) -> None:
@@ -49,6 +52,6 @@ class ThriftyPipelineManager(ItemPipelineManager):
                     item = await item
                 elif not isinstance(item, dict):
                     item = await ensure_awaitable(item, global_object_name(process_item))
-        if self._core_stats:
-            self._core_stats.item_scraped(item, self._spider)
+        if self._count_item:
+            self._count_item()
         return item

@@ -154,6 +154,7 @@ class PlanSpider(GuardedSpider):
                 "Starting afresh, though the last run stopped partway: a pipeline comes after "
                 "ExportPipeline, so the feeds can't be given the rows that were stored."
             )
+        self._loop = asyncio.get_running_loop()  # asking for it takes a system call
         self._partial_after = time.monotonic() + _FIRST_PARTIAL_SECONDS
         harvests = self._plan_run.harvests(self.fetcher, self.network)
         async with aclosing(harvests):
@@ -196,7 +197,7 @@ class PlanSpider(GuardedSpider):
         """None at the end, or once the spider is stopped."""
         if self.is_stopped:
             return None
-        task = self._waiting = asyncio.current_task()
+        task = self._waiting = asyncio.current_task(self._loop)
         try:
             found = await anext(harvests, None)
         except asyncio.CancelledError:
@@ -243,7 +244,7 @@ class PlanSpider(GuardedSpider):
         self._files.log.mark(checkpoint.state)
         if not self._saving:
             wait = self._save_after - time.monotonic()
-            self._saving = asyncio.get_running_loop().call_later(max(wait, 0), self._save)
+            self._saving = self._loop.call_later(max(wait, 0), self._save)
 
     def _save(self) -> None:
         """What a kill would leave: the checkpoint, and now and then the partial files."""
