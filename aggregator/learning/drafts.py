@@ -1,7 +1,7 @@
 """From the elements of one row to the JSON of a plan."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from lxml.html import HtmlElement
 from aggregator.errors import InputError
 from aggregator.files import make_folder, storage_errors, write_whole
 from aggregator.learning.paging import next_selector
-from aggregator.learning.rows import Rows, find_rows, lookalikes
+from aggregator.learning.rows import Rows, find_rows, home_of, lookalikes
 from aggregator.learning.selectors import field_selector, first_match, page_selector, row_selector
 from aggregator.learning.trimming import trimming_pattern
 from aggregator.seeker.element import Element
@@ -19,6 +19,7 @@ from aggregator.seeker.visible import visible_text
 from aggregator.urls import Url
 
 Draft = dict[str, Any]
+Field = str | dict[str, Any]
 ADDRESS_ATTRIBUTES = ("href", "src", "data-src", "data-original")
 
 
@@ -33,6 +34,8 @@ class Pick:
     """Empty for the element's text."""
     part: str = ""
     """The value, where it is only a part of the text."""
+    every: bool = False
+    """All of its kind in the row, as a list."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +72,15 @@ def draft_plan(
     return {"header": {"uri": uri, **paging}, "tracks": [track]}
 
 
+def field_within(pick: Pick, rows: Sequence[HtmlElement]) -> Field | None:
+    """The field for a pick in a track that has these rows, or None if it is in none of them."""
+    row = home_of(pick.node, rows)
+    if row is None:
+        return None
+    found = Rows(row, list(rows))
+    return _field(pick, field_selector(pick.node, found), found.all)
+
+
 def _with_odd_rows(rows: Rows, selectors: list[str]) -> Rows:
     """A pinned or illustrated row is built otherwise, yet has every field."""
     if len(rows.all) < 2:
@@ -82,9 +94,11 @@ def _with_odd_rows(rows: Rows, selectors: list[str]) -> Rows:
     return Rows(rows.example, found)
 
 
-def _field(pick: Pick, selector: str, rows: list[HtmlElement]) -> str | dict[str, str]:
+def _field(pick: Pick, selector: str, rows: list[HtmlElement]) -> Field:
     language = "xpath" if selector.startswith(".") else "css"
-    options = {"type": "url"} if pick.attribute in ADDRESS_ATTRIBUTES else {}
+    options: Draft = {"type": "url"} if pick.attribute in ADDRESS_ATTRIBUTES else {}
+    if pick.every:
+        options["list"] = True
     if pick.attribute not in ("", "href", "src"):
         selector += f"/@{pick.attribute}" if language == "xpath" else f"::attr({pick.attribute})"
     if pick.part:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from lxml.html import HtmlElement
 
@@ -90,6 +91,29 @@ def _unwrapped_rows(nodes: Sequence[HtmlElement], holder: HtmlElement) -> Rows |
     starts = _closest(first, holder)
     run = holder[holder.index(first) + 1 : holder.index(rest[-1]) + 1] if rest else []
     return Rows(first, starts) if len(starts) > 1 and set(run).isdisjoint(starts) else None
+
+
+def home_of(node: HtmlElement, rows: Sequence[HtmlElement]) -> HtmlElement | None:
+    """The row that holds the element, or that starts the run of siblings which does."""
+    known = set(rows)
+    for step in reversed(lineage(node)):
+        if step in known:
+            return step
+        for row in step.itersiblings("*", preceding=True):
+            if row in known:
+                return row if _leads_to(row, step, rows) else None
+    return None
+
+
+def _leads_to(row: HtmlElement, sibling: HtmlElement, rows: Sequence[HtmlElement]) -> bool:
+    """Whether most rows are followed by its like, as a pager after the last is not."""
+    distance = list(row.itersiblings("*")).index(sibling)
+    followers = (next(islice(one.itersiblings("*"), distance, None), None) for one in rows)
+    known = set(rows)
+    alike = sum(
+        one not in known and are_alike(sibling, one) for one in followers if one is not None
+    )
+    return alike > 1 and 2 * alike > len(rows)
 
 
 def moved_into_one_row(nodes: Sequence[HtmlElement]) -> list[HtmlElement]:
