@@ -23,6 +23,9 @@ _UNIT = re.compile(r"[(（]?(?:\w{,2}单位|Units?) ?[:：]")
 _SPACED_OUT = re.compile(r"[\u4e00-\u9fff](?: [\u4e00-\u9fff])+")
 _CELLS = ("td", "th")
 
+Column = str | int
+"""A column's name, or its number from 1."""
+
 Guesses = dict[tuple[int, int], list[dict[int, str]]]
 """The header, if any, that a track first found in a table, by the table's place and width."""
 
@@ -67,6 +70,30 @@ class Line:
         return Element(row)
 
 
+@dataclass(slots=True, eq=False)
+class Table:
+    node: Any
+    header: list[Line]
+    body: list[Line]
+    names: dict[str, int]
+    """Where each column is among a line's slots, from left to right."""
+
+    @property
+    def records(self) -> list[Line]:
+        """The body without its footer, and without the subheadings and pagers that span it."""
+        return [
+            line
+            for line in self.body
+            if _section(line.row.node).tag != "tfoot"
+            and not (_is_banner(line) and len(self.names) > 1)
+        ]
+
+    def place(self, column: Column) -> int | None:
+        if isinstance(column, str):
+            return self.names.get(column)
+        return dict(enumerate(self.names.values(), 1)).get(column)
+
+
 def _as_name(text: str) -> str:
     """On one line, and without the spaces that stretch 姓 名 to its column's width."""
     name = " ".join(text.split())
@@ -79,7 +106,29 @@ def read_tables(
     taken: Collection[str] = (),
     guesses: Guesses | None = None,
 ) -> Iterator[tuple[Line, dict[str, Cell | None]]]:
-    """Each line of the tables at or within `matches`, with its cells by their columns' names.
+    """Each line of the tables at or within `matches`, with its cells by their columns' names."""
+    for table in find_tables(matches, wanted, taken, guesses):
+        for line in table.body:
+            yield line, {name: line.slots.get(column) for name, column in table.names.items()}
+
+
+def read_columns(
+    matches: Iterable[Element], wanted: Collection[Column], guesses: Guesses | None = None
+) -> Iterator[tuple[Line, dict[Column, Cell | None]]]:
+    """The `wanted` cells of each record, in the tables that have any of those columns."""
+    for table in find_tables(matches, wanted, (), guesses):
+        places = {one: place for one in wanted if (place := table.place(one)) is not None}
+        for line in table.records if places else ():
+            yield line, {one: line.slots.get(place) for one, place in places.items()}
+
+
+def find_tables(
+    matches: Iterable[Element],
+    wanted: Collection[Column] = (),
+    taken: Collection[str] = (),
+    guesses: Guesses | None = None,
+) -> Iterator[Table]:
+    """The tables at or within `matches`.
 
     A first line that has a `wanted` name is a header. No column gets a name that is `taken`.
     `guesses` is kept from page to page, so that they agree on what is a header.
@@ -98,11 +147,9 @@ def read_tables(
         if header_apart and _columns(header_apart) == columns and not _marked_header(lines):
             header, body = header_apart, lines
         header_apart = [] if body else header
-        names = _names(header, columns, taken)
         repeats = [line.texts for line in header]
-        for line in body:
-            if not _is_blank(line) and line.texts not in repeats:
-                yield line, {name: line.slots.get(column) for name, column in names.items()}
+        body = [line for line in body if not _is_blank(line) and line.texts not in repeats]
+        yield Table(table, header, body, _names(header, columns, taken))
 
 
 def _outermost_tables(matches: Iterable[Element]) -> Iterator[Any]:
@@ -197,7 +244,7 @@ def _is_title(line: Line) -> bool:
 
 
 def _split(
-    lines: list[Line], wanted: Collection[str], earlier: list[dict[int, str]] | None
+    lines: list[Line], wanted: Collection[Column], earlier: list[dict[int, str]] | None
 ) -> tuple[list[Line], list[Line]]:
     """The header's lines, and the rest. A title above the header is neither."""
     titles = list(takewhile(_is_title, lines))
@@ -232,10 +279,10 @@ def _marked_header(lines: list[Line]) -> list[Line]:
 
 
 def _plain_header(
-    lines: list[Line], wanted: Collection[str], earlier: list[dict[int, str]] | None
+    lines: list[Line], wanted: Collection[Column], earlier: list[dict[int, str]] | None
 ) -> list[Line]:
     """A first line of `td` is a header only with evidence, since a line of data would be lost."""
-    if not lines:
+    if not lines or (wanted and all(isinstance(column, int) for column in wanted)):
         return []
     header = [lines[0], *takewhile(lambda line: line.above, lines[1:])]
     if any(text in wanted for text in lines[0].texts.values()):
