@@ -9,12 +9,12 @@ from typing import Any
 from aggregator.errors import CrawlError
 from aggregator.seeker.element import Element
 from aggregator.seeker.fields import read_field, read_fields, read_link
-from aggregator.seeker.model import Follow, Plan, Track
+from aggregator.seeker.model import Field, Follow, Plan, Track
 from aggregator.seeker.model.track import walk
 from aggregator.seeker.parsing import Fragments, parse_as_html, parse_as_json
 from aggregator.seeker.searcher import PlanSearcher, outermost
 from aggregator.seeker.source import JsonSearcher, Source
-from aggregator.seeker.tables import TableTooLarge, read_tables
+from aggregator.seeker.tables import Cell, TableTooLarge, read_columns, read_tables
 from aggregator.system import timestamp
 from aggregator.urls import Url
 
@@ -93,7 +93,7 @@ def harvest_page(plan: Plan | Sequence[Track], source: Source, at: str = "tracks
                 step.rows.append(row := Harvest(url, track.record, fields=fields, time=now))
                 if follow := track.follow:
                     fields |= {k: [] if one.list else None for k, one in follow.fields.items()}
-                    if link := read_link(follow.link, scope, source):
+                    if scope is not None and (link := read_link(follow.link, scope, source)):
                         page.to_follow.append((row, link, follow))
             page.harvests += step.rows
         elif track.recycle:
@@ -130,25 +130,56 @@ def _read_rows(
         for scope in _unread(source, path, found):
             yield read_fields(track.fields, scope, source), scope
         return
+    read = _chosen_columns if any(one.column for one in track.fields.values()) else _all_columns
+    try:
+        yield from read(path, track, found, source)
+    except TableTooLarge as error:
+        raise CrawlError(f"{source.url}: {error}") from None
+
+
+def _all_columns(
+    path: str, track: Track, found: list[Any], source: Source
+) -> Iterator[tuple[dict[str, Any], Any]]:
     # In a table, a field without a selector stands for the column of its name.
     columns = [name for name, one in track.fields.items() if not one.selection]
     needs_row = track.follow or len(columns) < len(track.fields)
     taken = {*track.fields, *(track.follow.fields if track.follow else ())}.difference(columns)
-    try:
-        lines = read_tables(found, columns, taken, source.guesses.setdefault(path, {}))
-        for line, cells in _unread(source, path, lines, lambda pair: pair[0].row):
-            row = line.whole_row() if needs_row else line.row
-            values = {name: cell.text or None if cell else None for name, cell in cells.items()}
-            for name, one in track.fields.items():
-                if name not in columns:
-                    values[name] = read_field(one, row, source)
-                elif cell := cells.get(name):
-                    values[name] = read_field(one, cell.element, source)
-                else:
-                    values[name] = [] if one.list else None
+    link = track.follow and track.follow.link.column
+    lines = read_tables(found, columns, taken, source.guesses.setdefault(path, {}))
+    for line, cells in _unread(source, path, lines, lambda pair: pair[0].row):
+        row = line.whole_row() if needs_row else line.row
+        values = {name: cell.text or None if cell else None for name, cell in cells.items()}
+        for name, one in track.fields.items():
+            values[name] = _read(one, _element(cells.get(name)) if name in columns else row, source)
+        if link:
+            yield values, _element({**cells, **dict(enumerate(cells.values(), 1))}.get(link))
+        else:
             yield values, row
-    except TableTooLarge as error:
-        raise CrawlError(f"{source.url}: {error}") from None
+
+
+def _chosen_columns(
+    path: str, track: Track, found: list[Any], source: Source
+) -> Iterator[tuple[dict[str, Any], Any]]:
+    columns = [
+        one.column or (None if one.selection else name) for name, one in track.fields.items()
+    ]
+    if track.follow:
+        columns.append(track.follow.link.column)
+    lines = read_columns(found, set(filter(None, columns)), source.guesses.setdefault(path, {}))
+    for line, cells in _unread(source, path, lines, lambda pair: pair[0].row):
+        scopes = [_element(cells.get(one)) if one else line.whole_row() for one in columns]
+        fields = zip(track.fields.items(), scopes, strict=False)
+        yield {name: _read(one, scope, source) for (name, one), scope in fields}, scopes[-1]
+
+
+def _element(cell: Cell | None) -> Element | None:
+    return cell.element if cell else None
+
+
+def _read(one: Field, scope: Element | None, source: Source) -> Any:
+    if scope is None:
+        return [] if one.list else None
+    return read_field(one, scope, source)
 
 
 def _unread(

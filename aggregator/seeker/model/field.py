@@ -20,11 +20,19 @@ def _pattern(pattern: str) -> str:
     return pattern
 
 
+def _column(column: object) -> object:
+    if (type(column) is int and column > 0) or (isinstance(column, str) and column.strip()):
+        return column
+    raise ValueError("give the column's heading, or its number from 1")
+
+
 class Field(Selecting):
     """One value of a row. Without a selector, it is the row itself."""
 
     select: str | None = None
     """CSS, XPath or JMESPath, told by its look and the page. A field may be just this string."""
+    column: Annotated[int | str, BeforeValidator(_column)] | None = None
+    """In a table, the heading or number of its column. Columns that no field gives are left out."""
     type: Annotated[FieldType, BeforeValidator(lower_case)] = "text"
     """What to make of the match: a `file` is downloaded, and an `article` is its main text."""
     list: Flag = False

@@ -6,12 +6,13 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, model_validator
 
-from aggregator.seeker.model.field import ShortField
+from aggregator.seeker.model.field import Field, ShortField
 from aggregator.seeker.model.paging import Paged
 from aggregator.seeker.model.parts import Css, Flag, Selecting, Text, lower_case
 from aggregator.seeker.selectors import Selection
 
 _USE = {"json": "JSON, so use jmespath", "html": "HTML, so use css or xpath"}
+_NEEDS_TABLE = "column is for the fields of a track with table"
 
 
 class Follow(Paged):
@@ -32,6 +33,8 @@ class Follow(Paged):
             raise ValueError("give fields or tracks, to say what to take from that page")
         if not self.tracks and (self.next or self.page_param):
             raise ValueError("next and pageParam need tracks, to find the rows of each page")
+        if any(field.column for field in self.fields.values()):
+            raise ValueError(_NEEDS_TABLE)
         return self
 
 
@@ -78,6 +81,11 @@ class Track(Selecting):
         return bool(self.fields or self.follow or self.table)
 
     @property
+    def row_fields(self) -> list[Field]:
+        """All that is read from a row: its fields, and the link to follow."""
+        return [*self.fields.values(), *([self.follow.link] if self.follow else [])]
+
+    @property
     def harvests(self) -> bool:
         return self.recycle or self.gives_rows
 
@@ -94,6 +102,8 @@ class Track(Selecting):
             raise ValueError(f"`{css}`: a track finds elements; ::text and ::attr are for fields")
         if self.table and self.parse:
             raise ValueError("give parse to a track of its own, before the one with table")
+        if not self.table and any(field.column for field in self.row_fields):
+            raise ValueError(_NEEDS_TABLE)
         if self.follow and (twice := self.fields.keys() & self.follow.fields.keys()):
             raise ValueError(f"the field {min(twice)!r} is in both fields and follow.fields")
         if self.parse:
@@ -103,7 +113,7 @@ class Track(Selecting):
         return self
 
     def check_fields(self, *, in_json: bool | None) -> None:
-        for field in [*self.fields.values(), *([self.follow.link] if self.follow else [])]:
+        for field in self.row_fields:
             if field.selection:
                 field.selection.check(in_json=in_json)
 
