@@ -36,10 +36,14 @@ def names_in(value: object) -> set[str]:
     return {name.lower() for escaped, name in found if not escaped}
 
 
+def is_secret_name(name: str) -> bool:
+    return bool(_SECRET_NAME.search(name))
+
+
 def plain_names_in(request: Mapping[str, Any]) -> set[str]:
     """The variables of a plan's request that are neither named nor used like a secret."""
     secret = names_in([request.get(part) for part in _SECRET_PARTS])
-    secret |= {name for name, label in _uses(request, "") if _SECRET_NAME.search(label)}
+    secret |= {name for name, label in _uses(request, "") if is_secret_name(label)}
     return names_in(request) - secret
 
 
