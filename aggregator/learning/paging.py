@@ -35,6 +35,11 @@ def find_next_link(root: HtmlElement, source: Source) -> HtmlElement | None:
     return max(filter(leads_on, ranks), key=ranks.__getitem__, default=None)
 
 
+def says_next(control: HtmlElement) -> bool:
+    """By its words, its class or its arrow, wherever it leads."""
+    return _rank(control) > 4
+
+
 def _rank(link: HtmlElement) -> int:
     if "next" in link.get("rel", "").split():
         return 9 if link.tag == "a" else 7

@@ -1,0 +1,141 @@
+"""Running a new plan as the spider would, to say what looks wrong before it is trusted."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import aclosing
+from dataclasses import dataclass, replace
+
+from aggregator.errors import CrawlError, Message
+from aggregator.learning.column_checks import column_findings, example_findings
+from aggregator.learning.findings import Finding, Row
+from aggregator.learning.pages import Page
+from aggregator.learning.row_checks import row_findings
+from aggregator.net.network import Network
+from aggregator.seeker.harvest import Harvest, harvest_page
+from aggregator.seeker.list_page import ListPage
+from aggregator.seeker.model import Plan, Track
+from aggregator.seeker.pace import AdaptivePace
+from aggregator.seeker.runner import PlanRun
+from aggregator.seeker.source import Source
+
+__all__ = ["Checked", "Finding", "check", "check_page"]
+
+_PAGES_TRIED = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Checked:
+    rows: list[Row]
+    """Those of the page in hand."""
+    findings: list[Finding]
+    pages: int = 1
+    """How many were read."""
+
+    @property
+    def is_wrong(self) -> bool:
+        return any(finding.is_wrong for finding in self.findings)
+
+
+def check_page(plan: Plan, page: Page, examples: Mapping[str, str] | None = None) -> Checked:
+    """All that can be told without a request. `examples` are the values typed for one row."""
+    source = _source(plan, page)
+    harvest = harvest_page(plan, source)
+    rows = [one.fields for one in harvest.harvests if one.fields]
+    if harvest.is_empty and not harvest.to_follow:
+        message = Message("The plan finds no rows on this page.")
+        return Checked([], [Finding("no_rows", message, is_wrong=True)])
+    texts = harvest_page(list(map(_as_text, plan.tracks)), _source(plan, page))
+    findings: list[Finding] = []
+    for step, plain in zip(harvest.steps, texts.steps, strict=True):
+        if step.rows:
+            findings += row_findings(step, source)
+            findings += column_findings(step, [row.fields or {} for row in plain.rows])
+    if examples and rows:
+        findings += example_findings(rows, examples, source)
+    if not _is_paged(plan) and _shows_page(ListPage(source, harvest), 2):
+        message = Message("The list seems to have more pages, but the plan reads only this one.")
+        findings.append(Finding("no_pager", message))
+    return Checked(rows, sorted(findings, key=lambda finding: not finding.is_wrong))
+
+
+async def check(
+    plan: Plan, page: Page, network: Network, examples: Mapping[str, str] | None = None
+) -> Checked:
+    """Like `check_page`, and then the pager is followed to the third page."""
+    checked = check_page(plan, page, examples)
+    if not (checked.rows and _is_paged(plan)) or plan.header.max_pages == 1:
+        return checked
+    run = PlanRun(_first_pages(plan), pace=AdaptivePace(waits=()))
+    try:
+        count = await _count_rows(run, network)
+    except CrawlError as error:
+        message = Message("A trial of the pager failed: {reason}", reason=str(error))
+        findings = [Finding("pager_fails", message, is_wrong=True)]
+    else:
+        findings = list(_pager_findings(plan, page, run.pages, count > len(checked.rows)))
+    return replace(checked, findings=[*findings, *checked.findings], pages=run.pages)
+
+
+def _pager_findings(plan: Plan, page: Page, pages: int, has_new_rows: bool) -> Iterator[Finding]:
+    source, header = _source(plan, page), plan.header
+    first = ListPage(source, harvest_page(plan, source))
+    is_clicked = bool(header.next and header.next.needs_browser)
+    if not has_new_rows and (is_clicked or pages < 2):
+        message = Message("The pager goes nowhere: it gives no new rows.")
+        # A list may fit on one page, and still have a button or a parameter for more.
+        is_link = bool(header.next and not is_clicked and not source.is_json)
+        yield Finding("pager_goes_nowhere", message, is_wrong=is_link or _shows_page(first, 2))
+    elif pages == 2 < header.max_pages and not is_clicked and _shows_page(first, 3):
+        message = Message("The pager stops at page 2, though the list has more pages.")
+        yield Finding("pager_stops", message, is_wrong=True)
+
+
+def _shows_page(first: ListPage, number: int) -> bool:
+    """Whether a list's first page tells that it has a page of this number."""
+    numbers = {link.number for link in first.pager_links}
+    return (
+        (numbers >= {2, number} and not first.links_back)
+        or (first.page_total or 0) >= number
+        or (first.source.is_json and (first.row_total or 0) > (number - 1) * first.size)
+        or (number == 2 and bool(first.has_more or first.forward_link))
+    )
+
+
+async def _count_rows(run: PlanRun, network: Network) -> int:
+    async with (
+        network.fetcher(run.names_server) as fetcher,
+        aclosing(run.harvests(fetcher, network)) as harvests,
+    ):
+        return len([one async for one in harvests if isinstance(one, Harvest) and one.fields])
+
+
+def _source(plan: Plan, page: Page) -> Source:
+    return page.source(plan.header.format, plan.header.encoding)
+
+
+def _is_paged(plan: Plan) -> bool:
+    return bool(plan.header.next or plan.header.page_param)
+
+
+def _as_text(track: Track) -> Track:
+    """Without the patterns and types that could lose or change a value."""
+    fields = {
+        name: field.model_copy(update={"regex": None, "type": "text"})
+        if field.type in ("text", "number", "date")
+        else field
+        for name, field in track.fields.items()
+    }
+    return track.model_copy(update={"fields": fields, "tracks": list(map(_as_text, track.tracks))})
+
+
+def _first_pages(plan: Plan) -> Plan:
+    header = plan.header.model_copy(update={"max_pages": min(plan.header.max_pages, _PAGES_TRIED)})
+    return plan.model_copy(update={"header": header, "tracks": list(map(_unfollowed, plan.tracks))})
+
+
+def _unfollowed(track: Track) -> Track:
+    """With the link as a field, so that no detail page is fetched."""
+    link = {"link": track.follow.link.model_copy(update={"type": "url"})} if track.follow else {}
+    tracks = list(map(_unfollowed, track.tracks))
+    return track.model_copy(
+        update={"follow": None, "fields": link | track.fields, "tracks": tracks}
+    )

@@ -1,0 +1,192 @@
+"""Checking a plan's columns against the texts that they were made from, and typed examples."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import Any
+from urllib.parse import unquote
+
+from aggregator.errors import Message
+from aggregator.learning.findings import Finding, Row, excerpt, is_blank
+from aggregator.seeker.dates import only_date
+from aggregator.seeker.element import Element
+from aggregator.seeker.fields import find
+from aggregator.seeker.harvest import Step
+from aggregator.seeker.model import Field
+from aggregator.seeker.numbers import first_number
+from aggregator.seeker.source import Source
+from aggregator.urls import parse_typed_url
+
+_NUMBER = re.compile(r"\d+(?:\.\d+|,\d{3}(?!\d))*")
+_LEADING_ZERO = re.compile(r"0\d+")
+_STRUCK = ("del", "s", "strike")
+_LEAST_FOR_A_PATTERN = 3
+
+
+def column_findings(step: Step, texts: Sequence[Row]) -> Iterator[Finding]:
+    """`texts` are the step's rows as they are without any type or pattern."""
+    track, rows = step.track, [row.fields or {} for row in step.rows]
+    followed = track.follow.fields if track.follow else {}
+    names = dict.fromkeys(name for row in rows for name in row if name not in followed)
+    columns = {name: [row.get(name) for row in rows] for name in names}
+    for name, values in columns.items():
+        field = track.fields.get(name, Field())
+        pairs = [(row.get(name), value) for row, value in zip(texts, values, strict=True)]
+        finding = (
+            _changed(name, field, pairs)
+            or _lost(name, field, pairs)
+            or _empty(name, values, is_cell=bool(track.table))
+            or _same_address(name, field, values)
+            or _struck_out(name, field, step)
+        )
+        if finding:
+            yield finding
+    for one, other in combinations(columns, 2):
+        filled = [value for value in columns[one] if not is_blank(value)]
+        if len(filled) > 1 and columns[one] == columns[other]:
+            field = track.fields.get(one)
+            is_copy = bool(field and field.selection and field == track.fields.get(other))
+            message = Message("“{field}” equals “{other}” in every row.", field=other, other=one)
+            yield Finding("equal_columns", message, other, is_wrong=is_copy)
+
+
+def _empty(name: str, values: list[Any], *, is_cell: bool) -> Finding | None:
+    count, total = sum(map(is_blank, values)), len(values)
+    if 2 * count <= total:
+        return None
+    message = Message(
+        "“{field}” is empty in {count} of {total} rows.", field=name, count=count, total=total
+    )
+    return Finding("mostly_empty", message, name, is_wrong=count == total and not is_cell)
+
+
+def _lost(name: str, field: Field, pairs: list[tuple[Any, Any]]) -> Finding | None:
+    lost = [str(text) for text, value in pairs if is_blank(value) and not is_blank(text)]
+    lost = [text for text in lost if re.search(r"\w", text)]  # a dash stands for no value
+    if not lost:
+        return None
+    kept = [str(value) for _, value in pairs if not is_blank(value)]
+    # "Sold out" is no price, but "10-20" is one that was dropped.
+    figures = list(filter(_NUMBER.search, lost)) if all(map(_NUMBER.search, kept)) else []
+    message = Message(
+        "The type or pattern of “{field}” drops {count} of its values, such as “{text}”.",
+        field=name,
+        count=len(figures or lost),
+        text=excerpt((figures or lost)[0]),
+    )
+    return Finding("values_lost", message, name, is_wrong=bool(figures) or not kept)
+
+
+def _changed(name: str, field: Field, pairs: list[tuple[Any, Any]]) -> Finding | None:
+    doubt = None
+    for text, value in pairs:
+        if not isinstance(text, str) or is_blank(value):
+            continue
+        is_number = field.type == "number" and not field.regex
+        is_wrong = _splits_a_number(field.regex, text) or (
+            is_number and bool(_LEADING_ZERO.fullmatch(text))
+        )
+        if is_wrong or (is_number and len(_NUMBER.findall(text)) > 1):
+            message = Message(
+                "The type or pattern of “{field}” turns “{text}” into “{value}”.",
+                field=name,
+                text=excerpt(text),
+                value=excerpt(value),
+            )
+            finding = Finding("values_changed", message, name, is_wrong)
+            if is_wrong:
+                return finding
+            doubt = doubt or finding
+    return doubt
+
+
+def _splits_a_number(pattern: str | None, text: str) -> bool:
+    if not (found := pattern and re.search(pattern, text)):
+        return False
+    cuts = found.span(1 if found.re.groups else 0)
+    # The parts of 2024.05.01 are numbers of their own.
+    numbers = (number for number in _NUMBER.finditer(text) if number[0].count(".") < 2)
+    return any(number.start() < cut < number.end() for number in numbers for cut in cuts)
+
+
+def _same_address(name: str, field: Field, values: list[Any]) -> Finding | None:
+    """As a lazy image's placeholder is."""
+    if field.type not in ("url", "file") or len(values) < _LEAST_FOR_A_PATTERN:
+        return None
+    if any(value != values[0] for value in values):
+        return None
+    message = Message("“{field}” is “{value}” in every row.", field=name, value=excerpt(values[0]))
+    return Finding("same_value", message, name)
+
+
+def _struck_out(name: str, field: Field, step: Step) -> Finding | None:
+    """A column of nothing but old prices is meant, and one with some among the new is not."""
+    if step.track.table or field.list:
+        return None
+    matches = (next(iter(find(field, row)), None) for row in step.found)
+    nodes = [match.node for match in matches if isinstance(match, Element)]
+    count = sum(
+        node.tag in _STRUCK or next(node.iterancestors(*_STRUCK), None) is not None
+        for node in nodes
+    )
+    if count in (0, len(nodes)):
+        return None
+    message = Message(
+        "“{field}” takes struck-out text in {count} of {total} rows.",
+        field=name,
+        count=count,
+        total=len(step.found),
+    )
+    return Finding("struck_out", message, name)
+
+
+def example_findings(
+    rows: Sequence[Row], examples: Mapping[str, str], source: Source
+) -> Iterator[Finding]:
+    """One row must give back all that was typed."""
+
+    def fits(row: Row) -> dict[str, tuple[bool, bool]]:
+        return {name: _fit(typed, row.get(name), source) for name, typed in examples.items()}
+
+    best = max(rows, key=lambda row: sorted(fits(row).values()))
+    for name, (is_within, is_whole) in fits(best).items():
+        if not is_whole:
+            message = Message(
+                "“{field}” gives “{value}” where you typed “{typed}”.",
+                field=name,
+                value=excerpt("" if is_blank(best.get(name)) else best[name]),
+                typed=excerpt(examples[name]),
+            )
+            yield Finding("example_differs", message, name, is_wrong=not is_within)
+
+
+def _fit(typed: str, value: Any, source: Source) -> tuple[bool, bool]:
+    """Whether the value holds what was typed, and whether it is no more than that."""
+    if isinstance(value, list):
+        fits = [_fit(typed, one, source) for one in [*value, " ".join(map(str, value))]]
+        return max(fits)
+    if value is None:
+        return False, False
+    wanted, given = _folded(typed), _folded(str(value))
+    is_whole = (
+        wanted == given
+        or value in (first_number(typed, source.language), only_date(typed))
+        or _is_same_address(typed, str(value), source)
+    )
+    return is_whole or wanted in given, is_whole
+
+
+def _is_same_address(typed: str, value: str, source: Source) -> bool:
+    """But for the host, which a saved page may not know."""
+    if "://" not in value:
+        return False
+    given, *meant = (
+        url and unquote(url.path.rstrip("/") + url.query)
+        for url in (source.resolve(value), source.resolve(typed), parse_typed_url(typed))
+    )
+    return given is not None and given in meant
+
+
+def _folded(text: str) -> str:
+    return re.sub(r"[\s\u200b-\u200d\ufeff]", "", unicodedata.normalize("NFKC", text)).casefold()
