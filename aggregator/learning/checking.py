@@ -124,7 +124,8 @@ def _as_text(track: Track) -> Track:
         else field
         for name, field in track.fields.items()
     }
-    return track.model_copy(update={"fields": fields, "tracks": list(map(_as_text, track.tracks))})
+    further = list(map(_as_text, track.track_beans))
+    return track.model_copy(update={"fields": fields, "track_beans": further})
 
 
 def _first_pages(plan: Plan) -> Plan:
@@ -135,7 +136,7 @@ def _first_pages(plan: Plan) -> Plan:
 def _unfollowed(track: Track) -> Track:
     """With the link as a field, so that no detail page is fetched."""
     link = {"link": track.follow.link.model_copy(update={"type": "url"})} if track.follow else {}
-    tracks = list(map(_unfollowed, track.tracks))
+    further = list(map(_unfollowed, track.track_beans))
     return track.model_copy(
-        update={"follow": None, "fields": link | track.fields, "tracks": tracks}
+        update={"follow": None, "fields": link | track.fields, "track_beans": further}
     )

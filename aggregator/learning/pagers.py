@@ -54,6 +54,14 @@ def learn_pager(page: Page, rows: Sequence[HtmlElement] = ()) -> Keys:
     return pager_at(more[-1], page) if more else {}
 
 
+def with_pager(draft: Keys, page: Page) -> Keys:
+    """A draft for an HTML page, with the pager of its list in place of any that it had."""
+    track = draft["tracks"][0]
+    rows = select(track["css"], html_root(page.source())) if "css" in track else []
+    header = {key: value for key, value in draft["header"].items() if key not in PAGING_KEYS}
+    return draft | {"header": header | learn_pager(page, rows)}
+
+
 def pager_at(node: HtmlElement, page: Page) -> Keys:
     """For a next link, a page's number or a "load more" button. It may include a new `uri`."""
     source = page.source()
