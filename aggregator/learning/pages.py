@@ -1,7 +1,7 @@
 """The page to learn from, read and harvested as the plan spider would."""
 
-import asyncio
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from http.cookiejar import CookieJar
 from pathlib import Path
 from typing import Any, cast
@@ -14,11 +14,10 @@ from aggregator.errors import CrawlError, InputError
 from aggregator.lists import read_file
 from aggregator.net.fetcher import Fetcher
 from aggregator.net.messages import FetchError, Query
-from aggregator.net.network import Network
 from aggregator.seeker.element import Element
-from aggregator.seeker.harvest import Harvest
-from aggregator.seeker.model import Plan
-from aggregator.seeker.runner import PlanRun
+from aggregator.seeker.harvest import harvest_page
+from aggregator.seeker.model import Header, Plan
+from aggregator.seeker.requests import PageRequests
 from aggregator.seeker.selectors import Selection
 from aggregator.seeker.session import Session
 from aggregator.seeker.source import Source, decode_page
@@ -36,6 +35,8 @@ class Page:
     content_type: str = ""
     encoding: str | None = None
     """The one that it came in, if that is known."""
+    headers: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """The answer's, by lower-case name."""
 
     def source(self, kind: str | None = None, default_encoding: str = "utf-8") -> Source:
         encoding = self.encoding or default_encoding
@@ -47,7 +48,7 @@ class Page:
 def html_root(source: Source) -> HtmlElement:
     if isinstance(source.root, Element) and isinstance(source.root.node, HtmlElement):
         return source.root.node
-    raise InputError("this is JSON or XML. Plans are learned from HTML pages only")
+    raise InputError("this is JSON or XML, and not an HTML page")
 
 
 async def fetch_page(
@@ -67,7 +68,7 @@ async def fetch_page(
             markup = await renderer.render(reply.url, markup, session.send, wait_for)
     except FetchError as error:
         raise CrawlError(f"{query.url}: {error}") from None
-    return Page(reply.url, markup, reply.content_type, encoding)
+    return Page(reply.url, markup, reply.content_type, encoding, reply.headers)
 
 
 def saved_page(path: str | Path, url: Url | None) -> Page:
@@ -77,15 +78,16 @@ def saved_page(path: str | Path, url: Url | None) -> Page:
     return Page(url or next(filter(None, claimed), UNKNOWN_ADDRESS), markup, encoding=encoding)
 
 
+def plan_uri(url: Url) -> str:
+    """With no `${name}`, or a redirect could make the plan send it a secret."""
+    return str(url).replace("${", "$%7B")
+
+
+def page_requests(header: Mapping[str, Any]) -> PageRequests:
+    """The requests that the spider would make for a header that needs no variables."""
+    return PageRequests(Header.model_validate(header), Variables(set(), {}), None, ())
+
+
 def rows_on(page: Page, plan: Plan) -> list[dict[str, Any]]:
-    if page.encoding:  # markup in hand has no encoding but the header's
-        header = plan.header.model_copy(update={"encoding": page.encoding})
-        plan = plan.model_copy(update={"header": header})
-    run = PlanRun(plan, markup=page.markup)
-
-    async def collect() -> list[dict[str, Any]]:
-        async with Network().fetcher(run.names_server) as fetcher:
-            rows = [row async for row in run.harvests(fetcher) if isinstance(row, Harvest)]
-            return [row.fields for row in rows if row.fields]
-
-    return asyncio.run(collect())
+    source = page.source(plan.header.format, plan.header.encoding)
+    return [row.fields for row in harvest_page(plan, source).harvests if row.fields]

@@ -1,0 +1,300 @@
+"""From an address to plans for its lists: in its markup, its JSON or its rendered page."""
+
+import asyncio
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from http.cookiejar import CookieJar
+from typing import Any, NamedTuple
+
+from aggregator.browser.renderer import Renderer
+from aggregator.errors import CrawlError, InputError, Message
+from aggregator.learning.drafts import Draft
+from aggregator.learning.examples import learn
+from aggregator.learning.json_examples import learn_json
+from aggregator.learning.json_lists import JsonList, json_lists
+from aggregator.learning.json_paging import find_pager, says_more, stated_pager
+from aggregator.learning.pages import Page, fetch_page, html_root, page_requests, plan_uri, rows_on
+from aggregator.learning.paging import find_next_link, next_selector
+from aggregator.learning.proposals import Proposal, propose
+from aggregator.learning.recording import Exchange, Recording, record
+from aggregator.learning.replaying import headers_for
+from aggregator.learning.script_state import states_in
+from aggregator.learning.shown import Shown
+from aggregator.net.fetcher import Fetcher
+from aggregator.net.messages import FetchError, Query
+from aggregator.net.network import Network
+from aggregator.seeker.model import Header, Plan
+from aggregator.seeker.selectors import Selection
+from aggregator.seeker.session import plan_headers
+from aggregator.seeker.variables import Variables
+from aggregator.urls import Url
+
+Values = Mapping[str, str] | None
+
+_MOST_PROPOSALS = 5
+_MOST_REPLAYS = 3
+_FEWEST_ROWS = 3
+_SHORTEST_ROW = 12
+_ENOUGH_SHOWN = 0.8
+
+_FROM_JSON = Message("The page loads its rows as JSON, so the plan reads that, with no browser.")
+_FROM_STATE = Message(
+    "The page keeps its rows in a script, so the plan reads that, with no browser."
+)
+_RENDERED = Message("A script builds this page, so the plan renders it in a browser.")
+_NO_PAGER = Message("The answer tells of more rows, but no way to the next page was found.")
+
+
+@dataclass(frozen=True, slots=True)
+class Exploration:
+    page: Page
+    """What the plans read: the page as it was sent, the JSON that it loads, or it rendered."""
+    proposals: list[Proposal]
+    """The best first. With example values there is one."""
+    note: str = ""
+
+
+class _Listing(NamedTuple):
+    """A list in JSON, with the tracks that read it."""
+
+    rows: JsonList
+    tracks: list[Draft]
+
+    def proposal(self, header: Draft) -> Proposal:
+        draft = {"header": header, "tracks": self.tracks}
+        names = ", ".join(list(self.tracks[-1]["fields"])[:3])
+        label = f"{self.rows.jmespath}: {names}".removeprefix("@: ")
+        return Proposal(draft, label, len(self.rows.rows), self.rows.score)
+
+
+async def explore(
+    url: Url, network: Network, values: Values = None, jar: CookieJar | None = None
+) -> Exploration:
+    """`values` are those of one row. `jar` gets the cookies of the visit."""
+    jar = CookieJar() if jar is None else jar
+    async with network.fetcher(url.has_server_of) as fetcher:
+        page = await fetch_page(fetcher, Query(url), jar=jar)
+        try:
+            source = await asyncio.to_thread(page.source)
+        except FetchError as error:
+            raise CrawlError(f"{url}: {error}") from None
+        if source.is_json:
+            listings = await asyncio.to_thread(_listings, source.root, values)
+            return await _paged(fetcher, {"uri": plan_uri(url)}, page, listings)
+        renderer = Renderer(network, url.has_server_of)
+        try:
+            return await _explore_html(page, values, fetcher, renderer, jar)
+        finally:
+            await renderer.close()
+
+
+def explore_page(page: Page, values: Values = None) -> Exploration:
+    """With no request and no browser, as for a saved page."""
+    try:
+        source = page.source()
+    except FetchError as error:
+        raise InputError(f"this page can't be read: {error}") from None
+    if source.is_json:
+        header = {"uri": plan_uri(page.url), **stated_pager(page)}
+        return Exploration(page, [one.proposal(header) for one in _listings(source.root, values)])
+    try:
+        found = _in_markup(page, values)
+    except InputError:
+        if values and (state := _in_state(page, values)):
+            return state
+        raise
+    return found if values or _is_good(found) else _in_state(page, None) or found
+
+
+async def _explore_html(
+    page: Page, values: Values, fetcher: Fetcher, renderer: Renderer, jar: CookieJar
+) -> Exploration:
+    has_scripts = bool(html_root(page.source()).xpath("//script[not(contains(@type, 'json'))]"))
+    plain, failure = Exploration(page, []), None
+    try:
+        plain = await asyncio.to_thread(explore_page, page, values)
+    except InputError as error:
+        if not has_scripts:
+            raise
+        failure = error
+    is_proved = bool(values) or (not plain.note and _is_good(plain))
+    if not has_scripts or (is_proved and not failure):
+        return plain
+    try:
+        recording = await record(page, renderer, fetcher, jar)
+    except (CrawlError, FetchError) as error:
+        reason = renderer.advice or str(error)
+        note = Message(
+            "A script may build this page, and to see that takes a working browser: {reason}",
+            reason=reason,
+        )
+        if failure:
+            raise InputError(f"{failure}. {note}") from None
+        return replace(plain, note=note)
+    return await _explore_recording(page, recording, values, fetcher) or plain
+
+
+async def _explore_recording(
+    page: Page, recording: Recording, values: Values, fetcher: Fetcher
+) -> Exploration | None:
+    """None if the page shows no list."""
+    try:
+        rendered = await asyncio.to_thread(_in_markup, recording.rendered, values)
+    except InputError:
+        if loaded := await _in_loaded(recording, values, None, fetcher):
+            return loaded
+        raise
+    if not rendered.proposals:
+        return None
+    best = Plan.model_validate(rendered.proposals[0].draft)
+    rows = rows_on(recording.rendered, best)
+    if rows == rows_on(page, best):
+        return _in_markup(page, values)
+    shown = Shown(rows)
+    if found := await _in_loaded(recording, values, shown, fetcher):
+        return found
+    # The state holds only the first page of a list that goes on by a click.
+    header = rendered.proposals[0].draft["header"]
+    state = None if values else _in_state(page, None, shown)
+    if state and ("next" not in header or "next" in state.proposals[0].draft["header"]):
+        return state
+    proposals = [_with_header(one, {"render": True}) for one in rendered.proposals]
+    return Exploration(recording.rendered, proposals, _RENDERED)
+
+
+def _in_markup(page: Page, values: Values) -> Exploration:
+    if values:
+        draft = learn(page, values)
+        count = len(rows_on(page, Plan.model_validate(draft)))
+        return Exploration(page, [Proposal(draft, ", ".join(values), count, 1)])
+    html_root(page.source())
+    return Exploration(page, [_with_header(one, _html_pager(page)) for one in propose(page)])
+
+
+def _html_pager(page: Page) -> Draft:
+    source = page.source()
+    link = find_next_link(html_root(source), source)
+    return {} if link is None else {"next": next_selector(link)}
+
+
+def _in_state(page: Page, values: Values, shown: Shown | None = None) -> Exploration | None:
+    listings = []
+    for state in states_in(html_root(page.source())):
+        with suppress(InputError):
+            listings += [
+                _Listing(rows, state.tracks(rows, tracks[0]))
+                for rows, tracks in _listings(state.data, values)
+                if values or (len(rows.rows) > 1 and len(rows.columns) > 1)
+                if not shown or shown.share_from(rows.rows) >= _ENOUGH_SHOWN
+            ]
+    if not listings:
+        return None
+    listings.sort(key=lambda one: one.rows.score, reverse=True)
+    header = {"uri": plan_uri(page.url), **_html_pager(page)}
+    proposals = [one.proposal(header) for one in listings[: 1 if values else _MOST_PROPOSALS]]
+    return Exploration(page, proposals, _FROM_STATE)
+
+
+async def _in_loaded(
+    recording: Recording, values: Values, shown: Shown | None, fetcher: Fetcher
+) -> Exploration | None:
+    """The JSON behind the page, if a visitor with no browser and no cookies gets it too."""
+    candidates = await asyncio.to_thread(_loaded_lists, recording, values, shown)
+    for exchange, listing, is_whole in candidates[:_MOST_REPLAYS]:
+        for header in headers_for(exchange.query, recording.rendered.url, recording.cookies):
+            if again := await _replay(fetcher, header, listing):
+                found = await _paged(fetcher, header, again, [listing])
+                is_paged = found.proposals[0].draft["header"] != header
+                if is_paged or (is_whole and not found.note):
+                    return replace(found, note=_FROM_JSON)
+                break
+    return None
+
+
+def _loaded_lists(
+    recording: Recording, values: Values, shown: Shown | None
+) -> list[tuple[Exchange, _Listing, bool]]:
+    """Those that the page shows, best first, and whether that one answer has all its rows."""
+    # A page may load several pages of its list at once.
+    series: dict[tuple[str, str, str], list[tuple[Exchange, _Listing]]] = {}
+    for exchange, listing in _all_loaded(recording, values):
+        url = exchange.query.url
+        key = url.origin, url.path, listing.rows.jmespath
+        series.setdefault(key, []).append((exchange, listing))
+    found = []
+    for answers in series.values():
+        if shown and not values:
+            pooled = (row for _, listing in answers for row in listing.rows.rows)
+            if shown.share_from(pooled) < _ENOUGH_SHOWN:
+                continue
+        shares = [shown.share_from(one.rows.rows) if shown else 1 for _, one in answers]
+        first = next(place for place, share in enumerate(shares) if 2 * share >= max(shares))
+        found.append((shares[first], *answers[first]))
+    found.sort(key=lambda one: (one[0], one[2].rows.score), reverse=True)
+    return [(exchange, listing, share >= _ENOUGH_SHOWN) for share, exchange, listing in found]
+
+
+def _all_loaded(recording: Recording, values: Values) -> Iterator[tuple[Exchange, _Listing]]:
+    for exchange in recording.exchanges:
+        with suppress(InputError, FetchError):
+            if (source := exchange.answer.source()).is_json:
+                yield from ((exchange, listing) for listing in _listings(source.root, values))
+
+
+async def _replay(fetcher: Fetcher, header: Draft, listing: _Listing) -> Page | None:
+    """The answer to the plan's own request, if it has the rows that the browser got."""
+    try:
+        page = await _fetch(fetcher, header, page_requests(header).first())
+        rows = Selection(listing.rows.jmespath, "jmespath").apply(page.source().root)
+    except (CrawlError, FetchError):
+        return None
+    before = listing.rows.rows
+    is_same = rows == before or (len(rows) == len(before) and Shown(before).share_from(rows) == 1)
+    return page if is_same else None
+
+
+async def _fetch(fetcher: Fetcher, header: Draft, query: Query) -> Page:
+    headers = plan_headers(Header.model_validate(header), Variables(set(), {}))
+    return await fetch_page(fetcher, query, headers)
+
+
+async def _paged(
+    fetcher: Fetcher, header: Draft, page: Page, listings: list[_Listing]
+) -> Exploration:
+    """Only the best list is taken to go on to further pages."""
+    if not listings:
+        return Exploration(page, [])
+    rows = listings[0].rows
+    pager = {}
+    if rows.path:
+        pager = await find_pager(header, page, rows.jmespath, partial(_fetch, fetcher))
+    proposals = [listings[0].proposal(header | pager), *(o.proposal(header) for o in listings[1:])]
+    is_cut_short = not pager and rows.path and says_more(page, len(rows.rows))
+    return Exploration(page, proposals, _NO_PAGER if is_cut_short else "")
+
+
+def _listings(data: Any, values: Values) -> list[_Listing]:
+    if values:
+        rows, track = learn_json(data, values)
+        return [_Listing(rows, [track])]
+    listings = (_Listing(rows, [rows.track()]) for rows in json_lists(data)[:_MOST_PROPOSALS])
+    return [listing for listing in listings if listing.tracks[0]["fields"]]
+
+
+def _is_good(found: Exploration) -> bool:
+    """Unlike the menu, the placeholders or the template of a page that a script is yet to fill."""
+    if not found.proposals:
+        return False
+    rows = rows_on(found.page, Plan.model_validate(found.proposals[0].draft))
+    texts = [
+        [str(value) for value in row.values() if value and not str(value).startswith("http")]
+        for row in rows
+    ]
+    full = {" ".join(row) for row in texts if len(row) > 1 or len("".join(row)) >= _SHORTEST_ROW}
+    return sum("{{" not in row for row in full) >= max(_FEWEST_ROWS, len(rows) / 2)
+
+
+def _with_header(proposal: Proposal, keys: Draft) -> Proposal:
+    return replace(proposal, draft=proposal.draft | {"header": proposal.draft["header"] | keys})

@@ -1,0 +1,193 @@
+"""How a list in JSON goes on: by a header, an address, a cursor or a number."""
+
+import re
+from collections.abc import Awaitable, Callable, Iterator
+from typing import Any
+from urllib.parse import parse_qsl
+
+from aggregator.errors import CrawlError
+from aggregator.learning.drafts import Draft
+from aggregator.learning.json_lists import jmespath_of
+from aggregator.learning.pages import Page, page_requests
+from aggregator.net.messages import FetchError, Query
+from aggregator.seeker import wording
+from aggregator.seeker.selectors import Selection
+
+Fetch = Callable[[Draft, Query], Awaitable[Page]]
+"""Sends a request with the `headers` of a plan's header."""
+Keys = tuple[str, ...]
+
+_DEEPEST = 6
+_NEXT_IN_HEADER = re.compile(r"""rel\s*=\s*"?[^";,]*\bnext\b""", re.IGNORECASE)
+_ADDRESS = re.compile(r"https?://|\.?/|\?")
+# Names in lower case, without `_`.
+_NEXT = re.compile(r"(?:odata)?next(?:page)?(?:url|uri|link|href)?")
+_PAGE = re.compile(r"(?:cur(?:rent)?)?page(?:no|num|number|index|idx)?|paged|pn?|current")
+_OFFSET = re.compile(r"(?:page)?offset|start(?:index|row|at)?|skip(?:count)?|from|begin")
+_SIZE = re.compile(r"(?:page)?(?:limit|size)|perpage|count|rows|length|take|num|ps")
+_CURSOR = re.compile(
+    r"(?:next|end|start)?(?:page)?cursor(?:mark)?|next(?:page)?(?:token|id|key|offset|maxid)?"
+    r"|after|pagetoken|continuation(?:token)?|(?:max|last)id|marker"
+)
+
+
+def stated_pager(page: Page) -> Draft:
+    """The header's keys, where the answer itself gives the next page's address."""
+    facts = _facts(page.source().root)
+    if _NEXT_IN_HEADER.search(page.headers.get("link", "")):
+        return {"next": {"header": "Link"}}
+    for keys, value in facts.items():
+        name = keys[-2] if len(keys) > 1 and keys[-1] in ("href", "url") else keys[-1]
+        if _NEXT.fullmatch(_plain(name)) and isinstance(value, str) and _ADDRESS.match(value):
+            return {"next": jmespath_of(keys)}
+    return {}
+
+
+async def find_pager(header: Draft, page: Page, rows: str, fetch: Fetch) -> Draft:
+    """The keys to add to `header`. A guess counts only if it leads to rows that are new.
+
+    `rows` is the JMESPath of the list.
+    """
+    if stated := stated_pager(page):
+        return stated
+    data, selection = page.source().root, Selection(rows, "jmespath")
+    first, facts = selection.apply(data), _facts(data)
+    sent = _sent(header)
+    to_grow_into: Draft = {}
+    for pager, query in _guesses(header, sent, facts, len(first), says_more(page, len(first))):
+        try:
+            source = (await fetch(header, query)).source()
+        except (CrawlError, FetchError):
+            continue
+        second = selection.apply(source.root)
+        if 2 * sum(row not in first for row in second) > len(second) and not _is_same(
+            first, second
+        ):
+            return pager | _end(facts)
+        if source.is_json and not second and pager.get("pageParam") in sent:
+            to_grow_into = to_grow_into or pager | _step_when_full(pager, sent)
+    return to_grow_into
+
+
+def says_more(page: Page, count: int) -> bool:
+    """Whether the answer tells of more rows than the `count` that it holds."""
+    headers = {
+        (name.removeprefix("x-").removeprefix("wp-"),): v for name, v in page.headers.items()
+    }
+    for keys, value in (_facts(page.source().root) | headers).items():
+        name, number = _plain(keys[-1]), _whole_number(value) or 0
+        if (
+            (wording.MORE_KEY.fullmatch(name) and value in (True, "true"))
+            or (wording.ROW_TOTAL_KEY.fullmatch(name) and number > count)
+            or (wording.PAGE_TOTAL_KEY.fullmatch(name) and number > 1)
+        ):
+            return True
+    return False
+
+
+def _guesses(
+    header: Draft, sent: dict[str, Any], facts: dict[Keys, Any], count: int, has_more: bool
+) -> Iterator[tuple[Draft, Query]]:
+    """Each pager that may work, and its request for the second page."""
+
+    def counting(name: str, start: int, step: int, **keys: Any) -> tuple[Draft, Query]:
+        pager = {**keys, "pageParam": name} | ({"pageStep": step} if step > 1 else {})
+        return pager, page_requests(header | pager).numbered(start + step)
+
+    for keys, value in facts.items():
+        name = _plain(keys[-1])
+        if (
+            _CURSOR.fullmatch(name)
+            and name != "startcursor"
+            and type(value) in (str, int)
+            and value
+        ):
+            for param in _cursor_params(keys[-1], sent):
+                pager = {"next": {"jmespath": jmespath_of(keys), "param": param}}
+                yield pager, page_requests(header).with_cursor(param, value)
+    step = min(count, _size(sent) or count)
+    for name, value in sent.items():
+        if (start := _whole_number(value)) is not None:
+            if _PAGE.fullmatch(_last(name)):
+                yield counting(name, start, 1)
+            elif _OFFSET.fullmatch(_last(name)):
+                yield counting(name, start, step)
+    if "json" in header:
+        return
+    # The request names no page, but the answer may say which one it is.
+    echoed = {keys[-1]: _whole_number(value) for keys, value in facts.items()}
+    usual: dict[str, int | None] = {"page": None, "offset": 0} if has_more else {}
+    for name, start in (usual | {k: v for k, v in echoed.items() if v is not None}).items():
+        if name in sent:
+            continue
+        if _PAGE.fullmatch(_plain(name)):
+            yield counting(name, 1 if start is None else start, 1)
+        elif _OFFSET.fullmatch(_plain(name)) and start == 0:
+            yield counting(name, 0, step, params={**header.get("params", {}), name: 0})
+
+
+def _cursor_params(key: str, sent: dict[str, Any]) -> list[str]:
+    """A parameter that is already sent, or else the usual names for such a cursor."""
+    if own := [name for name in sent if _CURSOR.fullmatch(_last(name))]:
+        return own
+    if isinstance(query := sent.get("query"), str) and "{" in query:
+        return [f"variables.{name}" for name in re.findall(r"after\s*:\s*\$(\w+)", query)[:1]]
+    stem = re.sub(r"^(?:next|end)[_-]?", "", key)
+    names = [stem[:1].lower() + stem[1:], key, "cursor", "after"]
+    return list(dict.fromkeys(filter(None, names)))
+
+
+def _is_same(first: list[Any], second: list[Any]) -> bool:
+    """The same rows may come again with a new count of views or a new tracking id."""
+
+    def fixed(rows: list[Any], key: str) -> list[Any]:
+        return [row.get(key) if isinstance(row, dict) else row for row in rows]
+
+    keys = first[0] if isinstance(first[0], dict) else ()
+    texts = (fixed(first, key) == fixed(second, key) for key in keys if key in ("id", "title"))
+    return any(texts)
+
+
+def _end(facts: dict[Keys, Any]) -> Draft:
+    for keys, value in facts.items():
+        if wording.MORE_KEY.fullmatch(_plain(keys[-1])) and value is True:
+            return {"end": f"{jmespath_of(keys)} == `false`"}
+    return {}
+
+
+def _step_when_full(pager: Draft, sent: dict[str, Any]) -> Draft:
+    """A list of one short page tells nothing of the size of a page."""
+    size = _size(sent)
+    return {"pageStep": size} if size and _OFFSET.fullmatch(_last(pager["pageParam"])) else {}
+
+
+def _size(sent: dict[str, Any]) -> int | None:
+    sizes = (_whole_number(value) for name, value in sent.items() if _SIZE.fullmatch(_last(name)))
+    return next(filter(None, sizes), None)
+
+
+def _sent(header: Draft) -> dict[str, Any]:
+    """The request's parameters. Those of a JSON body go by their paths."""
+    query = page_requests(header).first().url.query
+    body = {".".join(keys): value for keys, value in _facts(header.get("json")).items()}
+    return dict(parse_qsl(query[1:], keep_blank_values=True)) | header.get("params", {}) | body
+
+
+def _facts(data: Any, keys: Keys = ()) -> dict[Keys, Any]:
+    """The plain values that stand outside all arrays."""
+    if isinstance(data, dict) and len(keys) < _DEEPEST:
+        return {k: v for key, one in data.items() for k, v in _facts(one, (*keys, key)).items()}
+    return {keys: data} if keys and not isinstance(data, dict | list) else {}
+
+
+def _whole_number(value: Any) -> int | None:
+    return int(value) if re.fullmatch(r"[0-9]{1,9}", str(value)) else None
+
+
+def _last(name: str) -> str:
+    """`page[offset]` and `query.offset` are both an offset."""
+    return _plain(name.rpartition(".")[2])
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).lower()
