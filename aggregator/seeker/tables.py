@@ -42,7 +42,7 @@ class Cell:
     """The first that it covers."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Line:
     row: Element
     slots: dict[int, Cell] = field(default_factory=dict)
