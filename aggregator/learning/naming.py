@@ -9,13 +9,15 @@ from lxml.html import HtmlElement
 
 from aggregator.learning.traits import classes
 from aggregator.seeker.dates import only_date
+from aggregator.seeker.element import Element
 from aggregator.seeker.numbers import first_number
+from aggregator.seeker.visible import visible_text
 
 ColumnType = Literal["text", "url", "date", "number"]
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 
 _CURRENCY = r"(?:[A-Z]{0,2}[$¥￥€£₹₩₽]|USD|EUR|GBP|CNY|RMB|JPY|CHF)"
-_PRICE = re.compile(rf"{_CURRENCY}\s*\d|\d\s*(?:{_CURRENCY}|[元円])")
+PRICE = re.compile(rf"{_CURRENCY}\s*\d|\d\s*(?:{_CURRENCY}|[元円])")
 # A leading zero, or more digits than a spreadsheet keeps, makes it a code.
 _AMOUNT = re.compile(
     rf"[-+−]?({_CURRENCY}?)\s*[-+−]?(?!0\d|\d{{11}})\d(?:[\d,.]*\d)?[万亿]?\s*"
@@ -37,6 +39,7 @@ _EPOCH = re.compile(r"1\d{9}(?:\d{3})?")
 _LABEL = re.compile(r"\s*([^\W\d][^\d:：\n]{0,19}?)\s*[:：](?!//)\s*")
 _SUMMARY_CHARS = 40
 _PRICE_CHARS = 30
+_LABELLED_CHARS = 80
 _MEANINGS = {
     name: re.compile(rf"(?<![a-z])(?:{words})(?![a-z])")
     for name, words in {
@@ -92,13 +95,13 @@ def column_name(node: HtmlElement, values: Sequence[str | None], attribute: str 
         return label
     if node.tag == "time" or (texts and all(map(_is_date, texts))):
         return "date"
-    if texts and all(len(text) < _PRICE_CHARS and _PRICE.search(text) for text in texts):
+    if texts and all(len(text) < _PRICE_CHARS and PRICE.search(text) for text in texts):
         return "old_price" if any(one.tag in ("del", "s", "strike") for one in near) else "price"
-    if meaning := _meaning(node):
+    if meaning := meaning_of(node):
         return meaning
     if any(one.tag in HEADINGS for one in near[:2]):
         return "title"
-    if name := _own_name(node) or (_meaning(near[1]) if near[1:] else ""):
+    if name := _own_name(node) or (meaning_of(near[1]) if near[1:] else ""):
         return name
     if texts and sum(map(len, texts)) > _SUMMARY_CHARS * len(texts) and node.tag != "a":
         return "summary"
@@ -117,6 +120,13 @@ def shared_label(texts: Sequence[str]) -> str:
     return found.pop() if len(found) == 1 and len(texts) > 1 else ""
 
 
+def label_of(node: HtmlElement) -> str:
+    """The "Author" of an element that reads "Author: Ann"."""
+    text = visible_text(Element(node))
+    label = _LABEL.match(text)
+    return label[1] if label and label.end() < len(text) < _LABELLED_CHARS else ""
+
+
 def _label_before(node: HtmlElement) -> str:
     before, parent = node.getprevious(), node.getparent()
     if before is None:
@@ -130,7 +140,8 @@ def _words(name: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
 
 
-def _meaning(node: HtmlElement) -> str:
+def meaning_of(node: HtmlElement) -> str:
+    """One of the usual names, if its markup or the address that it links to suggests one."""
     names = _words(" ".join([node.get("itemprop", ""), node.get("rel", ""), *classes(node)]))
     if folder := re.search(r"/(tags?|categor(?:y|ies)|author)/.", node.get("href", "")):
         names = folder[1]

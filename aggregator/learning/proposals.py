@@ -1,9 +1,22 @@
 """Plans for the lists on a page, with no example to go by."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
+from lxml.html import HtmlElement
+
+from aggregator.learning.column_fields import propose_fields
+from aggregator.learning.columns import text_of, title_column
 from aggregator.learning.drafts import Draft
-from aggregator.learning.pages import Page
+from aggregator.learning.listings import Listing, find_listings
+from aggregator.learning.pages import Page, html_root
+from aggregator.learning.rows import Rows, lineage
+from aggregator.learning.selectors import row_selector, select
+from aggregator.seeker.source import Source
+
+_MOST_OFFERED = 5
+_LABEL_CHARS = 24
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,4 +31,49 @@ class Proposal:
 
 def propose(page: Page) -> list[Proposal]:
     """For an HTML page, the best first. The drafts have no pager."""
-    return []
+    source = page.source()
+    return list(islice(_list_proposals(html_root(source), source), _MOST_OFFERED))
+
+
+def _list_proposals(root: HtmlElement, source: Source) -> Iterator[Proposal]:
+    offered: set[HtmlElement] = set()
+    around: set[HtmlElement] = set()
+    for listing in find_listings(root):
+        tops = [row[0] for row in listing.rows]
+        # A part of a better list's rows, or a box around them, is the same list again.
+        if any(top in around or not offered.isdisjoint(lineage(top)) for top in tops):
+            continue
+        if track := _track(listing, root, source):
+            offered.update(node for row in listing.rows for node in row)
+            around.update(node for top in tops for node in lineage(top))
+            count = len(select(track["css"], root))
+            yield Proposal(_draft(source, track), _label(listing), count, listing.score)
+
+
+def _track(listing: Listing, root: HtmlElement, source: Source) -> Draft | None:
+    if not (fields := propose_fields(listing.rows, source)):
+        return None
+    tops = [row[0] for row in listing.rows]
+    titles = title_column(listing.rows).cells
+    wanted, tried = set(tops), {}
+    # The first row may be pinned, and unlike the rest.
+    for number in dict.fromkeys((len(tops) // 2, 0, len(tops) - 1)):
+        css = row_selector(Rows(tops[number], tops), titles.get(number, []))
+        tried[css] = len(wanted.symmetric_difference(select(css, root)))
+        if not tried[css]:
+            break
+    else:
+        either = ", ".join(tried)
+        tried[either] = len(wanted.symmetric_difference(select(either, root)))
+    return {"css": min(tried, key=tried.__getitem__), "fields": fields}
+
+
+def _draft(source: Source, track: Draft) -> Draft:
+    uri = str(source.url).replace("${", "$%7B")  # or a redirect could make the plan send a secret
+    return {"header": {"uri": uri}, "tracks": [track]}
+
+
+def _label(listing: Listing) -> str:
+    titles = [" ".join(text_of(row[0]).split()) for row in listing.rows[:2]]
+    titles = [" ".join(text.split()) for text in title_column(listing.rows[:2]).texts] or titles
+    return ", ".join(t if len(t) <= _LABEL_CHARS else f"{t[:_LABEL_CHARS]}…" for t in titles)

@@ -141,7 +141,7 @@ class _Finder:
             return True, True
         return False, may_be_a_title(self._outline.line(span))
 
-    def _read_list(self, items: list[Item], links: list[Link]) -> list[Entry]:
+    def _read_list(self, items: list[Item[LexborNode]], links: list[Link]) -> list[Entry]:
         """Its entries, if it is a list of posts: by its dates, its addresses or its markup."""
         within = self._datelines.within
         if len(items) == 1:
@@ -183,7 +183,7 @@ class _Finder:
             box = outer
         return box
 
-    def _boxes(self, items: list[Item]) -> list[Span]:
+    def _boxes(self, items: list[Item[LexborNode]]) -> list[Span]:
         """Where items have no element each, they take in what precedes or follows them."""
         boxes = [self._span(item.box) for item in items]
         within = self._datelines.within

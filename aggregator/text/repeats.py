@@ -4,9 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 from statistics import median_high
-from typing import NamedTuple
-
-from selectolax.lexbor import LexborNode
+from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 
 from aggregator.text.memo import Memo
 
@@ -17,21 +15,38 @@ _NO_ROLE = frozenset(("odd", "even", "first", "last", "active", "current"))
 _LONGEST_CLASS = 200
 
 
-class Item(NamedTuple):
-    mark: LexborNode
+class Node(Protocol):
+    """What is asked of an element. It is in Lexbor's terms, so that a crawl wraps nothing."""
+
+    @property
+    def tag(self) -> str | None: ...
+    @property
+    def parent(self) -> Self | None: ...
+    @property
+    def mem_id(self) -> int: ...
+    @property
+    def attrs(self) -> Any:
+        """Its `sget(name)` gives an attribute, or an empty string."""
+
+
+N = TypeVar("N", bound=Node)
+
+
+class Item(NamedTuple, Generic[N]):
+    mark: N
     """The element by which it was found."""
-    box: LexborNode
+    box: N
     """The row or the card. It holds no other item's mark."""
 
 
-def find_lists(marks: Iterable[LexborNode]) -> list[list[Item]]:
+def find_lists(marks: Iterable[N]) -> list[list[Item[N]]]:
     """Group elements by the part that they play, such as the title of a card.
 
     `marks` are in the page's order, and so are the lists and their items. A mark that is like no
     other is a list of one, and is its own box.
     """
     paths = _Paths()
-    alike: dict[tuple[int, str, str], list[LexborNode]] = {}
+    alike: dict[tuple[int, str, str], list[N]] = {}
     for mark in marks:
         if (parent := mark.parent) is not None:
             around = _role(parent) if parent.tag in _PLAIN_BOXES else ""
@@ -47,9 +62,9 @@ class _Paths:
         self._of_element: dict[int, int] = {}
         self._of_step: dict[tuple[int, str | None], int] = {}
 
-    def number(self, element: LexborNode) -> int:
+    def number(self, element: Node) -> int:
         unseen = []
-        node: LexborNode | None = element
+        node: Node | None = element
         while node is not None and node.mem_id not in self._of_element:
             unseen.append(node)
             node = node.parent
@@ -68,11 +83,11 @@ def _first_name(classes: str) -> str:
 _first_names = Memo(_first_name, 4096)
 
 
-def _role(element: LexborNode) -> str:
+def _role(element: Node) -> str:
     return _first_names[element.attrs.sget("class")]
 
 
-def _boxed(marks: list[LexborNode]) -> list[Item]:
+def _boxed(marks: list[N]) -> list[Item[N]]:
     """A box reaches up to where it would meet a neighbour, but no higher than most of them do."""
     if len(marks) == 1:
         return [Item(marks[0], marks[0])]
@@ -87,7 +102,7 @@ def _boxed(marks: list[LexborNode]) -> list[Item]:
     return items
 
 
-def _levels_apart(one: LexborNode, other: LexborNode) -> int:
+def _levels_apart(one: Node, other: Node) -> int:
     """How many ancestors each of two equally deep elements has that the other has not."""
     levels = 0
     left, right = one.parent, other.parent

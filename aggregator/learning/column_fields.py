@@ -1,0 +1,148 @@
+"""A list's columns as the named and typed fields of a plan."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from lxml.html import HtmlElement
+
+from aggregator.learning.columns import Column, link_column, other_columns, title_column
+from aggregator.learning.drafts import Draft, Field
+from aggregator.learning.listings import Row
+from aggregator.learning.naming import column_name, column_type, unused_name
+from aggregator.learning.rows import Rows
+from aggregator.learning.selectors import field_selector, select
+from aggregator.learning.traits import choices
+from aggregator.seeker import model
+from aggregator.seeker.element import Element
+from aggregator.seeker.fields import read_field
+from aggregator.seeker.source import Source
+
+_LEAST_FILLED = 0.2
+_SHAPES_TRIED = 3
+_ALWAYS_KEPT = frozenset(("title", "date", "price", "author", "category", "tags"))
+
+
+def propose_fields(rows: Sequence[Row], source: Source) -> dict[str, Field]:
+    """The title and the link come first. What is rare, repeated or never varies is left out."""
+    titles = title_column(rows)
+    columns = [("title", titles), ("link", link_column(rows, titles))]
+    columns += [("", column) for column in other_columns(rows, titles)]
+    tops = [row[0] for row in rows]
+    fields: dict[str, Field] = {}
+    taken: list[list[Any]] = []
+    for role, column in columns:
+        if len(column.cells) < _LEAST_FILLED * len(rows) or not (
+            selector := _selector(column, tops)
+        ):
+            continue
+        name = role or column.label or column_name(column.first, column.texts)
+        field = _typed(_plain_field(selector, column, name), column, name, tops, source)
+        values = _values(field, tops, source)
+        if _says_something(name, values) and not any(_repeats(values, one) for one in taken):
+            fields[unused_name(name, fields)] = _shortest(field)
+            taken.append(values)
+    return fields
+
+
+def _selector(column: Column, rows: list[HtmlElement]) -> str | None:
+    """One that finds the most cells, and nothing else in their place."""
+    best, most = None, 0
+    for selector in _selectors(column, rows):
+        right = 0
+        for number, row in enumerate(rows):
+            cells, found = column.cells.get(number, []), select(selector, row)
+            if column.label:  # the pattern picks among the matches
+                found = [node for node in found if node in cells]
+            found = found if column.is_list else found[:1]
+            if found and found != cells and (cells or not _is_blank(found[0])):
+                break
+            right += bool(cells and found)
+        else:
+            if right == len(column.cells):
+                return selector
+            if right > most:
+                best, most = selector, right
+    return best
+
+
+def _is_blank(node: HtmlElement) -> bool:
+    return node.tag != "img" and not node.text_content().strip()
+
+
+def _selectors(column: Column, rows: list[HtmlElement]) -> Iterator[str]:
+    examples: dict[str, tuple[HtmlElement, HtmlElement]] = {}
+    for number, (node, *_) in column.cells.items():
+        shape = " ".join(choices(one)[0].css for one in (node.getparent(), node) if one is not None)
+        examples.setdefault(shape, (node, rows[number]))
+    shapes = list(examples.items())[:_SHAPES_TRIED]
+    is_single = not (column.is_list or column.label)
+    learned = []
+    for _, (node, row) in shapes if is_single else ():
+        learned.append(field_selector(node, Rows(row, rows)))
+        yield learned[-1]
+    for shape, (node, row) in shapes:
+        yield from (
+            choice.css
+            for choice in choices(node)[:2]
+            if is_single or column.label or "." in choice.css
+        )
+        yield shape
+        for outer in node.iterancestors():
+            yield f"{choices(outer)[0].css} > {choices(node)[0].css}"
+            yield f"{choices(outer)[0].css} {choices(node)[0].css}"
+            if outer is row or outer.getparent() is row.getparent():
+                break
+        if not is_single:
+            yield field_selector(node, Rows(row, rows))
+    if learned[1:] and not any(one.startswith(".") for one in learned):
+        yield ", ".join(dict.fromkeys(learned))
+    yield ", ".join(shape for shape, _ in shapes)
+
+
+def _plain_field(selector: str, column: Column, name: str) -> Draft:
+    field: Draft = {"xpath" if selector.startswith(".") else "css": selector}
+    if name == "link" or column.first.tag == "img":
+        field["type"] = "url"
+    if column.is_list:
+        field["list"] = True
+    if column.label:
+        field["regex"] = rf"^{re.escape(column.label)}\s*[:：]\s*([\s\S]+)"
+    return field
+
+
+def _typed(
+    field: Draft, column: Column, name: str, rows: list[HtmlElement], source: Source
+) -> Draft:
+    """With a type, if that gives a value wherever there is a text."""
+    if field.keys() & {"type", "list"}:
+        return field
+    texts = _values(field, rows, source)
+    is_time = column.first.tag == "time" or bool(column.first.xpath("time") and name == "date")
+    kind = "date" if is_time else column_type(texts, name, source.language)
+    if kind not in ("date", "number"):
+        return field
+    typed = {**field, "type": kind}
+    values = _values(typed, rows, source)
+    is_lossless = all(value is not None for value, text in zip(values, texts, strict=True) if text)
+    return typed if is_lossless else field
+
+
+def _values(field: Draft, rows: list[HtmlElement], source: Source) -> list[Any]:
+    parsed = model.Field.model_validate(field)
+    return [read_field(parsed, Element(row), source) for row in rows]
+
+
+def _says_something(name: str, values: list[Any]) -> bool:
+    """Unlike "Read more". A badge does, by being in some rows only."""
+    if all(value in (None, []) for value in values):
+        return False
+    return name in _ALWAYS_KEPT or any(value != values[0] for value in values)
+
+
+def _repeats(values: list[Any], others: list[Any]) -> bool:
+    return all(one in (None, [], other) for one, other in zip(values, others, strict=True))
+
+
+def _shortest(field: Draft) -> Field:
+    return next(iter(field.values())) if len(field) == 1 else field

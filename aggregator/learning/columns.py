@@ -1,0 +1,206 @@
+"""The columns of a list: the parts that its rows have in common."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from lxml.html import HtmlElement
+
+from aggregator.learning.listings import Row, is_title, may_show_data, page_link, shown_within
+from aggregator.learning.naming import HEADINGS, column_name, label_of, meaning_of
+from aggregator.learning.traits import classes
+from aggregator.seeker.element import Element
+from aggregator.seeker.visible import visible_text
+
+_PROSE_TAGS = frozenset("p pre blockquote ul ol h2 h3 h4 figure table".split())
+_WORD = re.compile(r"\w")
+_PROSE_CHARS = 80
+_DEEPEST = 30
+
+
+class _Part(NamedTuple):
+    """What an element is to its row."""
+
+    around: str
+    own: str
+    label: str
+
+
+@dataclass(slots=True)
+class Column:
+    cells: dict[int, list[HtmlElement]] = field(default_factory=dict)
+    """By the number of the row."""
+    label: str = ""
+    """The words with which each cell starts, as in "Author: Ann"."""
+
+    @property
+    def first(self) -> HtmlElement:
+        return next(iter(self.cells.values()))[0]
+
+    @property
+    def is_list(self) -> bool:
+        return any(len(nodes) > 1 for nodes in self.cells.values())
+
+    @property
+    def texts(self) -> list[str]:
+        return [text_of(nodes[0]) for nodes in self.cells.values()]
+
+
+def text_of(node: HtmlElement) -> str:
+    return visible_text(Element(node))
+
+
+def title_column(rows: Sequence[Row]) -> Column:
+    """Each row's heading, or else the link that says most, or else its first words."""
+    titles = {number: _title(row) for number, row in enumerate(rows)}
+    return Column({number: [node] for number, node in titles.items() if node is not None})
+
+
+def link_column(rows: Sequence[Row], titles: Column) -> Column:
+    """The link of each row's title, or else the first that no other row has."""
+    links = [[node for node in _nodes(row) if page_link(node)] for row in rows]
+    uses = Counter(href for nodes in links for href in set(map(page_link, nodes)))
+    column = Column()
+    for number, nodes in enumerate(links):
+        around = {up for title in titles.cells.get(number, ()) for up in _up_from(title)}
+        own = [node for node in nodes if node in around]
+        own += [node for node in nodes if uses[page_link(node)] == 1 and not meaning_of(node)]
+        if own := own or [node for node in nodes if uses[page_link(node)] == 1]:
+            column.cells[number] = own[:1]
+    return column
+
+
+def other_columns(rows: Sequence[Row], titles: Column) -> list[Column]:
+    """In the order in which they first show."""
+    headed = {up for (title,) in titles.cells.values() for up in _up_from(title)}
+    prose = {
+        _kind(node)
+        for row in rows
+        for node in _nodes(row)
+        if node not in headed and _holds_prose(node)
+    }
+    reader = _Reader({title for (title,) in titles.cells.values()}, headed, prose)
+    cells = [[cell for top in row for cell in reader.cells(top)] for row in rows]
+    labels = Counter(label for nodes in cells for label in set(map(label_of, nodes)))
+    kinds: dict[_Part, Column] = {}
+    for number, (row, nodes) in enumerate(zip(rows, cells, strict=True)):
+        for node in nodes:
+            around = "" if node in row or node.getparent() in row else _kind(node.getparent())
+            # Words before a colon in one row alone are a part of its text.
+            label = label_of(node) if labels[label_of(node)] > 1 else ""
+            column = kinds.setdefault(_Part(around, _kind(node), label), Column(label=label))
+            column.cells.setdefault(number, []).append(node)
+    return [one for column in kinds.values() for one in _split(column)]
+
+
+def _split(column: Column) -> list[Column]:
+    """Several of a kind are one list, as tags are, or else columns that only position tells."""
+    counts = set(map(len, column.cells.values()))
+    are_tags = column_name(column.first, []) in ("tags", "category", "author")
+    if are_tags or (len(counts) > 1 and column.first.tag != "img"):
+        return [column]
+    return [
+        Column({number: [nodes[place]] for number, nodes in column.cells.items()}, column.label)
+        for place in range(min(counts))
+    ]
+
+
+@dataclass(frozen=True, slots=True)
+class _Reader:
+    titles: set[HtmlElement]
+    headed: set[HtmlElement]
+    """The titles and all that is around them."""
+    prose: set[str]
+
+    def cells(self, node: HtmlElement, depth: int = 0) -> Iterator[HtmlElement]:
+        if node in self.titles or depth > _DEEPEST:
+            yield from node.iter("img")
+            return
+        is_whole = node.tag in ("img", "time") or (
+            node not in self.headed and (_kind(node) in self.prose or _is_one_value(node))
+        )
+        if is_whole:
+            yield node
+            return
+        if _has_own_words(node) and node not in self.headed:
+            yield node
+            if len(text_of(node)) > _PROSE_CHARS:
+                return
+        for child in filter(may_show_data, node.iterchildren("*")):
+            yield from self.cells(child, depth + 1)
+
+
+def _is_one_value(node: HtmlElement) -> bool:
+    """A price with its sign and its old amount, or a label with its value."""
+    if meaning_of(node) == "price":
+        return sum(meaning_of(inner) == "price" for inner in node.iterchildren("*")) < 2
+    return bool(label_of(node)) and len(node) < 3 and not node.xpath(".//a | .//time")
+
+
+def _holds_prose(node: HtmlElement) -> bool:
+    if meaning_of(node) == "summary":
+        return not any(meaning_of(inner) not in ("", "summary") for inner in node.iter("*"))
+    blocks = [one for one in node.iterchildren(*_PROSE_TAGS) if not classes(one)]
+    return (
+        bool(classes(node))
+        and len(blocks) > 1
+        and 2 * len(blocks) > len(node)
+        and sum(len(text_of(one)) for one in blocks if one.tag == "p") > _PROSE_CHARS
+        and not any(map(label_of, blocks[:2]))
+    )
+
+
+def _title(row: Row) -> HtmlElement | None:
+    nodes = [node for node in _nodes(row) if _WORD.search(text_of(node))]
+    links = [node for node in nodes if page_link(node)]
+    headings = [
+        node
+        for node in nodes
+        if (is_title(node) or node.tag == "dt") and meaning_of(node) in ("", "title")
+    ]
+    # Of a box named for the title, the title itself.
+    headings = [
+        node
+        for node in headings
+        if node.tag in HEADINGS or not any(node in inner.iterancestors() for inner in headings)
+    ]
+    for heading in headings[:2]:
+        if within := [link for link in links if heading in _up_from(link)]:
+            return _wordiest(within)
+        if any(link in links for link in heading.iterancestors("a")):
+            return heading
+    if headings:
+        return headings[0]
+    named = [link for link in links if meaning_of(link) in ("", "title")]
+    if not named:
+        return next(filter(_has_own_words, nodes), None)
+    link = _wordiest(named)
+    inner = [node for node in nodes if link in node.iterancestors() and _has_own_words(node)]
+    if _has_own_words(link) or len(inner) < 2:
+        return link
+    plain = (node for node in inner if column_name(node, [text_of(node)]) not in ("date", "price"))
+    return next(plain, link)
+
+
+def _wordiest(links: Sequence[HtmlElement]) -> HtmlElement:
+    """The first, unless a later one says far more."""
+    most = max(len(text_of(link)) for link in links)
+    return next(link for link in links if 3 * len(text_of(link)) >= most)
+
+
+def _has_own_words(node: HtmlElement) -> bool:
+    return any(_WORD.search(text or "") for text in (node.text, *(child.tail for child in node)))
+
+
+def _kind(node: HtmlElement | None) -> str:
+    return "" if node is None else ".".join([str(node.tag), *classes(node)[:1], meaning_of(node)])
+
+
+def _nodes(row: Row) -> Iterator[HtmlElement]:
+    return (node for top in row for node in shown_within(top))
+
+
+def _up_from(node: HtmlElement) -> list[HtmlElement]:
+    return [node, *node.iterancestors()]

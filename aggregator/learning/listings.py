@@ -1,0 +1,270 @@
+"""The lists on a page, and how much each looks like the one that the page is for."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
+from statistics import fmean
+
+from lxml.html import HtmlElement
+
+from aggregator.learning.naming import HEADINGS, PRICE
+from aggregator.learning.rows import lineage
+from aggregator.learning.traits import are_alike, classes
+from aggregator.seeker.element import Element
+from aggregator.seeker.visible import is_hidden, visible_text
+from aggregator.text.repeats import find_lists
+
+_NO_DATA = frozenset("svg select textarea button pre code br hr source".split())
+_NO_ROWS = frozenset("body main td th dd img time b i em strong thead tbody".split())
+_RUN_STARTS = HEADINGS | {"dt", "tr", "a"}
+_MARGIN_TAGS = frozenset(("nav", "aside", "footer", "header"))
+_MARGIN_ROLES = frozenset(("navigation", "complementary", "contentinfo", "banner", "menu"))
+_MARGIN_NAME = re.compile(
+    r"(?<![a-z])(?<!has-)(?<!with-)(?<!no-)(?:nav(?:bar|igation)?|(?:sub)?menus?|dropdown|toc"
+    r"|side-?bar|aside|widget|footer|breadcrumbs?|pagination|pager|(?:tag-?)?cloud|social|related"
+    r"|filters?|facets?|carousel|swiper|slider|blogroll)(?![a-z])"
+)
+_TITLE_NAME = re.compile(r"title|headline", re.IGNORECASE)
+_DATE = re.compile(r"\d\d\s*[-/.年月]\s*\d|[A-Z][a-z]{2,8}\.? \d\d?\b|\d [A-Z][a-z]{2}|\bago\b|前")
+_INDEX_LINK = re.compile(r"/(?:tags?|categor(?:y|ies)|page)/|/(?:19|20)\d\d(?:/\d\d?)?/?$")
+_WIDE = re.compile(r"[\u2e80-\ud7ff]")
+_FULL_ROW_CHARS = 200
+_SAMPLED_ROWS = 40
+_MARGIN_SHARE = 0.15
+_WRAPPER_SHARE = 0.2
+
+Row = tuple[HtmlElement, ...]
+"""One element, or a run of siblings such as `dt` and `dd`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    rows: list[Row]
+    score: float
+
+
+def find_listings(root: HtmlElement) -> list[Listing]:
+    """The best first. They may overlap, as a page's years do with its posts."""
+    marks = [_Node(node) for node in shown_within(root)]
+    found: dict[tuple[HtmlElement, ...], None] = {}
+    for items in find_lists(marks):
+        for boxes in _by_place(item.box.element for item in items):
+            if len(boxes) > 1 and boxes[0].tag not in _NO_ROWS:
+                found[tuple(boxes)] = None
+    judge = Judge(root)
+    lists = [_runs(boxes) for boxes in dict.fromkeys(map(judge.completed, found)) if boxes[1:]]
+    listings = [Listing(rows, judge.score(rows)) for rows in lists]
+    ranked = [
+        Listing(one.rows, one.score * _WRAPPER_SHARE) if judge.is_wrapper(one, listings) else one
+        for one in listings
+        if one.score
+    ]
+    return sorted(ranked, key=lambda one: -one.score)
+
+
+def shown_within(top: HtmlElement) -> Iterator[HtmlElement]:
+    """The element and those in it that may show data, in the page's order."""
+    stack = [top]
+    while stack:
+        yield (node := stack.pop())
+        stack += filter(may_show_data, node.iterchildren("*", reversed=True))
+
+
+def may_show_data(node: HtmlElement) -> bool:
+    # A page may hide all of itself until its script has run.
+    return node.tag == "body" or not (node.tag in _NO_DATA or is_hidden(node))
+
+
+def is_title(node: HtmlElement) -> bool:
+    return node.tag in HEADINGS or bool(_TITLE_NAME.search(node.get("class", "")))
+
+
+def page_link(node: HtmlElement) -> str:
+    """The address of a link to another page, or an empty string."""
+    href = node.get("href", "").strip() if node.tag == "a" else ""
+    return "" if re.match(r"#(?![/!])|javascript:|mailto:|tel:", href) else href
+
+
+class _Node:
+    """An lxml element as `find_lists` asks for it."""
+
+    def __init__(self, element: HtmlElement) -> None:
+        self.element, self.tag, self.attrs = element, str(element.tag), self
+
+    @property
+    def mem_id(self) -> int:
+        return id(self.element)  # it lasts while the marks, and so their ancestors, are held
+
+    @cached_property
+    def parent(self) -> "_Node | None":
+        parent = self.element.getparent()
+        return None if parent is None else _Node(parent)
+
+    def sget(self, name: str) -> str:
+        return self.element.get(name, "")
+
+
+def _by_place(boxes: Iterable[HtmlElement]) -> list[list[HtmlElement]]:
+    """A sidebar may be built of the same tags as the list beside it."""
+    places: list[tuple[list[HtmlElement], list[HtmlElement]]] = []
+    for box in boxes:
+        path = lineage(box)[:-1]
+        for model, alike in reversed(places):
+            if all(a is b or are_alike(a, b) for a, b in zip(model, path, strict=False)):
+                alike.append(box)
+                break
+        else:
+            places.append((path, [box]))
+    return [alike for _, alike in places]
+
+
+def _runs(boxes: Sequence[HtmlElement]) -> list[Row]:
+    """Where most boxes are followed by other elements, each takes in its own."""
+    first = boxes[0]
+    if first.tag in _RUN_STARTS:
+        starts = set(boxes)
+
+        def belongs(node: HtmlElement) -> bool:
+            return node not in starts and (node.tag != first.tag or node.tag == "tr")
+
+        runs = [(box, *takewhile(belongs, box.itersiblings("*"))) for box in boxes]
+        if 2 * sum(len(run) > 1 for run in runs[:-1]) > len(runs) - 1:
+            longest = max(map(len, runs[:-1]))  # or the last would take in the pager
+            return [run[:longest] for run in runs]
+    return [(box,) for box in boxes]
+
+
+@dataclass(frozen=True, slots=True)
+class _Content:
+    text: str
+    size: int
+    """In Latin letters: a Chinese character says as much as two."""
+    links: tuple[str, ...]
+    has_title: bool
+    has_image: bool
+    parts: int
+
+
+class Judge:
+    def __init__(self, root: HtmlElement) -> None:
+        self._contents: dict[HtmlElement, _Content] = {}
+        self._order = {node: index for index, node in enumerate(shown_within(root))}
+        self._root = root
+
+    def completed(self, boxes: Sequence[HtmlElement]) -> tuple[HtmlElement, ...]:
+        """With neighbours of their kind, such as a pinned post, and without what is no item."""
+        model, known = boxes[len(boxes) // 2], set(boxes)
+        common = set(classes(model)).intersection(*map(classes, boxes))
+        for parent in {box.getparent() for box in boxes}:
+            for other in () if parent is None else parent.iterchildren(str(model.tag)):
+                is_kin = common.intersection(classes(other)) or model.tag in ("li", "article")
+                if is_kin and other in self._order:
+                    known.add(other)
+        contents = {box: self._content(box) for box in sorted(known, key=self._order.__getitem__)}
+        rows = {box: one for box, one in contents.items() if one.text or one.has_image}
+        if _most(one.links for one in rows.values()):
+            # A year between posts has neither a link nor the parts of a row. A sold-out card has.
+            usual = sorted(one.parts for one in rows.values())[len(rows) // 2]
+            rows = {
+                b: one for b, one in rows.items() if one.links or one.parts >= max(usual - 1, 2)
+            }
+        return tuple(rows)
+
+    def score(self, rows: Sequence[Row]) -> float:
+        """It grows with the number of rows, but more with how much each is like a record."""
+        sample = [list(map(self._content, row)) for row in rows[:_SAMPLED_ROWS]]
+        texts = [" ".join(part.text for part in row) for row in sample]
+        links = Counter(href for row in sample for href in {h for one in row for h in one.links})
+        worth = fmean(_worth(row, text, links) for row, text in zip(sample, texts, strict=True)) * (
+            len(set(texts)) / len(texts)
+        )
+        if rows[0][0].tag == "p" and not _most(row[0].links for row in sample):
+            worth *= _MARGIN_SHARE  # prose
+        if self._is_in_a_margin(rows[0][0]):
+            worth *= _MARGIN_SHARE
+        return worth * math.log2(len(rows)) * self._likeness(rows)
+
+    def is_wrapper(self, outer: Listing, listings: Sequence[Listing]) -> bool:
+        """Whether its rows only group those of another list, as years and grid lines do."""
+        tops = {node for row in outer.rows for node in row}
+        size = self._size(outer.rows)
+        return any(
+            2 * inner.score > outer.score
+            and len(inner.rows) > len(outer.rows)
+            and self._size(inner.rows) > 0.7 * size
+            and _most(not tops.isdisjoint(lineage(row[0])) for row in inner.rows)
+            and _most(self._content(row[0]).links for row in inner.rows)
+            and self._are_separate(inner.rows)
+            for inner in listings
+        )
+
+    def _are_separate(self, rows: Sequence[Row]) -> bool:
+        """The halves of a card lead to one page."""
+        return len({self._content(row[0]).links[:1] for row in rows}) > 0.8 * len(rows)
+
+    def _size(self, rows: Sequence[Row]) -> int:
+        return sum(self._content(node).size for row in rows for node in row)
+
+    def _likeness(self, rows: Sequence[Row]) -> float:
+        """Near 1 for rows of one template, and low for the unlike sections of a layout."""
+        shapes = [_shape(row) for row in rows[:_SAMPLED_ROWS]]
+        pairs = zip(shapes, shapes[1:], strict=False)
+        return fmean(len(one & other) / len(one | other) for one, other in pairs)
+
+    def _is_in_a_margin(self, row: HtmlElement) -> bool:
+        for node in lineage(row)[2:]:
+            if node.tag in _MARGIN_TAGS or node.get("role") in _MARGIN_ROLES:
+                return True
+            names = " ".join([node.get("id", ""), *classes(node)]).lower()
+            # A wrapper of the whole page may be named for the sidebar that it has room for.
+            if _MARGIN_NAME.search(names) and not self._is_most_of_the_page(node):
+                return True
+        return False
+
+    def _is_most_of_the_page(self, node: HtmlElement) -> bool:
+        return self._content(node).size > 0.8 * self._content(self._root).size
+
+    def _content(self, top: HtmlElement) -> _Content:
+        if top not in self._contents:
+            nodes, text = list(shown_within(top)), visible_text(Element(top))
+            self._contents[top] = _Content(
+                text,
+                len(text) + len(_WIDE.findall(text)),
+                tuple(filter(None, map(page_link, nodes))),
+                any(map(is_title, nodes)),
+                any(node.tag == "img" for node in nodes),
+                sum(bool((node.text or "").strip()) for node in nodes),
+            )
+        return self._contents[top]
+
+
+def _worth(row: Sequence[_Content], text: str, links: Counter[str]) -> float:
+    """How much a row is like a record, rather than a menu's item or a tag."""
+    own = [h for one in row for h in one.links if links[h] == 1 and not _INDEX_LINK.search(h)]
+    has_title = any(one.has_title for one in row)
+    signs = [
+        own,
+        has_title,
+        own and has_title,
+        _DATE.search(text) or PRICE.search(text),
+        any(one.has_image for one in row),
+        sum(one.parts for one in row) > 1,
+    ]
+    size = min(sum(one.size for one in row), _FULL_ROW_CHARS)
+    return math.sqrt(size) * (0.5 + len(list(filter(None, signs))))
+
+
+def _shape(row: Row) -> set[tuple[str, ...]]:
+    """The kinds of element near its top. Deeper down is the text of a post, which varies."""
+    nodes = [node for top in row for child in top.iterchildren("*") for node in (child, *child[:3])]
+    named = [node for node in nodes if isinstance(node.tag, str)]
+    return {(str(row[0].tag),)} | {(str(node.tag), *classes(node)[:1]) for node in named}
+
+
+def _most(facts: Iterable[object]) -> bool:
+    truths = list(map(bool, facts))
+    return 2 * sum(truths) > len(truths)
