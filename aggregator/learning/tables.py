@@ -10,6 +10,7 @@ from aggregator.learning.drafts import Draft, Pick, field_within
 from aggregator.learning.naming import column_name, column_type, unused_name
 from aggregator.learning.rows import lineage
 from aggregator.learning.selectors import first_match, select
+from aggregator.seeker.addresses import address_of
 from aggregator.seeker.element import Element
 from aggregator.seeker.tables import Cell, Column, Line
 from aggregator.seeker.visible import visible_text
@@ -251,25 +252,26 @@ def _all_fields(table: DataTable, language: str) -> Draft:
             # As an address, a cell would give its link and not its text.
             typed = {"type": kind} if kind in ("number", "date") else {}
             fields[name := unused_name(name, fields)] = {"column": column, **typed}
-        for word, field in _address_fields(cells, len(table.records)):
-            own = (
-                word if not _has_heading(table, column) else f"{name} {word}" if has_text else name
-            )
-            fields[unused_name(own, fields)] = {"column": column, **field}
+        addresses = dict(_address_fields(cells, len(table.records)))
+        for word, field in addresses.items():
+            is_the_column = not has_text and (word == "image" or len(addresses) == 1)
+            own = name if is_the_column else f"{name} {word}"
+            own = unused_name(own if _has_heading(table, column) else word, fields)
+            fields[own] = {"column": column, **field}
     return fields
 
 
 def _address_fields(cells: list[Cell], rows: int) -> Iterator[tuple[str, Draft]]:
     """Where a good part of the rows have one, and it is not the same icon or button in each."""
+    nodes = [cell.element.node for cell in cells]
+    texts = {cell.text.rstrip("/") for cell in cells}
     for word, css in _ADDRESSES.items():
-        tag = css.partition("[")[0]
-        found = [
-            node for cell in cells if (node := first_match(css, cell.element.node)) is not None
-        ]
-        kinds = {tuple(node.values()) for node in found}
-        if 4 * len(found) >= rows and len(kinds) >= min(2, rows):
-            firsts = {first_match(tag, cell.element.node) for cell in cells} - {None}
-            yield word, {"css": tag if firsts == set(found) else css, "type": "url"}
+        found = {one for node in nodes if (one := first_match(css, node)) is not None}
+        addresses = {address_of(Element(node)).rstrip("/") for node in found}
+        if 4 * len(found) >= rows and len(addresses) >= min(2, len(found)) and addresses - texts:
+            tag = css.partition("[")[0]
+            is_plain = {first_match(tag, node) for node in nodes} - {None} == found
+            yield word, {"css": tag if is_plain else css, "type": "url"}
 
 
 def _has_heading(table: DataTable, column: Column) -> bool:

@@ -149,3 +149,41 @@ def test_any_tiling_is_read_back():
                     span = chance.choice([down, 0, 99]) if y + down == height else down
                     markup += f"<td colspan={across} rowspan={span}>{y}.{x}"
         assert [list(row.values()) for row in rows(markup)] == grid, markup
+
+
+def test_fields_choose_and_rename_columns():
+    markup = "<tr><th>A<th>B<th>C<tr><td rowspan=2>x<td>y<td><a href=/1>1</a><tr><td>z<td>2"
+    fields = {"n": {"column": "C", "type": "number"}, "first": {"column": 1}, "B": {}}
+    fields |= {"link": {"column": 3, "css": "a", "type": "url"}, "gone": {"column": "D"}}
+    assert [list(row.values()) for row in rows(markup, fields=fields)] == [
+        [1, "x", "y", "https://club.example/1", None],
+        [2, "x", "z", None, None],
+    ]
+    assert rows(markup, fields={"gone": {"column": "D"}}) == []
+
+
+def test_columns_by_number_alone_mean_that_no_header_is_guessed():
+    found = rows("<tr><td>A<td>B<tr><td>x<td>5", fields={"b": {"column": 2}})
+    assert found == [{"b": "B"}, {"b": "5"}]
+
+
+@pytest.mark.parametrize("fields", [{}, {"a": {"column": "A"}}])
+@pytest.mark.parametrize("column", ["B", 2])
+def test_a_link_is_followed_from_its_column(fields, column):
+    markup = f"<table>{AB}<tr><td><a href=/a>x</a><td><a href=/b>y</a><tr><td><a href=/c>z</a>"
+    follow = {"link": {"column": column, "css": "a"}, "fields": {"title": "h1"}}
+    page = harvest(markup, fields=fields, follow=follow)
+    assert [url.path for _, url, _ in page.to_follow] == ["/b"]
+
+
+@pytest.mark.parametrize(
+    ("track", "message"),
+    [
+        *(({"fields": {"a": {"column": bad}}}, "number from 1") for bad in (0, True, " ", 1.5, [])),
+        ({"table": None, "css": "tr", "fields": {"a": {"column": 1}}}, "a track with table"),
+        ({"follow": {"link": "a", "fields": {"a": {"column": 1}}}}, "a track with table"),
+    ],
+)
+def test_a_bad_column_is_refused(track, message):
+    with pytest.raises(InputError, match=message):
+        harvest("", **track)
