@@ -1,39 +1,44 @@
 import argparse
 import asyncio
 import json
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scrapy.commands import ScrapyCommand
 
 from aggregator.commands.base import ClearErrors, show_table
-from aggregator.errors import InputError
-from aggregator.strings import one_line, shortened
+from aggregator.errors import CrawlError, InputError
+from aggregator.strings import one_line, plural, printable, shortened
 
 if TYPE_CHECKING:
-    from aggregator.learning.pages import Page
+    from aggregator.learning.checking import Checked
+    from aggregator.learning.exploring import Exploration
+    from aggregator.seeker.model import Field, Plan
 
 _ROWS_SHOWN = 5
 _CELL_CHARACTERS = 60
+_NUMBER_TYPES = ({int}, {float}, {int, float})
 
 
 class Command(ClearErrors, ScrapyCommand):
-    """Learn a plan from one row's values, check a plan, or print the JSON Schema."""
+    """Learn a plan from a page, check a plan, or print the JSON Schema."""
 
-    usage = "learn URL-or-file NAME=VALUE... [-o FILE] | check FILE... | schema"
+    usage = "learn URL-or-file [NAME=VALUE...] [-o FILE] | check FILE... | schema"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         add = parser.add_argument
         add("-o", "--output", type=Path, metavar="FILE", help="learn: where to write the plan")
         add("--force", action="store_true", help="learn: replace FILE if it exists")
+        add("--list", type=int, metavar="N", help="learn: which of the page's lists to take")
         add("--url", metavar="URL", help="learn: the address that a saved page came from")
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         from aggregator.seeker import Plan
 
         match args:
-            case ["learn", reference, *examples] if examples:
+            case ["learn", reference, *examples]:
                 self._learn(reference, _values(examples), opts)
             case ["check", *references] if references:
                 for reference in references:
@@ -46,61 +51,65 @@ class Command(ClearErrors, ScrapyCommand):
 
     def _learn(self, reference: str, values: dict[str, str], opts: argparse.Namespace) -> None:
         from aggregator import config
-        from aggregator.learning.drafts import PlanExists, as_text, save_plan
-        from aggregator.learning.examples import learn
-        from aggregator.learning.pages import UNKNOWN_ADDRESS, rows_on
+        from aggregator.learning.checking import check, check_page
+        from aggregator.learning.drafts import as_text
+        from aggregator.learning.pages import UNKNOWN_ADDRESS
+        from aggregator.lists import is_file
         from aggregator.seeker import parse_plan
-        from aggregator.strings import plural
         from aggregator.system import program, quote
 
-        page = self._page(reference, opts.url)
-        text = as_text(learn(page, values))
+        if values and opts.list is not None:
+            raise InputError("give --list or values, not both: the values say which list is meant")
+        found = self._explore(reference, opts.url, values)
+        number = _chosen(found, opts.list)
+        text = as_text(found.proposals[number - 1].draft)
         plan = parse_plan(text)
-        rows = rows_on(page, plan)
-        if opts.output:
-            try:
-                save_plan(opts.output, text, replace=opts.force)
-            except PlanExists as error:
-                raise InputError(f"{error}. Choose another name, or add --force") from None
+        if is_file(reference):
+            checked = check_page(plan, found.page, values)
         else:
-            print(text)
-        cells = [
-            [shortened(one_line(str(value or "")), _CELL_CHARACTERS) for value in row.values()]
-            for row in rows[:_ROWS_SHOWN]
-        ]
-        show_table([list(values), *cells])
-        paging = "a next link" if plan.header.next else "no next link"
-        print(f"\n{plural(len(rows), 'row')} on this page, and {paging}.")
-        if len(rows) == 1:
-            print("No other row is like it. Are all the values from one row of a list?")
-        if page.url == UNKNOWN_ADDRESS:
+            checked = asyncio.run(check(plan, found.page, config.network(self.config), values))
+        if opts.output:
+            _save(opts.output, text, replace=opts.force)
+        else:
+            print(_escaped(text))
+        _show_rows(plan, checked)
+        _show_other_lists(found, number)
+        if found.note:
+            print(one_line(found.note))
+        for finding in checked.findings:
+            print(f"{'Wrong' if finding.is_wrong else 'Note'}: {one_line(finding.message)}")
+        if found.page.url == UNKNOWN_ADDRESS:
             print("The saved page does not give its address: add --url, or edit the plan's uri.")
         if opts.output:
             argument = quote(f"plan={opts.output}") + config.typed_settings(self.config)
             print(f"Wrote {opts.output}. To run it: {program()} crawl plan -a {argument}")
         else:
             print("Add -o FILE to save the plan.")
+        if checked.is_wrong:
+            sys.stdout.flush()
+            raise CrawlError(
+                f"the plan fails its check: {one_line(checked.findings[0].message)} "
+                "Edit it, or learn it from the values of another row"
+            )
 
-    def _page(self, reference: str, address: str | None) -> "Page":
+    def _explore(
+        self, reference: str, address: str | None, values: dict[str, str]
+    ) -> "Exploration":
         from aggregator import config
-        from aggregator.learning.pages import fetch_page, saved_page
+        from aggregator.learning.exploring import explore, explore_page
+        from aggregator.learning.pages import saved_page
         from aggregator.lists import is_file
-        from aggregator.net.messages import Query
-        from aggregator.urls import Url, parse_typed_url
-
-        async def fetch(url: Url) -> "Page":
-            async with config.network(self.config).fetcher(url.has_server_of) as fetcher:
-                return await fetch_page(fetcher, Query(url))
+        from aggregator.urls import parse_typed_url
 
         if is_file(reference):
             url = parse_typed_url(address) if address else None
             if address and not url:
                 raise InputError(f"--url: {address!r} is not a web address")
-            return saved_page(reference, url)
+            return explore_page(saved_page(reference, url), values)
         if address:
             raise InputError(f"--url is for a saved page, and there is no file {reference!r}")
         if url := parse_typed_url(reference):
-            return asyncio.run(fetch(url))
+            return asyncio.run(explore(url, config.network(self.config), values))
         raise InputError(f"{reference!r} is not a web address, nor a file that exists")
 
     def _check(self, reference: str) -> None:
@@ -130,3 +139,71 @@ def _values(examples: list[str]) -> dict[str, str]:
             raise InputError(f"{name!r} is given twice. Give the values of one row")
         values[name] = value
     return values
+
+
+def _chosen(found: "Exploration", number: int | None) -> int:
+    count = len(found.proposals)
+    if not count:
+        advice = "Give the values of one row as NAME=VALUE, or click them in the builder"
+        raise CrawlError(one_line(f"no list was found on this page. {advice}. {found.note}"))
+    if number is not None and not 1 <= number <= count:
+        raise InputError(f"--list {number}: this page has {plural(count, 'list')}, counted from 1")
+    return number or 1
+
+
+def _save(path: Path, text: str, *, replace: bool) -> None:
+    from aggregator.learning.drafts import PlanExists, save_plan
+
+    try:
+        save_plan(path, text, replace=replace)
+    except PlanExists as error:
+        raise InputError(f"{error}. Choose another name, or add --force") from None
+
+
+def _escaped(text: str) -> str:
+    """The same JSON, with nothing in it that would act on a terminal."""
+    return "".join(char if printable(char) else f"\\u{ord(char):04x}" for char in text)
+
+
+def _show_rows(plan: "Plan", checked: "Checked") -> None:
+    fields = {name: field for _, track in plan.walk() for name, field in track.fields.items()}
+    names = list(dict.fromkeys(name for row in checked.rows for name in row))
+    types = [_type(fields.get(name), [row.get(name) for row in checked.rows]) for name in names]
+    rows = [[row.get(name) for name in names] for row in checked.rows[:_ROWS_SHOWN]]
+    show_table([list(map(_cell, line)) for line in (names, types, *rows)])
+    print(f"\n{plural(len(checked.rows), 'row')} on this page, and {_paging(plan)}.")
+    if checked.pages > 1 and not checked.is_wrong:
+        print(f"The pager was tried as far as page {checked.pages}.")
+
+
+def _type(field: "Field | None", values: list[object]) -> str:
+    kind: str = field.type if field else "text"
+    if kind == "text" and {type(value) for value in values} - {type(None)} in _NUMBER_TYPES:
+        kind = "number"  # JSON has its own types
+    return f"({kind} list)" if field and field.list else f"({kind})"
+
+
+def _cell(value: object) -> str:
+    text = ", ".join(map(_cell, value)) if isinstance(value, list) else str(value)
+    return "" if value is None else shortened(one_line(text), _CELL_CHARACTERS)
+
+
+def _paging(plan: "Plan") -> str:
+    way, counter = plan.header.next, plan.header.page_param
+    if not way:
+        return f"pages numbered by {one_line(counter)}" if counter else "no next link"
+    if way.needs_browser:
+        return "a button to click for more" if way.click else "more on scrolling"
+    return "a cursor to the next page" if way.param else "a next link"
+
+
+def _show_other_lists(found: "Exploration", chosen: int) -> None:
+    others = [
+        [f"--list {number}", plural(one.rows, "row"), _cell(one.label)]
+        for number, one in enumerate(found.proposals, 1)
+        if number != chosen
+    ]
+    if others:
+        print("\nOther lists on this page:")
+        show_table(others)
+        print()

@@ -57,7 +57,8 @@ def test_a_title_with_a_colon_has_no_label():
 
 
 @pytest.mark.parametrize(
-    "line", ["<dt>标签</dt><dd>{}</dd>", "<b>标签：</b>{}<b>分类：</b><a>书</a>", "<p id='tags'>{}</p>"]
+    "line",
+    ["<dt>标签</dt><dd>{}</dd>", "<b>标签：</b>{}<b>分类：</b><a>书</a>", "<p id='tags'>{}</p>"],
 )
 def test_every_tag(line):
     read = learnt(line.format("<a>小说</a><a>讽刺</a>") + "<p><a>Home</a></p>", "讽刺", every=True)

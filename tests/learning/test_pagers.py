@@ -27,7 +27,7 @@ def numbers(*addresses):
         ('<a href="?p=2">加载更多</a>', {"next": "//a[normalize-space()='加载更多']"}),
         ('<a id="on" href="javascript:go(2)">下一页</a>', {"next": {"click": "#on"}}),
         ('<a href="javascript:void(0)">下一页</a>', {}),
-        ('<button disabled>Load more</button><button>Show more</button>', {}),
+        ("<button disabled>Load more</button><button>Show more</button>", {}),
         (numbers("/2024/05/1", "/2024/05/2"), {}),
         (numbers("#note1", "#note2"), {}),
     ],
