@@ -15,8 +15,8 @@ from aggregator.learning.examples import learn
 from aggregator.learning.json_examples import learn_json
 from aggregator.learning.json_lists import JsonList, json_lists
 from aggregator.learning.json_paging import find_pager, says_more, stated_pager
+from aggregator.learning.pagers import learn_pager, with_pager
 from aggregator.learning.pages import Page, fetch_page, html_root, page_requests, plan_uri, rows_on
-from aggregator.learning.paging import find_next_link, next_selector
 from aggregator.learning.proposals import Proposal, propose
 from aggregator.learning.recording import Exchange, Recording, record
 from aggregator.learning.replaying import headers_for
@@ -166,17 +166,12 @@ async def _explore_recording(
 
 def _in_markup(page: Page, values: Values) -> Exploration:
     if values:
-        draft = learn(page, values)
+        draft = with_pager(learn(page, values), page)
         count = len(rows_on(page, Plan.model_validate(draft)))
         return Exploration(page, [Proposal(draft, ", ".join(values), count, 1)])
     html_root(page.source())
-    return Exploration(page, [_with_header(one, _html_pager(page)) for one in propose(page)])
-
-
-def _html_pager(page: Page) -> Draft:
-    source = page.source()
-    link = find_next_link(html_root(source), source)
-    return {} if link is None else {"next": next_selector(link)}
+    proposals = [replace(one, draft=with_pager(one.draft, page)) for one in propose(page)]
+    return Exploration(page, proposals)
 
 
 def _in_state(page: Page, values: Values, shown: Shown | None = None) -> Exploration | None:
@@ -192,7 +187,7 @@ def _in_state(page: Page, values: Values, shown: Shown | None = None) -> Explora
     if not listings:
         return None
     listings.sort(key=lambda one: one.rows.score, reverse=True)
-    header = {"uri": plan_uri(page.url), **_html_pager(page)}
+    header = {"uri": plan_uri(page.url), **learn_pager(page)}
     proposals = [one.proposal(header) for one in listings[: 1 if values else _MOST_PROPOSALS]]
     return Exploration(page, proposals, _FROM_STATE)
 
