@@ -53,6 +53,7 @@ $(VENV)-peers/.installed:
 
 bench-learn: $(VENV)/.installed
 	$(BIN)/python -m benchmarks.learning $(SHARED)
+	$(BIN)/python -m benchmarks.proposals $(SHARED)
 
 bench-plan: bytecode
 	$(BIN)/python -m benchmarks.plan $(ARGS)
