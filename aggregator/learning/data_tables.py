@@ -10,7 +10,7 @@ from lxml.html import HtmlElement
 
 from aggregator.learning.rows import Rows, lineage
 from aggregator.learning.selectors import row_selector, select
-from aggregator.learning.traits import by_position, classes
+from aggregator.learning.traits import by_position, choices, classes
 from aggregator.seeker.element import Element
 from aggregator.seeker.tables import Cell, Column, Line, Table, TableTooLarge, find_tables
 
@@ -55,8 +55,11 @@ class DataTable:
     def selector(self) -> str:
         nodes = [part.node for part in self.parts]
         root = lineage(nodes[0])[0]
-        if list(root.iter("table")) == nodes:
-            return "table"
+        # Headings outlast positions, and a plan passes over the tables that have none of its own.
+        for _, css in choices(nodes[0]) if self.first.header else ():
+            found = read(select(css, root), self.columns)
+            if [one.node for one in found if one.names.keys() & self.columns] == nodes:
+                return css
         css = row_selector(Rows(nodes[0], nodes), [])
         if select(css, root) == nodes:
             return css

@@ -70,6 +70,11 @@ def test_a_heading_means_its_column(markup):
     assert Sheet(markup).values(a="Tree", b="red") == TREES
 
 
+def test_a_table_is_found_again_where_others_have_moved_it():
+    track = Sheet(PAGES["other tables"]).track(tree="Ash")
+    assert Sheet(PAGES["a list in two tables"]).rows(track) == [{"tree": one} for one, _ in TREES]
+
+
 def test_a_typed_value_shows_that_the_first_line_is_data():
     sheet = Sheet("<table><tr><td>Ash<td>felled<tr><td>Birch<td>12<tr><td>Cedar<td>30")
     track = table_track({"tree": sheet.pick("Ash")}, are_values=True)
