@@ -13,7 +13,7 @@ from aggregator.errors import CrawlError, InputError, Message
 from aggregator.learning.drafts import Draft
 from aggregator.learning.examples import learn
 from aggregator.learning.json_examples import learn_json
-from aggregator.learning.json_lists import JsonList, json_lists
+from aggregator.learning.json_lists import JsonList, are_same_rows, json_lists
 from aggregator.learning.json_paging import find_pager, says_more, stated_pager
 from aggregator.learning.pagers import learn_pager, with_pager
 from aggregator.learning.pages import Page, fetch_page, html_root, page_requests, plan_uri, rows_on
@@ -119,8 +119,8 @@ async def _explore_html(
         if not has_scripts:
             raise
         failure = error
-    is_proved = bool(values) or (not plain.note and _is_good(plain))
-    if not has_scripts or (is_proved and not failure):
+    is_in_markup = bool(plain.proposals) and not plain.note
+    if not has_scripts or (is_in_markup and (values or _is_good(plain))):
         return plain
     try:
         recording = await record(page, renderer, fetcher, jar)
@@ -132,8 +132,13 @@ async def _explore_html(
         )
         if failure:
             raise InputError(f"{failure}. {note}") from None
-        return replace(plain, note=note)
-    return await _explore_recording(page, recording, values, fetcher) or plain
+        return plain if values else replace(plain, note=note)
+    try:
+        return await _explore_recording(page, recording, values, fetcher) or plain
+    except InputError:
+        if failure:
+            raise
+        return plain
 
 
 async def _explore_recording(
@@ -148,30 +153,35 @@ async def _explore_recording(
         raise
     if not rendered.proposals:
         return None
-    best = Plan.model_validate(rendered.proposals[0].draft)
-    rows = rows_on(recording.rendered, best)
-    if rows == rows_on(page, best):
-        return _in_markup(page, values)
+    best = rendered.proposals[0]
+    plan = Plan.model_validate(best.draft)
+    rows = rows_on(recording.rendered, plan)
+
+    def loses_nothing(found: Exploration) -> bool:
+        """A list that goes on needs a pager, unless it came whole and is shown bit by bit."""
+        other = found.proposals[0]
+        return not _is_paged(best) or _is_paged(other) or other.rows > len(rows)
+
+    if rows == rows_on(page, plan):
+        unchanged = _in_markup(page, values)
+        if unchanged.proposals and loses_nothing(unchanged):
+            return unchanged
     shown = Shown(rows)
-    if found := await _in_loaded(recording, values, shown, fetcher):
+    found = await _in_loaded(recording, values, shown, fetcher) or _in_state(page, values, shown)
+    if found and loses_nothing(found):
         return found
-    # The state holds only the first page of a list that goes on by a click.
-    header = rendered.proposals[0].draft["header"]
-    state = None if values else _in_state(page, None, shown)
-    if state and ("next" not in header or "next" in state.proposals[0].draft["header"]):
-        return state
     proposals = [_with_header(one, {"render": True}) for one in rendered.proposals]
     return Exploration(recording.rendered, proposals, _RENDERED)
 
 
 def _in_markup(page: Page, values: Values) -> Exploration:
     if values:
-        draft = with_pager(learn(page, values), page)
+        draft = learn(page, values)
         count = len(rows_on(page, Plan.model_validate(draft)))
-        return Exploration(page, [Proposal(draft, ", ".join(values), count, 1)])
-    html_root(page.source())
-    proposals = [replace(one, draft=with_pager(one.draft, page)) for one in propose(page)]
-    return Exploration(page, proposals)
+        proposals = [Proposal(draft, ", ".join(values), count, 1)]
+    else:
+        proposals = propose(page)
+    return Exploration(page, [replace(one, draft=with_pager(one.draft, page)) for one in proposals])
 
 
 def _in_state(page: Page, values: Values, shown: Shown | None = None) -> Exploration | None:
@@ -182,12 +192,15 @@ def _in_state(page: Page, values: Values, shown: Shown | None = None) -> Explora
                 _Listing(rows, state.tracks(rows, tracks[0]))
                 for rows, tracks in _listings(state.data, values)
                 if values or (len(rows.rows) > 1 and len(rows.columns) > 1)
-                if not shown or shown.share_from(rows.rows) >= _ENOUGH_SHOWN
+                if values or not shown or shown.share_from(rows.rows) >= _ENOUGH_SHOWN
             ]
     if not listings:
         return None
     listings.sort(key=lambda one: one.rows.score, reverse=True)
-    header = {"uri": plan_uri(page.url), **learn_pager(page)}
+    pager = learn_pager(page)
+    way = pager.get("next")
+    is_by_script = isinstance(way, dict) and "click" in way  # which leaves the state as it was
+    header = {"uri": plan_uri(page.url), **({} if is_by_script else pager)}
     proposals = [one.proposal(header) for one in listings[: 1 if values else _MOST_PROPOSALS]]
     return Exploration(page, proposals, _FROM_STATE)
 
@@ -201,8 +214,7 @@ async def _in_loaded(
         for header in headers_for(exchange.query, recording.rendered.url, recording.cookies):
             if again := await _replay(fetcher, header, listing):
                 found = await _paged(fetcher, header, again, [listing])
-                is_paged = found.proposals[0].draft["header"] != header
-                if is_paged or (is_whole and not found.note):
+                if _is_paged(found.proposals[0]) or (is_whole and not found.note):
                     return replace(found, note=_FROM_JSON)
                 break
     return None
@@ -245,9 +257,7 @@ async def _replay(fetcher: Fetcher, header: Draft, listing: _Listing) -> Page | 
         rows = Selection(listing.rows.jmespath, "jmespath").apply(page.source().root)
     except (CrawlError, FetchError):
         return None
-    before = listing.rows.rows
-    is_same = rows == before or (len(rows) == len(before) and Shown(before).share_from(rows) == 1)
-    return page if is_same else None
+    return page if are_same_rows(listing.rows.rows, rows) else None
 
 
 async def _fetch(fetcher: Fetcher, header: Draft, query: Query) -> Page:
@@ -289,6 +299,10 @@ def _is_good(found: Exploration) -> bool:
     ]
     full = {" ".join(row) for row in texts if len(row) > 1 or len("".join(row)) >= _SHORTEST_ROW}
     return sum("{{" not in row for row in full) >= max(_FEWEST_ROWS, len(rows) / 2)
+
+
+def _is_paged(proposal: Proposal) -> bool:
+    return bool(proposal.draft["header"].keys() & {"next", "pageParam"})
 
 
 def _with_header(proposal: Proposal, keys: Draft) -> Proposal:

@@ -118,6 +118,15 @@ def json_field(
     raise InputError(Message("This value is not in the same list as the others."))
 
 
+def are_same_rows(first: list[Any], second: list[Any]) -> bool:
+    """They may come again with a new count of views or a new tracking id."""
+    if first == second or len(first) != len(second):
+        return first == second
+    before, after = JsonList((), first).columns, JsonList((), second).columns
+    telling = [path for path, values in before.items() if 2 * len(set(values)) > len(first)]
+    return 2 * sum(before[path] == after.get(path) for path in telling) > len(telling)
+
+
 def jmespath_of(path: Iterable[str | int | Every]) -> str:
     def written(step: str | int | Every) -> str:
         if isinstance(step, Every):

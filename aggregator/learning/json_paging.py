@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl
 
 from aggregator.errors import CrawlError
 from aggregator.learning.drafts import Draft
-from aggregator.learning.json_lists import jmespath_of
+from aggregator.learning.json_lists import are_same_rows, jmespath_of
 from aggregator.learning.pages import Page, page_requests
 from aggregator.net.messages import FetchError, Query
 from aggregator.seeker import wording
@@ -60,9 +60,8 @@ async def find_pager(header: Draft, page: Page, rows: str, fetch: Fetch) -> Draf
         except (CrawlError, FetchError):
             continue
         second = selection.apply(source.root)
-        if 2 * sum(row not in first for row in second) > len(second) and not _is_same(
-            first, second
-        ):
+        is_new = 2 * sum(row not in first for row in second) > len(second)
+        if is_new and not are_same_rows(first, second):
             return pager | _end(facts)
         if source.is_json and not second and pager.get("pageParam") in sent:
             to_grow_into = to_grow_into or pager | _step_when_full(pager, sent)
@@ -135,17 +134,6 @@ def _cursor_params(key: str, sent: dict[str, Any]) -> list[str]:
     stem = re.sub(r"^(?:next|end)[_-]?", "", key)
     names = [stem[:1].lower() + stem[1:], key, "cursor", "after"]
     return list(dict.fromkeys(filter(None, names)))
-
-
-def _is_same(first: list[Any], second: list[Any]) -> bool:
-    """The same rows may come again with a new count of views or a new tracking id."""
-
-    def fixed(rows: list[Any], key: str) -> list[Any]:
-        return [row.get(key) if isinstance(row, dict) else row for row in rows]
-
-    keys = first[0] if isinstance(first[0], dict) else ()
-    texts = (fixed(first, key) == fixed(second, key) for key in keys if key in ("id", "title"))
-    return any(texts)
 
 
 def _end(facts: dict[Keys, Any]) -> Draft:

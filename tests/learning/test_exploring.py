@@ -1,0 +1,156 @@
+"""From an address to a plan that gives every row, on a real server and in a real Chromium."""
+
+import asyncio
+import json
+from dataclasses import replace
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+
+from aggregator.errors import InputError
+from aggregator.learning.exploring import explore
+from aggregator.net.network import Network
+from aggregator.seeker import parse_plan
+from aggregator.seeker.harvest import Harvest
+from aggregator.seeker.runner import PlanRun
+from aggregator.urls import parse_url
+from tests.support.web import Answer, page
+
+BOOKS = [{"title": f"A history of tea, part {n}", "author": f"Writer {n}"} for n in range(10)]
+TITLES = [book["title"] for book in BOOKS]
+SHOW = """const show = books => app.innerHTML += books.map(b =>
+    `<div class="book"><h2><a href="/b/${b.author.slice(7)}">${b.title}</a></h2><p>${b.author}</p></div>`
+).join("");"""
+
+
+@pytest.fixture
+def network(web):
+    return Network(dns_servers=[web.dns_server], robots_agent=None)
+
+
+def as_json(data, **headers):
+    return Answer(json.dumps(data), headers={"Content-Type": "application/json", **headers})
+
+
+def api(answer):
+    """A route whose `answer` is given the query's parameters."""
+
+    def route(request):
+        found = answer(dict(parse_qsl(urlsplit(request.path).query)))
+        return found if isinstance(found, Answer) else as_json(found)
+
+    return route
+
+
+def four(start):
+    return BOOKS[int(start) : int(start) + 4]
+
+
+def after(start):
+    return int(start) + 4 if int(start) + 4 < len(BOOKS) else None
+
+
+def explored(web, network, path="/", **values):
+    return asyncio.run(explore(parse_url(web.url("shop.test", path)), network, values))
+
+
+def titles(found, network):
+    async def crawl():
+        run = PlanRun(parse_plan(json.dumps(found.proposals[0].draft)))
+        async with network.fetcher(run.names_server) as fetcher:
+            rows = run.harvests(fetcher, network)
+            return [row.fields["title"] async for row in rows if isinstance(row, Harvest)]
+
+    return asyncio.run(crawl())
+
+
+def shell(script):
+    return page("Shop", f'<main id="app"></main><script>{SHOW}{script}</script>')
+
+
+def by_link(query):
+    at = query.get("at", 0)
+    return as_json(four(at), Link=f'</api?at={after(at)}>; rel="next"' if after(at) else None)
+
+
+def by_address(query):
+    at = query.get("at", 0)
+    return {"books": four(at), "links": {"next": after(at) and f"/api?at={after(at)}"}}
+
+
+def by_cursor(query):
+    at = query.get("after", "c0")[1:]
+    return {"books": four(at), "info": {"endCursor": f"c{int(at) + 4}", "hasMore": bool(after(at))}}
+
+
+@pytest.mark.parametrize(
+    ("query", "answer"),
+    [
+        ("", by_link),
+        ("", by_address),
+        ("", by_cursor),
+        ("?pageNo=0", lambda q: four(4 * int(q["pageNo"]))),
+        ("?start=0&limit=50", lambda q: four(q["start"])),
+        ("", lambda q: {"total": 10, "books": four(4 * int(q.get("page", 1)) - 4)}),
+        ("", lambda q: {"total": 10, "books": four(q.get("offset", 0))}),
+    ],
+)
+def test_each_kind_of_pager_leads_to_every_row(web, network, query, answer):
+    web.add("shop.test", {"/api": api(answer)})
+    assert titles(explored(web, network, f"/api{query}"), network) == TITLES
+
+
+def test_a_parameter_that_turns_no_page_is_not_taken_and_the_rest_is_missed_aloud(web, network):
+    web.add("shop.test", {"/api": as_json({"total": 10, "books": four(0)})})
+    found = explored(web, network, "/api?page=1")
+    assert list(found.proposals[0].draft["header"]) == ["uri"]
+    assert "more rows" in found.note
+
+
+def test_only_a_page_with_no_good_list_asks_for_a_browser(web, network):
+    cards = "".join(f"<div class=book><h2>{b['title']}</h2><p>{b['author']}</div>" for b in BOOKS)
+    web.add("shop.test", {"/": page("Shop", f"<main>{cards}</main><script>1</script>"), "/app": shell("")})  # fmt: skip
+    network = replace(network, chromium="/no/such/chromium")
+    assert not explored(web, network).note
+    assert "takes a working browser: Chromium can't start" in explored(web, network, "/app").note
+    with pytest.raises(InputError, match="takes a working browser"):
+        explored(web, network, "/app", title=TITLES[0])
+
+
+def test_the_json_that_the_page_shows_is_preferred_without_its_secrets(web, network, chromium):
+    def books(request):
+        if "X-Requested-With" not in request.headers:
+            return Answer("No", 403)
+        return as_json({"list": four(4 * json.loads(request.hit.body)["query"]["page"] - 4)})
+
+    script = """fetch("/unseen");
+        const load = page => fetch("/api?token=hunter2", {method: "POST",
+            headers: {"X-Requested-With": "XHR"}, body: JSON.stringify({query: {page}}),
+        }).then(r => r.json()).then(data => show(data.list));
+        load(1).then(() => load(2))"""
+    unseen = [{"title": f"Another long title {n}", "author": f"Nobody {n}"} for n in range(50)]
+    home = Answer(shell(script), headers={"Set-Cookie": "visit=hunter3"})
+    web.add("shop.test", {"/": home, "/api": books, "/unseen": as_json(unseen)})
+    found = explored(web, replace(network, chromium=chromium))
+    assert "hunter" not in json.dumps(found.proposals[0].draft)
+    assert titles(found, replace(network, chromium="/no/such/chromium")) == TITLES
+
+
+def test_json_that_needs_a_cookie_leaves_rendering(web, network, chromium):
+    def books(request):
+        return as_json(BOOKS if "Cookie" in request.headers else BOOKS[:1])
+
+    home = shell("fetch('/api').then(r => r.json()).then(show)")
+    web.add("shop.test", {"/": Answer(home, headers={"Set-Cookie": "visit=1"}), "/api": books})
+    found = explored(web, replace(network, chromium=chromium), title=TITLES[1])
+    draft = found.proposals[0].draft
+    assert draft["header"] == {"uri": web.url("shop.test"), "render": True}
+    assert found.proposals[0].rows == len(BOOKS)
+
+
+def test_the_state_that_the_page_shows_is_preferred_to_rendering(web, network, chromium):
+    unseen = [{"title": f"Another long title {n}", "author": f"Nobody {n}"} for n in range(50)]
+    state = json.dumps({"other": unseen, "books": BOOKS})
+    web.add("shop.test", {"/": shell(f"window.state = {state}; show(state.books)")})
+    found = explored(web, replace(network, chromium=chromium))
+    assert titles(found, replace(network, chromium="/no/such/chromium")) == TITLES
