@@ -22,7 +22,7 @@ from aggregator.web.access import (
 from aggregator.web.builder.routes import add_builder
 from aggregator.web.error_pages import explain_errors
 from aggregator.web.rendering import MASTHEAD
-from aggregator.web.storage import STORAGE, Storage
+from aggregator.web.storage import OUTPUT, STORAGE, Storage
 
 _ANY_ADDRESS = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -39,6 +39,7 @@ def make_app(
     app = web.Application(middlewares=[refuse_other_sites, explain_errors, admit_writers])
     app[ACCESS] = access
     app[MASTHEAD] = masthead
+    app[OUTPUT] = folder
     app.on_response_prepare.append(add_security_headers)
     app.add_routes([*routes.common, *unlocking.routes])
     add_builder(app, network, settings)

@@ -52,4 +52,5 @@ class Storage:
             logger.error("%s", error)
 
 
+OUTPUT = web.AppKey("output", Path)
 STORAGE = web.AppKey("storage", Storage)
