@@ -6,9 +6,10 @@ import json
 import logging
 import os
 import time
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import aclosing, closing, suppress
 from html import escape
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl
 
@@ -23,6 +24,7 @@ from aggregator import config, limits
 from aggregator.arguments import as_flag, check_names
 from aggregator.errors import AggregatorError, CrawlError, InputError, StorageError
 from aggregator.export.harvests import HarvestFiles
+from aggregator.export.run_status import RunStatus
 from aggregator.export.spreadsheet import cell_text
 from aggregator.files import FileInUse
 from aggregator.items import HarvestItem, harvest_record
@@ -42,6 +44,7 @@ _ARGUMENTS = ("plan", "url", "urls", "params", "only", "restart")
 _EACH = "each_"
 _REST_PER_SAVE = 50  # so that saving takes a fiftieth of the time at most
 _FIRST_PARTIAL_SECONDS = 2.0
+_STATUS_SECONDS = 0.25
 
 
 class PlanSpider(GuardedSpider):
@@ -65,6 +68,11 @@ class PlanSpider(GuardedSpider):
     _waiting: "asyncio.Task[Any] | None" = None
     _saving: asyncio.TimerHandle | None = None
     _save_after = _partial_after = 0.0
+    _status_file: str | None = None
+    """An argument that the builder gives, to follow the run."""
+    _reporting: asyncio.TimerHandle | None = None
+    _written: Sequence[Path] = ()
+    _is_published = False
 
     def configure(self, arguments: dict[str, Any]) -> None:
         # Scrapy imports every spider for every crawl, and pydantic is slow to import.
@@ -156,6 +164,7 @@ class PlanSpider(GuardedSpider):
             )
         self._loop = asyncio.get_running_loop()  # asking for it takes a system call
         self._partial_after = time.monotonic() + _FIRST_PARTIAL_SECONDS
+        self._keep_reporting()
         harvests = self._plan_run.harvests(self.fetcher, self.network)
         async with aclosing(harvests):
             while found := await self._next(harvests):
@@ -184,6 +193,8 @@ class PlanSpider(GuardedSpider):
     def closed(self, reason: str) -> None:
         if self._saving:
             self._saving.cancel()
+        if self._reporting:
+            self._reporting.cancel()
         self._is_a_sample = reason.startswith("closespider")
         if not self._completed and not self._is_a_sample:
             self.fail(CrawlError("stopped before the end. The last good files are as they were"))
@@ -256,10 +267,22 @@ class PlanSpider(GuardedSpider):
             self._save_after = _rested(started)
             if started > self._partial_after:
                 with suppress(FileInUse):
-                    self._files.keep_partial()
+                    self._written = self._files.keep_partial()
                 self._partial_after = _rested(started)
         except StorageError as error:
             self.fail(error)
+
+    def _keep_reporting(self) -> None:
+        if self._status_file:
+            self._report()
+            self._reporting = self._loop.call_later(_STATUS_SECONDS, self._keep_reporting)
+
+    def _report(self) -> None:
+        if self._status_file:
+            records = next((str(path) for path in self._written if path.suffix == ".jsonl"), None)
+            files, pages = self._files, self._plan_run.pages
+            status = RunStatus(files.count, pages, files.errors, records, self._is_published)
+            status.write(Path(self._status_file))
 
     def _count_as_appended(self, feeds: list[str]) -> None:
         progress = self._files.log.progress
@@ -286,6 +309,7 @@ class PlanSpider(GuardedSpider):
             self.fail(StorageError(f"can't write the harvests: {error!r}"))
         if self._some_failed:
             self.fail(self._some_failed)
+        self._report()
 
     def _write_files(self) -> Iterator[str]:
         """Yields lines for the summary."""
@@ -308,11 +332,13 @@ class PlanSpider(GuardedSpider):
             except StorageError as error:
                 self.fail(error)
             else:
+                self._written, self._is_published = paths, True
                 yield f"{done}: {', '.join(map(str, paths))}" if paths else f"{done}."
                 if failed:
                     yield "A failed input keeps its last good rows, or has a row with `error`."
                 return
         if paths := files.keep_partial():
+            self._written = paths
             yield f"{done} so far: {', '.join(map(str, paths))}"
             if isinstance(self.failure, InputsFailed):
                 yield "These files have all the rows of the inputs that did not fail."

@@ -17,6 +17,8 @@ from aggregator.learning.pages import fetch_page
 from aggregator.net.fetcher import Fetcher
 from aggregator.net.messages import Query
 from aggregator.seeker.source import Source
+from aggregator.web.builder.json_tree import TREE_STYLE, json_tree
+from aggregator.web.builder.json_tree import json_paths as json_paths
 
 POLICY = (
     "sandbox allow-same-origin; default-src 'none'; style-src 'unsafe-inline'; img-src data:;"
@@ -47,15 +49,29 @@ _BLANK_IMAGE = (
 )
 _MOST_STYLESHEETS = 12
 _STYLESHEET_SECONDS = 8
+# Important rules in a layer outrank the site's. picking.js sets the attributes.
 _OUR_STYLE = """
-img { background: #8883 }
-[data-icon]::after { content: "↗" }
-[data-n] { cursor: crosshair !important }
-[data-n]:hover:not(:has(:hover)) { outline: 2px dashed #b8432a !important }
-[data-row] { outline: 1px dashed #888 !important; outline-offset: -1px }
-[data-mark] { outline: 2px solid var(--mark) !important; outline-offset: -1px;
-  background-color: color-mix(in srgb, var(--mark) 20%, transparent) !important }
+img { background: #8883; min-width: 1em; min-height: 1em }
+[data-icon]:not([data-cover])::after { content: "↗" }
+@layer builder {
+  [data-n] { cursor: crosshair !important; pointer-events: auto !important; filter: none !important;
+    animation-duration: 0s !important; animation-delay: 0s !important; transition: none !important }
+  [data-n]::before, [data-n]::after, [data-n][data-cover], [data-cover] [data-n] {
+    pointer-events: none !important }
+  html, body { overflow: visible !important }
+  html::before, html::after, body::before, body::after { display: none !important }
+  [data-unfolded] { display: revert !important }
+  [data-revealed] { opacity: 1 !important; visibility: visible !important;
+    transform: none !important }
+  [data-unpinned] { position: static !important; transform: none !important }
+  [data-dismissed] { display: none !important }
+  [data-row] { outline: 1px dashed #888 !important; outline-offset: -1px }
+  [data-mark] { outline: 2px solid var(--mark) !important; outline-offset: -1px;
+    background-color: color-mix(in srgb, var(--mark) 20%, transparent) !important }
+  [data-pointed] { outline: 2px dashed #b8432a !important }
+}
 """
+_IMPORTANT = re.compile(r"!\s*important", re.IGNORECASE)
 
 
 def numbered(root: etree._Element) -> list[HtmlElement]:
@@ -83,9 +99,10 @@ async def fetch_styles(source: Source, fetcher: Fetcher) -> str:
 
 def inert_copy(source: Source, markup: str, styles: str) -> str:
     if source.is_json:
-        return f"<!doctype html><pre style='white-space: pre-wrap'>{escape(markup)}</pre>"
-    css = _CSS_ADDRESS.sub("", styles).replace("<", r"\3c ")
-    body = "".join(_parts(source.root.node, source.root.is_html))
+        css, body = TREE_STYLE, json_tree(source.root)
+    else:
+        css = _CSS_ADDRESS.sub("", styles).replace("<", r"\3c ")
+        body = "".join(_parts(source.root.node, source.root.is_html))
     return f"<!doctype html><style>{css}</style><style>{_OUR_STYLE}</style>{body}"
 
 
@@ -93,7 +110,7 @@ def _parts(root: HtmlElement, is_html: bool) -> Iterator[str]:
     numbers = {node: number for number, node in enumerate(numbered(root))}
     walk = etree.iterwalk(root, ("start", "end", "comment", "pi"))
     for event, node in walk:
-        is_shown = node in numbers and not (is_html and node.tag in _DROPPED_TAGS)
+        is_shown = node in numbers and not (is_html and _is_dropped(node))
         name = "div" if not is_html else str(node.tag) if node.tag in _KEPT_TAGS else "span"
         if event != "start":
             if is_shown and name not in ("br", "hr", "img"):
@@ -106,10 +123,20 @@ def _parts(root: HtmlElement, is_html: bool) -> Iterator[str]:
             walk.skip_subtree()
 
 
+def _is_dropped(node: HtmlElement) -> bool:
+    if node.tag == "noscript" and not node.text_content().strip():  # the twin of a lazy image
+        return bool(node.xpath("../img"))
+    return node.tag in _DROPPED_TAGS
+
+
 def _attributes(tag: str, node: HtmlElement) -> str:
     kept = {name: value for name, value in node.items() if name in _KEPT_ATTRIBUTES}
     if "style" in kept:
-        kept["style"] = _CSS_ADDRESS.sub("", kept["style"])
+        kept["style"] = _CSS_ADDRESS.sub("", _IMPORTANT.sub("", kept["style"]))
+    if tag == "details":  # a click picks, so it could not open them
+        kept["open"] = ""
+    if node.tag == "dialog":
+        kept["role"] = "dialog"
     if tag == "a" and "href" in node.attrib:
         kept["href"] = "#"
         if not node.text_content().strip() and node.find(".//img") is None:
