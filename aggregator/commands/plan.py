@@ -184,8 +184,9 @@ def _type(field: "Field | None", values: list[object]) -> str:
 
 
 def _cell(value: object) -> str:
-    text = ", ".join(map(_cell, value)) if isinstance(value, list) else str(value)
-    return "" if value is None else shortened(one_line(text), _CELL_CHARACTERS)
+    parts = value if isinstance(value, list) else [value]
+    text = ", ".join(str(part) for part in parts if part is not None)
+    return shortened(one_line(text), _CELL_CHARACTERS)
 
 
 def _paging(plan: "Plan") -> str:

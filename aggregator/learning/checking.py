@@ -10,9 +10,10 @@ from aggregator.learning.findings import Finding, Row
 from aggregator.learning.pages import Page
 from aggregator.learning.row_checks import row_findings
 from aggregator.net.network import Network
+from aggregator.seeker import wording
 from aggregator.seeker.harvest import Harvest, harvest_page
 from aggregator.seeker.list_page import ListPage
-from aggregator.seeker.model import Plan, Track
+from aggregator.seeker.model import Field, Plan, Track
 from aggregator.seeker.pace import AdaptivePace
 from aggregator.seeker.runner import PlanRun
 from aggregator.seeker.source import Source
@@ -91,12 +92,14 @@ def _pager_findings(plan: Plan, page: Page, pages: int, has_new_rows: bool) -> I
 
 def _shows_page(first: ListPage, number: int) -> bool:
     """Whether a list's first page tells that it has a page of this number."""
+    forward = first.forward_link  # which by its class alone may be the next post
+    says_next = forward and (not forward.label or wording.FORWARD.search(forward.label))
     numbers = {link.number for link in first.pager_links}
     return (
         (numbers >= {2, number} and not first.links_back)
         or (first.page_total or 0) >= number
         or (first.source.is_json and (first.row_total or 0) > (number - 1) * first.size)
-        or (number == 2 and bool(first.has_more or first.forward_link))
+        or (number == 2 and bool(first.has_more or says_next))
     )
 
 
@@ -118,14 +121,15 @@ def _is_paged(plan: Plan) -> bool:
 
 def _as_text(track: Track) -> Track:
     """Without the patterns and types that could lose or change a value."""
-    fields = {
-        name: field.model_copy(update={"regex": None, "type": "text"})
-        if field.type in ("text", "number", "date")
-        else field
-        for name, field in track.fields.items()
-    }
+    fields = {name: _plain(field) for name, field in track.fields.items()}
     further = list(map(_as_text, track.track_beans))
     return track.model_copy(update={"fields": fields, "track_beans": further})
+
+
+def _plain(field: Field) -> Field:
+    kind = "text" if field.type in ("number", "date") else field.type
+    is_list = field.list or bool(field.regex)
+    return field.model_copy(update={"regex": None, "type": kind, "list": is_list})
 
 
 def _first_pages(plan: Plan) -> Plan:

@@ -25,14 +25,18 @@ _LEAST_FOR_A_PATTERN = 3
 
 
 def column_findings(step: Step, texts: Sequence[Row]) -> Iterator[Finding]:
-    """`texts` are the step's rows as they are without any type or pattern."""
+    """`texts` are the step's rows as they are without any type or pattern.
+
+    A field that had a pattern lists all its matches there.
+    """
     track, rows = step.track, [row.fields or {} for row in step.rows]
     followed = track.follow.fields if track.follow else {}
     names = dict.fromkeys(name for row in rows for name in row if name not in followed)
     columns = {name: [row.get(name) for row in rows] for name in names}
     for name, values in columns.items():
         field = track.fields.get(name, Field())
-        pairs = [(row.get(name), value) for row, value in zip(texts, values, strict=True)]
+        given = _texts_read(field, [row.get(name) for row in texts])
+        pairs = list(zip(given, values, strict=True))
         finding = (
             _changed(name, field, pairs)
             or _lost(name, field, pairs)
@@ -45,10 +49,21 @@ def column_findings(step: Step, texts: Sequence[Row]) -> Iterator[Finding]:
     for one, other in combinations(columns, 2):
         filled = [value for value in columns[one] if not is_blank(value)]
         if len(filled) > 1 and columns[one] == columns[other]:
-            field = track.fields.get(one)
-            is_copy = bool(field and field.selection and field == track.fields.get(other))
+            field = track.fields.get(one, Field())
+            is_copy = bool(field.selection) and field == track.fields.get(other)
             message = Message("“{field}” equals “{other}” in every row.", field=other, other=one)
             yield Finding("equal_columns", message, other, is_wrong=is_copy)
+
+
+def _texts_read(field: Field, texts: list[Any]) -> list[Any]:
+    """The text that each value was made from. A pattern may be there to choose among several."""
+    if not (pattern := field.regex):
+        return texts
+    matches = [[str(text) for text in row or () if not is_blank(text)] for row in texts]
+    chosen = [next((text for text in row if re.search(pattern, text)), None) for row in matches]
+    if any(text and text != row[0] for text, row in zip(chosen, matches, strict=True)):
+        return chosen
+    return [next(iter(row), None) for row in matches]
 
 
 def _empty(name: str, values: list[Any], *, is_cell: bool) -> Finding | None:

@@ -4,7 +4,7 @@ from aggregator.learning.drafts import ADDRESS_ATTRIBUTES, Draft, Field, Pick
 from aggregator.learning.labels import label_selector, labelled_text
 from aggregator.learning.rows import lineage
 from aggregator.learning.selectors import page_selector
-from aggregator.learning.traits import choices
+from aggregator.learning.traits import choices, tag
 from aggregator.learning.trimming import trimming_pattern
 from aggregator.seeker.element import Element
 from aggregator.seeker.visible import visible_text
@@ -30,7 +30,7 @@ def detail_field(pick: Pick) -> Field:
 def _unlabelled(pick: Pick) -> str:
     if pick.every:
         for holder in lineage(pick.node)[-2:-5:-1]:
-            if len(list(holder.iterdescendants(pick.node.tag))) > 1:
+            if len(list(holder.iterdescendants(tag(pick.node)))) > 1:
                 break
         else:
             holder = lineage(pick.node)[-2:][0]

@@ -52,7 +52,7 @@ def _labelled_lines(holder: HtmlElement, text: str) -> Iterator[tuple[str, str]]
     if re.fullmatch(r"h[1-6]|title", str(holder.tag)):
         return
     lines = [found for line in text.split("\n") if (found := _LEADING_LABEL.match(line))]
-    beside = [*holder.itersiblings(holder.tag), *holder.itersiblings(holder.tag, preceding=True)]
+    beside = [*holder.itersiblings(tag(holder)), *holder.itersiblings(tag(holder), preceding=True)]
     has_company = len(lines) > 1 or any(_LEADING_LABEL.match(_text(one)) for one in beside)
     for found in lines:
         is_set_apart = any(_text(child).rstrip(":： ") == found[1] for child in holder.iter("*"))
@@ -106,7 +106,7 @@ def _from_label(value: HtmlElement, below: list[HtmlElement], *, every: bool) ->
         yield start
         return
     yield f"{start}//{tag(below[-1])}"
-    alike = list(value.iterdescendants(below[-1].tag))
+    alike = list(value.iterdescendants(tag(below[-1])))
     yield f"{start}/descendant::{tag(below[-1])}[{alike.index(below[-1]) + 1}]"
 
 
@@ -122,12 +122,12 @@ def _is_label(node: HtmlElement) -> bool:
 def _is_key(node: HtmlElement) -> bool:
     """Whether it opens one of several lines that each hold a name and a value."""
     line = node.getparent()
-    if line is None or line.getparent() is None:
+    if line is None or (block := line.getparent()) is None:
         return False
     cells = list(line.iterchildren("*"))
     if len(cells) != 2 and not (node.tag == "td" and len(cells) == 4):
         return False
-    lines = [one for one in line.getparent().iterchildren(line.tag) if len(one) == len(line)]
+    lines = [one for one in block.iterchildren(tag(line)) if len(one) == len(line)]
     alike = [one for one in lines if one[0].tag == node.tag and re.fullmatch(_NAME, _text(one[0]))]
     is_plain = node.tag != "a" and node.find(".//a") is None
     return is_plain and cells.index(node) % 2 == 0 and len(alike) > 1

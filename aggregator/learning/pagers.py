@@ -203,7 +203,7 @@ def _counting_path(later: list[tuple[int, Url]]) -> str | None:
 
 def _all_of(links: list[HtmlElement]) -> str | None:
     """A selector for the pager's links, and no others."""
-    holder = common_ancestor([links[0].getparent(), *links])
+    holder = common_ancestor([lineage(links[0])[-2], *links])
     addresses = {link.get("href") for link in holder.iter("a")}
     for outer in (holder, *list(holder.iterancestors())[:2]):
         for choice in choices(outer):

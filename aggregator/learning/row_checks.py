@@ -1,18 +1,23 @@
-"""Looking for rows that a plan left out. It goes by tags alone, as learning goes by classes."""
+"""Looking for rows that a plan left out. It goes by tags and links, not by classes."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 
 from lxml.html import HtmlElement
 
 from aggregator.errors import Message
 from aggregator.learning.findings import Finding, excerpt, is_blank
+from aggregator.learning.traits import tag
 from aggregator.seeker.element import Element
 from aggregator.seeker.fields import read_fields
 from aggregator.seeker.harvest import Step
 from aggregator.seeker.source import Source
 from aggregator.seeker.visible import is_hidden, visible_text
+from aggregator.urls import Url
 
 _LEAST_SHAPE_SHARED = 0.6
+_ASIDE = re.compile(r"aside|sidebar|widget|footer|menu|\bnav|related|comment", re.IGNORECASE)
 
 
 def row_findings(step: Step, source: Source) -> Iterator[Finding]:
@@ -22,6 +27,9 @@ def row_findings(step: Step, source: Source) -> Iterator[Finding]:
         return
     rows = [one.node for one in step.found if isinstance(one, Element) and one.is_html]
     missed = [node for node in _neighbours(rows) if _has_values(node, step, source)]
+    # One at an end is as likely to be a heading or a pager.
+    is_wrong = _is_any_between(missed, rows)
+    missed = missed or _links_elsewhere(step, rows, source)
     if not missed:
         return
     message = Message(
@@ -29,8 +37,6 @@ def row_findings(step: Step, source: Source) -> Iterator[Finding]:
         count=len(missed),
         text=excerpt(visible_text(Element(missed[0]))),
     )
-    # A single one at an end is as likely to be a heading or a pager.
-    is_wrong = _is_any_between(missed, rows) and len(rows) > 1
     yield Finding("rows_left_out", message, is_wrong=is_wrong)
 
 
@@ -46,10 +52,42 @@ def _neighbours(rows: list[HtmlElement]) -> Iterator[HtmlElement]:
                     yield node
 
 
-def _shape(row: HtmlElement) -> frozenset[tuple[object, object]]:
+def _shape(row: HtmlElement) -> frozenset[tuple[str, str]]:
     """Each tag within it, with its parent's. A bare text has only its classes to go by."""
-    inner = frozenset((node.getparent().tag, node.tag) for node in row.iterdescendants("*"))
-    return inner or frozenset([(row.tag, row.get("class"))])
+    inner = {(tag(outer), tag(node)) for outer in row.iter("*") for node in outer.iterchildren("*")}
+    return frozenset(inner or [(tag(row), row.get("class", ""))])
+
+
+def _links_elsewhere(step: Step, rows: list[HtmlElement], source: Source) -> list[HtmlElement]:
+    """Titles in the page's main part that lead to the same kind of address as the rows do."""
+    name = next((name for name, one in step.track.fields.items() if one.type == "url"), None)
+    if name is None or not rows:
+        return []
+    own = [source.resolve(str((row.fields or {})[name] or "")) for row in step.rows]
+    kind, count = Counter(map(_kind_of_address, own)).most_common(1)[0]
+    if not kind or count < max(2, len(own) / 2):
+        return []
+    inside = {link for row in rows for link in row.iter("a")}
+    known = {source.resolve(link.get("href", "")) for link in inside}
+    found = {
+        url: link
+        for link in source.root.node.iter("a")
+        if (url := source.resolve(link.get("href", ""))) not in known
+        if _kind_of_address(url) == kind and visible_text(Element(link))
+        if not any(map(_is_aside, list(link.iterancestors())[:-2]))
+    }
+    return list(found.values())
+
+
+def _kind_of_address(url: Url | None) -> tuple[object, ...]:
+    """Its host, first folder and depth. Empty without a folder, as any page may be like it."""
+    steps = url.path.strip("/").split("/") if url else []
+    return (url.host, re.sub(r"\d+", "0", steps[0]), len(steps)) if url and steps[1:] else ()
+
+
+def _is_aside(node: HtmlElement) -> bool:
+    names = f"{tag(node)} {node.get('class', '')} {node.get('id', '')}"
+    return bool(_ASIDE.search(names)) or is_hidden(node)
 
 
 def _has_values(node: HtmlElement, step: Step, source: Source) -> bool:

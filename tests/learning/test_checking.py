@@ -99,3 +99,15 @@ def test_the_pager_is_tried(web, second, is_sound):
     assert [one.kind.split("_")[0] for one in checked.findings] == ([] if is_sound else ["pager"])
     assert (checked.is_wrong, checked.pages == 3) == (not is_sound, is_sound)
     assert not web.asked(path="/4")
+
+
+def test_a_pattern_that_chooses_among_matches_loses_nothing():
+    body = cards(["<u>1 May</u><u>Updated 2 May</u>"] * 2 + ["<u>3 May</u>"])
+    assert found(body, {"css": "u", "regex": "Updated (.+)"}) == []
+
+
+def test_a_row_that_is_built_otherwise_is_known_by_its_link():
+    body = cards([f'<a href="/goods/{n}">see</a>' for n in range(3)])
+    link, other = {"css": "a", "type": "url"}, '<h1><a href="/goods/9">Urn</a></h1>'
+    assert found(other + body, link) == [("rows_left_out", None, False)]
+    assert found(f"{body}<aside>{other}</aside>", link) == []
