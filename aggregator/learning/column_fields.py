@@ -18,9 +18,9 @@ from aggregator.seeker.element import Element
 from aggregator.seeker.fields import read_field
 from aggregator.seeker.source import Source
 
-_LEAST_FILLED = 0.2
+_LEAST_FILLED = 0.05
 _SHAPES_TRIED = 3
-_ALWAYS_KEPT = frozenset(("title", "date", "price", "author", "category", "tags"))
+_MOST_FIELDS = 15
 
 
 def propose_fields(rows: Sequence[Row], source: Source) -> dict[str, Field]:
@@ -37,11 +37,15 @@ def propose_fields(rows: Sequence[Row], source: Source) -> dict[str, Field]:
         ):
             continue
         name = role or column.label or column_name(column.first, column.texts)
+        if name == "text" and column.is_list:
+            name = "tags"
         field = _typed(_plain_field(selector, column, name), column, name, tops, source)
         values = _values(field, tops, source)
-        if _says_something(name, values) and not any(_repeats(values, one) for one in taken):
+        if _says_something(name, column, values) and not any(_repeats(values, one) for one in taken):
             fields[unused_name(name, fields)] = _shortest(field)
             taken.append(values)
+        if len(fields) == _MOST_FIELDS:
+            break
     return fields
 
 
@@ -133,11 +137,20 @@ def _values(field: Draft, rows: list[HtmlElement], source: Source) -> list[Any]:
     return [read_field(parsed, Element(row), source) for row in rows]
 
 
-def _says_something(name: str, values: list[Any]) -> bool:
-    """Unlike "Read more". A badge does, by being in some rows only."""
-    if all(value in (None, []) for value in values):
+def _says_something(name: str, column: Column, values: list[Any]) -> bool:
+    """Unlike "Read more" and "Posted by". A badge does, by being in some rows only."""
+    given = [value for value in values if value not in (None, [])]
+    if not given:
         return False
-    return name in _ALWAYS_KEPT or any(value != values[0] for value in values)
+    if name in ("title", "date", "price") or any(value != given[0] for value in given):
+        return True
+    if any(node.tag == "a" for node in (column.first, *column.first.iterancestors())):
+        return name in ("author", "category", "tags") or _is_a_badge(column, values)
+    return bool(column.label) or _is_a_badge(column, values)
+
+
+def _is_a_badge(column: Column, values: list[Any]) -> bool:
+    return column.first.tag != "a" and 2 * len(column.cells) <= len(values)
 
 
 def _repeats(values: list[Any], others: list[Any]) -> bool:

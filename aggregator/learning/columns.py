@@ -9,13 +9,13 @@ from typing import NamedTuple
 from lxml.html import HtmlElement
 
 from aggregator.learning.listings import Row, is_title, may_show_data, page_link, shown_within
-from aggregator.learning.naming import HEADINGS, column_name, label_of, meaning_of
+from aggregator.learning.naming import HEADINGS, column_name, is_date, label_of, meaning_of
 from aggregator.learning.traits import classes
 from aggregator.seeker.element import Element
 from aggregator.seeker.visible import visible_text
 
 _PROSE_TAGS = frozenset("p pre blockquote ul ol h2 h3 h4 figure table".split())
-_WORD = re.compile(r"\w")
+_WORD = re.compile(r"\w+")
 _PROSE_CHARS = 80
 _DEEPEST = 30
 
@@ -81,7 +81,9 @@ def other_columns(rows: Sequence[Row], titles: Column) -> list[Column]:
         for node in _nodes(row)
         if node not in headed and _holds_prose(node)
     }
-    reader = _Reader({title for (title,) in titles.cells.values()}, headed, prose)
+    words = Counter(own for row in rows for own in set(map(_own_words, _nodes(row))))
+    captions = {own for own, count in words.items() if count > 1}
+    reader = _Reader({title for (title,) in titles.cells.values()}, headed, prose, captions)
     cells = [[cell for top in row for cell in reader.cells(top)] for row in rows]
     labels = Counter(label for nodes in cells for label in set(map(label_of, nodes)))
     kinds: dict[_Part, Column] = {}
@@ -99,7 +101,7 @@ def _split(column: Column) -> list[Column]:
     """Several of a kind are one list, as tags are, or else columns that only position tells."""
     counts = set(map(len, column.cells.values()))
     are_tags = column_name(column.first, []) in ("tags", "category", "author")
-    if are_tags or (len(counts) > 1 and column.first.tag != "img"):
+    if are_tags or (len(counts) > 1 and column.first.tag not in ("img", "time")):
         return [column]
     return [
         Column({number: [nodes[place]] for number, nodes in column.cells.items()}, column.label)
@@ -113,6 +115,9 @@ class _Reader:
     headed: set[HtmlElement]
     """The titles and all that is around them."""
     prose: set[str]
+    """The kinds of element that hold running text."""
+    captions: set[str]
+    """Words that several rows have, such as "Posted in"."""
 
     def cells(self, node: HtmlElement, depth: int = 0) -> Iterator[HtmlElement]:
         if node in self.titles or depth > _DEEPEST:
@@ -124,7 +129,8 @@ class _Reader:
         if is_whole:
             yield node
             return
-        if _has_own_words(node) and node not in self.headed:
+        is_caption = _own_words(node) in self.captions and node.xpath(".//a | .//time")
+        if _own_words(node) and node not in self.headed and not is_caption:
             yield node
             if len(text_of(node)) > _PROSE_CHARS:
                 return
@@ -141,7 +147,8 @@ def _is_one_value(node: HtmlElement) -> bool:
 
 def _holds_prose(node: HtmlElement) -> bool:
     if meaning_of(node) == "summary":
-        return not any(meaning_of(inner) not in ("", "summary") for inner in node.iter("*"))
+        parts = (inner for inner in shown_within(node) if inner.tag != "a" or classes(inner))
+        return not any(one.tag == "time" or meaning_of(one) not in ("", "summary") for one in parts)
     blocks = [one for one in node.iterchildren(*_PROSE_TAGS) if not classes(one)]
     return (
         bool(classes(node))
@@ -153,7 +160,10 @@ def _holds_prose(node: HtmlElement) -> bool:
 
 
 def _title(row: Row) -> HtmlElement | None:
-    nodes = [node for node in _nodes(row) if _WORD.search(text_of(node))]
+    texts = {node: text for node in _nodes(row) if _WORD.search(text := text_of(node))}
+    # A diary's entry may have nothing but a date for its title.
+    nodes = [node for node, text in texts.items() if page_link(node) or not is_date(text)]
+    nodes = nodes or list(texts)
     links = [node for node in nodes if page_link(node)]
     headings = [
         node
@@ -175,10 +185,10 @@ def _title(row: Row) -> HtmlElement | None:
         return headings[0]
     named = [link for link in links if meaning_of(link) in ("", "title")]
     if not named:
-        return next(filter(_has_own_words, nodes), None)
+        return next(filter(_own_words, nodes), None)
     link = _wordiest(named)
-    inner = [node for node in nodes if link in node.iterancestors() and _has_own_words(node)]
-    if _has_own_words(link) or len(inner) < 2:
+    inner = [node for node in nodes if link in node.iterancestors() and _own_words(node)]
+    if _own_words(link) or len(inner) < 2:
         return link
     plain = (node for node in inner if column_name(node, [text_of(node)]) not in ("date", "price"))
     return next(plain, link)
@@ -190,8 +200,9 @@ def _wordiest(links: Sequence[HtmlElement]) -> HtmlElement:
     return next(link for link in links if 3 * len(text_of(link)) >= most)
 
 
-def _has_own_words(node: HtmlElement) -> bool:
-    return any(_WORD.search(text or "") for text in (node.text, *(child.tail for child in node)))
+def _own_words(node: HtmlElement) -> str:
+    texts = (node.text, *(child.tail for child in node))
+    return " ".join(word for text in texts for word in _WORD.findall(text or ""))
 
 
 def _kind(node: HtmlElement | None) -> str:

@@ -4,15 +4,16 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from statistics import fmean
 
 from lxml.html import HtmlElement
 
 from aggregator.learning.naming import HEADINGS, PRICE
 from aggregator.learning.rows import lineage
+from aggregator.learning.tables import TableTrack
 from aggregator.learning.traits import are_alike, classes
 from aggregator.seeker.element import Element
 from aggregator.seeker.visible import is_hidden, visible_text
@@ -36,6 +37,7 @@ _FULL_ROW_CHARS = 200
 _SAMPLED_ROWS = 40
 _MARGIN_SHARE = 0.15
 _WRAPPER_SHARE = 0.2
+_TABLE_BONUS = 2  # its lines are records with neither a heading nor a picture to show it
 
 Row = tuple[HtmlElement, ...]
 """One element, or a run of siblings such as `dt` and `dd`."""
@@ -45,9 +47,10 @@ Row = tuple[HtmlElement, ...]
 class Listing:
     rows: list[Row]
     score: float
+    table: TableTrack | None = None
 
 
-def find_listings(root: HtmlElement) -> list[Listing]:
+def find_listings(root: HtmlElement, tables: Sequence[TableTrack] = ()) -> list[Listing]:
     """The best first. They may overlap, as a page's years do with its posts."""
     marks = [_Node(node) for node in shown_within(root)]
     found: dict[tuple[HtmlElement, ...], None] = {}
@@ -55,11 +58,19 @@ def find_listings(root: HtmlElement) -> list[Listing]:
         for boxes in _by_place(item.box.element for item in items):
             if len(boxes) > 1 and boxes[0].tag not in _NO_ROWS:
                 found[tuple(boxes)] = None
-    judge = Judge(root)
+    judge = _Judge(root)
     lists = [_runs(boxes) for boxes in dict.fromkeys(map(judge.completed, found)) if boxes[1:]]
-    listings = [Listing(rows, judge.score(rows)) for rows in lists]
+    lines = {line for table in tables for line in table.rows}
+    listings = [
+        Listing(rows, judge.score(rows))
+        for rows in lists
+        if not _most(row[0] in lines and len(row) == 1 for row in rows)
+    ]
+    for table in tables:
+        if rows := [(line,) for line in table.rows]:
+            listings.append(Listing(rows, _TABLE_BONUS * judge.score(rows), table))
     ranked = [
-        Listing(one.rows, one.score * _WRAPPER_SHARE) if judge.is_wrapper(one, listings) else one
+        replace(one, score=one.score * _WRAPPER_SHARE) if judge.is_wrapper(one, listings) else one
         for one in listings
         if one.score
     ]
@@ -108,18 +119,22 @@ class _Node:
         return self.element.get(name, "")
 
 
-def _by_place(boxes: Iterable[HtmlElement]) -> list[list[HtmlElement]]:
-    """A sidebar may be built of the same tags as the list beside it."""
-    places: list[tuple[list[HtmlElement], list[HtmlElement]]] = []
-    for box in boxes:
-        path = lineage(box)[:-1]
-        for model, alike in reversed(places):
-            if all(a is b or are_alike(a, b) for a, b in zip(model, path, strict=False)):
-                alike.append(box)
+def _by_place(boxes: Iterable[HtmlElement]) -> Iterator[list[HtmlElement]]:
+    """A sidebar may be built of the same tags as the list beside it, and of like classes too."""
+    paths = list(map(lineage, boxes))
+    depth = min(map(len, paths))  # a card with two marks has given a box for each
+    same: dict[tuple[tuple[str, ...], ...], list[HtmlElement]] = {}
+    alike: list[tuple[list[HtmlElement], list[HtmlElement]]] = []
+    for *path, box in dict.fromkeys(tuple(path[:depth]) for path in paths):
+        same.setdefault(tuple(map(classes, path)), []).append(box)
+        for model, found in reversed(alike):
+            if all(a is b or are_alike(a, b) for a, b in zip(model, path, strict=True)):
+                found.append(box)
                 break
         else:
-            places.append((path, [box]))
-    return [alike for _, alike in places]
+            alike.append((path, [box]))
+    yield from (found for _, found in alike)
+    yield from same.values()
 
 
 def _runs(boxes: Sequence[HtmlElement]) -> list[Row]:
@@ -149,10 +164,11 @@ class _Content:
     parts: int
 
 
-class Judge:
+class _Judge:
     def __init__(self, root: HtmlElement) -> None:
         self._contents: dict[HtmlElement, _Content] = {}
         self._order = {node: index for index, node in enumerate(shown_within(root))}
+        self._margins: dict[HtmlElement, bool] = {}
         self._root = root
 
     def completed(self, boxes: Sequence[HtmlElement]) -> tuple[HtmlElement, ...]:
@@ -184,9 +200,10 @@ class Judge:
         )
         if rows[0][0].tag == "p" and not _most(row[0].links for row in sample):
             worth *= _MARGIN_SHARE  # prose
-        if self._is_in_a_margin(rows[0][0]):
-            worth *= _MARGIN_SHARE
-        return worth * math.log2(len(rows)) * self._likeness(rows)
+        worth *= fmean(
+            _MARGIN_SHARE if self._is_in_a_margin(row[0]) else 1 for row in rows[:_SAMPLED_ROWS]
+        )
+        return worth * math.log2(max(len(rows), 1.5)) * self._likeness(rows)
 
     def is_wrapper(self, outer: Listing, listings: Sequence[Listing]) -> bool:
         """Whether its rows only group those of another list, as years and grid lines do."""
@@ -212,18 +229,22 @@ class Judge:
     def _likeness(self, rows: Sequence[Row]) -> float:
         """Near 1 for rows of one template, and low for the unlike sections of a layout."""
         shapes = [_shape(row) for row in rows[:_SAMPLED_ROWS]]
-        pairs = zip(shapes, shapes[1:], strict=False)
-        return fmean(len(one & other) / len(one | other) for one, other in pairs)
+        shares = [len(one & other) / len(one | other) for one, other in pairwise(shapes)]
+        return fmean(shares or [1])
 
     def _is_in_a_margin(self, row: HtmlElement) -> bool:
-        for node in lineage(row)[2:]:
-            if node.tag in _MARGIN_TAGS or node.get("role") in _MARGIN_ROLES:
-                return True
+        return any(map(self._is_a_margin, lineage(row)[2:]))
+
+    def _is_a_margin(self, node: HtmlElement) -> bool:
+        if node not in self._margins:
             names = " ".join([node.get("id", ""), *classes(node)]).lower()
-            # A wrapper of the whole page may be named for the sidebar that it has room for.
-            if _MARGIN_NAME.search(names) and not self._is_most_of_the_page(node):
-                return True
-        return False
+            self._margins[node] = (
+                node.tag in _MARGIN_TAGS
+                or node.get("role") in _MARGIN_ROLES
+                # A wrapper of the whole page may be named for the sidebar that it has room for.
+                or (bool(_MARGIN_NAME.search(names)) and not self._is_most_of_the_page(node))
+            )
+        return self._margins[node]
 
     def _is_most_of_the_page(self, node: HtmlElement) -> bool:
         return self._content(node).size > 0.8 * self._content(self._root).size

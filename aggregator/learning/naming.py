@@ -38,6 +38,7 @@ _ADDRESS = re.compile(r"(?:https?:)?//\S+|/[\w%-]\S*")
 _EPOCH = re.compile(r"1\d{9}(?:\d{3})?")
 _LABEL = re.compile(r"\s*([^\W\d][^\d:：\n]{0,19}?)\s*[:：](?!//)\s*")
 _SUMMARY_CHARS = 40
+_MOST_CLASSES = 3
 _PRICE_CHARS = 30
 _LABELLED_CHARS = 80
 _MEANINGS = {
@@ -48,15 +49,16 @@ _MEANINGS = {
         "category": "categor(?:y|ies)|cat",
         "date": "date|datetime|pubdate|published",
         "price": "price",
-        "summary": "summary|excerpt|desc|description|abstract|snippet|intro|teaser",
+        "summary": "summary|excerpt|desc|description|abstract|snippet|intro|teaser|brief"
+        "|(?:post|entry|article)[-_]+(?:body|content)",
         "title": "title|headline",
     }.items()
 }
 _SAYS_NOTHING = re.compile(
-    r".*\d.*|.{1,2}|[mp][trblxyse]?-.*|(?:col|text|bg|font|border|flex|grid|items|justify|d|w|h|is"
+    r".*[\d:].*|.{1,2}|[mp][trblxyse]?-.*|(?:col|text|bg|font|border|flex|grid|items|justify|d|w|h|is"
     r"|has|fa|icon|btn|pull|float|leading|tracking|rounded|shadow|align|line|gap)(?:-.*)?"
     r"|(?:.*[-_])?(?:item|inner|wrap|wrapper|box|container|row|block|card|body|left|right|small"
-    r"|muted|bold|link|value|text|content|truncate|list)"
+    r"|muted|bold|link|value|text|content|truncate|list|uppercase|italic|btn|button)"
 )
 
 
@@ -78,7 +80,7 @@ def column_type(values: Iterable[object], name: str = "", language: str = "") ->
         return "url"
     if _CODE_NAME.search(name):
         return "text"
-    if all(map(_is_date, texts)):
+    if all(map(is_date, texts)):
         return "date"
     return "number" if _are_amounts(texts, language) else "text"
 
@@ -93,11 +95,11 @@ def column_name(node: HtmlElement, values: Sequence[str | None], attribute: str 
     near = [node, *islice(node.iterancestors(), 2)]
     if label := shared_label(texts) or _label_before(node):
         return label
-    if node.tag == "time" or (texts and all(map(_is_date, texts))):
+    if node.tag == "time" or (texts and all(map(is_date, texts))):
         return "date"
     if texts and all(len(text) < _PRICE_CHARS and PRICE.search(text) for text in texts):
         return "old_price" if any(one.tag in ("del", "s", "strike") for one in near) else "price"
-    if meaning := meaning_of(node):
+    if (meaning := meaning_of(node)) and (meaning != "summary" or node.tag != "a"):
         return meaning
     if any(one.tag in HEADINGS for one in near[:2]):
         return "title"
@@ -105,7 +107,7 @@ def column_name(node: HtmlElement, values: Sequence[str | None], attribute: str 
         return name
     if texts and sum(map(len, texts)) > _SUMMARY_CHARS * len(texts) and node.tag != "a":
         return "summary"
-    return "text"
+    return "summary" if "content" in " ".join(classes(node)) else "text"
 
 
 def unused_name(name: str, taken: Container[str]) -> str:
@@ -143,21 +145,26 @@ def _words(name: str) -> str:
 def meaning_of(node: HtmlElement) -> str:
     """One of the usual names, if its markup or the address that it links to suggests one."""
     names = _words(" ".join([node.get("itemprop", ""), node.get("rel", ""), *classes(node)]))
-    if folder := re.search(r"/(tags?|categor(?:y|ies)|author)/.", node.get("href", "")):
+    link = parent if (parent := node.getparent()) is not None and parent.tag == "a" else node
+    if folder := re.search(r"/(tags?|categor(?:y|ies)|author)/[^/]+", link.get("href", "")):
         names = folder[1]
     return next((name for name, words in _MEANINGS.items() if words.search(names)), "")
 
 
 def _own_name(node: HtmlElement) -> str:
-    for name in map(_words, filter(None, [node.get("itemprop"), *classes(node)])):
+    # Many classes are a matter of looks.
+    own = classes(node) if len(node.classes) <= _MOST_CLASSES else ()
+    for name in map(_words, filter(None, [node.get("itemprop"), *own])):
         if not _SAYS_NOTHING.fullmatch(name):
             last = re.split(r"[-_]+", name.strip("-_"))
             return "_".join(last[-2:]) if last[-1] in ("name", "count", "type") else last[-1]
     return ""
 
 
-def _is_date(text: str) -> bool:
+def is_date(text: str) -> bool:
     """A bare number is not, though it may be a year or read as a day."""
+    if len(text) > _LABELLED_CHARS:
+        return False
     return not (text.isdecimal() or _DATE_WORDS.sub("", text.lower())) and bool(only_date(text))
 
 

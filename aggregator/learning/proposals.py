@@ -7,12 +7,13 @@ from itertools import islice
 from lxml.html import HtmlElement
 
 from aggregator.learning.column_fields import propose_fields
-from aggregator.learning.columns import text_of, title_column
+from aggregator.learning.columns import title_column
 from aggregator.learning.drafts import Draft
 from aggregator.learning.listings import Listing, find_listings
 from aggregator.learning.pages import Page, html_root
 from aggregator.learning.rows import Rows, lineage
 from aggregator.learning.selectors import row_selector, select
+from aggregator.learning.tables import table_tracks
 from aggregator.seeker.source import Source
 
 _MOST_OFFERED = 5
@@ -32,22 +33,26 @@ class Proposal:
 def propose(page: Page) -> list[Proposal]:
     """For an HTML page, the best first. The drafts have no pager."""
     source = page.source()
-    return list(islice(_list_proposals(html_root(source), source), _MOST_OFFERED))
+    return list(islice(_proposals(html_root(source), source), _MOST_OFFERED))
 
 
-def _list_proposals(root: HtmlElement, source: Source) -> Iterator[Proposal]:
+def _proposals(root: HtmlElement, source: Source) -> Iterator[Proposal]:
     offered: set[HtmlElement] = set()
     around: set[HtmlElement] = set()
-    for listing in find_listings(root):
+    for listing in find_listings(root, table_tracks(root)):
         tops = [row[0] for row in listing.rows]
         # A part of a better list's rows, or a box around them, is the same list again.
         if any(top in around or not offered.isdisjoint(lineage(top)) for top in tops):
             continue
-        if track := _track(listing, root, source):
-            offered.update(node for row in listing.rows for node in row)
-            around.update(node for top in tops for node in lineage(top))
+        if table := listing.table:
+            yield Proposal(_draft(source, table.track), table.label, len(tops), listing.score)
+        elif track := _track(listing, root, source):
             count = len(select(track["css"], root))
             yield Proposal(_draft(source, track), _label(listing), count, listing.score)
+        else:
+            continue
+        offered.update(node for row in listing.rows for node in row)
+        around.update(node for top in tops for node in lineage(top))
 
 
 def _track(listing: Listing, root: HtmlElement, source: Source) -> Draft | None:
@@ -74,6 +79,5 @@ def _draft(source: Source, track: Draft) -> Draft:
 
 
 def _label(listing: Listing) -> str:
-    titles = [" ".join(text_of(row[0]).split()) for row in listing.rows[:2]]
-    titles = [" ".join(text.split()) for text in title_column(listing.rows[:2]).texts] or titles
+    titles = [" ".join(text.split()) for text in title_column(listing.rows[:2]).texts]
     return ", ".join(t if len(t) <= _LABEL_CHARS else f"{t[:_LABEL_CHARS]}…" for t in titles)
