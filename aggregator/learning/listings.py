@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from heapq import nlargest
 from itertools import pairwise, takewhile
 from statistics import fmean
 
@@ -35,8 +36,9 @@ _INDEX_LINK = re.compile(r"/(?:tags?|categor(?:y|ies)|page)/|/(?:19|20)\d\d(?:/\
 _WIDE = re.compile(r"[\u2e80-\ud7ff]")
 _FULL_ROW_CHARS = 200
 _SAMPLED_ROWS = 40
+_MOST_COMPARED = 60
 _MARGIN_SHARE = 0.15
-_WRAPPER_SHARE = 0.2
+_LESSER_SHARE = 0.2
 _TABLE_BONUS = 2  # its lines are records with neither a heading nor a picture to show it
 
 Row = tuple[HtmlElement, ...]
@@ -69,12 +71,13 @@ def find_listings(root: HtmlElement, tables: Sequence[TableTrack] = ()) -> list[
     for table in tables:
         if rows := [(line,) for line in table.rows]:
             listings.append(Listing(rows, _TABLE_BONUS * judge.score(rows), table))
-    ranked = [
-        replace(one, score=one.score * _WRAPPER_SHARE) if judge.is_wrapper(one, listings) else one
-        for one in listings
-        if one.score
-    ]
-    return sorted(ranked, key=lambda one: -one.score)
+    listings = nlargest(_MOST_COMPARED, listings, key=lambda one: one.score)
+    for is_lesser in (judge.is_part_of_a_post, judge.is_wrapper):
+        listings = [
+            replace(one, score=one.score * _LESSER_SHARE) if is_lesser(one, listings) else one
+            for one in listings
+        ]
+    return sorted(listings, key=lambda one: -one.score)
 
 
 def shown_within(top: HtmlElement) -> Iterator[HtmlElement]:
@@ -205,6 +208,20 @@ class _Judge:
         )
         return worth * math.log2(max(len(rows), 1.5)) * self._likeness(rows)
 
+    def is_part_of_a_post(self, inner: Listing, listings: Sequence[Listing]) -> bool:
+        """Whether it is the sections or the tables of posts that are shown whole."""
+        is_prose = inner.rows[0][0].tag in HEADINGS | {"p"} or inner.table
+        if not is_prose and _most(self._content(row[0]).links for row in inner.rows):
+            return False
+        around = {node for row in inner.rows for node in row[0].iterancestors()}
+        own = {None, *(node for row in inner.rows for top in row for node in top.iter())}
+        return any(
+            outer.score > _LESSER_SHARE * inner.score
+            and not around.isdisjoint(node for row in outer.rows for node in row)
+            and _most(_linked_title(row[0]) not in own for row in outer.rows)
+            for outer in listings
+        )
+
     def is_wrapper(self, outer: Listing, listings: Sequence[Listing]) -> bool:
         """Whether its rows only group those of another list, as years and grid lines do."""
         tops = {node for row in outer.rows for node in row}
@@ -277,6 +294,13 @@ def _worth(row: Sequence[_Content], text: str, links: Counter[str]) -> float:
     ]
     size = min(sum(one.size for one in row), _FULL_ROW_CHARS)
     return math.sqrt(size) * (0.5 + len(list(filter(None, signs))))
+
+
+def _linked_title(row: HtmlElement) -> HtmlElement | None:
+    title = next(filter(is_title, shown_within(row)), None)
+    if title is None:
+        return None
+    return title if any(map(page_link, (*title.iter("a"), *title.iterancestors("a")))) else None
 
 
 def _shape(row: Row) -> set[tuple[str, ...]]:

@@ -34,6 +34,7 @@ _DATE_WORDS = re.compile(
     r"|utc|gmt|posted|published|updated)(?![a-z])|发[表布]|更新|创建|星期|分钟|小时"
     r"|[\W\d_年月日号时分秒周天前昨今个上下午于〇一二三四五六七八九十]"
 )
+_FORMER = re.compile(r"(?<![a-z])(?:old|was|original|compare|strike\w*|line-through)(?![a-z])")
 _ADDRESS = re.compile(r"(?:https?:)?//\S+|/[\w%-]\S*")
 _EPOCH = re.compile(r"1\d{9}(?:\d{3})?")
 _LABEL = re.compile(r"\s*([^\W\d][^\d:：\n]{0,19}?)\s*[:：](?!//)\s*")
@@ -98,7 +99,7 @@ def column_name(node: HtmlElement, values: Sequence[str | None], attribute: str 
     if node.tag == "time" or (texts and all(map(is_date, texts))):
         return "date"
     if texts and all(len(text) < _PRICE_CHARS and PRICE.search(text) for text in texts):
-        return "old_price" if any(one.tag in ("del", "s", "strike") for one in near) else "price"
+        return "old_price" if any(map(_is_struck_out, near)) else "price"
     if (meaning := meaning_of(node)) and (meaning != "summary" or node.tag != "a"):
         return meaning
     if any(one.tag in HEADINGS for one in near[:2]):
@@ -136,6 +137,10 @@ def _label_before(node: HtmlElement) -> str:
     else:
         text = (before.tail or "").strip() or (before.text if isinstance(before.tag, str) else "")
     return label[1] if (label := _LABEL.fullmatch(text or "")) else ""
+
+
+def _is_struck_out(node: HtmlElement) -> bool:
+    return node.tag in ("del", "s", "strike") or bool(_FORMER.search(_words(node.get("class", ""))))
 
 
 def _words(name: str) -> str:
