@@ -19,6 +19,7 @@ from aggregator.seeker.fields import read_field
 from aggregator.seeker.source import Source
 
 _LEAST_FILLED = 0.05
+_RARE = 0.2
 _SHAPES_TRIED = 3
 _MOST_FIELDS = 15
 
@@ -39,9 +40,13 @@ def propose_fields(rows: Sequence[Row], source: Source) -> dict[str, Field]:
         name = role or column.label or column_name(column.first, column.texts)
         if name == "text" and column.is_list:
             name = "tags"
+        if name in fields and len(column.cells) < max(_RARE * len(rows), 2):
+            continue
         field = _typed(_plain_field(selector, column, name), column, name, tops, source)
         values = _values(field, tops, source)
-        if _says_something(name, column, values) and not any(_repeats(values, one) for one in taken):
+        if _says_something(name, column, values) and not any(
+            _repeats(values, one) for one in taken
+        ):
             fields[unused_name(name, fields)] = _shortest(field)
             taken.append(values)
         if len(fields) == _MOST_FIELDS:

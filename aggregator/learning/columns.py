@@ -17,6 +17,7 @@ from aggregator.seeker.visible import visible_text
 _PROSE_TAGS = frozenset("p pre blockquote ul ol h2 h3 h4 figure table".split())
 _WORD = re.compile(r"\w+")
 _PROSE_CHARS = 80
+_LABEL_CHARS = 20
 _DEEPEST = 30
 
 
@@ -41,7 +42,9 @@ class Column:
 
     @property
     def is_list(self) -> bool:
-        return any(len(nodes) > 1 for nodes in self.cells.values())
+        """Tags are, even if no row here has two."""
+        are_tags = self.first.tag == "a" and meaning_of(self.first) == "tags"
+        return are_tags or any(nodes[1:] for nodes in self.cells.values())
 
     @property
     def texts(self) -> list[str]:
@@ -90,6 +93,8 @@ def other_columns(rows: Sequence[Row], titles: Column) -> list[Column]:
     for number, (row, nodes) in enumerate(zip(rows, cells, strict=True)):
         for node in nodes:
             around = "" if node in row or node.getparent() in row else _kind(node.getparent())
+            if meaning_of(node) in ("tags", "category") and page_link(node):
+                around = ""
             # Words before a colon in one row alone are a part of its text.
             label = label_of(node) if labels[label_of(node)] > 1 else ""
             column = kinds.setdefault(_Part(around, _kind(node), label), Column(label=label))
@@ -130,7 +135,8 @@ class _Reader:
             yield node
             return
         is_caption = _own_words(node) in self.captions and node.xpath(".//a | .//time")
-        if _own_words(node) and node not in self.headed and not is_caption:
+        is_label = text_of(node).endswith((":", "：")) and len(_own_words(node)) < _LABEL_CHARS
+        if _own_words(node) and node not in self.headed and not (is_caption or is_label):
             yield node
             if len(text_of(node)) > _PROSE_CHARS:
                 return

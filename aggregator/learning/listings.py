@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from heapq import nlargest
@@ -37,6 +37,7 @@ _WIDE = re.compile(r"[\u2e80-\ud7ff]")
 _FULL_ROW_CHARS = 200
 _SAMPLED_ROWS = 40
 _MOST_COMPARED = 60
+_LEAST_OVERLAP = 0.5
 _MARGIN_SHARE = 0.15
 _LESSER_SHARE = 0.2
 _TABLE_BONUS = 2  # its lines are records with neither a heading nor a picture to show it
@@ -69,7 +70,8 @@ def find_listings(root: HtmlElement, tables: Sequence[TableTrack] = ()) -> list[
         if not _most(row[0] in lines and len(row) == 1 for row in rows)
     ]
     for table in tables:
-        if rows := [(line,) for line in table.rows]:
+        rows: list[Row] = [(line,) for line in table.rows]
+        if rows:
             listings.append(Listing(rows, _TABLE_BONUS * judge.score(rows), table))
     listings = nlargest(_MOST_COMPARED, listings, key=lambda one: one.score)
     for is_lesser in (judge.is_part_of_a_post, judge.is_wrapper):
@@ -191,6 +193,14 @@ class _Judge:
             rows = {
                 b: one for b, one in rows.items() if one.links or one.parts >= max(usual - 1, 2)
             }
+        if _most(one.has_title for one in rows.values()):
+            # The pager and an advertisement may be in cards too.
+            shape = _shape((model,))
+            return tuple(
+                box
+                for box, one in rows.items()
+                if one.has_title or _overlap(shape, _shape((box,))) > _LEAST_OVERLAP
+            )
         return tuple(rows)
 
     def score(self, rows: Sequence[Row]) -> float:
@@ -230,7 +240,7 @@ class _Judge:
             2 * inner.score > outer.score
             and len(inner.rows) > len(outer.rows)
             and self._size(inner.rows) > 0.7 * size
-            and _most(not tops.isdisjoint(lineage(row[0])) for row in inner.rows)
+            and _most(not tops.isdisjoint(row[0].iterancestors()) for row in inner.rows)
             and _most(self._content(row[0]).links for row in inner.rows)
             and self._are_separate(inner.rows)
             for inner in listings
@@ -246,8 +256,7 @@ class _Judge:
     def _likeness(self, rows: Sequence[Row]) -> float:
         """Near 1 for rows of one template, and low for the unlike sections of a layout."""
         shapes = [_shape(row) for row in rows[:_SAMPLED_ROWS]]
-        shares = [len(one & other) / len(one | other) for one, other in pairwise(shapes)]
-        return fmean(shares or [1])
+        return fmean([_overlap(one, other) for one, other in pairwise(shapes)] or [1])
 
     def _is_in_a_margin(self, row: HtmlElement) -> bool:
         return any(map(self._is_a_margin, lineage(row)[2:]))
@@ -308,6 +317,10 @@ def _shape(row: Row) -> set[tuple[str, ...]]:
     nodes = [node for top in row for child in top.iterchildren("*") for node in (child, *child[:3])]
     named = [node for node in nodes if isinstance(node.tag, str)]
     return {(str(row[0].tag),)} | {(str(node.tag), *classes(node)[:1]) for node in named}
+
+
+def _overlap(one: Set[object], other: Set[object]) -> float:
+    return len(one & other) / len(one | other)
 
 
 def _most(facts: Iterable[object]) -> bool:

@@ -35,6 +35,7 @@ _DATE_WORDS = re.compile(
     r"|[\W\d_年月日号时分秒周天前昨今个上下午于〇一二三四五六七八九十]"
 )
 _FORMER = re.compile(r"(?<![a-z])(?:old|was|original|compare|strike\w*|line-through)(?![a-z])")
+_EDITED = re.compile(r"updated|modified")
 _ADDRESS = re.compile(r"(?:https?:)?//\S+|/[\w%-]\S*")
 _EPOCH = re.compile(r"1\d{9}(?:\d{3})?")
 _LABEL = re.compile(r"\s*([^\W\d][^\d:：\n]{0,19}?)\s*[:：](?!//)\s*")
@@ -97,10 +98,11 @@ def column_name(node: HtmlElement, values: Sequence[str | None], attribute: str 
     if label := shared_label(texts) or _label_before(node):
         return label
     if node.tag == "time" or (texts and all(map(is_date, texts))):
-        return "date"
+        names = _words(f"{node.get('itemprop', '')} {node.get('class', '')}")
+        return "updated" if _EDITED.search(names) and "published" not in names else "date"
     if texts and all(len(text) < _PRICE_CHARS and PRICE.search(text) for text in texts):
         return "old_price" if any(map(_is_struck_out, near)) else "price"
-    if (meaning := meaning_of(node)) and (meaning != "summary" or node.tag != "a"):
+    if meaning := meaning_of(node):
         return meaning
     if any(one.tag in HEADINGS for one in near[:2]):
         return "title"
