@@ -1,81 +1,230 @@
-"""What the user has clicked, and the plan that it comes to."""
+"""The edits that the builder's page may ask for, each applied to the plan that comes with it."""
 
-from collections import Counter
-from typing import Literal
+from typing import Annotated, Literal
 
-from lxml.html import HtmlElement
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt
 
-from aggregator.errors import InputError
-from aggregator.learning.drafts import Details, Draft, Pick, draft_plan
-from aggregator.learning.pages import Page, html_root
-from aggregator.learning.rows import find_rows, lineage, moved_into_one_row
-from aggregator.urls import Url
-from aggregator.web.builder.copy import numbered
+from aggregator.errors import Message
+from aggregator.learning import click_edits, editing, keywords, pager_edits
+from aggregator.learning.drafts import Draft
+from aggregator.learning.exploring import explore_page
+from aggregator.learning.outline import Level
+from aggregator.learning.pointing import Node, Take
+from aggregator.learning.problems import Problem
+from aggregator.seeker.model.field import FieldType
+from aggregator.seeker.source import Source
+from aggregator.web.builder.bench import Bench
+from aggregator.web.builder.copy import json_paths, numbered
+from aggregator.web.builder.pages import address_mark, have_same_nodes
 
 
-class Click(BaseModel):
+class Editing:
+    """A plan under edit, and the pages that the user saw."""
+
+    def __init__(self, bench: Bench, seen: list[str]) -> None:
+        self.draft = bench.draft
+        self.sheets = bench.sheets
+        self.sources = [sheet.source for sheet in bench.sheets]
+        self.keys = bench.keys
+        """Of the pages to show next."""
+        self.added: str | None = None
+        self._seen = seen
+
+    def level(self, number: int) -> Level:
+        return editing.level_at(self.draft, number)
+
+    def source(self, number: int) -> Source:
+        return editing.source_of(self.level(number), self.sources)
+
+    def node(self, level: int, number: int) -> Node:
+        source = self.source(level)
+        if level >= len(self._seen) or not have_same_nodes(self._seen[level], self.keys[level]):
+            message = Message("The page has changed since it was shown. Click again.")
+            raise Problem("page_changed", message)
+        if not (source.is_json or source.root.is_html):
+            raise Problem("not_html", Message("This is XML. Only HTML and JSON can be clicked."))
+        nodes = json_paths(source.root) if source.is_json else numbered(source.root.node)
+        if number >= len(nodes):
+            message = Message("The page has no element {number}.", number=number)
+            raise Problem("no_such_node", message)
+        return nodes[number]
+
+
+class _OfLevel(BaseModel):
+    level: NonNegativeInt = 0
+
+
+class _OfField(BaseModel):
     name: str
-    node: int
-    kind: Literal["text", "link", "image"] = "text"
 
 
-class DetailClicks(BaseModel):
-    page: str
-    link: int
-    fields: list[Click] = []
+class Add(_OfLevel):
+    op: Literal["add"]
+    node: NonNegativeInt
+    take: Take | None = None
+    all: bool = False
+    name: str | None = None
+
+    def apply(self, on: Editing) -> None:
+        node = on.node(self.level, self.node)
+        on.added = click_edits.add_field(
+            on.draft, on.sources, self.level, node, self.take, self.name, every=self.all
+        )
 
 
-class Clicks(BaseModel):
-    page: str
-    fields: list[Click]
-    next: int | None = None
-    details: DetailClicks | None = None
+class Repick(_OfField):
+    op: Literal["repick"]
+    node: NonNegativeInt
+    take: Take | None = None
+    all: bool | None = None
+
+    def apply(self, on: Editing) -> None:
+        level, _ = editing.find_field(on.draft, on.sources, self.name)
+        node = on.node(level.number, self.node)
+        click_edits.repick(on.draft, on.sources, self.name, node, self.take, self.all)
 
 
-def draft_from(clicks: Clicks, url: Url, page: Page, detail_page: Page | None) -> Draft:
-    more = clicks.details.fields if clicks.details else []
-    names = Counter(click.name.strip() for click in clicks.fields + more)
-    if not clicks.fields:
-        raise InputError("Click a value first.")
-    if "" in names or max(names.values()) > 1:
-        raise InputError("Give each field a name of its own.")
-    nodes = numbered(html_root(page.source()))
-    picks = {click.name.strip(): _pick(click, nodes) for click in clicks.fields}
-    link = [link_at(nodes, clicks.details.link)] if clicks.details and more else []
-    moved = moved_into_one_row([pick.node for pick in picks.values()] + link)
-    picks = {
-        name: Pick(node, pick.attribute)
-        for (name, pick), node in zip(picks.items(), moved, strict=False)
-    }
-    if len(find_rows(moved).all) < 2 <= len(find_rows(moved[:1]).all):
-        raise InputError("That value is outside the rows. Remove its field to go on.")
-    details = None
-    if link and detail_page:
-        others = numbered(html_root(detail_page.source()))
-        details = Details(moved[-1], {click.name.strip(): _pick(click, others) for click in more})
-    next_link = None if clicks.next is None else link_at(nodes, clicks.next)
-    return draft_plan(url, picks, next_link, details)
+class Rename(_OfField):
+    op: Literal["rename"]
+    to: str
+
+    def apply(self, on: Editing) -> None:
+        editing.rename(on.draft, on.sources, self.name, self.to)
 
 
-def link_at(nodes: list[HtmlElement], number: int) -> HtmlElement:
-    node = _node(nodes, number)
-    for link in [*reversed(lineage(node)), *node.iter("a")]:
-        if link.tag == "a" and link.get("href"):
-            return link
-    raise InputError("That is not a link.")
+class Retype(_OfField):
+    op: Literal["retype"]
+    type: FieldType | None = None
+    all: bool | None = None
+
+    def apply(self, on: Editing) -> None:
+        editing.retype(on.draft, on.sources, self.name, self.type, self.all)
 
 
-def _pick(click: Click, nodes: list[HtmlElement]) -> Pick:
-    if click.kind == "link":
-        return Pick(link_at(nodes, click.node), "href")
-    node = _node(nodes, click.node)
-    if click.kind == "image":  # where images load lazily, src is only a placeholder
-        return Pick(node, next(filter(node.get, ("data-src", "data-original")), "src"))
-    return Pick(node)
+class Move(_OfField):
+    op: Literal["move"]
+    to: NonNegativeInt
+
+    def apply(self, on: Editing) -> None:
+        editing.move(on.draft, on.sources, self.name, self.to)
 
 
-def _node(nodes: list[HtmlElement], number: int) -> HtmlElement:
-    if not 0 <= number < len(nodes):
-        raise InputError(f"the page has no element {number}")
-    return nodes[number]
+class Remove(_OfField):
+    op: Literal["remove"]
+
+    def apply(self, on: Editing) -> None:
+        editing.remove(on.draft, on.sources, self.name)
+
+
+class Clear(_OfLevel):
+    op: Literal["clear"]
+
+    def apply(self, on: Editing) -> None:
+        editing.clear(on.draft, self.level)
+
+
+class Pager(_OfLevel):
+    op: Literal["pager"]
+    way: Literal["link", "more", "scroll", "auto", "none"]
+    node: NonNegativeInt | None = None
+    param: str | None = None
+    """For a cursor in JSON: the parameter that takes it."""
+
+    def apply(self, on: Editing) -> None:
+        pager_edits.set_pager(on.level(self.level), self._keys(on))
+
+    def _keys(self, on: Editing) -> Draft:
+        if self.way in ("none", "scroll"):
+            return {"next": {"scroll": True}} if self.way == "scroll" else {}
+        level, source = on.level(self.level), on.source(self.level)
+        page = on.sheets[self.level].opened.page
+        if self.way == "auto" or self.node is None:
+            if keys := pager_edits.found_pager(level, page, source):
+                return keys
+            raise Problem(
+                "no_pager", Message("No pager was found. Click the way to the next page.")
+            )
+        if isinstance(node := on.node(self.level, self.node), tuple):
+            return pager_edits.json_pager(source, node, self.param)
+        return pager_edits.clicked_pager(level, page, source, node, is_link=self.way == "link")
+
+
+class Limit(_OfLevel):
+    op: Literal["limit"]
+    pages: PositiveInt | None = None
+
+    def apply(self, on: Editing) -> None:
+        editing.limit_pages(on.level(self.level), self.pages)
+
+
+class Follow(_OfLevel):
+    op: Literal["follow"]
+    node: NonNegativeInt
+
+    def apply(self, on: Editing) -> None:
+        node = on.node(self.level, self.node)
+        href = click_edits.follow(on.draft, on.sources, self.level, node)
+        if url := on.source(self.level).resolve(href):
+            on.keys[self.level + 1 :] = [address_mark(url)]
+
+
+class Unfollow(_OfLevel):
+    op: Literal["unfollow"]
+
+    def apply(self, on: Editing) -> None:
+        editing.unfollow(on.draft, self.level)
+
+
+class Rows(_OfLevel):
+    op: Literal["rows"]
+    node: NonNegativeInt | None = None
+
+    def apply(self, on: Editing) -> None:
+        source = on.source(self.level)
+        if self.node is not None:
+            node = on.node(self.level, self.node)
+            click_edits.set_rows(on.draft, self.level, [])
+            on.added = click_edits.add_field(
+                on.draft, on.sources, self.level, node, starts_rows=True
+            )
+            return
+        page, level = on.sheets[self.level].opened.page, on.level(self.level)
+        proposals = explore_page(page).proposals
+        if not proposals:
+            raise Problem(
+                "no_list", Message("No list was found. Click a value in one of its rows.")
+            )
+        click_edits.set_rows(on.draft, self.level, proposals[0].draft["tracks"])
+        if keys := pager_edits.found_pager(level, page, source):
+            pager_edits.set_pager(level, keys)
+
+
+class Keywords(_OfField):
+    op: Literal["keywords"]
+    values: keywords.Values
+    slot: str | None = None
+
+    def apply(self, on: Editing) -> None:
+        keywords.set_keywords(on.draft, self.name.strip(), self.values, self.slot)
+
+
+class DropKeywords(_OfField):
+    op: Literal["drop_keywords"]
+
+    def apply(self, on: Editing) -> None:
+        keywords.drop_keywords(on.draft, self.name)
+
+
+class Address(BaseModel):
+    op: Literal["address"]
+    url: str
+
+    def apply(self, on: Editing) -> None:
+        keywords.set_address(on.draft, self.url)
+
+
+_FieldEdit = Add | Repick | Rename | Retype | Move | Remove
+_LevelEdit = Clear | Pager | Limit | Follow | Unfollow | Rows
+Edit = Annotated[
+    _FieldEdit | _LevelEdit | Keywords | DropKeywords | Address, Field(discriminator="op")
+]

@@ -1,104 +1,163 @@
 """The pages that the builder has fetched, kept so that every click is judged on the same one."""
 
 import asyncio
+import hashlib
 import secrets
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from http.cookiejar import CookieJar
 
 from aggregator.browser.renderer import Renderer
-from aggregator.errors import CrawlError, InputError
+from aggregator.learning.findings import Finding
 from aggregator.learning.pages import Page, fetch_page
 from aggregator.net.fetcher import Fetcher
 from aggregator.net.messages import Query
 from aggregator.net.network import Network
-from aggregator.seeker.model import Plan
+from aggregator.seeker.model import Follow
 from aggregator.seeker.session import is_as_safe_as
+from aggregator.seeker.source import Source
 from aggregator.urls import Url
-from aggregator.web.builder.copy import fetch_styles
+from aggregator.web.builder.copy import fetch_styles, json_paths, numbered
+from aggregator.web.builder.failures import AddressFailure, explaining, require_page
 
 _MOST_PAGES = 12
-_MOST_DETAILS = 20
+_MOST_DETAILS = 40
+
+
+@dataclass(frozen=True, slots=True)
+class Order:
+    """How a plan asks for a page. A kept page serves any order that equals its own."""
+
+    query: Query
+    named: Url
+    """The address that the user gave. Its server alone may be private, and gets the headers."""
+    headers: Mapping[str, str]
+    renders: bool
+    wait_for: str | None
+    is_paged_in_browser: bool = field(default=False, compare=False)
+    """Then a run reads it rendered. The page on which that pager was chosen still serves."""
+
+    def behind(self, url: Url, follow: Follow) -> "Order":
+        return replace(
+            self,
+            query=Query(url),
+            wait_for=follow.wait_for,
+            is_paged_in_browser=bool(follow.next and follow.next.needs_browser),
+        )
 
 
 @dataclass(slots=True)
 class OpenedPage:
     """A fetched page, with what it takes to follow its links."""
 
+    key: str
+    order: Order
     page: Page
     styles: str
-    named: Url
-    """The address that the user gave. Its server alone may be private."""
-    headers: dict[str, str]
-    plan: Plan | None
-    """The plan that was opened, which may ask for rendering."""
     jar: CookieJar
     """The cookies set so far, which the spider too would take to the detail pages."""
-    details: dict[Url, Page | CrawlError] = field(default_factory=dict)
+    details: dict[str, Page | AddressFailure] = field(default_factory=dict)
+    trials: dict[str, list[Finding]] = field(default_factory=dict)
+    """What came of trying each pager."""
+
+
+def address_mark(url: Url) -> str:
+    """How the key of a page at this address starts, so that a forgotten one is found again."""
+    return _digest(str(url))
+
+
+def have_same_nodes(key: str, other: str) -> bool:
+    """Whether an element's number means the same on the pages of both keys."""
+    return key.split("-")[:2] == other.split("-")[:2]
 
 
 class PageCache:
-    """Fetches pages, and keeps the most recently used under random keys."""
+    """Fetches pages, and keeps the most recently used under keys that can't be guessed."""
 
     def __init__(self, network: Network) -> None:
-        self._network = network
+        self.network = network
         self._pages: dict[str, OpenedPage] = {}
+        self._failure: tuple[Order, AddressFailure] | None = None
 
-    def __getitem__(self, key: str) -> OpenedPage:
-        if key not in self._pages:
-            raise InputError("This page is no longer kept. Open it again.")
-        self._pages[key] = self._pages.pop(key)
-        return self._pages[key]
+    def get(self, key: str) -> OpenedPage | None:
+        if key in self._pages:
+            self._pages[key] = self._pages.pop(key)
+        return self._pages.get(key)
 
-    async def open(
-        self,
-        query: Query,
-        named: Url,
-        headers: dict[str, str],
-        plan: Plan | None = None,
-        jar: CookieJar | None = None,
-    ) -> str:
-        jar = CookieJar() if jar is None else jar
-        wait_for = plan.header.wait_for if plan else None
-        async with self._online(named, plan, wait_for) as (fetcher, renderer):
-            page = await fetch_page(fetcher, query, headers, renderer, wait_for, jar)
-            styles = await fetch_styles(await asyncio.to_thread(page.source), fetcher)
-        key = secrets.token_hex(12)
-        self._pages[key] = OpenedPage(page, styles, named, headers, plan, jar)
+    async def open(self, order: Order, key: str, jar: CookieJar) -> OpenedPage:
+        """The page of that key if it is kept and is the one ordered, or else a new one."""
+        if (kept := self.get(key)) and kept.order == order:
+            return kept
+        if self._failure and self._failure[0] == order:  # or each edit would wait for it again
+            raise self._failure[1]
+        try:
+            async with self._online(order.named) as (fetcher, renderer):
+                page = await _fetch(order, fetcher, renderer, jar)
+        except AddressFailure as failure:
+            self._failure = order, failure
+            raise
+        return await self.keep(order, page, jar)
+
+    def forget_failures(self) -> None:
+        self._failure = None
+
+    async def keep(self, order: Order, page: Page, jar: CookieJar) -> OpenedPage:
+        async with explaining(order.query.url):
+            source = await asyncio.to_thread(page.source)
+        async with self.network.fetcher(order.named.has_server_of) as fetcher:
+            styles = await fetch_styles(source, fetcher)
+        key = f"{address_mark(order.query.url)}-{_shape(source)}-{secrets.token_hex(12)}"
+        self._pages[key] = opened = OpenedPage(key, order, page, styles, jar)
         if len(self._pages) > _MOST_PAGES:
             del self._pages[next(iter(self._pages))]
-        return key
+        return opened
 
-    async def details(self, opened: OpenedPage, urls: list[Url]) -> dict[Url, Page | CrawlError]:
+    async def details(self, top: OpenedPage, orders: list[Order]) -> list[Page | AddressFailure]:
         """The pages that rows lead to, each fetched once however often the plan changes."""
-        known = dict(opened.details)
-        follows = (
-            (track.follow for _, track in opened.plan.walk() if track.follow) if opened.plan else ()
-        )
-        wait_for = next((follow.wait_for for follow in follows), None)
-        async with self._online(opened.named, opened.plan, wait_for) as (fetcher, renderer):
+        known = dict(top.details)
+        names = [f"{order.query.url} {order.wait_for}" for order in orders]
+        missing = {name: one for name, one in zip(names, orders, strict=True) if name not in known}
+        if missing:
+            async with self._online(top.order.named) as (fetcher, renderer):
 
-            async def read(url: Url) -> None:
-                headers = opened.headers if is_as_safe_as(url, opened.named) else {}
-                try:
-                    known[url] = await fetch_page(
-                        fetcher, Query(url), headers, renderer, wait_for, opened.jar
-                    )
-                except CrawlError as error:
-                    known[url] = error
+                async def read(name: str) -> None:
+                    try:
+                        known[name] = await _fetch(missing[name], fetcher, renderer, top.jar)
+                    except AddressFailure as failure:
+                        known[name] = failure
 
-            await asyncio.gather(*map(read, set(urls) - known.keys()))
-        opened.details = dict(list(known.items())[-_MOST_DETAILS:])
-        return known
+                await asyncio.gather(*map(read, missing))
+        top.details = dict(list(known.items())[-_MOST_DETAILS:])
+        return [known[name] for name in names]
 
     @asynccontextmanager
-    async def _online(
-        self, named: Url, plan: Plan | None, wait_for: str | None
-    ) -> AsyncIterator[tuple[Fetcher, Renderer | None]]:
-        renderer = Renderer(self._network, named.has_server_of)
+    async def _online(self, named: Url) -> AsyncIterator[tuple[Fetcher, Renderer]]:
+        renderer = Renderer(self.network, named.has_server_of)
         try:
-            async with self._network.fetcher(named.has_server_of) as fetcher:
-                yield fetcher, renderer if wait_for or (plan and plan.header.render) else None
+            async with self.network.fetcher(named.has_server_of) as fetcher:
+                yield fetcher, renderer
         finally:
             await renderer.close()
+
+
+async def _fetch(order: Order, fetcher: Fetcher, renderer: Renderer, jar: CookieJar) -> Page:
+    url = order.query.url
+    headers = dict(order.headers) if is_as_safe_as(url, order.named) else {}
+    renders = order.renders or order.wait_for or order.is_paged_in_browser
+    async with explaining(url):
+        page = await fetch_page(
+            fetcher, order.query, headers, renderer if renders else None, order.wait_for, jar
+        )
+        require_page(page)
+    return page
+
+
+def _shape(source: Source) -> str:
+    if source.is_json:
+        return _digest(ascii(json_paths(source.root)))
+    return _digest(" ".join(f"{node.tag!s}{len(node)}" for node in numbered(source.root.node)))
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]

@@ -1,105 +1,64 @@
-"""What a plan harvests from an opened page, by the spider's own code, and where it finds it."""
+"""The rows that a plan gives on its first page, by the spider's own code."""
 
 import asyncio
 from typing import Any
 
-from aggregator.errors import CrawlError
-from aggregator.seeker.element import Element
-from aggregator.seeker.fields import find, read_fields, read_link
-from aggregator.seeker.harvest import Harvest, PageHarvest, Step, harvest_page
+from aggregator.errors import AggregatorError
+from aggregator.learning.pages import Page
+from aggregator.seeker.fields import read_fields
+from aggregator.seeker.harvest import Harvest, PageHarvest, harvest_page
 from aggregator.seeker.levels import inherit
-from aggregator.seeker.model import Field, Follow, Plan, Track
+from aggregator.seeker.model import Follow
 from aggregator.seeker.model.plan import columns_below
-from aggregator.seeker.source import Source
-from aggregator.urls import Url
-from aggregator.web.builder.copy import numbered
-from aggregator.web.builder.pages import OpenedPage, PageCache
+from aggregator.web.builder.bench import Bench, first_inputs
+from aggregator.web.builder.pages import PageCache
 
 _FOLLOWED_ROWS = 5
 _MOST_ROWS = 200
 
 
-async def preview(
-    plan: Plan, opened: OpenedPage, cache: PageCache, inputs: dict[str, Any] | None = None
-) -> dict[str, Any]:
-    """`inputs` are the values of `each` that the page was opened with."""
-    harvest, marks = await asyncio.to_thread(_harvest, plan, opened)
-    inherit(harvest, inputs or {})
-    followed = harvest.to_follow[:_FOLLOWED_ROWS]
-    pages = await cache.details(opened, [url for _, url, _ in followed])
-    children: dict[int, list[Harvest]] = {}
-    for row, url, follow in followed:
-        if isinstance(page := pages[url], CrawlError):
-            row.fields = (row.fields or {}) | {"error": str(page)}
-        else:
-            source = await asyncio.to_thread(page.source, None, plan.header.encoding)
-            children[id(row)] = await asyncio.to_thread(_follow, row, follow, source)
-    _leave_unread(harvest.to_follow[_FOLLOWED_ROWS:])
-    harvests = [one for row in harvest.harvests for one in children.get(id(row), [row])]
-    rows = [
-        row
-        for one in harvests
-        for row in (
-            [one.fields]
-            if one.fields is not None
-            else [{"record": one.record, "text": node["text"]} for node in one.nodes or ()]
-        )
-    ]
+async def preview(bench: Bench, cache: PageCache) -> dict[str, Any]:
+    rows: list[dict[str, Any]] = []
+    if bench.sheets and bench.plan.tracks:
+        harvest = await asyncio.to_thread(harvest_page, bench.plan, bench.sheets[0].source)
+        inherit(harvest, first_inputs(bench.plan))
+        for one in await _with_details(harvest, bench, cache, _FOLLOWED_ROWS):
+            nodes = [{"record": one.record, "text": node["text"]} for node in one.nodes or ()]
+            rows += nodes if one.fields is None else [one.fields]
     # As pairs, since JavaScript would put a field named 2 first.
-    return marks | {"count": len(rows), "rows": [list(row.items()) for row in rows[:_MOST_ROWS]]}
+    return {"count": len(rows), "rows": [list(row.items()) for row in rows[:_MOST_ROWS]]}
 
 
-def _follow(row: Harvest, follow: Follow, source: Source) -> list[Harvest]:
-    """The row with its details, or the rows of that page, which take its place."""
-    row.fields = (row.fields or {}) | read_fields(follow.fields, source.root, source)
-    if not follow.tracks:
-        return [row]
-    page = harvest_page(follow.tracks, source)
-    inherit(page, row.fields)
-    _leave_unread(page.to_follow)
-    return page.harvests or [row]
-
-
-def _leave_unread(links: list[tuple[Harvest, Url, Follow]]) -> None:
-    for row, _, follow in links:
+async def _with_details(
+    harvest: PageHarvest, bench: Bench, cache: PageCache, most: int
+) -> list[Harvest]:
+    """`most` links are followed here, and as many on the first of those pages that has any."""
+    top, followed = bench.sheets[0].opened, harvest.to_follow[:most]
+    pages = await cache.details(top, [top.order.behind(url, how) for _, url, how in followed])
+    children: dict[int, list[Harvest]] = {}
+    for row, _, follow in harvest.to_follow[most:]:
         row.fields = (row.fields or {}) | dict.fromkeys(columns_below(follow), "…")
+    for (row, _, follow), page in zip(followed, pages, strict=True):
+        below = await asyncio.to_thread(_follow, row, follow, page, bench.plan.header.encoding)
+        children[id(row)] = await _with_details(below, bench, cache, most) or [row]
+        if below.to_follow:
+            most = 0
+    return [one for row in harvest.harvests for one in children.get(id(row), [row])]
 
 
-def _harvest(plan: Plan, opened: OpenedPage) -> tuple[PageHarvest, dict[str, Any]]:
-    header = plan.header
-    source = opened.page.source(header.format, header.encoding)
-    harvest = harvest_page(plan, source)
-    nodes = [] if source.is_json else numbered(source.root.node)
-    numbers = {node: number for number, node in enumerate(nodes)}
-
-    def marks(found: list[Any]) -> list[int]:
-        # What a track has parsed is not part of the page.
-        return [numbers[e.node] for e in found if isinstance(e, Element) and e.node in numbers]
-
-    def matches(field: Field, scopes: list[Any]) -> list[int]:
-        most = None if field.list else 1
-        return marks([one for scope in scopes for one in find(field, scope)[:most]])
-
-    def described(step: Step) -> dict[str, Any]:
-        return {
-            "path": step.path,
-            "label": _label(step.track),
-            "count": len(step.found),
-            "nodes": marks(step.found),
-            "fields": [matches(field, step.found) for field in step.track.fields.values()],
-        }
-
-    way = header.next if header.next and header.next.selection else None
-    following = read_link(way, source.root, source) if way and not way.param else None
-    return harvest, {
-        "tracks": list(map(described, harvest.steps)),
-        "next": matches(way, [source.root]) if way else [],
-        "next_url": str(following or ""),
-    }
-
-
-def _label(track: Track) -> str:
-    if track.selection:
-        return track.selection.text
-    value = "" if track.param_value is None else f'="{track.param_value}"'
-    return (track.prefix or "*") + (f"[{track.param_name}{value}]" if track.param_name else "")
+def _follow(
+    row: Harvest, follow: Follow, page: Page | AggregatorError, encoding: str
+) -> PageHarvest:
+    """Gives the row its details, and returns the rows of that page, which take its place."""
+    below = PageHarvest()
+    try:
+        if isinstance(page, AggregatorError):
+            raise page
+        source = page.source(None, encoding)
+        row.fields = (row.fields or {}) | read_fields(follow.fields, source.root, source)
+        if follow.tracks:
+            below = harvest_page(follow.tracks, source)
+            inherit(below, row.fields)
+    except AggregatorError as error:
+        row.fields = (row.fields or {}) | {"error": str(error)}
+    return below

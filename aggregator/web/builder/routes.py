@@ -1,63 +1,81 @@
 """The routes of the plan builder. They fetch and write for the user, so all need a writer."""
 
 import asyncio
-from pathlib import Path
-from typing import TypeVar
+from collections.abc import Callable, Coroutine
+from functools import wraps
+from http.cookiejar import CookieJar
+from typing import Any, TypeVar
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from aggregator.encoding import decode
-from aggregator.errors import InputError
+from aggregator.errors import AggregatorError, Message
 from aggregator.files import file_stem
-from aggregator.learning.drafts import PlanExists, as_text, save_plan
-from aggregator.learning.pages import html_root
-from aggregator.net.messages import Query
+from aggregator.learning.drafts import as_text
+from aggregator.learning.exploring import explore
+from aggregator.learning.keywords import typed_address
+from aggregator.learning.outline import checked_plan, has_comments
+from aggregator.learning.pages import plan_uri
+from aggregator.learning.problems import Problem
 from aggregator.net.network import Network
-from aggregator.seeker.inputs import Inputs
-from aggregator.seeker.loader import known_plans, parse_plan
-from aggregator.seeker.requests import PageRequests
-from aggregator.seeker.session import plan_headers
-from aggregator.seeker.variables import Variables
-from aggregator.urls import parse_typed_url
 from aggregator.web.access import OWN_HEADERS, require_writer
-from aggregator.web.builder.clicks import Clicks, draft_from, link_at
-from aggregator.web.builder.copy import POLICY, inert_copy, numbered
+from aggregator.web.builder import saving
+from aggregator.web.builder.bench import Bench, first_order, lay_out
+from aggregator.web.builder.bodies import checked_name, read_body
+from aggregator.web.builder.cancelling import Tickets
+from aggregator.web.builder.clicks import Edit, Editing
+from aggregator.web.builder.copy import POLICY, inert_copy
+from aggregator.web.builder.description import Json, describe
+from aggregator.web.builder.failures import explaining, require_page
+from aggregator.web.builder.findings import findings_of, try_pager
 from aggregator.web.builder.pages import PageCache
 from aggregator.web.builder.preview import preview
-from aggregator.web.builder.runs import Runner
-from aggregator.web.rendering import as_json, render, respond
+from aggregator.web.builder.run_routes import add_runs
+from aggregator.web.rendering import as_json, render, respond, translated
 
-Body = TypeVar("Body", bound=BaseModel)
 _CACHE = web.AppKey("cache", PageCache)
-_RUNNER = web.AppKey("runner", Runner)
+_TICKETS = web.AppKey("tickets", Tickets)
 _routes = web.RouteTableDef()
 
 
-class _Address(BaseModel):
+class _Ticket(BaseModel):
+    ticket: str = ""
+
+
+class _Address(_Ticket):
     url: str
 
 
-class _Link(BaseModel):
-    page: str
-    node: int
-
-
-class _Named(BaseModel):
+class _Named(_Ticket):
     name: str
 
 
-class _Finished(_Named):
+class _Shown(_Ticket):
+    plan: str
+    pages: list[str] = []
+    name: str = ""
+
+
+class _Edited(_Shown):
+    edit: Edit
+
+
+class _Finished(BaseModel):
+    name: str
     plan: str
     replace: bool = False
 
 
+Body = TypeVar("Body", bound=_Ticket)
+Work = Callable[[web.Request, Body], Coroutine[Any, Any, Json]]
+
+
 def add_builder(app: web.Application, network: Network, settings: list[str]) -> None:
-    app[_CACHE], app[_RUNNER] = PageCache(network), Runner(settings)
-    app.on_shutdown.append(app[_RUNNER].stop)
-    app.middlewares.append(_writers_only)
+    app[_CACHE], app[_TICKETS] = PageCache(network), Tickets()
+    app.middlewares.extend([_writers_only, _explain_problems])
     app.add_routes(_routes)
+    add_runs(app, settings)
 
 
 @web.middleware
@@ -67,22 +85,36 @@ async def _writers_only(request: web.Request, handler: Handler) -> web.StreamRes
     return await handler(request)
 
 
-async def _body(request: web.Request, model: type[Body]) -> Body:
+@web.middleware
+async def _explain_problems(request: web.Request, handler: Handler) -> web.StreamResponse:
     try:
-        return model.model_validate_json(await request.read())
-    except ValidationError:
-        raise InputError(f"expected JSON with {', '.join(model.model_fields)}") from None
+        return await handler(request)
+    except Problem as problem:
+        return as_json(_explained(request, problem), 409 if problem.kind == "plan_exists" else 400)
+
+
+def _cancellable(model: type[Body]) -> Callable[[Work[Body]], Handler]:
+    def decorate(work: Work[Body]) -> Handler:
+        @wraps(work)
+        async def handle(request: web.Request) -> web.Response:
+            body = await read_body(request, model)
+            answer = await request.app[_TICKETS].run(request, body.ticket, work(request, body))
+            return as_json(answer)
+
+        return handle
+
+    return decorate
 
 
 @_routes.get("/builder")
 async def builder(request: web.Request) -> web.Response:
-    names = sorted(name.removesuffix(".json") for name in known_plans())
-    return render(request, "builder.html", {"plans": names})
+    return render(request, "builder.html", {"plans": saving.plan_names()})
 
 
 @_routes.get("/builder/pages/{key}")
 async def page_copy(request: web.Request) -> web.Response:
-    opened = request.app[_CACHE][request.match_info["key"]]
+    if (opened := request.app[_CACHE].get(request.match_info["key"])) is None:
+        raise web.HTTPNotFound
     page = opened.page
     copy = await asyncio.to_thread(lambda: inert_copy(page.source(), page.markup, opened.styles))
     response = respond(copy, "text/html")
@@ -91,79 +123,115 @@ async def page_copy(request: web.Request) -> web.Response:
 
 
 @_routes.post("/api/builder/open")
-async def open_address(request: web.Request) -> web.Response:
-    url = parse_typed_url((await _body(request, _Address)).url.strip())
-    if url is None:
-        raise InputError("That is not a web address.")
-    key = await request.app[_CACHE].open(Query(url), url, {})
-    return as_json({"page": key, "url": str(url), "name": file_stem(url.host.replace(":", "-"))})
-
-
-@_routes.post("/api/builder/follow")
-async def open_link(request: web.Request) -> web.Response:
-    link, cache = await _body(request, _Link), request.app[_CACHE]
-    opened = cache[link.page]
-    source = await asyncio.to_thread(opened.page.source)
-    url = source.resolve(link_at(numbered(html_root(source)), link.node).get("href", ""))
-    if url is None:
-        raise InputError("That is not a link.")
-    return as_json({"page": await cache.open(Query(url), opened.named, {}, jar=opened.jar)})
+@_cancellable(_Address)
+async def open_address(request: web.Request, body: _Address) -> Json:
+    url, cache, jar = typed_address(body.url), request.app[_CACHE], CookieJar()
+    async with explaining(url):
+        found = await explore(url, cache.network, jar=jar)
+        require_page(found.page)
+    proposals = [
+        {"label": one.label, "rows": one.rows, "plan": as_text(one.draft)}
+        for one in found.proposals
+    ]
+    empty = {"header": {"uri": plan_uri(found.page.url)}, "tracks": []}
+    text = as_text(found.proposals[0].draft if found.proposals else empty)
+    opened = await cache.keep(first_order(checked_plan(text)), found.page, jar)
+    bench = await lay_out(text, [opened.key], cache)
+    await try_pager(bench, cache.network)
+    name = file_stem(url.host.replace(":", "-"))
+    notice = _worded(request, "explored", found.note) if found.note else None
+    own = {"name": name, "proposals": proposals, "notice": notice}
+    return await _view(request, bench, name) | own
 
 
 @_routes.post("/api/builder/open-plan")
-async def open_plan(request: web.Request) -> web.Response:
-    name, cache = (await _body(request, _Named)).name, request.app[_CACHE]
-    if (entry := known_plans().get(f"{name}.json")) is None:
-        raise InputError(f"there is no plan {name!r} in plans/")
-    text = decode(entry.read_bytes())
-    plan = parse_plan(text, name)
-    if plan.variables or plan.header.login or plan.header.searcher_name:
-        raise InputError("A plan with secrets, a login or its own searcher can't be shown here.")
-    variables = Variables((), {})
-    first = Inputs(plan.header, [], {})[0]
-    query = PageRequests(plan.header, variables, None, (), first.values).first()
-    key = await cache.open(query, query.url, plan_headers(plan.header, variables), plan)
-    found = await preview(plan, cache[key], cache, dict(first.values))
-    return as_json(found | {"page": key, "url": str(query.url), "name": name, "plan": text})
+@_cancellable(_Named)
+async def open_plan(request: web.Request, body: _Named) -> Json:
+    if (text := saving.saved_text(body.name)) is None:
+        raise Problem("no_such_plan", Message("There is no plan {name}.", name=body.name))
+    checked_plan(text, body.name)
+    request.app[_CACHE].forget_failures()
+    bench = await lay_out(text, [], request.app[_CACHE])
+    return await _view(request, bench, body.name) | {"name": body.name}
 
 
-@_routes.post("/api/builder/preview")
-async def preview_clicks(request: web.Request) -> web.Response:
-    clicks, cache = await _body(request, Clicks), request.app[_CACHE]
-    opened = cache[clicks.page]
-    detail = cache[clicks.details.page].page if clicks.details else None
-    text = as_text(await asyncio.to_thread(draft_from, clicks, opened.named, opened.page, detail))
-    return as_json(await preview(parse_plan(text), opened, cache) | {"plan": text})
+@_routes.post("/api/builder/view")
+@_cancellable(_Shown)
+async def view(request: web.Request, body: _Shown) -> Json:
+    request.app[_CACHE].forget_failures()
+    bench = await lay_out(body.plan, body.pages, request.app[_CACHE])
+    return await _view(request, bench, body.name)
 
 
-async def _finished(request: web.Request) -> _Finished:
-    given = await _body(request, _Finished)
-    name = given.name.strip().removesuffix(".json")
-    if not name or file_stem(name) != name:
-        raise InputError("Name the plan with letters, digits, hyphens and dots.")
-    parse_plan(given.plan)
-    return given.model_copy(update={"name": name})
+@_routes.post("/api/builder/edit")
+@_cancellable(_Edited)
+async def edit(request: web.Request, body: _Edited) -> Json:
+    cache, notice = request.app[_CACHE], None
+    before = await lay_out(body.plan, body.pages, cache)
+    editing, unedited = Editing(before, body.pages), as_text(before.draft)
+    try:
+        await asyncio.to_thread(body.edit.apply, editing)
+    except Problem as problem:
+        if problem.kind != "page_changed":
+            raise
+        notice = _explained(request, problem)
+    text = body.plan if as_text(editing.draft) == unedited else as_text(editing.draft)
+    if text != body.plan and has_comments(body.plan):
+        message = Message("The plan's comments will be lost if you save it under its name.")
+        notice = _worded(request, "comments_dropped", message)
+    bench = await lay_out(text, editing.keys, cache)
+    if body.edit.op == "pager" and not body.edit.level:
+        await try_pager(bench, cache.network)
+    return await _view(request, bench, body.name) | {"field": editing.added, "notice": notice}
+
+
+@_routes.post("/api/builder/cancel")
+async def cancel(request: web.Request) -> web.Response:
+    if ticket := (await read_body(request, _Ticket)).ticket:
+        request.app[_TICKETS].cancel(ticket)
+    return as_json({})
 
 
 @_routes.post("/api/builder/save")
 async def save(request: web.Request) -> web.Response:
-    given = await _finished(request)
-    path = Path("plans", f"{given.name}.json")
-    try:
-        save_plan(path, given.plan, replace=given.replace)
-    except PlanExists as error:
-        return as_json({"error": str(error)}, 409)
-    return as_json({"path": path.as_posix()})
+    body = await read_body(request, _Finished)
+    name = checked_name(body.name)
+    checked_plan(body.plan)
+    path = saving.save(name, body.plan, replace=body.replace)
+    return as_json({"path": path.as_posix(), "name": name, "plans": saving.plan_names()})
 
 
-@_routes.post("/api/builder/run")
-async def run(request: web.Request) -> web.Response:
-    given = await _finished(request)
-    succeeded, printed = await request.app[_RUNNER].run(given.name, given.plan)
-    return as_json({"succeeded": succeeded, "printed": printed})
+@_routes.post("/api/builder/saved")
+async def saved(request: web.Request) -> web.Response:
+    body = await read_body(request, _Finished)
+    checked_plan(body.plan)
+    return as_json({"saved": saving.is_saved(body.name, body.plan), "plans": saving.plan_names()})
 
 
-@_routes.post("/api/builder/stop")
-async def stop(request: web.Request) -> web.Response:
-    await request.app[_RUNNER].stop()
-    return as_json({})
+async def _view(request: web.Request, bench: Bench, name: str) -> Json:
+    findings = [
+        _worded(request, one.kind, one.message, one.field) | {"wrong": one.is_wrong}
+        for one in await asyncio.to_thread(findings_of, bench)
+    ]
+    return {
+        **await asyncio.to_thread(describe, bench),
+        **await preview(bench, request.app[_CACHE]),
+        "findings": findings,
+        "saved": saving.is_saved(name, bench.text),
+        "unshown": bench.unshown and _explained(request, bench.unshown),
+        "notice": None,
+    }
+
+
+def _explained(request: web.Request, error: AggregatorError) -> Json:
+    if isinstance(error, Problem):
+        return _worded(request, error.kind, error.message, error.field)
+    return _worded(request, "other", error.args[0])
+
+
+def _worded(request: web.Request, kind: str, message: str, field: str | None = None) -> Json:
+    given = message.values if isinstance(message, Message) else {}
+    values = {name: one if isinstance(one, int) else str(one) for name, one in given.items()}
+    detail = {"detail": values["detail"]} if "detail" in values else {}
+    sentence = translated(request, message)
+    return {"kind": kind, "field": field, "values": values, "error": sentence, **detail}
