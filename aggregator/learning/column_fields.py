@@ -6,6 +6,7 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
+from aggregator import limits
 from aggregator.learning.columns import Column, link_column, other_columns, title_column
 from aggregator.learning.drafts import Draft, Field
 from aggregator.learning.listings import Row
@@ -21,7 +22,6 @@ from aggregator.seeker.source import Source
 _LEAST_FILLED = 0.05
 _RARE = 0.2
 _SHAPES_TRIED = 3
-_MOST_FIELDS = 15
 
 
 def propose_fields(rows: Sequence[Row], source: Source) -> dict[str, Field]:
@@ -37,7 +37,12 @@ def propose_fields(rows: Sequence[Row], source: Source) -> dict[str, Field]:
             selector := _selector(column, tops)
         ):
             continue
-        name = role or column.label or column_name(column.first, column.texts)
+        name = (
+            role
+            or column.label
+            or column.term.rstrip(":： ")
+            or column_name(column.first, column.texts)
+        )
         if name == "text" and column.is_list:
             name = "tags"
         if name in fields and len(column.cells) < max(_RARE * len(rows), 2):
@@ -49,7 +54,7 @@ def propose_fields(rows: Sequence[Row], source: Source) -> dict[str, Field]:
         ):
             fields[unused_name(name, fields)] = _shortest(field)
             taken.append(values)
-        if len(fields) == _MOST_FIELDS:
+        if len(fields) == limits.PROPOSED_FIELDS:
             break
     return fields
 
@@ -80,6 +85,8 @@ def _is_blank(node: HtmlElement) -> bool:
 
 
 def _selectors(column: Column, rows: list[HtmlElement]) -> Iterator[str]:
+    if column.term and '"' not in column.term:
+        yield f'.//*[normalize-space()="{column.term}"]/following-sibling::*[1]'
     examples: dict[str, tuple[HtmlElement, HtmlElement]] = {}
     for number, (node, *_) in column.cells.items():
         shape = " ".join(choices(one)[0].css for one in (node.getparent(), node) if one is not None)
@@ -113,11 +120,22 @@ def _plain_field(selector: str, column: Column, name: str) -> Draft:
     field: Draft = {"xpath" if selector.startswith(".") else "css": selector}
     if name == "link" or column.first.tag == "img":
         field["type"] = "url"
+    if name == "title" and "css" in field and "," not in selector and _is_cut_short(column):
+        field["css"] += "::attr(title)"
     if column.is_list:
         field["list"] = True
     if column.label:
         field["regex"] = rf"^{re.escape(column.label)}\s*[:：]\s*([\s\S]+)"
     return field
+
+
+def _is_cut_short(column: Column) -> bool:
+    """Whether some titles end in dots, and each has its whole text as a tooltip."""
+    tooltips = [nodes[0].get("title", "") for nodes in column.cells.values()]
+    pairs = list(zip(column.texts, tooltips, strict=True))
+    return any(text.endswith(("...", "…")) and text != whole for text, whole in pairs) and all(
+        whole.startswith(text.rstrip(".… ")) for text, whole in pairs
+    )
 
 
 def _typed(
@@ -150,8 +168,11 @@ def _says_something(name: str, column: Column, values: list[Any]) -> bool:
     if name in ("title", "date", "price") or any(value != given[0] for value in given):
         return True
     if any(node.tag == "a" for node in (column.first, *column.first.iterancestors())):
-        return name in ("author", "category", "tags") or _is_a_badge(column, values)
-    return bool(column.label) or _is_a_badge(column, values)
+        is_one_page = len({nodes[0].get("href") for nodes in column.cells.values()}) == 1
+        return (is_one_page and name in ("author", "category", "tags")) or _is_a_badge(
+            column, values
+        )
+    return bool(column.label or column.term) or _is_a_badge(column, values)
 
 
 def _is_a_badge(column: Column, values: list[Any]) -> bool:

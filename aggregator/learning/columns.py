@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from lxml.html import HtmlElement
@@ -18,6 +18,7 @@ _PROSE_TAGS = frozenset("p pre blockquote ul ol h2 h3 h4 figure table".split())
 _WORD = re.compile(r"\w+")
 _PROSE_CHARS = 80
 _LABEL_CHARS = 20
+_COLONS = (":", "：")
 _DEEPEST = 30
 
 
@@ -27,6 +28,7 @@ class _Part(NamedTuple):
     around: str
     own: str
     label: str
+    term: str
 
 
 @dataclass(slots=True)
@@ -35,6 +37,8 @@ class Column:
     """By the number of the row."""
     label: str = ""
     """The words with which each cell starts, as in "Author: Ann"."""
+    term: str = ""
+    """The text of the element before each cell, as of a `dt`."""
 
     @property
     def first(self) -> HtmlElement:
@@ -57,7 +61,8 @@ def text_of(node: HtmlElement) -> str:
 
 def title_column(rows: Sequence[Row]) -> Column:
     """Each row's heading, or else the link that says most, or else its first words."""
-    titles = {number: _title(row) for number, row in enumerate(rows)}
+    terms = _terms(rows)
+    titles = {number: _title(row, terms) for number, row in enumerate(rows)}
     return Column({number: [node] for number, node in titles.items() if node is not None})
 
 
@@ -87,7 +92,8 @@ def other_columns(rows: Sequence[Row], titles: Column) -> list[Column]:
     words = Counter(own for row in rows for own in set(map(_own_words, _nodes(row))))
     captions = {own for own, count in words.items() if count > 1}
     reader = _Reader({title for (title,) in titles.cells.values()}, headed, prose, captions)
-    cells = [[cell for top in row for cell in reader.cells(top)] for row in rows]
+    terms = _terms(rows)
+    cells = [[one for top in row for one in reader.cells(top) if one not in terms] for row in rows]
     labels = Counter(label for nodes in cells for label in set(map(label_of, nodes)))
     kinds: dict[_Part, Column] = {}
     for number, (row, nodes) in enumerate(zip(rows, cells, strict=True)):
@@ -97,7 +103,11 @@ def other_columns(rows: Sequence[Row], titles: Column) -> list[Column]:
                 around = ""
             # Words before a colon in one row alone are a part of its text.
             label = label_of(node) if labels[label_of(node)] > 1 else ""
-            column = kinds.setdefault(_Part(around, _kind(node), label), Column(label=label))
+            before = node.getprevious()
+            is_named = before in terms and not page_link(node)  # more links may follow
+            term = text_of(before) if is_named and before is not None else ""
+            part = _Part(around, _kind(node), label, term)
+            column = kinds.setdefault(part, Column(label=label, term=term))
             column.cells.setdefault(number, []).append(node)
     return [one for column in kinds.values() for one in _split(column)]
 
@@ -109,7 +119,7 @@ def _split(column: Column) -> list[Column]:
     if are_tags or (len(counts) > 1 and column.first.tag not in ("img", "time")):
         return [column]
     return [
-        Column({number: [nodes[place]] for number, nodes in column.cells.items()}, column.label)
+        replace(column, cells={number: [nodes[place]] for number, nodes in column.cells.items()})
         for place in range(min(counts))
     ]
 
@@ -135,7 +145,7 @@ class _Reader:
             yield node
             return
         is_caption = _own_words(node) in self.captions and node.xpath(".//a | .//time")
-        is_label = text_of(node).endswith((":", "：")) and len(_own_words(node)) < _LABEL_CHARS
+        is_label = text_of(node).endswith(_COLONS) and len(_own_words(node)) < _LABEL_CHARS
         if _own_words(node) and node not in self.headed and not (is_caption or is_label):
             yield node
             if len(text_of(node)) > _PROSE_CHARS:
@@ -147,7 +157,8 @@ class _Reader:
 def _is_one_value(node: HtmlElement) -> bool:
     """A price with its sign and its old amount, or a label with its value."""
     if meaning_of(node) == "price":
-        return sum(meaning_of(inner) == "price" for inner in node.iterchildren("*")) < 2
+        prices = sum(meaning_of(inner) == "price" for inner in node.iterchildren("*"))
+        return prices < 2 and "\n" not in text_of(node)
     return bool(label_of(node)) and len(node) < 3 and not node.xpath(".//a | .//time")
 
 
@@ -165,8 +176,20 @@ def _holds_prose(node: HtmlElement) -> bool:
     )
 
 
-def _title(row: Row) -> HtmlElement | None:
-    texts = {node: text for node in _nodes(row) if _WORD.search(text := text_of(node))}
+def _terms(rows: Sequence[Row]) -> set[HtmlElement]:
+    """The elements that name the next one, in the same words in several rows."""
+    found: dict[str, list[HtmlElement]] = {}
+    for node in (node for row in rows for node in _nodes(row)):
+        if node.getnext() is not None and not (node.tail or "").strip() and _own_words(node):
+            text = text_of(node)
+            if len(text) < _LABEL_CHARS and (node.tag in ("dt", "th") or text.endswith(_COLONS)):
+                found.setdefault(text, []).append(node)
+    return {node for nodes in found.values() if nodes[1:] for node in nodes}
+
+
+def _title(row: Row, terms: set[HtmlElement]) -> HtmlElement | None:
+    texts = {node: text_of(node) for node in _nodes(row) if node not in terms}
+    texts = {node: text for node, text in texts.items() if _WORD.search(text)}
     # A diary's entry may have nothing but a date for its title.
     nodes = [node for node, text in texts.items() if page_link(node) or not is_date(text)]
     nodes = nodes or list(texts)

@@ -39,6 +39,8 @@ _SAMPLED_ROWS = 40
 _MOST_COMPARED = 60
 _LEAST_OVERLAP = 0.5
 _MARGIN_SHARE = 0.15
+_DOUBTFUL_SHARE = 0.4
+_MENU_ITEM_CHARS = 24
 _LESSER_SHARE = 0.2
 _TABLE_BONUS = 2  # its lines are records with neither a heading nor a picture to show it
 
@@ -175,6 +177,7 @@ class _Judge:
         self._order = {node: index for index, node in enumerate(shown_within(root))}
         self._margins: dict[HtmlElement, bool] = {}
         self._root = root
+        self._mains = {main for main in root.iter("main") if self._content(main).text}
 
     def completed(self, boxes: Sequence[HtmlElement]) -> tuple[HtmlElement, ...]:
         """With neighbours of their kind, such as a pinned post, and without what is no item."""
@@ -213,6 +216,8 @@ class _Judge:
         )
         if rows[0][0].tag == "p" and not _most(row[0].links for row in sample):
             worth *= _MARGIN_SHARE  # prose
+        if self._is_beside_main(rows[0][0]):
+            worth *= _DOUBTFUL_SHARE
         worth *= fmean(
             _MARGIN_SHARE if self._is_in_a_margin(row[0]) else 1 for row in rows[:_SAMPLED_ROWS]
         )
@@ -261,6 +266,9 @@ class _Judge:
     def _is_in_a_margin(self, row: HtmlElement) -> bool:
         return any(map(self._is_a_margin, lineage(row)[2:]))
 
+    def _is_beside_main(self, row: HtmlElement) -> bool:
+        return bool(self._mains) and self._mains.isdisjoint([*lineage(row), *row.iter("main")])
+
     def _is_a_margin(self, node: HtmlElement) -> bool:
         if node not in self._margins:
             names = " ".join([node.get("id", ""), *classes(node)]).lower()
@@ -302,7 +310,9 @@ def _worth(row: Sequence[_Content], text: str, links: Counter[str]) -> float:
         sum(one.parts for one in row) > 1,
     ]
     size = min(sum(one.size for one in row), _FULL_ROW_CHARS)
-    return math.sqrt(size) * (0.5 + len(list(filter(None, signs))))
+    worth = math.sqrt(size) * (0.5 + len(list(filter(None, signs))))
+    is_bare_link = row[0].links and size < _MENU_ITEM_CHARS and not any(signs[1:])
+    return worth * _DOUBTFUL_SHARE if is_bare_link else worth
 
 
 def _linked_title(row: HtmlElement) -> HtmlElement | None:

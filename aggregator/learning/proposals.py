@@ -6,6 +6,7 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
+from aggregator import limits
 from aggregator.learning.column_fields import propose_fields
 from aggregator.learning.columns import title_column
 from aggregator.learning.drafts import Draft
@@ -16,7 +17,6 @@ from aggregator.learning.selectors import row_selector, select
 from aggregator.learning.tables import table_tracks
 from aggregator.seeker.source import Source
 
-_MOST_OFFERED = 5
 _LABEL_CHARS = 24
 
 
@@ -33,7 +33,7 @@ class Proposal:
 def propose(page: Page) -> list[Proposal]:
     """For an HTML page, the best first. The drafts have no pager."""
     source = page.source()
-    return list(islice(_proposals(html_root(source), source), _MOST_OFFERED))
+    return list(islice(_proposals(html_root(source), source), limits.PROPOSED_LISTS))
 
 
 def _proposals(root: HtmlElement, source: Source) -> Iterator[Proposal]:
@@ -63,7 +63,9 @@ def _track(listing: Listing, root: HtmlElement, source: Source) -> Draft | None:
     wanted, tried = set(tops), {}
     # The first row may be pinned, and unlike the rest.
     for number in dict.fromkeys((len(tops) // 2, 0, len(tops) - 1)):
-        css = row_selector(Rows(tops[number], tops), titles.get(number, []))
+        marks = [node for title in titles.get(number, []) for node in lineage(title)[-2:]]
+        marks = [node for node in marks if tops[number] in lineage(node)]
+        css = row_selector(Rows(tops[number], tops), marks)
         tried[css] = len(wanted.symmetric_difference(select(css, root)))
         if not tried[css]:
             break

@@ -87,6 +87,21 @@ def test_labelled_lines_go_by_their_labels():
     assert column(rows, "Openings") == [3, 12, 1, None]
 
 
+def test_terms_within_a_card_name_its_values():
+    rooms = ["" if n == 1 else f"<dt>Room</dt><dd>R{n}</dd>" for n in range(4)]
+    card = "<div class=a><b>{name}</b><dl>{room}<dt>Use</dt><dd>Kind {n}</dd></dl></div>"
+    assert rows_of(each(card, room=rooms))[:2] == [
+        {"title": "Kettle", "Room": "R0", "Use": "Kind 1"},
+        {"title": "Teapot", "Room": None, "Use": "Kind 2"},
+    ]
+
+
+def test_a_title_that_is_cut_short_is_taken_whole_and_a_pager_is_no_card():
+    card = '<div class=card><h3><a href="/{n}" title="{name} of steel">{name} of…</a></h3></div>'
+    pager = '<div class=card><ul><li><a href="/page/2/">2</a></li></ul></div>'
+    assert column(rows_of(each(card) + pager), "title") == [f"{name} of steel" for name in NAMES]
+
+
 def test_a_term_and_its_definition_are_one_row():
     meanings = ["<dd>Boils</dd>", "<dd>Brews</dd>", "", "<dd>Weighs</dd>"]
     terms = each('<dt><a href="/t/{n}">{name}</a></dt>{dd}', dd=meanings)
