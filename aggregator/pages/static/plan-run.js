@@ -2,7 +2,7 @@
 const POLL_MILLISECONDS = 500;
 const $ = (selector) => document.querySelector(selector);
 
-// `current` gives the name and the text of the plan to run.
+// `current` gives the name and the text of the plan to run, or a promise of them.
 export function mountRunPanel(current) {
   let timer;
   let latestRequest = 0;
@@ -51,10 +51,10 @@ export function mountRunPanel(current) {
     if (isActive) timer = setTimeout(() => ask("run"), POLL_MILLISECONDS);
   }
 
-  $("#run").onclick = () => ask("run", current());
+  $("#run").onclick = async () => ask("run", await current());
   $("#run-keep").onclick = () => complain("");
-  $("#run-replace").onclick = () => {
-    const order = current(); // the answer holds only for what the question was about
+  $("#run-replace").onclick = async () => {
+    const order = await current(); // the answer holds only for what the question was about
     ask("run", { ...order, replace: order.name === questioned.name && order.plan === questioned.plan });
   };
   $("#stop").onclick = () => {
