@@ -69,6 +69,13 @@ class _Listing(NamedTuple):
         return Proposal(draft, label, len(self.rows.rows), self.rows.score)
 
 
+class _Loaded(NamedTuple):
+    exchange: Exchange
+    listing: _Listing
+    is_whole: bool
+    """Whether this one answer has the rows that the page shows."""
+
+
 async def explore(
     url: Url, network: Network, values: Values = None, jar: CookieJar | None = None
 ) -> Exploration:
@@ -148,8 +155,9 @@ async def _explore_recording(
     try:
         rendered = await asyncio.to_thread(_in_markup, recording.rendered, values)
     except InputError:
-        if loaded := await _in_loaded(recording, values, None, fetcher):
-            return loaded
+        loaded = await asyncio.to_thread(_loaded_lists, recording, values, None)
+        if found := await _in_loaded(recording, loaded, fetcher):
+            return found
         raise
     if not rendered.proposals:
         return None
@@ -167,10 +175,13 @@ async def _explore_recording(
         if unchanged.proposals and loses_nothing(unchanged):
             return unchanged
     shown = Shown(rows)
-    found = await _in_loaded(recording, values, shown, fetcher) or _in_state(page, values, shown)
+    loaded = await asyncio.to_thread(_loaded_lists, recording, values, shown)
+    found = await _in_loaded(recording, loaded, fetcher) or _in_state(page, values, shown)
     if found and loses_nothing(found):
         return found
     proposals = [_with_header(one, {"render": True}) for one in rendered.proposals]
+    if not _is_paged(best) and any(says_more(one.exchange.answer, len(rows)) for one in loaded[:1]):
+        proposals[0] = _with_header(proposals[0], {"next": {"scroll": True}})
     return Exploration(recording.rendered, proposals, _RENDERED)
 
 
@@ -206,11 +217,10 @@ def _in_state(page: Page, values: Values, shown: Shown | None = None) -> Explora
 
 
 async def _in_loaded(
-    recording: Recording, values: Values, shown: Shown | None, fetcher: Fetcher
+    recording: Recording, loaded: list[_Loaded], fetcher: Fetcher
 ) -> Exploration | None:
     """The JSON behind the page, if a visitor with no browser and no cookies gets it too."""
-    candidates = await asyncio.to_thread(_loaded_lists, recording, values, shown)
-    for exchange, listing, is_whole in candidates[:_MOST_REPLAYS]:
+    for exchange, listing, is_whole in loaded[:_MOST_REPLAYS]:
         for header in headers_for(exchange.query, recording.rendered.url, recording.cookies):
             if again := await _replay(fetcher, header, listing):
                 found = await _paged(fetcher, header, again, [listing])
@@ -220,10 +230,8 @@ async def _in_loaded(
     return None
 
 
-def _loaded_lists(
-    recording: Recording, values: Values, shown: Shown | None
-) -> list[tuple[Exchange, _Listing, bool]]:
-    """Those that the page shows, best first, and whether that one answer has all its rows."""
+def _loaded_lists(recording: Recording, values: Values, shown: Shown | None) -> list[_Loaded]:
+    """Those that the page shows, the best first."""
     # A page may load several pages of its list at once.
     series: dict[tuple[str, str, str], list[tuple[Exchange, _Listing]]] = {}
     for exchange, listing in _all_loaded(recording, values):
@@ -240,7 +248,9 @@ def _loaded_lists(
         first = next(place for place, share in enumerate(shares) if 2 * share >= max(shares))
         found.append((shares[first], *answers[first]))
     found.sort(key=lambda one: (one[0], one[2].rows.score), reverse=True)
-    return [(exchange, listing, share >= _ENOUGH_SHOWN) for share, exchange, listing in found]
+    return [
+        _Loaded(exchange, listing, share >= _ENOUGH_SHOWN) for share, exchange, listing in found
+    ]
 
 
 def _all_loaded(recording: Recording, values: Values) -> Iterator[tuple[Exchange, _Listing]]:

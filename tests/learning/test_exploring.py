@@ -136,15 +136,21 @@ def test_the_json_that_the_page_shows_is_preferred_without_its_secrets(web, netw
     assert titles(found, replace(network, chromium="/no/such/chromium")) == TITLES
 
 
-def test_json_that_needs_a_cookie_leaves_rendering(web, network, chromium):
+def test_json_that_needs_a_cookie_leaves_rendering_and_scrolling_for_the_rest(
+    web, network, chromium
+):
     def books(request):
-        return as_json(BOOKS if "Cookie" in request.headers else BOOKS[:1])
+        return as_json({"total": 30, "list": BOOKS if "Cookie" in request.headers else BOOKS[:1]})
 
-    home = shell("fetch('/api').then(r => r.json()).then(show)")
+    home = shell("fetch('/api').then(r => r.json()).then(data => show(data.list))")
     web.add("shop.test", {"/": Answer(home, headers={"Set-Cookie": "visit=1"}), "/api": books})
     found = explored(web, replace(network, chromium=chromium), title=TITLES[1])
     draft = found.proposals[0].draft
-    assert draft["header"] == {"uri": web.url("shop.test"), "render": True}
+    assert draft["header"] == {
+        "uri": web.url("shop.test"),
+        "render": True,
+        "next": {"scroll": True},
+    }
     assert found.proposals[0].rows == len(BOOKS)
 
 
