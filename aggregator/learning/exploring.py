@@ -21,6 +21,7 @@ from aggregator.learning.proposals import Proposal, propose
 from aggregator.learning.recording import Exchange, Recording, record
 from aggregator.learning.replaying import headers_for
 from aggregator.learning.script_state import states_in
+from aggregator.learning.shells import has_scripts, is_good_list
 from aggregator.learning.shown import Shown
 from aggregator.net.fetcher import Fetcher
 from aggregator.net.messages import FetchError, Query
@@ -35,8 +36,6 @@ Values = Mapping[str, str] | None
 
 _MOST_PROPOSALS = 5
 _MOST_REPLAYS = 3
-_FEWEST_ROWS = 3
-_SHORTEST_ROW = 12
 _ENOUGH_SHOWN = 0.8
 
 _FROM_JSON = Message("The page loads its rows as JSON, so the plan reads that, with no browser.")
@@ -118,16 +117,15 @@ def explore_page(page: Page, values: Values = None) -> Exploration:
 async def _explore_html(
     page: Page, values: Values, fetcher: Fetcher, renderer: Renderer, jar: CookieJar
 ) -> Exploration:
-    has_scripts = bool(html_root(page.source()).xpath("//script[not(contains(@type, 'json'))]"))
     plain, failure = Exploration(page, []), None
     try:
         plain = await asyncio.to_thread(explore_page, page, values)
     except InputError as error:
-        if not has_scripts:
+        if not has_scripts(page):
             raise
         failure = error
     is_in_markup = bool(plain.proposals) and not plain.note
-    if not has_scripts or (is_in_markup and (values or _is_good(plain))):
+    if not has_scripts(page) or (is_in_markup and (values or _is_good(plain))):
         return plain
     try:
         recording = await record(page, renderer, fetcher, jar)
@@ -299,16 +297,7 @@ def _listings(data: Any, values: Values) -> list[_Listing]:
 
 
 def _is_good(found: Exploration) -> bool:
-    """Unlike the menu, the placeholders or the template of a page that a script is yet to fill."""
-    if not found.proposals:
-        return False
-    rows = rows_on(found.page, Plan.model_validate(found.proposals[0].draft))
-    texts = [
-        [str(value) for value in row.values() if value and not str(value).startswith("http")]
-        for row in rows
-    ]
-    full = {" ".join(row) for row in texts if len(row) > 1 or len("".join(row)) >= _SHORTEST_ROW}
-    return sum("{{" not in row for row in full) >= max(_FEWEST_ROWS, len(rows) / 2)
+    return any(is_good_list(found.page, best.draft) for best in found.proposals[:1])
 
 
 def _is_paged(proposal: Proposal) -> bool:

@@ -158,7 +158,8 @@ def _sent(header: Draft) -> dict[str, Any]:
     """The request's parameters. Those of a JSON body go by their paths."""
     query = page_requests(header).first().url.query
     body = {".".join(keys): value for keys, value in _facts(header.get("json")).items()}
-    return dict(parse_qsl(query[1:], keep_blank_values=True)) | header.get("params", {}) | body
+    in_query = dict(parse_qsl(query[1:], keep_blank_values=True))
+    return {**in_query, **header.get("params", {}), **body}
 
 
 def _facts(data: Any, keys: Keys = ()) -> dict[Keys, Any]:

@@ -48,7 +48,9 @@ class Page:
 def html_root(source: Source) -> HtmlElement:
     if isinstance(source.root, Element) and isinstance(source.root.node, HtmlElement):
         return source.root.node
-    raise InputError("this is JSON or XML, and not an HTML page")
+    if source.is_json:
+        raise InputError("this is JSON, and not an HTML page")
+    raise InputError("this is XML. Plans are learned from HTML and JSON only")
 
 
 async def fetch_page(

@@ -65,7 +65,10 @@ def titles(found, network):
 
 
 def shell(script):
-    return page("Shop", f'<main id="app"></main><script>{SHOW}{script}</script>')
+    menu = "".join(f'<a href="/c{n}">Category number {n}</a>' for n in range(6))
+    return page(
+        "Shop", f'<nav>{menu}</nav><main id="app">Loading</main><script>{SHOW}{script}</script>'
+    )
 
 
 def by_link(query):
