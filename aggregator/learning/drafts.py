@@ -1,41 +1,37 @@
 """From the elements of one row to the JSON of a plan."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from lxml.html import HtmlElement
 
 from aggregator.errors import InputError
 from aggregator.files import make_folder, storage_errors, write_whole
 from aggregator.learning.paging import next_selector
-from aggregator.learning.rows import Rows, find_rows, home_of, lookalikes
-from aggregator.learning.selectors import field_selector, first_match, page_selector, row_selector
-from aggregator.learning.trimming import trimming_pattern
-from aggregator.seeker.element import Element
-from aggregator.seeker.visible import visible_text
+from aggregator.learning.picks import (
+    ADDRESS_ATTRIBUTES,
+    Draft,
+    Field,
+    Pick,
+    field_for,
+    field_within,
+)
+from aggregator.learning.rows import Rows, home_of, lineage, odd_rows, rows_across
+from aggregator.learning.selectors import field_selector, first_match, row_selector
+from aggregator.learning.tables import table_track
 from aggregator.urls import Url
 
-Draft = dict[str, Any]
-Field = str | dict[str, Any]
-ADDRESS_ATTRIBUTES = ("href", "src", "data-src", "data-original")
+__all__ = ["ADDRESS_ATTRIBUTES", "Draft", "Field", "Pick", "field_within"]
+
+
+_LINK = ""
+"""The name under which the link to the details is learnt, since no field has it."""
 
 
 class PlanExists(InputError):
     pass
-
-
-@dataclass(frozen=True, slots=True)
-class Pick:
-    node: HtmlElement
-    attribute: str = ""
-    """Empty for the element's text."""
-    part: str = ""
-    """The value, where it is only a part of the text."""
-    every: bool = False
-    """All of its kind in the row, as a list."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,63 +46,64 @@ def draft_plan(
     picks: Mapping[str, Pick],
     next_link: HtmlElement | None = None,
     details: Details | None = None,
+    *,
+    are_values: bool = False,
 ) -> Draft:
-    nodes = [pick.node for pick in picks.values()] + ([details.link] if details else [])
-    rows = find_rows(nodes)
-    selectors = {name: field_selector(pick.node, rows) for name, pick in picks.items()}
-    rows = _with_odd_rows(rows, list(selectors.values()))
-    track: Draft = {
-        "css": row_selector(rows, nodes),
-        "fields": {name: _field(pick, selectors[name], rows.all) for name, pick in picks.items()},
-    }
+    """With `are_values`, the picks were typed as data, so none of them is a table's heading."""
+    asked = {**picks, _LINK: Pick(details.link, "href")} if details else picks
+    track = table_track(asked, are_values=are_values) or _list_track(asked)
     if details:
         track["follow"] = {
-            "link": field_selector(details.link, rows),
-            "fields": {
-                name: _field(pick, page_selector(pick.node), [])
-                for name, pick in details.picks.items()
-            },
+            "link": track["fields"].pop(_LINK),
+            "fields": {name: _page_field(pick) for name, pick in details.picks.items()},
         }
     paging = {} if next_link is None else {"next": next_selector(next_link)}
     uri = str(url).replace("${", "$%7B")  # or a redirect could make the plan send it a secret
     return {"header": {"uri": uri, **paging}, "tracks": [track]}
 
 
-def field_within(pick: Pick, rows: Sequence[HtmlElement]) -> Field | None:
-    """The field for a pick in a track that has these rows, or None if it is in none of them."""
-    row = home_of(pick.node, rows)
-    if row is None:
-        return None
-    found = Rows(row, list(rows))
-    return _field(pick, field_selector(pick.node, found), found.all)
+def rows_of(picks: Mapping[str, Pick]) -> Rows:
+    return rows_across([_anchor(pick) for pick in picks.values()])
+
+
+def _anchor(pick: Pick) -> HtmlElement:
+    """A list's members are not the rows, so what holds them stands for them."""
+    if not pick.every:
+        return pick.node
+    holders = (one for one in pick.node.iterancestors() if len(one.findall("*")) > 1)
+    return next(holders, pick.node)
+
+
+def _list_track(picks: Mapping[str, Pick]) -> Draft:
+    rows = rows_of(picks)
+    homes = {name: home_of(pick.node, rows.all) for name, pick in picks.items()}
+    own = {
+        name: Rows(rows.example if home is None else home, rows.all) for name, home in homes.items()
+    }
+    rows = _with_odd_rows(rows, [field_selector(picks[name].node, own[name]) for name in picks])
+    return {
+        "css": row_selector(rows, [pick.node for pick in picks.values()]),
+        "fields": {
+            name: field_for(pick, Rows(own[name].example, rows.all)) for name, pick in picks.items()
+        },
+    }
+
+
+def _page_field(pick: Pick) -> Field:
+    root = lineage(pick.node)[0]
+    return field_for(pick, Rows(root, [root]))
 
 
 def _with_odd_rows(rows: Rows, selectors: list[str]) -> Rows:
     """A pinned or illustrated row is built otherwise, yet has every field."""
     if len(rows.all) < 2:
         return rows
-    known = set(rows.all)
     found = [
         row
-        for row in lookalikes(rows.example)
-        if row in known or all(first_match(selector, row) is not None for selector in selectors)
+        for row in odd_rows(rows)
+        if all(first_match(selector, row) is not None for selector in selectors)
     ]
-    return Rows(rows.example, found)
-
-
-def _field(pick: Pick, selector: str, rows: list[HtmlElement]) -> Field:
-    language = "xpath" if selector.startswith(".") else "css"
-    options: Draft = {"type": "url"} if pick.attribute in ADDRESS_ATTRIBUTES else {}
-    if pick.every:
-        options["list"] = True
-    if pick.attribute not in ("", "href", "src"):
-        selector += f"/@{pick.attribute}" if language == "xpath" else f"::attr({pick.attribute})"
-    if pick.part:
-        found = (first_match(selector, row) for row in rows)
-        texts = [visible_text(Element(node)) for node in found if node is not None]
-        if pattern := trimming_pattern(pick.part, visible_text(Element(pick.node)), texts):
-            options["regex"] = pattern
-    return {language: selector, **options} if options else selector
+    return Rows(rows.example, [*rows.all, *found])
 
 
 def as_text(draft: Draft) -> str:

@@ -1,27 +1,31 @@
 """Finding the row in which the user saw the values that they typed."""
 
 import re
-import unicodedata
 from collections.abc import Mapping
+from dataclasses import replace
 from difflib import get_close_matches
 from urllib.parse import unquote
 
 from lxml.html import HtmlElement
 
 from aggregator.errors import InputError
-from aggregator.learning.drafts import ADDRESS_ATTRIBUTES, Draft, Pick, draft_plan
+from aggregator.learning.drafts import draft_plan, rows_of
 from aggregator.learning.pages import UNKNOWN_ADDRESS, Page, html_root
 from aggregator.learning.paging import find_next_link
-from aggregator.learning.rows import common_ancestor, find_rows, lineage
+from aggregator.learning.picks import ADDRESS_ATTRIBUTES, Draft, Pick
+from aggregator.learning.rows import common_ancestor, lineage
+from aggregator.learning.trimming import mentions, squashed
+from aggregator.seeker.addresses import address_of
 from aggregator.seeker.element import Element
 from aggregator.seeker.source import Source
-from aggregator.seeker.visible import visible_text
+from aggregator.seeker.visible import is_hidden, visible_text
 from aggregator.urls import Url, parse_typed_url
 
 _UNSEEN = frozenset("head script style template".split())
 _LABELS = ("title", "alt", "datetime", "aria-label", "value", "content")
 _ASIDE = re.compile(r"(?:aside|nav|footer)\b|.*\b(?:sidebar|widget|carousel|swiper|slider)\b")
 _MOST_PLACES = 40
+_LIST_SEPARATOR = re.compile(r"[，、]|(?<!\d),|,(?!\d)")
 
 
 def learn(page: Page, values: Mapping[str, str]) -> Draft:
@@ -35,7 +39,39 @@ def learn(page: Page, values: Mapping[str, str]) -> Draft:
         {name: _nearest(picks, anchor.node, order) for name, picks in places.items()}
         for anchor in rarest[:_MOST_PLACES]
     ]
-    return draft_plan(page.url, max(rows, key=_merit), find_next_link(root, source))
+    rows += [_apart(row, values, places, order) for row in rows if _distinct(row) < len(row)]
+    best = max(rows, key=_merit)
+    return draft_plan(page.url, best, find_next_link(root, source), are_values=True)
+
+
+def _apart(
+    row: Mapping[str, Pick],
+    values: Mapping[str, str],
+    places: Mapping[str, list[Pick]],
+    order: Mapping[HtmlElement, int],
+) -> dict[str, Pick]:
+    """Fields with one value each take a place that has it: by their names, and else in order."""
+    moved = dict(row)
+    for shared in set(row.values()):
+        names = [name for name in values if row[name] == shared]
+        free, taken = list(places[names[0]]), []
+        while free and len(taken) < len(names):
+            taken.append(_nearest(free, shared.node, order))
+            free.remove(taken[-1])
+        taken.sort(key=lambda pick: (order[pick.node], pick.mention))
+        for name in sorted(names, key=lambda name: not any(_is_named(one, name) for one in taken)):
+            if taken:
+                moved[name] = next((one for one in taken if _is_named(one, name)), taken[0])
+                taken.remove(moved[name])
+    return moved
+
+
+def _is_named(pick: Pick, name: str) -> bool:
+    return name.casefold() in re.split(r"[\s_-]+", pick.node.get("class", "").casefold())
+
+
+def _distinct(picks: Mapping[str, Pick]) -> int:
+    return len(set(picks.values()))
 
 
 def _nearest(picks: list[Pick], anchor: HtmlElement, order: Mapping[HtmlElement, int]) -> Pick:
@@ -49,21 +85,16 @@ def _nearest(picks: list[Pick], anchor: HtmlElement, order: Mapping[HtmlElement,
     return max(picks, key=closeness)
 
 
-def _merit(picks: Mapping[str, Pick]) -> tuple[bool, int, float]:
-    """A list before a lone mention, whole values before parts, and then the main list."""
+def _merit(picks: Mapping[str, Pick]) -> tuple[bool, int, int, float]:
+    """A list before a lone mention, then a place for each field, whole values, the main list."""
     nodes = [pick.node for pick in picks.values()]
-    count = len(find_rows(nodes).all)
+    count = len(rows_of(picks).all)
     names = (
         f"{node.tag!s} {node.get('class', '')}" for node in lineage(common_ancestor(nodes))[2:]
     )
     is_aside = any(map(_ASIDE.match, names))
     whole = sum(not pick.part for pick in picks.values())
-    return count > 1, whole, count / 3 if is_aside else count
-
-
-def _squashed(text: str) -> str:
-    """Without the differences that can't be seen, or that typing does not keep."""
-    return re.sub(r"[\s\u200b-\u200d\ufeff]+", "", unicodedata.normalize("NFKC", text)).casefold()
+    return count > 1, _distinct(picks), whole, count / 3 if is_aside else count
 
 
 def _is_address(value: str) -> bool:
@@ -72,39 +103,85 @@ def _is_address(value: str) -> bool:
     return "/" in value and (value.startswith(("/", ".")) or parse_typed_url(value) is not None)
 
 
+def _addresses(node: HtmlElement, attribute: str) -> list[str]:
+    """An image is known by any of its addresses: lazy ones, and those of its other sizes."""
+    found = {node.get(attribute, "")}
+    if node.tag == "img" and attribute == "src":
+        sizes = f"{node.get('srcset', '')} {node.get('data-srcset', '')}".split()
+        found |= {address_of(Element(node)), *(one.rstrip(",") for one in sizes if "/" in one)}
+    return [address for address in found if address]
+
+
 class _Finder:
     def __init__(self, root: HtmlElement, source: Source) -> None:
         self._source = source
         unseen = {node for top in root.iter(*_UNSEEN) for node in top.iter()}
         self._texts = {
-            node: _squashed(visible_text(Element(node)))
+            node: squashed(visible_text(Element(node)))
             for node in root.iter("*")
             if node not in unseen
         }
 
     def places(self, name: str, value: str) -> list[Pick]:
-        wanted = _squashed(value)
+        wanted = squashed(value)
         if not wanted:
             raise InputError(f"{name}: give the value as the page shows it")
-        holders = [node for node, text in self._texts.items() if wanted in text]
-        outer = {node.getparent() for node in holders}
-        in_text = [
-            Pick(node, part="" if self._texts[node] == wanted else value)
-            for node in holders
-            if node not in outer
-        ]
-        in_text.sort(key=lambda pick: bool(pick.part))
+        in_text = self._in_text(value)
+        wholes = {pick.node for pick in in_text if not pick.part}
+        lists = self._lists(value)
+        if lists and (not wholes or any(wholes.intersection(lineage(one.node)) for one in lists)):
+            return lists
         in_labels = (
             Pick(node, label)
             for node in self._texts
             for label in _LABELS
-            if _squashed(node.get(label, "")) == wanted
+            if squashed(node.get(label, "")) == wanted
         )
         links = self._links(value)
         found = links if links and _is_address(value) else in_text or links or list(in_labels)
         if not found:
             raise InputError(f"{name}: {value!r} is not on the page. {self._advice(value)}")
         return found
+
+    def _in_text(self, value: str) -> list[Pick]:
+        """Whole texts before parts, and what is shown before what is hidden."""
+        wanted = squashed(value)
+        holders = [node for node, text in self._texts.items() if wanted in text]
+        outer = {node.getparent() for node in holders}
+        # An element may have the value in its own text as well as in a child's.
+        found = [
+            pick
+            for node in holders
+            if node not in outer or any(mentions(value, text) for text in node.xpath("text()"))
+            for pick in self._picks(node, value)
+        ]
+        shown = [pick for pick in found if not is_hidden(pick.node)]
+        return sorted(shown or found, key=lambda pick: bool(pick.part))
+
+    def _picks(self, node: HtmlElement, value: str) -> list[Pick]:
+        if self._texts[node] == squashed(value):
+            return [Pick(node)]
+        text = visible_text(Element(node))
+        count = len(mentions(value, text)) or any(
+            mentions(squashed(value), squashed(one)) for one in [text, *node.xpath("text()")]
+        )
+        return [Pick(node, part=value, mention=index) for index in range(count)]
+
+    def _lists(self, value: str) -> list[Pick]:
+        """Where `a, b` are the texts of neighbours, such as tags. `a,` is a list of one."""
+        members = [one for one in _LIST_SEPARATOR.split(value) if one.strip()]
+        if not members or not _LIST_SEPARATOR.search(value):
+            return []
+        return [
+            replace(pick, every=True)
+            for pick in self._in_text(members[0])
+            if not pick.part
+            if {*map(squashed, members)} <= self._neighbours(pick.node)
+        ]
+
+    def _neighbours(self, node: HtmlElement) -> set[str]:
+        holder = next((one for one in node.iterancestors() if len(one.findall("*")) > 1), node)
+        return {self._texts.get(one, "") for one in holder.iter(node.tag)}
 
     def _links(self, value: str) -> list[Pick]:
         def key(url: Url | None) -> tuple[str, str] | None:
@@ -120,7 +197,7 @@ class _Finder:
             Pick(node, attribute)
             for node in self._texts
             for attribute in ADDRESS_ATTRIBUTES
-            if (given := node.get(attribute))
+            for given in _addresses(node, attribute)
             if key(self._source.resolve(given)) in wanted
         ]
 

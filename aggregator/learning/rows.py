@@ -1,14 +1,17 @@
 """The elements that play the same part as a given one, judged by the shape of the page."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 
 from lxml.html import HtmlElement
 
-from aggregator.learning.traits import are_alike, classes
+from aggregator.learning.traits import are_alike, are_built_alike, choices, classes
 
 _CELLS = frozenset("td th span p dd b i em strong small time".split())
+_MOST_CELLS = 8
 
 
 def lineage(node: HtmlElement) -> list[HtmlElement]:
@@ -23,10 +26,42 @@ def common_ancestor(nodes: Sequence[HtmlElement]) -> HtmlElement:
 
 def lookalikes(node: HtmlElement) -> list[HtmlElement]:
     root, *path = lineage(node)
+    # Above the list, blocks that are built alike are other lists, such as a sidebar.
+    repeated = [depth for depth, step in enumerate(path) if _alike_siblings(step) > 1]
     found = [root]
-    for step in path:
-        found = [child for parent in found for child in parent if are_alike(step, child)]
-    return found
+    for depth, step in enumerate(path):
+        may_differ = depth >= max(repeated, default=0) and (len(step) > 0 or len(found) == 1)
+        found = [
+            child
+            for parent in found
+            for child in parent.iterchildren("*")
+            if are_alike(step, child) or (may_differ and are_built_alike(step, child))
+        ]
+        if step.tag == "li" and classes(step):
+            found = _at_any_depth(step, found)
+    return _without_stray_links(node, found)
+
+
+def _alike_siblings(node: HtmlElement) -> int:
+    return 1 + sum(
+        are_alike(node, other)
+        for preceding in (True, False)
+        for other in node.itersiblings("*", preceding=preceding)
+    )
+
+
+def _at_any_depth(item: HtmlElement, found: list[HtmlElement]) -> list[HtmlElement]:
+    """In a tree of nested lists, the items of one class are one list."""
+    top = next((one for one in lineage(item) if one.tag in ("ul", "ol")), None)
+    if top is None:
+        return found
+    kin = {
+        one for tree in lookalikes(top) for one in tree.iter("li") if classes(one) == classes(item)
+    }
+    if kin <= set(found):
+        return found
+    kin.update(found)
+    return [one for one in lineage(item)[0].iter("li") if one in kin]
 
 
 def counterpart(node: HtmlElement, row: HtmlElement, other: HtmlElement) -> HtmlElement | None:
@@ -38,6 +73,28 @@ def counterpart(node: HtmlElement, row: HtmlElement, other: HtmlElement) -> Html
             return None
         row, other = step, theirs[index]
     return other
+
+
+def all_of_its_kind(node: HtmlElement, rows: "Rows") -> dict[HtmlElement, list[HtmlElement]]:
+    """For each row, what belongs in one list with the element, as a post's tags do."""
+    row = rows.example
+    path = lineage(node)[len(lineage(row)) - 1 :]
+
+    def members(holder: HtmlElement, item: HtmlElement, other: HtmlElement) -> list[HtmlElement]:
+        theirs = counterpart(holder, row, other)
+        items = [] if theirs is None else theirs.iterchildren(item.tag)
+        found = (counterpart(node, item, one) for one in items if _is_same_kind(item, one))
+        return [one for one in found if one is not None]
+
+    levels = [
+        {other: members(holder, item, other) for other in rows.all}
+        for holder, item in reversed(list(pairwise(path)))
+    ]
+    return next((one for one in levels if max(map(len, one.values())) > 1), levels[0])
+
+
+def _is_same_kind(one: HtmlElement, other: HtmlElement) -> bool:
+    return choices(one)[0].css == choices(other)[0].css and one.get("rel") == other.get("rel")
 
 
 def _closest(model: HtmlElement, parent: HtmlElement) -> list[HtmlElement]:
@@ -55,26 +112,105 @@ def find_rows(nodes: Sequence[HtmlElement]) -> Rows:
     """The rows of the list in which one row holds all the `nodes`."""
     row = common_ancestor(nodes)
     for ancestor in row.iterancestors():
-        # A cell's neighbours are other columns.
-        if _CELLS.isdisjoint((row.tag, ancestor.tag)) or len(lookalikes(ancestor)) < 2:
+        if not _is_cell(row, ancestor):
             break
         row = ancestor
     held = {
         other: sum(counterpart(node, row, other) is not None for node in nodes)
         for other in lookalikes(row)
     }
-    # A row may lack values if it stands beside a whole one of its kind.
-    kinds = {(one.getparent(), classes(one)) for one, count in held.items() if count == len(nodes)}
-    found = [
-        one for one, count in held.items() if count and (one.getparent(), classes(one)) in kinds
-    ]
+    whole = [one for one, count in held.items() if count == len(nodes)]
+    kept = {*whole, *_partial_rows([one for one in held if 0 < held[one] < len(nodes)], whole)}
+    found = [one for one in held if one in kept]
     if len(found) < 2:
         return _unwrapped_rows(nodes, row) or Rows(row, found)
     return _widened(Rows(row, found))
 
 
+def _is_cell(node: HtmlElement, parent: HtmlElement) -> bool:
+    """Whether its neighbours are other columns, and not other rows."""
+    if _CELLS.isdisjoint((node.tag, parent.tag)) or len(others := lookalikes(parent)) < 2:
+        return False
+    if node.tag in ("td", "th") or (count := _alike_siblings(node)) <= _MOST_CELLS:
+        return True
+    return 2 * sum(len(other.findall(node.tag)) == count for other in others) > len(others)
+
+
+def _partial_rows(partial: list[HtmlElement], whole: list[HtmlElement]) -> list[HtmlElement]:
+    """A row may lack values, as a sold-out card does, if it is in a list with a whole one."""
+    list_of = _lists([*partial, *whole])
+    lists, kinds = {list_of[one] for one in whole}, {frozenset(classes(one)) for one in whole}
+    # Where no two whole rows share a list, what differs from them is a piece of their row.
+    may_vary = len(whole) == 1 or len(lists) < len(whole)
+
+    def fits(own: frozenset[str]) -> bool:
+        return own in kinds or (may_vary and any(_is_variant(own, kind) for kind in kinds))
+
+    return [one for one in partial if list_of[one] in lists and fits(frozenset(classes(one)))]
+
+
+def _is_variant(own: frozenset[str], usual: frozenset[str]) -> bool:
+    return usual <= own or len(own - usual) <= len(own & usual)
+
+
+def _lists(rows: Sequence[HtmlElement]) -> dict[HtmlElement, HtmlElement | None]:
+    """For each, the nearest element that holds another as well."""
+    sizes = Counter(holder for row in rows for holder in row.iterancestors())
+    return {row: next((one for one in row.iterancestors() if sizes[one] > 1), None) for row in rows}
+
+
+def odd_rows(rows: Rows) -> list[HtmlElement]:
+    """The lookalikes that stand among the rows or are classed as they are, unlike a sidebar's."""
+    list_of = _lists(list(dict.fromkeys([*rows.all, *lookalikes(rows.example)])))
+    lists, kinds = {list_of[row] for row in rows.all}, set(map(classes, rows.all))
+    others = list(list_of)[len(rows.all) :]
+    return [one for one in others if list_of[one] in lists or classes(one) in kinds]
+
+
+def link_folder(link: HtmlElement) -> str:
+    """Its address up to the last slash, or up to the first folder with a number."""
+    found = re.match(r"(?:(?:\w+:)?//[^/]+)?(?:[^/\d?#]*/)*", link.get("href", ""))
+    return found[0] if found else ""
+
+
+def _without_stray_links(row: HtmlElement, found: list[HtmlElement]) -> list[HtmlElement]:
+    """Where a paragraph lists links to one folder, those in the prose around it are no rows."""
+    parent = row.getparent()
+    if row.tag != "a" or parent is None or parent.tag != "p":
+        return found
+    listed, folder = parent.findall("a"), link_folder(row)
+    if len(listed) <= _MOST_CELLS or any(link_folder(link) != folder for link in listed):
+        return found
+    sizes = Counter(one.getparent() for one in found)
+    return [
+        one for one in found if link_folder(one) == folder or sizes[one.getparent()] > _MOST_CELLS
+    ]
+
+
+def rows_across(nodes: Sequence[HtmlElement]) -> Rows:
+    """The nodes may be in several rows, as a price and a sold-out badge are."""
+    together = find_rows(nodes)
+    for anchor in nodes:
+        rows = find_rows([anchor])
+        known = set(rows.all)
+        homes = [next((one for one in lineage(node) if one in known), None) for node in nodes]
+        others = {home for home in homes if home is not None and home is not rows.example}
+        if None in homes or not others or anchor is rows.example:
+            continue
+        # Were they one row's cells, each would hold its value in the same place.
+        twins = [counterpart(anchor, rows.example, other) for other in others]
+        if any(twin is None or not set(lineage(twin)).isdisjoint(nodes) for twin in twins):
+            continue
+        is_list = len(together.all) > 1 and together.example in lineage(anchor)
+        if not is_list or all(set(classes(one)) & set(classes(rows.example)) for one in others):
+            return rows
+    return together
+
+
 def _widened(rows: Rows) -> Rows:
     """Each row takes in all that surrounds it and no other row."""
+    if len({len(lineage(row)) for row in rows.all}) > 1:  # the items of a tree
+        return rows
     while True:
         parents = [parent for row in rows.all if (parent := row.getparent()) is not None]
         if len(set(parents)) < len(rows.all):

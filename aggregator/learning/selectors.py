@@ -1,17 +1,29 @@
 """The most readable selector that finds what it should, tried as the spider would apply it."""
 
+import json
 from collections.abc import Iterator, Sequence
 
 from lxml.html import HtmlElement
 
-from aggregator.learning.rows import Rows, counterpart, lineage
-from aggregator.learning.traits import POSITION_COST, Choice, by_position, choices, position, tag
+from aggregator.learning.rows import Rows, all_of_its_kind, counterpart, lineage, link_folder
+from aggregator.learning.traits import (
+    POSITION_COST,
+    Choice,
+    by_position,
+    choices,
+    classes,
+    position,
+    tag,
+)
 from aggregator.seeker.element import Element
 from aggregator.seeker.selectors import Selection
+from aggregator.seeker.visible import visible_text
 
+OWN_TEXT = "/text()[normalize-space()]"
 _SAMPLED_ROWS = 30
 _NEAREST_ANCESTORS = 6
 _MOST_TRIED = 250
+_MOST_KINDS = 3
 
 
 def select(selector: str, scope: HtmlElement) -> list[HtmlElement]:
@@ -23,17 +35,34 @@ def first_match(selector: str, scope: HtmlElement) -> HtmlElement | None:
     return next(iter(select(selector, scope)), None)
 
 
+def first_text(selector: str, scope: HtmlElement) -> str:
+    found = next(iter(Selection(selector).apply(Element(scope), inside_first=True)), "")
+    return visible_text(found) if isinstance(found, Element) else str(found).strip()
+
+
 def row_selector(rows: Rows, nodes: Sequence[HtmlElement]) -> str:
     root, wanted = lineage(rows.example)[0], set(rows.all)
     candidates = list(_candidates(rows.example, root))
     # Alone, a bare tag may fit this page and catch a menu on the next.
     candidates = [Choice(cost + 2.5 if css.isalnum() else cost, css) for cost, css in candidates]
-    marks = {one for node in nodes if node is not rows.example for one in choices(node)[:2]}
+    inside = [node for node in nodes if rows.example in node.iterancestors()]
+    depth = len(lineage(rows.example))
+    marks = {one for node in inside for one in choices(node)[:2]}
+    marks |= {
+        Choice(choices(step)[0].cost + 1, choices(step)[0].css)
+        for node in inside
+        for step in lineage(node)[depth:-1]
+    }
     candidates += [
         Choice(outer.cost + inner.cost + 2, f"{outer.css}:has({inner.css})")
         for outer in sorted(candidates)[:12]
         for inner in marks
     ]
+    if len(kinds := dict.fromkeys(choices(row)[0].css for row in rows.all)) <= _MOST_KINDS:
+        candidates.append(Choice(POSITION_COST - 1, ", ".join(kinds)))
+    if rows.example.tag == "a" and (folder := link_folder(rows.example)).isprintable():
+        quoted = json.dumps(folder, ensure_ascii=False)
+        candidates.append(Choice(POSITION_COST, f"p > a[href^={quoted}]"))
     candidates = sorted(candidates)[:_MOST_TRIED]
     mistakes: dict[str, int] = {}
     for css in [*(choice.css for choice in candidates), *_paths(rows.example)]:
@@ -69,6 +98,43 @@ def field_selector(node: HtmlElement, rows: Rows) -> str:
             if not mistakes[selector]:
                 break
     return min(mistakes, key=mistakes.__getitem__, default=exact)
+
+
+def list_selector(node: HtmlElement, rows: Rows) -> str:
+    """For the element and all of its kind in a row."""
+    row = rows.example
+    if row not in node.iterancestors():
+        return field_selector(node, rows)
+    expected = all_of_its_kind(node, Rows(row, [row, *rows.all[:_SAMPLED_ROWS]]))
+    path = lineage(node)[len(lineage(row)) :]
+    loose = [
+        "/".join(
+            [".", *(_steps([step]) for step in path[:pinned]), *map(_node_test, path[pinned:])]
+        )
+        for pinned in range(len(path))
+    ]
+    return min(
+        (one for one in [*css_selectors(node, row), *loose] if node in select(one, row)),
+        key=lambda one: sum(select(one, other) != right for other, right in expected.items()),
+    )
+
+
+def css_selectors(node: HtmlElement, scope: HtmlElement) -> list[str]:
+    """Those that may find the element, the most readable first."""
+    return [choice.css for choice in sorted(_candidates(node, scope))[:_MOST_TRIED]]
+
+
+def xpaths(node: HtmlElement, scope: HtmlElement) -> list[str]:
+    """Those that find the element, for what CSS can't say. The most readable come first."""
+    if node is scope:
+        return ["."]
+    path = lineage(node)[len(lineage(scope)) :]
+    named = [".//" + "/".join(map(_class_step, path[-size:])) for size in range(1, len(path) + 1)]
+    return [*named, "./" + _steps(path)]
+
+
+def _class_step(node: HtmlElement) -> str:
+    return _node_test(node) + "".join(f"[has-class('{name}')]" for name in classes(node)[:1])
 
 
 def _is_mistake(found: HtmlElement | None, right: HtmlElement | None, model: HtmlElement) -> bool:

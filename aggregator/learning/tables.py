@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from lxml.html import HtmlElement
 
 from aggregator.learning.data_tables import DataTable, data_tables, read
-from aggregator.learning.drafts import Draft, Pick, field_within
 from aggregator.learning.naming import column_name, column_type, unused_name
+from aggregator.learning.picks import Draft, Pick, field_within
 from aggregator.learning.rows import lineage
 from aggregator.learning.selectors import first_match, select
 from aggregator.seeker.addresses import address_of

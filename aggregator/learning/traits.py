@@ -15,6 +15,7 @@ _GENERATED = re.compile(
 )
 _STATE = re.compile(
     r"(?:is-|has-)?(?:odd|even|first|last|active|current|selected|left|right|sticky|pinned)"
+    r"|lazy(?:-?load(?:ed|ing)?)?|loaded"
     r"|(?:tag|category)-(?!(?:name|link|list|item|title)s?$).*"
 )
 _LOOKS = re.compile(
@@ -24,6 +25,7 @@ _LOOKS = re.compile(
 _MEANINGFUL_ATTRIBUTES = ("itemprop", "data-testid", "data-test", "data-field", "rel", "role")
 _PLAIN_TAGS = frozenset("div span p a li ul ol td b i".split())
 _BOXES = frozenset("div section ul ol span p table".split())
+_EMPHASIS = frozenset("b i em strong mark br sup sub del ins s".split())
 POSITION_COST = 6.0
 
 
@@ -60,6 +62,20 @@ def are_alike(one: HtmlElement, other: HtmlElement) -> bool:
     if one.tag not in _BOXES:
         return True
     return ours == theirs and _stable_id(one) == _stable_id(other)
+
+
+def are_built_alike(one: HtmlElement, other: HtmlElement) -> bool:
+    """Whatever their own classes, as in a striped list."""
+    if one.tag != other.tag or (parts := _parts(one)) != _parts(other):
+        return False
+    return len(parts) > 1 or one.tag in ("li", "tr")
+
+
+def _parts(node: HtmlElement) -> set[tuple[str, tuple[str, ...]]]:
+    """What its first two levels are made of, but for emphasis within a text."""
+    inner = (one for child in node.iterchildren("*") for one in child.iterchildren("*"))
+    parts = [*node.iterchildren("*"), *(one for one in inner if one.tag not in _EMPHASIS)]
+    return {(tag(part), classes(part)[:1]) for part in parts}
 
 
 def _stable_id(node: HtmlElement) -> str:

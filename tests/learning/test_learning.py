@@ -7,23 +7,17 @@ import pytest
 from aggregator.errors import InputError
 from aggregator.learning.drafts import as_text
 from aggregator.learning.examples import learn
-from aggregator.learning.pages import Page, rows_on
+from aggregator.learning.pages import Page
 from aggregator.seeker import parse_plan
 from aggregator.urls import parse_url
+from tests.support.learning import learned
 from tests.support.web import page
 
 PEOPLE = [("青山", "后端"), ("Li Bai", "前端"), ("白云", "设计"), ("绿水", "后端")]
-MENU = '<ul><li><a href="/">Home</a></li><li><a href="/about">About</a></li></ul>'
 
 
 def listed(row, people=PEOPLE):
     return "".join(row.format(n=n, name=name, role=role) for n, (name, role) in enumerate(people))
-
-
-def learned(body, **values):
-    given = Page(parse_url("https://club.test/people/"), page("Club", MENU + body))
-    draft = learn(given, values)
-    return draft, [tuple(row.values()) for row in rows_on(given, parse_plan(as_text(draft)))]
 
 
 @pytest.mark.parametrize(
@@ -115,6 +109,95 @@ def test_a_next_link_with_a_control_character():
 def test_a_number_is_cut_out_whole(texts, values):
     _, rows = learned("".join(f"<p>{text}</p>" for text in texts), n=values[0])
     assert rows == [(value,) for value in values]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        '<li class="{stripe}"><b>{name}</b> <i>{role}</i></li>',
+        '<li class="{stripe}">{name} ({role})</li>',
+        '<div class="{stripe}"><h3>{name}</h3><p>{role}</p></div>',
+        '<div class="{stripe}"><div class="who"><h3>{name}</h3><p>{role}</p></div></div>',
+    ],
+)
+@pytest.mark.parametrize("stripes", [("light", "dark") * 2, ("", "alt") * 2, "abcd"])
+def test_rows_are_found_whatever_their_classes(row, stripes):
+    rows = "".join(
+        row.format(stripe=stripe, name=name, role=role)
+        for stripe, (name, role) in zip(stripes, PEOPLE, strict=True)
+    )
+    assert learned(f"<section>{rows}</section>", name="白云", role="设计")[1] == PEOPLE
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [
+        "<span>{0}</span> <span>{1}</span>",
+        "<p>Opened {0}, closed {1}</p>",
+        '<time class="date-closed">{1}</time> <time class="date-opened">{0}</time>',
+    ],
+)
+def test_two_fields_with_one_value_each_get_their_own_place(dates):
+    cases = [("Ash", "2024-01-01", "2024-01-01"), ("Elm", "2024-01-01", "2024-03-09")]
+    cases += [("Oak", "2024-02-05", "2024-04-01")]
+    body = "".join(
+        f"<article><h3>{name}</h3>{dates.format(*days)}</article>" for name, *days in cases
+    )
+    assert learned(body, name="Ash", opened="2024-01-01", closed="2024-01-01")[1] == cases
+
+
+@pytest.mark.parametrize(
+    ("around", "tag"),
+    [
+        ("<p>{}</p>", "<a>{}</a>"),
+        ("<ul>{}</ul>", "<li><a>{}</a></li>"),
+        ("{}", '<a rel="tag">{}</a> '),
+        ("<p>by <a>Li</a></p><p>{}</p>", "<a>{}</a>, "),
+        ("{}", '<span class="tag tag-{0}">{0}</span>'),
+    ],
+)
+@pytest.mark.parametrize(("title", "typed"), [("One", "red, green"), ("Two", "blue,")])
+def test_values_with_commas_are_a_list(around, tag, title, typed):
+    posts = [("One", ["red", "green"]), ("Two", ["blue"]), ("Three", []), ("Four", [*"xyz"])]
+    body = "".join(
+        f"<article><h2><a>{name}</a></h2>{around.format(''.join(map(tag.format, tags)))}</article>"
+        for name, tags in posts
+    )
+    assert learned(body, title=title, tags=typed)[1] == posts
+
+
+def test_a_number_beside_a_sort_key():
+    shares = ["14.24%", "2.74%", "41.10%"]
+    body = "".join(f'<p><span class="key">7000{n}</span>{one}</p>' for n, one in enumerate(shares))
+    assert learned(body, share="2.74%")[1] == [(one,) for one in shares]
+
+
+def test_a_piece_of_a_number_is_not_on_the_page():
+    with pytest.raises(InputError, match=r"The nearest is '14\.24%'"):
+        learned("<p>14.24%</p><p>7.5%</p>", share="4.24%")
+
+
+@pytest.mark.parametrize("name", "ad")
+def test_the_items_of_a_tree_are_one_list(name):
+    def folder(inner):
+        return f'<li class="folder"><a>Folder</a><ul>{inner}</ul></li>'
+
+    a, b, c, d = (f'<li class="file"><a>-{one}-</a></li>' for one in "abcd")
+    body = f'<ul class="tree">{folder(a + folder(b + folder(c)))}{folder(folder(d))}</ul>'
+    assert learned(body, name=f"-{name}-")[1] == [(f"-{one}-",) for one in "abcd"]
+
+
+def test_links_in_the_prose_around_a_list_are_no_rows():
+    links = "".join(f'<a href="/letters/{n}">Letter {n}</a><br>' for n in range(12))
+    body = f'<p>Meet <a href="/team/">us</a>.</p><p>{links}</p><p>Or <a href="/mail">write</a>.</p>'
+    assert learned(body, title="Letter 0")[1] == [(f"Letter {n}",) for n in range(12)]
+
+
+def test_a_sidebar_card_with_the_same_classes_is_no_row():
+    cards = listed('<div class="card"><h2><a class="dark">{name}</a></h2></div>')
+    side = '<div class="card widget"><p><a class="dark">Archive</a></p></div>'
+    body = f'<div class="column">{cards}</div><div class="column">{side}</div>'
+    assert learned(body, name="青山")[1] == [(name,) for name, _ in PEOPLE]
 
 
 def test_text_with_a_slash_is_not_taken_for_an_address():
