@@ -54,7 +54,8 @@ def _apart(
     moved = dict(row)
     for shared in set(row.values()):
         names = [name for name in values if row[name] == shared]
-        free, taken = list(places[names[0]]), []
+        free = list(places[names[0]])
+        taken: list[Pick] = []
         while free and len(taken) < len(names):
             taken.append(_nearest(free, shared.node, order))
             free.remove(taken[-1])
@@ -181,7 +182,7 @@ class _Finder:
 
     def _neighbours(self, node: HtmlElement) -> set[str]:
         holder = next((one for one in node.iterancestors() if len(one.findall("*")) > 1), node)
-        return {self._texts.get(one, "") for one in holder.iter(node.tag)}
+        return {self._texts.get(one, "") for one in holder.iter(str(node.tag))}
 
     def _links(self, value: str) -> list[Pick]:
         def key(url: Url | None) -> tuple[str, str] | None:

@@ -140,8 +140,8 @@ def _partial_rows(partial: list[HtmlElement], whole: list[HtmlElement]) -> list[
     """A row may lack values, as a sold-out card does, if it is in a list with a whole one."""
     list_of = _lists([*partial, *whole])
     lists, kinds = {list_of[one] for one in whole}, {frozenset(classes(one)) for one in whole}
-    # Where no two whole rows share a list, what differs from them is a piece of their row.
-    may_vary = len(whole) == 1 or len(lists) < len(whole)
+    # Where whole rows stand alone, what differs from one is another piece of its row.
+    may_vary = 2 * len(lists) <= len(whole) + 1 or (all(kinds) and whole[0].tag != "a")
 
     def fits(own: frozenset[str]) -> bool:
         return own in kinds or (may_vary and any(_is_variant(own, kind) for kind in kinds))

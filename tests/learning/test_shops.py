@@ -93,5 +93,8 @@ def test_the_linked_picture_of_a_card_is_no_row():
     card = (
         '<article><a class="photo" href="/{0}"><img></a><a href="/{0}"><h3>{0}</h3></a></article>'
     )
-    _, rows = learned("".join(card.format(name) for name, *_ in GOODS), name="Mug", link="/Mug")
+    body = "".join(card.format(name) for name, *_ in GOODS)
+    body = body.replace('<a class="photo" href="/Kettle"><img></a>', "")
+    body = body.replace('<a class="photo" href="/Tray"><img></a>', "")
+    _, rows = learned(body, name="Mug", link="/Mug")
     assert rows == [(name, f"https://club.test/{name}") for name, *_ in GOODS]
