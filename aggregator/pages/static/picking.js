@@ -24,8 +24,9 @@ export function makePickable(copy, onPick) {
   // A frame that is hidden has no layout to judge by, so this waits until it is shown.
   const frame = copy.defaultView.frameElement;
   const observer = new ResizeObserver(() => {
-    if (frame.contentDocument !== copy) observer.disconnect();
-    else if (frame.clientWidth) uncover(copy);
+    if (!frame.clientWidth) return;
+    observer.disconnect();
+    if (frame.contentDocument === copy) uncover(copy);
   });
   observer.observe(frame);
 }
