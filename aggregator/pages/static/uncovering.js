@@ -46,7 +46,7 @@ function awaitingScript(nodes, isMain) {
     const { display } = styleOf(node);
     const parent = node.parentElement;
     if (display === "contents" || (parent && !seen.has(parent) && styleOf(parent).display !== "contents")) return false;
-    if (node.matches("img")) return display !== "none" || ![...parent.children].some((other) => seen.has(other));
+    if (node.matches("img")) return display !== "none" || ![...parent.querySelectorAll("img")].some((other) => seen.has(other));
     if (node.closest("nav, [role=navigation], [role=menu]")) return false;
     if (node.classList.length && shownKinds.has(likeness(node))) return false;
     return isMain(node) || (!floats(node) && (display !== "none" || isRow(node, seen)));
