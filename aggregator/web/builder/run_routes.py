@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from aggregator.files import file_stem
 from aggregator.pages.templating import translate
 from aggregator.web.builder.bodies import checked_name, read_body
-from aggregator.web.builder.runner import ResultsExist, Run, Runs, State
+from aggregator.web.builder.runs import ResultsExist, Run, Runs, State
 from aggregator.web.rendering import as_json, language_of, translated
 from aggregator.web.storage import OUTPUT
 
