@@ -1,7 +1,6 @@
 """Finding the row of JSON in which the user saw the values that they typed."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping
 from difflib import SequenceMatcher, get_close_matches
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 from aggregator.errors import InputError
 from aggregator.learning.drafts import Draft
 from aggregator.learning.json_lists import JsonList, Path, cells, jmespath_of, json_lists
+from aggregator.learning.trimming import squashed
 from aggregator.seeker.dates import from_epoch, only_date
 from aggregator.seeker.numbers import first_number
 
@@ -16,10 +16,6 @@ _WHOLE, _FORMATTED, _PART = 3, 2, 1
 _AMOUNT = re.compile(r"\D{0,3}[\d.,]+\D{0,3}")
 _EPOCH = re.compile(r"1\d{9}(?:\d{3})?")
 _ADDRESS = re.compile(r"https?://[^/]+(/.+)")
-
-
-def squashed(text: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 class _Example:

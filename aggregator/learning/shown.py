@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from aggregator.learning.json_examples import squashed
 from aggregator.learning.json_lists import Path, cells
+from aggregator.learning.trimming import squashed
 
 _MOST_ROWS = 200
 _MOST_JSON_ROWS = 2000
