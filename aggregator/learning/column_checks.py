@@ -19,6 +19,8 @@ from aggregator.seeker.source import Source
 from aggregator.urls import parse_typed_url
 
 _NUMBER = re.compile(r"\d+(?:\.\d+|,\d{3}(?!\d))*")
+_FIGURE = re.compile(r"\d+(?:[.,]\d+|\s\d{3}\b)*")  # however a country writes it
+_COUNTS_CELLS = re.compile(r"\btd(?::nth-|\[\d)")
 _LEADING_ZERO = re.compile(r"0\d+")
 _STRUCK = ("del", "s", "strike")
 _LEAST_FOR_A_PATTERN = 3
@@ -38,7 +40,8 @@ def column_findings(step: Step, texts: Sequence[Row]) -> Iterator[Finding]:
         given = _texts_read(field, [row.get(name) for row in texts])
         pairs = list(zip(given, values, strict=True))
         finding = (
-            _changed(name, field, pairs)
+            _shifted(name, field, step)
+            or _changed(name, field, pairs)
             or _lost(name, field, pairs)
             or _empty(name, values, is_cell=bool(track.table))
             or _same_address(name, field, values)
@@ -102,7 +105,7 @@ def _changed(name: str, field: Field, pairs: list[tuple[Any, Any]]) -> Finding |
         is_wrong = _splits_a_number(field.regex, text) or (
             is_number and bool(_LEADING_ZERO.fullmatch(text))
         )
-        if is_wrong or (is_number and len(_NUMBER.findall(text)) > 1):
+        if is_wrong or (is_number and len(_FIGURE.findall(text)) > 1):
             message = Message(
                 "The type or pattern of “{field}” turns “{text}” into “{value}”.",
                 field=name,
@@ -140,12 +143,12 @@ def _struck_out(name: str, field: Field, step: Step) -> Finding | None:
     if step.track.table or field.list:
         return None
     matches = (next(iter(find(field, row)), None) for row in step.found)
-    nodes = [match.node for match in matches if isinstance(match, Element)]
-    count = sum(
-        node.tag in _STRUCK or next(node.iterancestors(*_STRUCK), None) is not None
-        for node in nodes
-    )
-    if count in (0, len(nodes)):
+    struck = [
+        _is_struck_out(match, (row.fields or {})[name])
+        for match, row in zip(matches, step.rows, strict=True)
+        if isinstance(match, Element)
+    ]
+    if all(struck) or not (count := sum(struck)):
         return None
     message = Message(
         "“{field}” takes struck-out text in {count} of {total} rows.",
@@ -154,6 +157,25 @@ def _struck_out(name: str, field: Field, step: Step) -> Finding | None:
         total=len(step.found),
     )
     return Finding("struck_out", message, name)
+
+
+def _is_struck_out(match: Element, value: Any) -> bool:
+    """As a whole, or in a part that the value has."""
+    node = match.node
+    parts = (_folded(Element(part).text) for part in node.iter(*_STRUCK))
+    has_part = isinstance(value, str) and any(part and part in _folded(value) for part in parts)
+    return has_part or any(one.tag in _STRUCK for one in (node, *node.iterancestors()))
+
+
+def _shifted(name: str, field: Field, step: Step) -> Finding | None:
+    """Below a cell that spans several lines, a column can't be found by counting cells."""
+    if step.track.table or not (field.selection and _COUNTS_CELLS.search(field.selection.text)):
+        return None
+    lines = [one.node for one in step.found if isinstance(one, Element) and one.tag == "tr"]
+    if not any(line.xpath("*[@rowspan > 1]") for line in lines):
+        return None
+    message = Message("“{field}” counts cells, but merged cells shift the columns.", field=name)
+    return Finding("columns_shift", message, name, is_wrong=True)
 
 
 def example_findings(

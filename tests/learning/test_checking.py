@@ -50,6 +50,7 @@ NUMBER = {"css": "i", "type": "number"}
         (["12", "Sold out"], NUMBER, "values_lost", False),
         (["2024-05-01", "5月1日"], {"css": "i", "type": "date"}, "values_lost", True),
         (["<u>5</u>", "<del><u>9</u></del><u>7</u>"], "u", "struck_out", False),
+        (["5", "<del>9</del> 7"], "i", "struck_out", False),
         (['<img src="wait.gif">'] * 3, {"css": "img", "type": "url"}, "same_value", False),
     ],
 )
@@ -58,7 +59,7 @@ def test_a_faulty_column(values, field, kind, is_wrong):
 
 
 def test_a_sound_plan_has_no_findings():
-    body = f'<ul><li class="head">Goods</li>{cards(["¥1,299.50", "¥8", "-", "¥3"])}</ul>'
+    body = f'<ul><li class="head">Goods</li>{cards(["¥1,299.50", "¥8", "-", "3.456,50 €"])}</ul>'
     examples = {"name": " kettle", "value": "¥1,299.50"}
     assert found(body, NUMBER, "li.odd, li.even", examples) == []
 
@@ -111,3 +112,8 @@ def test_a_row_that_is_built_otherwise_is_known_by_its_link():
     link, other = {"css": "a", "type": "url"}, '<h1><a href="/goods/9">Urn</a></h1>'
     assert found(other + body, link) == [("rows_left_out", None, False)]
     assert found(f"{body}<aside>{other}</aside>", link) == []
+
+
+def test_counting_cells_below_a_merged_one():
+    body = "<table><tr><td rowspan=2>Peru<td><b>Lima</b><tr><td><b>Cusco</b></table>"
+    assert found(body, "td:nth-of-type(2)", "tr") == [("columns_shift", "value", True)]
