@@ -7,10 +7,11 @@ from typing import Any
 from lxml.html import HtmlElement
 
 from aggregator import limits
-from aggregator.learning.columns import Column, link_column, other_columns, title_column
+from aggregator.learning.columns import Column, link_column, other_columns, text_of, title_column
 from aggregator.learning.drafts import Draft, Field
 from aggregator.learning.listings import Row
 from aggregator.learning.naming import column_name, column_type, unused_name
+from aggregator.learning.prices import price_selector
 from aggregator.learning.rows import Rows
 from aggregator.learning.selectors import field_selector, select
 from aggregator.learning.traits import choices
@@ -47,6 +48,8 @@ def propose_fields(rows: Sequence[Row], source: Source) -> dict[str, Field]:
             name = "tags"
         if name in fields and len(column.cells) < max(_RARE * len(rows), 2):
             continue
+        if name == "price" and not (column.is_list or column.label):
+            selector = _price_to_pay(selector, column, tops)
         field = _typed(_plain_field(selector, column, name), column, name, tops, source)
         values = _values(field, tops, source)
         if _says_something(name, column, values) and not any(
@@ -114,6 +117,12 @@ def _selectors(column: Column, rows: list[HtmlElement]) -> Iterator[str]:
     if learned[1:] and not any(one.startswith(".") for one in learned):
         yield ", ".join(dict.fromkeys(learned))
     yield ", ".join(shape for shape, _ in shapes)
+
+
+def _price_to_pay(selector: str, column: Column, rows: list[HtmlElement]) -> str:
+    """Learnt from the shortest cell, which is the least likely to hold a former price too."""
+    number = min(column.cells, key=lambda number: len(text_of(column.cells[number][0])))
+    return price_selector(column.cells[number][0], Rows(rows[number], rows), selector)
 
 
 def _plain_field(selector: str, column: Column, name: str) -> Draft:

@@ -9,7 +9,14 @@ from typing import NamedTuple
 from lxml.html import HtmlElement
 
 from aggregator.learning.listings import Row, is_title, may_show_data, page_link, shown_within
-from aggregator.learning.naming import HEADINGS, column_name, is_date, label_of, meaning_of
+from aggregator.learning.naming import (
+    HEADINGS,
+    column_name,
+    is_date,
+    is_struck_out,
+    label_of,
+    meaning_of,
+)
 from aggregator.learning.traits import classes
 from aggregator.seeker.element import Element
 from aggregator.seeker.visible import visible_text
@@ -235,7 +242,10 @@ def _own_words(node: HtmlElement) -> str:
 
 
 def _kind(node: HtmlElement | None) -> str:
-    return "" if node is None else ".".join([str(node.tag), *classes(node)[:1], meaning_of(node)])
+    if node is None:
+        return ""
+    meaning = "former" if is_struck_out(node) else meaning_of(node)
+    return ".".join([str(node.tag), *classes(node)[:1], meaning])
 
 
 def _nodes(row: Row) -> Iterator[HtmlElement]:

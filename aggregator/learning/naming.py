@@ -101,7 +101,7 @@ def column_name(node: HtmlElement, values: Sequence[str | None], attribute: str 
         names = _words(f"{node.get('itemprop', '')} {node.get('class', '')}")
         return "updated" if _EDITED.search(names) and "published" not in names else "date"
     if texts and all(len(text) < _PRICE_CHARS and PRICE.search(text) for text in texts):
-        return "old_price" if any(map(_is_struck_out, near)) else "price"
+        return "old_price" if any(map(is_struck_out, near)) else "price"
     if meaning := meaning_of(node):
         return meaning
     if any(one.tag in HEADINGS for one in near[:2]):
@@ -141,7 +141,7 @@ def _label_before(node: HtmlElement) -> str:
     return label[1] if (label := _LABEL.fullmatch(text or "")) else ""
 
 
-def _is_struck_out(node: HtmlElement) -> bool:
+def is_struck_out(node: HtmlElement) -> bool:
     return node.tag in ("del", "s", "strike") or bool(_FORMER.search(_words(node.get("class", ""))))
 
 

@@ -63,7 +63,7 @@ def test_posts_get_the_usual_names_and_types():
     assert column(rows, "tags") == [["a", "b"], ["c"], [], ["a", "c"]]
 
 
-@pytest.mark.parametrize("sale", ["$59"])
+@pytest.mark.parametrize("sale", ["<del>$89</del> <ins>$59</ins>", "$59 <s>$89</s>"])
 def test_a_shop_keeps_the_sold_out_card_and_takes_the_price_to_pay(sale):
     prices = [f"<span class=price>{one}</span>" for one in ("$1,299.50", sale, "$7")]
     prices.insert(2, "<span class=stock>Sold out</span>")
@@ -72,6 +72,14 @@ def test_a_shop_keeps_the_sold_out_card_and_takes_the_price_to_pay(sale):
     assert column(rows, "title") == NAMES
     assert column(rows, "price") == [1299.5, 59, None, 7]
     assert column(rows, "stock") == [None, None, "Sold out", None]
+
+
+def test_a_former_price_that_only_its_class_tells():
+    prices = [f'<i class="price old">$9{n}</i><i class="price new">${n}</i>' for n in (1, 2)]
+    prices += [f"<i class=price>${n}</i>" for n in (3, 4)]
+    rows = rows_of(each("<div class=card><h3>{name}</h3>{price}</div>", price=prices))
+    assert column(rows, "price") == [1, 2, 3, 4]
+    assert column(rows, "old_price") == [91, 92, None, None]
 
 
 def test_labelled_lines_go_by_their_labels():
