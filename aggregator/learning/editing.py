@@ -208,6 +208,13 @@ def _drop_rows(level: Level, track: Keys) -> None:
     others = [Track.model_validate(one.data) for one in level.tracks.values()]
     if not any(one.harvests for one in others):
         drop_tracks(level)
+    elif level.holder["tracks"][0] is track.data and _leaves_no_trace(track):
+        del level.holder["tracks"][0]
+
+
+def _leaves_no_trace(track: Keys) -> bool:
+    step = Track.model_validate(track.data)
+    return step.reset and not (step.harvests or step.track_beans)
 
 
 def drop_tracks(level: Level) -> None:

@@ -99,6 +99,8 @@ class Level:
         return ([self.holder] if self.number else []) + ([track] if track else [])
 
     def harvest(self, source: Source) -> PageHarvest:
+        source.searcher.reset()  # an earlier harvest has narrowed it, and guessed at headers
+        source.guesses.clear()
         tracks = list(map(Track.model_validate, self.holder.get("tracks", [])))
         return harvest_page(tracks, source) if tracks else PageHarvest()
 

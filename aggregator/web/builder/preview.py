@@ -4,6 +4,7 @@ import asyncio
 from typing import Any
 
 from aggregator.errors import AggregatorError
+from aggregator.learning.outline import levels_of
 from aggregator.learning.pages import Page
 from aggregator.seeker.fields import read_fields
 from aggregator.seeker.harvest import Harvest, PageHarvest, harvest_page
@@ -20,7 +21,8 @@ _MOST_ROWS = 200
 async def preview(bench: Bench, cache: PageCache) -> dict[str, Any]:
     rows: list[dict[str, Any]] = []
     if bench.sheets and bench.plan.tracks:
-        harvest = await asyncio.to_thread(harvest_page, bench.plan, bench.sheets[0].source)
+        # Its own harvest, since the rows are changed here.
+        harvest = await asyncio.to_thread(levels_of(bench.draft)[0].harvest, bench.sheets[0].source)
         inherit(harvest, first_inputs(bench.plan))
         for one in await _with_details(harvest, bench, cache, _FOLLOWED_ROWS):
             nodes = [{"record": one.record, "text": node["text"]} for node in one.nodes or ()]

@@ -12,7 +12,7 @@ import pytest
 from aggregator.seeker import run_plan
 from aggregator.seeker.loader import parse_plan
 from tests.support.serving import ask, serving
-from tests.support.web import Answer
+from tests.support.web import Answer, redirect
 from tests.support.web import page as html
 
 GOODS = ["Green tea", "Black tea", "Clay teapot", "Bamboo whisk", "Iron kettle", "Paper filter"]
@@ -48,6 +48,9 @@ class Builder:
 
     def node(self, text="", level=0, xpath="//*[@data-n][contains(text(), $text)]"):
         return int(self._copy(level).xpath(xpath, text=text)[0].get("data-n"))
+
+    def value(self, *path):
+        return self.node(json.dumps(path), xpath="//*[@data-path=$text]")
 
     def marked(self, numbers, level=0):
         copy = self._copy(level)
@@ -228,12 +231,7 @@ def test_columns_of_a_table_and_values_of_json_are_edited(builder, project, web)
     builder.edit("add", node=builder.node("Town"))
     assert builder.rows == [{"Town": name} for name in ("Ash", "Deal", "Epping")]
 
-    def value(*path):
-        nodes = builder._copy(0).xpath("//*[@data-path]")
-        return next(
-            int(n.get("data-n")) for n in nodes if json.loads(n.get("data-path")) == [*path]
-        )
-
+    value = builder.value
     assert builder.show("open", url=f"{url}api")["count"] == 3
     builder.edit("clear")
     builder.edit("add", node=value("items", 1, "by", "name"), name="by")
@@ -285,7 +283,7 @@ def test_any_plan_opens_and_keeps_what_is_not_shown(project, web):
         assert view["notice"]["kind"] == "comments_dropped"
         assert builder.rows[3:] == [{"title": GOODS[3]}, {"record": "店", "text": "Tea shop"}]
         builder.edit("remove", name="title")
-        assert builder.rows == [{"record": "店", "text": "Tea shop"}]
+        assert builder.plan["tracks"] == [{"prefix": "h1", "recycle": True, "record": "店"}]
 
 
 def test_a_restart_loses_nothing_and_no_click_lands_on_another_page(project, web):
@@ -305,7 +303,13 @@ def test_a_restart_loses_nothing_and_no_click_lands_on_another_page(project, web
         assert (view["notice"]["kind"], view["plan"]) == ("page_changed", shown["plan"])
 
 
-def test_opening_stops_when_it_is_cancelled_or_the_browser_leaves(builder, web):
+@pytest.fixture
+def patient(project):
+    """So that a fetch which ends was stopped, and has not timed out."""
+    project.settings["DOWNLOAD_TIMEOUT"] = 600
+
+
+def test_opening_stops_when_it_is_cancelled_or_the_browser_leaves(patient, builder, web):
     asked, hung_up = threading.Event(), threading.Event()
 
     def never(handler):
@@ -320,16 +324,15 @@ def test_opening_stops_when_it_is_cancelled_or_the_browser_leaves(builder, web):
         assert asked.wait(60)
         builder.call("cancel", ticket="t")
         assert opening.result()[1]["kind"] == "cancelled"
-    assert hung_up.wait(60)
+    assert hung_up.wait(30)
 
     asked.clear(), hung_up.clear()
     connection = HTTPConnection(urlsplit(builder.address).netloc)
     connection.request("POST", "/api/builder/open", json.dumps({"url": url}))
     assert asked.wait(60)
     connection.close()
-    assert hung_up.wait(60)
-    builder.call("saved", name="a", plan="{}")
-    assert len(web.asked("slow.localhost", "/")) == 2  # a timeout would have been tried again
+    assert hung_up.wait(30)
+    assert len(web.asked("slow.localhost", "/")) == 2
 
 
 def test_saving_asks_only_before_replacing_another_plan(builder, project):
@@ -347,3 +350,26 @@ def test_saving_asks_only_before_replacing_another_plan(builder, project):
     assert {p.name: p.read_text() for p in project.folder.rglob("*.json")} == {"成员.json": first}
     builder.call("save", name="成员", plan=second, replace=True)
     assert (project.folder / "plans/成员.json").read_text() == second
+
+
+def test_details_get_the_cookies_of_the_list_but_no_other_private_server(project, web):
+    def member(handler):
+        return "<b>Member</b>" if handler.headers["Cookie"] == "sid=1" else Answer(status=403)
+
+    del project.settings["AGGREGATOR_ALLOW_NETWORKS"]
+    inside = web.url("inside.test")
+    links = f'<ul><li><a href="/u">Ann</a><li><a href="{inside}">Bob</a></ul>'
+    listing = html("Club", links, f'<link rel="stylesheet" href="{inside}">')
+    start = Answer(listing, headers={"Set-Cookie": "sid=1"})
+    web.add("club.test", {"/": start, "/u": member, "/moved": redirect(inside)})
+    web.site("inside.test")
+    with serving(project, "--builder") as address:
+        builder = Builder(address)
+        builder.show("open", url=web.url("club.test"))
+        builder.edit("clear")
+        assert builder.edit("follow", node=builder.node("Bob"))["unshown"]["kind"] == "private"
+        builder.edit("follow", node=builder.node("Ann"))
+        builder.edit("add", level=1, node=builder.node("Member", 1), name="role")
+        assert [row["role"] for row in builder.rows] == ["Member", None]
+        assert builder.call("open", url=web.url("club.test", "/moved"))[1]["kind"] == "private"
+    assert not web.asked("inside.test")
