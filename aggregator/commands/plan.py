@@ -170,7 +170,7 @@ def _show_rows(plan: "Plan", checked: "Checked") -> None:
     names = list(dict.fromkeys(name for row in checked.rows for name in row))
     types = [_type(fields.get(name), [row.get(name) for row in checked.rows]) for name in names]
     rows = [[row.get(name) for name in names] for row in checked.rows[:_ROWS_SHOWN]]
-    show_table([list(map(_cell, line)) for line in (names, types, *rows)])
+    show_table([list(map(_cell, names)), types, *(list(map(_cell, row)) for row in rows)])
     print(f"\n{plural(len(checked.rows), 'row')} on this page, and {_paging(plan)}.")
     if checked.pages > 1 and not checked.is_wrong:
         print(f"The pager was tried as far as page {checked.pages}.")
