@@ -29,6 +29,7 @@ _FORMER = re.compile(
     r"|previous|market|msrp|rrp|del|list(?=[-_]?price))(?:$|[-_]|price)",
     re.IGNORECASE,
 )
+_REDUCED = re.compile(r"sale|special|discounted|promo", re.IGNORECASE)
 _CURRENCY = r"(?:[A-Z]{0,2}[$¢£¥￥₠-₿元円]|[A-Z]{3}|kr\.?|zł|Kč|Rs\.?)"
 _AMOUNT = r"\d+(?:\s?[.,]\s?\d+|\s\d{3})*"
 _PRICE = re.compile(rf"(?:{_CURRENCY}\s*)?{_AMOUNT}(?:\s*{_CURRENCY})?起?")
@@ -62,9 +63,10 @@ def price_selector(node: HtmlElement, rows: Rows, usual: str) -> str:
     if all(_gives(usual, other, price) for other, price in wanted.items()):
         return usual
     marks = [one for found in struck.values() for one in found]
+    reduced = [price.node for other, price in wanted.items() if price and struck[other]]
     return (
         _union(wanted, lambda price, other: _css(price, other, marks), ", ")
-        or _union(wanted, lambda price, other: _xpaths(price, other, marks), " | ")
+        or _union(wanted, lambda price, other: _xpaths(price, other, marks, reduced), " | ")
         or usual
     )
 
@@ -86,20 +88,36 @@ def _struck_prices(row: HtmlElement) -> list[HtmlElement]:
     return [
         node
         for node in row.iterdescendants("*")
-        if node.tag in _STRIKING_TAGS
-        or node in by_rule
-        or _striking_classes(node)
-        or _is_styled(node)
+        if node in by_rule or _own_mark(node) or _is_undercut(node)
         if _LABELLED.fullmatch(" ".join(_text(node).split()))
     ]
 
 
-def _is_styled(node: HtmlElement) -> bool:
-    return "line-through" in node.get("style", "")
+def _own_mark(node: HtmlElement) -> str:
+    """The XPath step for what says that it is struck out, if anything does."""
+    if node.tag in _STRIKING_TAGS:
+        return tag(node)
+    if "line-through" in node.get("style", ""):
+        return "*[contains(@style, 'line-through')]"
+    for name in node.get("class", "").split():
+        if word := _FORMER.search(name):
+            test = f"has-class('{name}')" if is_stable(name) else f"contains(@class, '{word[0]}')"
+            return f"*[{test}]"
+    for name, value in node.items():
+        if value == "true" and is_stable(name) and _FORMER.search(name):
+            return f"*[@{name}='true']"
+    return ""
 
 
-def _striking_classes(node: HtmlElement) -> list[str]:
-    return [name for name in classes(node) if _FORMER.search(name)]
+def _is_undercut(node: HtmlElement) -> bool:
+    """A regular price is a former one only where a sale price stands beside it."""
+    if "regular" not in node.get("class", "").lower():
+        return False
+    return any(
+        _REDUCED.search(other.get("class", "")) and _PRICE.fullmatch(_text(other))
+        for other in node.xpath("../*")
+        if not is_hidden(other) and _text(other) != _text(node)
+    )
 
 
 @lru_cache(maxsize=1)  # a page's rows are read together
@@ -227,35 +245,34 @@ def _union(
 def _css(price: _Price, row: HtmlElement, struck: list[HtmlElement]) -> list[str]:
     if price.is_bare or price.node is row:
         return []
-    names = dict.fromkeys(name for one in struck for name in _marks(one))
+    names = dict.fromkeys(name for one in struck for name in _marking_classes(one))
     # By position, a selector would be right only until another row goes on sale.
     plain = [css for css in css_selectors(price.node, row) if ":nth-" not in css]
     return [css + end for css in plain for end in ["", *(f":not(.{name})" for name in names)]]
 
 
-def _marks(struck: HtmlElement) -> list[str]:
-    """The classes that may be what strikes it out."""
-    if struck.tag in _STRIKING_TAGS or _is_styled(struck):
-        return []
-    return _striking_classes(struck) or list(filter(is_stable, struck.classes))[-1:]
+def _marking_classes(struck: HtmlElement) -> list[str]:
+    """Those that may be what strikes it out."""
+    if _own_mark(struck):
+        return [name for name in classes(struck) if _FORMER.search(name)]
+    return list(classes(struck)[-1:])
 
 
-def _xpaths(price: _Price, row: HtmlElement, struck: list[HtmlElement]) -> list[str]:
-    tests = dict.fromkeys(map(_struck_test, struck))
-    holds = " or ".join(f".//{test}" for test in tests)
-    within = " or ".join(f"ancestor-or-self::{test}" for test in tests)
-    guards = [
-        "",
-        f"[{within}]",
-        f"[not({holds})]",
-        f"[not({within})]",
-        f"[not({holds} or {within})]",
-    ]
+def _xpaths(
+    price: _Price, row: HtmlElement, struck: list[HtmlElement], reduced: list[HtmlElement]
+) -> list[str]:
+    steps = dict.fromkeys(_own_mark(one) or _last_class_step(one) for one in struck)
+    holds, within, beside = (
+        " or ".join(axis + step for step in steps) for axis in (".//", "ancestor-or-self::", "../")
+    )
+    undercut = " or ".join(dict.fromkeys(f"../{_last_class_step(one)}" for one in reduced))
+    tests = [within, f"not({holds})", f"not({within})", f"not({holds} or {within})", beside]
+    if undercut:
+        tests += [undercut, f"not({undercut})"]
+    guards = ["", *(f"[{test}]" for test in tests)]
     ends = [OWN_TEXT, f"{OWN_TEXT}[re:test(., '\\d')]"] if price.is_bare else guards
     return [xpath + end for xpath in xpaths(price.node, row) for end in ends]
 
 
-def _struck_test(node: HtmlElement) -> str:
-    if _is_styled(node):
-        return "*[contains(@style, 'line-through')]"
-    return next((f"*[has-class('{name}')]" for name in _marks(node)), tag(node))
+def _last_class_step(node: HtmlElement) -> str:
+    return next((f"*[has-class('{name}')]" for name in classes(node)[-1:]), tag(node))

@@ -82,7 +82,7 @@ def all_of_its_kind(node: HtmlElement, rows: "Rows") -> dict[HtmlElement, list[H
 
     def members(holder: HtmlElement, item: HtmlElement, other: HtmlElement) -> list[HtmlElement]:
         theirs = counterpart(holder, row, other)
-        items = [] if theirs is None else theirs.iterchildren(item.tag)
+        items = [] if theirs is None else theirs.iterchildren(str(item.tag))
         found = (counterpart(node, item, one) for one in items if _is_same_kind(item, one))
         return [one for one in found if one is not None]
 
@@ -133,7 +133,7 @@ def _is_cell(node: HtmlElement, parent: HtmlElement) -> bool:
         return False
     if node.tag in ("td", "th") or (count := _alike_siblings(node)) <= _MOST_CELLS:
         return True
-    return 2 * sum(len(other.findall(node.tag)) == count for other in others) > len(others)
+    return 2 * sum(len(other.findall(str(node.tag))) == count for other in others) > len(others)
 
 
 def _partial_rows(partial: list[HtmlElement], whole: list[HtmlElement]) -> list[HtmlElement]:

@@ -155,6 +155,8 @@ def page_selector(node: HtmlElement) -> str:
 def _candidates(node: HtmlElement, scope: HtmlElement) -> Iterator[Choice]:
     own = [*choices(node)[:6], by_position(node)]
     yield from own
+    if node.tag == "a" and (inner_node := node.find("*")) is not None:
+        yield Choice(POSITION_COST - 0.5, f"a:has({choices(inner_node)[0].css})")
     ancestors = lineage(node)[len(lineage(scope)) - 1 : -1][::-1][:_NEAREST_ANCESTORS]
     between = ""
     for distance, ancestor in enumerate(ancestors):

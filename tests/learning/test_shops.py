@@ -7,7 +7,11 @@ from tests.support.learning import learned
 AMOUNT = '<span class="amount"><bdi><span class="symbol">$</span>{}</bdi></span>'
 PLAIN = '<span class="price">${now}</span>'
 STYLE = "<style>.card .grey { color: grey; text-decoration: line-through }</style>"
+REGULAR = '<span class="price regular">${now}</span>'
 PRICES = [
+    (PLAIN, '<span class="price Card_oldPrice__x1Y2z">${was}</span>' + PLAIN),
+    (PLAIN, '<span class="price" data-strike="true">${was}</span>' + PLAIN),
+    (REGULAR, '<span class="price regular">${was}</span><span class="price sale">${now}</span>'),
     (PLAIN, '<span class="price"><del>${was}</del> <ins>${now}</ins></span>'),
     (PLAIN, '<span class="price"><s>${was}</s> ${now}</span>'),
     (PLAIN, '<span class="price">${now} <strike>${was}</strike></span>'),
@@ -61,14 +65,21 @@ def test_the_former_price_can_be_asked_for(plain, sale):
     assert rows == [(name, dollars(was)) for name, _, was in GOODS]
 
 
+def test_a_price_in_pieces_beside_a_former_one():
+    plain = '<p class="price"><i>$</i><b>{now}</b></p>'
+    body = shop(plain, plain.replace("<i>", "<del>${was}</del><i>"))
+    _, rows = learned(body, name="Kettle", price="$129")
+    assert [price and price.lstrip("$") for _, price in rows] == [now for _, now, _ in GOODS]
+
+
 def test_a_price_typed_without_its_currency():
-    _, rows = learned(shop(*PRICES[0]), name="Kettle", price="129")
+    _, rows = learned(shop(*PRICES[3]), name="Kettle", price="129")
     assert rows == [(name, now) for name, now, _ in GOODS]
 
 
 @pytest.mark.parametrize("around", ["{}", '<div class="col">{}</div>'])
 def test_the_badge_of_a_sold_out_card(around):
-    body = shop(*PRICES[0], around)
+    body = shop(*PRICES[3], around)
     _, rows = learned(body, name="Mug", stock="Sold out")
     assert rows == [(name, None if now else "Sold out") for name, now, _ in GOODS]
     _, rows = learned(body, name="Kettle", price="$129", stock="Sold out")
