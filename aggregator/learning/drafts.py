@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
 from lxml.html import HtmlElement
@@ -18,7 +17,7 @@ from aggregator.learning.picks import (
     field_for,
     field_within,
 )
-from aggregator.learning.rows import Rows, home_of, lineage, odd_rows, rows_across
+from aggregator.learning.rows import Rows, home_of, odd_rows, rows_across
 from aggregator.learning.selectors import field_selector, first_match, row_selector
 from aggregator.learning.tables import table_track
 from aggregator.urls import Url
@@ -26,37 +25,19 @@ from aggregator.urls import Url
 __all__ = ["ADDRESS_ATTRIBUTES", "Draft", "Field", "Pick", "field_within"]
 
 
-_LINK = ""
-"""The name under which the link to the details is learnt, since no field has it."""
-
-
 class PlanExists(InputError):
     pass
-
-
-@dataclass(frozen=True, slots=True)
-class Details:
-    link: HtmlElement
-    picks: Mapping[str, Pick]
-    """On the page that the link leads to."""
 
 
 def draft_plan(
     url: Url,
     picks: Mapping[str, Pick],
     next_link: HtmlElement | None = None,
-    details: Details | None = None,
     *,
     are_values: bool = False,
 ) -> Draft:
     """With `are_values`, the picks were typed as data, so none of them is a table's heading."""
-    asked = {**picks, _LINK: Pick(details.link, "href")} if details else picks
-    track = table_track(asked, are_values=are_values) or _list_track(asked)
-    if details:
-        track["follow"] = {
-            "link": track["fields"].pop(_LINK),
-            "fields": {name: _page_field(pick) for name, pick in details.picks.items()},
-        }
+    track = table_track(picks, are_values=are_values) or _list_track(picks)
     paging = {} if next_link is None else {"next": next_selector(next_link)}
     uri = str(url).replace("${", "$%7B")  # or a redirect could make the plan send it a secret
     return {"header": {"uri": uri, **paging}, "tracks": [track]}
@@ -87,11 +68,6 @@ def _list_track(picks: Mapping[str, Pick]) -> Draft:
             name: field_for(pick, Rows(own[name].example, rows.all)) for name, pick in picks.items()
         },
     }
-
-
-def _page_field(pick: Pick) -> Field:
-    root = lineage(pick.node)[0]
-    return field_for(pick, Rows(root, [root]))
 
 
 def _with_odd_rows(rows: Rows, selectors: list[str]) -> Rows:

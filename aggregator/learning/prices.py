@@ -63,7 +63,7 @@ def price_selector(node: HtmlElement, rows: Rows, usual: str) -> str:
     if all(_gives(usual, other, price) for other, price in wanted.items()):
         return usual
     marks = [one for found in struck.values() for one in found]
-    reduced = [price.node for other, price in wanted.items() if price and struck[other]]
+    reduced = [now.node for other, was in struck.items() if was and (now := _beside(was, other))]
     return (
         _union(wanted, lambda price, other: _css(price, other, marks), ", ")
         or _union(wanted, lambda price, other: _xpaths(price, other, marks, reduced), " | ")

@@ -250,17 +250,3 @@ def _leads_to(row: HtmlElement, sibling: HtmlElement, rows: Sequence[HtmlElement
         one not in known and are_alike(sibling, one) for one in followers if one is not None
     )
     return alike > 1 and 2 * alike > len(rows)
-
-
-def moved_into_one_row(nodes: Sequence[HtmlElement]) -> list[HtmlElement]:
-    """Values may be clicked in different rows. This gives their counterparts in one of them."""
-    rows = find_rows(nodes[:1]).all
-    homes = [next((row for row in lineage(node) if row in rows), None) for node in nodes]
-    for target in [*(home for home in homes if home is not None), *rows]:
-        moved = [
-            node if home is None else counterpart(node, home, target)
-            for node, home in zip(nodes, homes, strict=True)
-        ]
-        if None not in moved:
-            return [node for node in moved if node is not None]
-    return list(nodes)
