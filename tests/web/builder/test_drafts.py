@@ -1,0 +1,114 @@
+"""The builder keeps what was done in it, and says truly whether that is saved."""
+
+from urllib.parse import urlsplit
+
+from playwright.sync_api import expect
+
+from tests.support.building import Builder, add_api, add_club
+from tests.support.serving import serving, visiting
+
+
+def begin(builder, web):
+    builder.open(web.url("club.test"))
+    builder.press("Start afresh")
+    builder.click("text=青山", "who")
+
+
+def test_nothing_wipes_the_work(project, web, browser):
+    add_club(web)
+    add_api(web)
+    web.add("slow.test", {"/": web.stall})
+    (project.folder / "plans").mkdir()
+    (project.folder / "plans/other.json").write_text(
+        f'{{"header": {{"uri": "{web.url("club.test")}"}},'
+        ' "tracks": [{"css": "h1", "fields": {"heading": {}}}]}'
+    )
+    page = browser.new_context(locale="en-GB").new_page()
+    with serving(project, "--builder") as address:
+        builder = Builder(page, address)
+        begin(builder, web)
+        page.get_by_label("Name of the plan").fill("mine")
+        page.reload()
+        builder.expect_columns("who")
+        page.get_by_label("Address", exact=True).press("Enter")
+        builder.settle()
+        builder.expect_columns("who")
+        page.get_by_role("link", name="中文").click()
+        expect(page.get_by_label("方案名称")).to_have_value("mine")
+        page.get_by_role("link", name="English").click()
+        builder.expect_columns("who")
+        page.goto("about:blank")
+        page.go_back()
+        builder.expect_columns("who")
+
+        builder.open_plan("other")
+        builder.expect_columns("heading")
+        page.go_back()
+        builder.expect_columns("who")
+        builder.open(web.url("api.test"))
+        assert len(builder.rows()) == 5
+        page.locator("#drafts summary").click()
+        mine = page.locator("#drafts li", has_text="mine")
+        builder.press("Discard", mine)
+        builder.press("Restore", mine)
+        mine.get_by_text("mine").click()
+        builder.expect_columns("who")
+
+        page.get_by_label("Address", exact=True).fill(web.url("slow.test"))
+        page.keyboard.press("Enter")
+        builder.press("Cancel")
+        expect(page.locator("[data-problems=opening]")).to_contain_text("Cancelled")
+        builder.expect_columns("who")
+
+        second = Builder(page.context.new_page(), address)
+        second.expect_columns("who")
+        second.click("text=后端", "job")
+        builder.expect_columns("who", "job")
+        second.open_plan("other")
+        second.page.close()
+        page.reload()
+        builder.expect_columns("who", "job")
+
+    builder.press("Remove the column", builder.field("job"))
+    expect(builder.field("job")).to_contain_text("Your work is kept")
+    with serving(project, "--builder", "--port", urlsplit(address).port):
+        builder.click("text=青山", "link")
+        builder.expect_columns("who", "job", "link")
+        page.reload()
+        builder.expect_columns("who", "job", "link")
+        builder.press("Undo")
+        builder.press("Undo")
+        builder.expect_columns("who", "job")
+        builder.press("Redo")
+        assert builder.rows()[0] == ["青山", "后端", web.url("club.test", "/u/0")]
+
+
+def test_saved_shows_only_while_it_is_true(project, web, browser):
+    add_club(web)
+    with serving(project, "--builder") as address, visiting(browser, address) as page:
+        builder, status = Builder(page), page.locator("#saved")
+        begin(builder, web)
+        builder.save("club")
+        expect(status).to_have_text("Saved as plans/club.json")
+        expect(page.locator("#open-plan option", has_text="club")).to_have_count(1)
+        builder.click("text=后端")
+        expect(status).to_have_text("Not saved yet")
+        builder.press("Undo")
+        expect(status).to_have_text("Saved as plans/club.json")
+        builder.save("../club")
+        expect(page.locator("[data-problems=saving]")).to_contain_text("Name the plan")
+        expect(status).to_have_text("Not saved yet")
+
+        builder.press("Redo")
+        builder.save("club")
+        expect(status).to_have_text("Not saved yet")
+        builder.press("Replace it")
+        expect(status).to_have_text("Saved as plans/club.json")
+        (project.folder / "plans/club.json").unlink()
+        page.evaluate("dispatchEvent(new Event('focus'))")
+        expect(status).to_have_text("Not saved yet")
+
+        page.evaluate("() => { Storage.prototype.setItem = () => { throw new Error('full') } }")
+        builder.press("Undo")
+        builder.expect_columns("who")
+        expect(page.locator("#unstored")).to_be_visible()
