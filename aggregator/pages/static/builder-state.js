@@ -38,10 +38,14 @@ export function act(place, work) {
 // Another tab may have changed the draft.
 const latest = (draft = state.draft) => readDraft(draft.id) ?? draft;
 
+// The page had changed when it was fetched again, so the click was not applied.
+const isMissed = ({ notice }) => notice?.kind === "page_changed";
+
 function adopt(draft, view) {
   const isOther = draft.id !== state.draft?.id;
   const level = isOther ? 0 : Math.min(state.level, view.levels.length - 1);
-  const problem = view.notice ? { ...view.notice, place: "click" } : state.problem;
+  const { notice } = view;
+  const problem = notice ? { ...notice, wrong: false, place: isMissed(view) ? "click" : "notice" } : state.problem;
   setTabsDraft(draft.id);
   Object.assign(state, { draft: writeDraft({ ...draft, used: Date.now() }), view, level, problem });
   if (isOther) state.aim = null;
@@ -97,7 +101,7 @@ export function edit(place, change, then) {
     if (id !== state.draft.id) return undefined; // it was meant for a page that has gone
     const wanted = { level, ...(typeof change === "function" ? change() : change) };
     const view = record(await askSlowly("edit", { ...currentStep(latest()), name: state.draft.name, edit: wanted }));
-    then?.(view);
+    if (!isMissed(view)) then?.(view);
     return view;
   });
 }
