@@ -2,6 +2,13 @@
 const POLL_MILLISECONDS = 500;
 const $ = (selector) => document.querySelector(selector);
 
+// The same words again would be read out again, and would lose what the user has selected.
+function write(element, text = "") {
+  if (element.textContent === text) return;
+  element.textContent = text;
+  element.scrollTop = element.scrollHeight;
+}
+
 // `current` gives the name and the text of the plan to run, or a promise of them.
 export function mountRunPanel(current) {
   let timer;
@@ -23,10 +30,8 @@ export function mountRunPanel(current) {
     $("#stop").hidden = $("#run-panel progress").hidden = !isActive;
     $("#stop").disabled = run.state === "stopping";
     $("#run-name").textContent = run.name ?? "";
-    $("#run-printed").textContent = run.printed ?? "";
-    $("#run-printed").scrollTop = $("#run-printed").scrollHeight;
-    // A screen reader would repeat the same words.
-    if ($("#run-status").textContent !== run.sentence) $("#run-status").textContent = run.sentence ?? "";
+    write($("#run-printed"), run.printed);
+    write($("#run-status"), run.sentence);
     $("#run-downloads").hidden = !run.downloads?.csv;
     for (const link of $("#run-downloads").children) link.href = run.downloads?.[link.dataset.extension] ?? "";
   }

@@ -93,6 +93,6 @@ def _described(run: Run, language: str) -> dict[str, object]:
         "rows": status.rows,
         "pages": status.pages,
         "sentence": sentence,
-        "printed": "" if run.is_active else run.printed(),
+        "printed": run.printed(),
         "downloads": {one: f"/builder/results/{run.key}/{one}" for one in extensions},
     }

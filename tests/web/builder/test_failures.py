@@ -18,11 +18,10 @@ from tests.support.web import Answer, page, redirect
 async def failure(web, address, seconds=60, **options):
     settings = Settings({"AGGREGATOR_DNS_SERVERS": web.dns_server, **options}, "cmdline")
     settings.setmodule("aggregator.settings")
-    url = parse_url(address)
+    url, network = parse_url(address), config.network(settings)
     try:
-        async with config.network(settings).fetcher(url.has_server_of) as fetcher:
-            async with explaining(url, seconds):
-                require_page(await fetch_page(fetcher, Query(url)))
+        async with network.fetcher(url.has_server_of) as fetcher, explaining(url, seconds):
+            require_page(await fetch_page(fetcher, Query(url)))
     except AddressFailure as error:
         return error.kind
     return None
