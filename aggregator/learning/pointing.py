@@ -10,7 +10,6 @@ from lxml.html import HtmlElement
 from aggregator.errors import Message
 from aggregator.learning.details import detail_field
 from aggregator.learning.drafts import Draft, Field, Pick, draft_plan, field_within
-from aggregator.learning.editing import in_full
 from aggregator.learning.json_lists import jmespath_of, json_field
 from aggregator.learning.matches import elements
 from aggregator.learning.naming import column_name
@@ -104,7 +103,9 @@ class JsonClick:
         return list(accumulate(self.path, getitem, initial=self.source.root))
 
     def _typed(self, field: Field) -> Field:
-        return in_full(field) | {"type": "url"} if self.is_address else field
+        if not self.is_address:
+            return field
+        return ({"jmespath": field} if isinstance(field, str) else field) | {"type": "url"}
 
 
 Click = ElementClick | JsonClick

@@ -1,5 +1,6 @@
 """A plan as the builder's page shows it: its levels, and where on their pages each part is."""
 
+from contextlib import suppress
 from typing import Any
 
 from aggregator.learning.editing import in_full, row_fields
@@ -10,6 +11,7 @@ from aggregator.seeker.fields import read_link
 from aggregator.seeker.model import Field, Follow, Track
 from aggregator.seeker.model.each import Range
 from aggregator.seeker.model.paging import Paged
+from aggregator.seeker.selectors import BadSelector
 from aggregator.web.builder.bench import Bench, Sheet
 from aggregator.web.builder.marks import marks_for
 
@@ -117,7 +119,9 @@ class _ShownLevel:
             nodes = self._nodes(Field(css=way.click), "page") if way.click else []
             kind = "more" if way.click else "scroll"
             return {"way": kind, "selector": way.click or "", "nodes": nodes, "url": ""}
-        url = read_link(way, sheet.source.root, sheet.source) if sheet else None
+        url = None
+        with suppress(BadSelector):  # the plan must open, so that it can be given another
+            url = read_link(way, sheet.source.root, sheet.source) if sheet else None
         nodes = self._nodes(way, "page")
         return {"way": "link", "selector": _selector(way), "nodes": nodes, "url": str(url or "")}
 

@@ -21,7 +21,10 @@ class ElementMarks:
         return [self._numbers[node] for node in elements(found) if node in self._numbers]
 
     def of_field(self, field: Field, scopes: list[Any]) -> list[int]:
-        return self.of(matches(field, scopes))
+        try:
+            return self.of(matches(field, scopes))
+        except BadSelector:  # it was written for JSON
+            return []
 
 
 @dataclass(frozen=True, slots=True)

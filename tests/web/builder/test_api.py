@@ -117,6 +117,9 @@ def test_a_proposal_is_edited_field_by_field(builder, web):
     assert (view["count"], view["proposals"][0]["plan"]) == (4, view["plan"])
     assert [row["title"] for row in builder.run()] == GOODS
 
+    other = builder.show("view", plan=view["proposals"][-1]["plan"], pages=view["pages"])
+    assert (other["count"], other["pages"]) == (view["proposals"][-1]["rows"], view["pages"])
+
     assert builder.edit("clear")["rows"] == []
     assert builder.edit("add", node=builder.node("Black tea"))["field"] == "title"
     assert builder.edit("add", node=builder.node("Green tea"))["field"] == "link"
@@ -203,6 +206,10 @@ def test_deeper_levels_have_values_rows_and_pagers_of_their_own(builder, web):
     ]
     assert builder.rows[:2] == everything[:2]
     assert builder.run() == everything
+    builder.edit("rows", level=1)
+    assert [len(builder.view["levels"]), builder.view["levels"][1]["rows"]["count"]] == [2, 2]
+    builder.edit("pager", level=1, way="scroll")
+    assert builder.plan["tracks"][0]["follow"]["next"] == {"scroll": True}
     builder.edit("unfollow")
     assert builder.rows == [{"title": name} for name in GOODS[:4]]
 
@@ -273,6 +280,9 @@ def test_any_plan_opens_and_keeps_what_is_not_shown(project, web):
             assert builder.plan == plan | {"tracks": [track | {"Fields": {"b": "h2"}}]}
         assert builder.refusal("address", url=web.url("b.localhost"))[0] == "other_server"
         assert [hit.path for hit in web.hits if hit.path != "/robots.txt"] == ["/gone"]
+
+        for_json = {"header": {"uri": url, "next": "links | [0]"}, "tracks": [track]}
+        assert builder.show("view", plan=json.dumps(for_json))["count"] == 4
 
         tracks = "[{'prefix': 'h1', 'recycle': true, 'record': '店'},]"
         text = f"{{'header': {{'uri': '{url}'}}, // of 2017\n 'tracks': {tracks}}}"
