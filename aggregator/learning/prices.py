@@ -246,8 +246,8 @@ def _css(price: _Price, row: HtmlElement, struck: list[HtmlElement]) -> list[str
     if price.is_bare or price.node is row:
         return []
     names = dict.fromkeys(name for one in struck for name in _marking_classes(one))
-    # By position, a selector would be right only until another row goes on sale.
-    plain = [css for css in css_selectors(price.node, row) if ":nth-" not in css]
+    # By position, or by a row's number as in `post-7`, a selector would fit this page only.
+    plain = [css for css in css_selectors(price.node, row) if not re.search(r":nth-|-\d", css)]
     return [css + end for css in plain for end in ["", *(f":not(.{name})" for name in names)]]
 
 
