@@ -82,6 +82,14 @@ def test_a_former_price_that_only_its_class_tells():
     assert column(rows, "old_price") == [91, 92, None, None]
 
 
+def test_the_price_is_not_tied_to_the_numbers_of_the_cards():
+    prices = ["$1", "<del>$9</del> <ins>$2</ins>", "$3", "$4"]
+    card = '<li class="product post-{n}"><h3>{name}</h3><span class=price>{price}</span></li>'
+    draft = propose(page_of(f"<ul>{each(card, price=prices)}</ul>"))[0].draft
+    assert "price" in draft["tracks"][0]["fields"]
+    assert "post-" not in as_text(draft)
+
+
 def test_labelled_lines_go_by_their_labels():
     lines = [
         "<p>City: Lima</p><p>Openings: 3</p>",
