@@ -52,6 +52,8 @@ function drawItem(item, field, index, fields) {
   control("down").disabled = field === peers.at(-1);
   control("notes").replaceChildren(...problems.map(note));
   if (state.pending) return; // what the user has just chosen is still on its way
+  const isRefused = problem?.place === item;
+  if (!isRefused && control("name") !== document.activeElement) control("name").value = field.name;
   control("type").value = field.type ?? "text";
   control("all").checked = field.list;
 }

@@ -4,10 +4,12 @@ import { edit, onChange, state } from "./builder-state.js";
 
 const RANGE = /^(\d+)\s*\.\.\s*(\d+)$/;
 
-function parse(text) {
+// Values that were numbers in the plan, `before`, stay numbers.
+function parse(text, before = []) {
   const [, from, to] = text.trim().match(RANGE) ?? [];
   if (from) return { from: Number(from), to: Number(to) };
-  return text.split("\n").map((line) => line.trim()).filter(Boolean);
+  const lines = text.split("\n").map((line) => line.trim()).filter(Boolean);
+  return lines.map((line) => before.find((value) => String(value) === line) ?? line);
 }
 
 function keywordItem({ name, values }) {
@@ -16,7 +18,7 @@ function keywordItem({ name, values }) {
   $("b", item).textContent = box.ariaLabel = name;
   box.defaultValue = Array.isArray(values) ? values.join("\n") : `${values.from}..${values.to}`;
   box.onchange = () => {
-    const typed = parse(box.value);
+    const typed = parse(box.value, Array.isArray(values) ? values : []);
     const step = Array.isArray(typed) ? undefined : values.step;
     edit("keywords", { op: "keywords", name, values: step ? { ...typed, step } : typed });
   };

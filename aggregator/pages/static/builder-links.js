@@ -2,11 +2,7 @@
 import { $, $$, fill, say } from "./builder-dom.js";
 import { edit, onChange, shownLevel, state, update } from "./builder-state.js";
 
-function aimAt(hint, change, options) {
-  update({ aim: { hint: say(hint), edit: () => change, ...options }, problem: null });
-  $("#page").focus();
-  $(".stage").scrollIntoView({ block: "nearest" });
-}
+const aimAt = (hint, change, options) => update({ aim: { hint: say(hint), edit: () => change, ...options }, problem: null });
 
 for (const button of $$("[data-way]")) {
   const { way } = button.dataset;

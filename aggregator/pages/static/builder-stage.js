@@ -9,6 +9,7 @@ const frame = $("#page");
 let shownKey = null;
 let shownTrack = null;
 let drawnView = null;
+let drawnAim = null;
 
 async function pick(node, event) {
   const { aim, level } = state;
@@ -92,7 +93,11 @@ onChange(() => {
   const { view, aim } = state;
   if (!view) return;
   if (view !== drawnView) shownTrack = null;
-  drawnView = view;
+  if (aim && aim !== drawnAim) {
+    frame.contentWindow.focus();
+    $(".stage").scrollIntoView({ block: "nearest" });
+  }
+  [drawnView, drawnAim] = [view, aim];
   const key = shownLevel().page;
   redraw($("#levels"), view.levels.map(levelButton));
   redraw($("#tracks"), view.tracks.map(trackButton));

@@ -7,7 +7,7 @@ export const state = {
   draft: null,
   view: null,
   level: 0, // which page is shown: the list, or one that its links lead to
-  aim: null, // what the next click is for, if not a new field: {hint, edit, place}
+  aim: null, // what the next click is for, if not a new field: {hint, edit, wantsLink, descends}
   problem: null, // why the last action failed, with the `place` to say it
   pending: 0,
 };

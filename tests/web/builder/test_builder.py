@@ -71,6 +71,8 @@ def test_a_shop_under_overlays_with_keywords_downloads_and_levels(project, web, 
         page.keyboard.press("Enter")
         expect(builder.field("stock").locator(".problem")).to_contain_text("price")
         builder.expect_columns("title", "price", "tags", "stock")
+        builder.press("Move down", builder.field("tags"))
+        expect(builder.field("stock").get_by_label("Column name")).to_have_value("stock")
         builder.press("Remove the column", builder.field("stock"))
         page.get_by_role("radio", name="Download").check()
         builder.click("img", "photo")
