@@ -16,7 +16,7 @@ export function shortcuts(event) {
 
 function isValue(node) {
   const hasText = [...node.childNodes].some((child) => child.nodeType === Node.TEXT_NODE && child.data.trim());
-  return (hasText || node.matches("img, [data-icon]")) && node.getClientRects().length > 0;
+  return (hasText || node.matches("img, [data-icon], [data-path]:not(:has([data-path]))")) && node.getClientRects().length > 0;
 }
 
 // Arrows go from value to value, and Enter picks one.

@@ -110,6 +110,7 @@ def test_json_by_keyboard_and_a_shop_on_a_chinese_phone(project, web, browser):
         builder.open(web.url("api.test"))
         assert builder.rows() == [list(person) for person in PEOPLE]
         builder.press("清空重选")
+        expect(page.locator("#page")).to_have_js_property("inert", False)
         page.locator("#page").focus()
         focused = builder.shown.locator(":focus")
         for _ in range(20):
@@ -152,7 +153,7 @@ def test_any_saved_plan_opens_and_keeps_what_is_not_shown(project, web, browser)
         expect(marked).to_have_text([value for person in PEOPLE[:3] for value in person])
 
         builder.open_plan("secret")
-        expect(page.locator("#unshown")).to_contain_text("CLUB_KEY")
+        expect(page.locator("#unshown")).to_contain_text("needs club_key")
         page.get_by_label("Column name").fill("who")
         builder.press("Save")
         builder.press("Replace it")
