@@ -67,7 +67,7 @@ img { background: #8883; min-width: 1em; min-height: 1em }
   [data-dismissed] { display: none !important }
   [data-row] { outline: 1px dashed #888 !important; outline-offset: -1px }
   [data-mark] { outline: 2px solid var(--mark) !important; outline-offset: -1px;
-    background-color: color-mix(in srgb, var(--mark) 20%, transparent) !important }
+    box-shadow: inset 0 0 0 100vmax color-mix(in srgb, var(--mark) 20%, transparent) !important }
   [data-pointed] { outline: 2px dashed #b8432a !important }
 }
 """
