@@ -66,6 +66,11 @@ export function mountRunPanel(current) {
     $("#stop").disabled = true;
     ask("stop", {});
   };
+  // Once the workbook is made, the server knows whether it all fitted.
+  $("[data-extension=xlsx]").onclick = async ({ target }) => {
+    await fetch(target.href, { method: "HEAD" }).catch(() => {});
+    ask("run");
+  };
   ask("run");
   return { enable: (hasPlan) => ($("#run").disabled = !hasPlan) };
 }

@@ -51,20 +51,20 @@ class Results:
         return {name: [stat.st_size, stat.st_mtime_ns] for name, stat in stats.items()}
 
 
-def write_download(records: Path, path: Path) -> None:
-    """Write `records` in the format of `path`'s extension, with the plan's own fields first."""
+def write_download(records: Path, path: Path) -> list[str]:
+    """In the format of `path`'s extension, with the plan's own fields first. Returns warnings."""
     if path.suffix == ".jsonl":
         write_text(path, map(json_line, map(_fields_first, _read(records))))
-        return
+        return []
     columns = Columns()
     for record in _read(records):
         columns.add(record)
     rows = map(flat_row, _read(records))
     if path.suffix == ".csv":
         write_text(path, csv_lines(list(columns), rows))
-        return
+        return []
     with path.open("wb") as file:
-        write_workbook(file, list(columns), rows)
+        return write_workbook(file, list(columns), rows)
 
 
 def _fields_first(record: dict[str, Any]) -> dict[str, Any]:

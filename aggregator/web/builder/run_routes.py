@@ -50,20 +50,19 @@ async def start(request: web.Request) -> web.Response:
         await request.app[_RUNS].start(checked_name(order.name), order.plan, replace=order.replace)
     except ResultsExist as error:
         return as_json({"kind": error.kind, "error": translated(request, error.args[0])}, 409)
-    return await latest(request)
+    return _latest_as_json(request)
 
 
 @_routes.get("/api/builder/run")
 async def latest(request: web.Request) -> web.Response:
-    run = request.app[_RUNS].latest
-    return as_json(_described(run, language_of(request)) if run else {"state": None})
+    return _latest_as_json(request)
 
 
 @_routes.post("/api/builder/stop")
 async def stop(request: web.Request) -> web.Response:
     if run := request.app[_RUNS].latest:
         await run.stop()
-    return await latest(request)
+    return _latest_as_json(request)
 
 
 @_routes.get("/builder/results/{key}/{extension:xlsx|csv|jsonl}")
@@ -78,6 +77,11 @@ async def download(request: web.Request) -> web.FileResponse:
         "Content-Disposition": f"attachment; filename*=UTF-8''{name}",
     }
     return web.FileResponse(await run.download(extension), headers=headers)
+
+
+def _latest_as_json(request: web.Request) -> web.Response:
+    run = request.app[_RUNS].latest
+    return as_json(_described(run, language_of(request)) if run else {"state": None})
 
 
 def _described(run: Run, language: str) -> dict[str, object]:

@@ -47,6 +47,7 @@ class Run:
         self._log, self._status = self._folder / "log", self._folder / "status"
         self._records = self._folder / "records"
         self._writing = asyncio.Lock()
+        self._warnings: list[str] = []
 
     @property
     def is_active(self) -> bool:
@@ -60,10 +61,10 @@ class Run:
         return RunStatus.read(self._status)
 
     def printed(self) -> str:
-        """The end of it, where the summary is."""
+        """The end of it, where the summary is, and then what the workbook had no room for."""
         with self._log.open("rb") as log:
             log.seek(max(self._log.stat().st_size - limits.BUILDER_LOG_BYTES, 0))
-            return log.read().decode(errors="replace").strip()
+            return "\n".join([log.read().decode(errors="replace").strip(), *self._warnings])
 
     async def start(self, plan: str, options: Sequence[str]) -> None:
         others = self._results.of_others()
@@ -97,7 +98,7 @@ class Run:
         async with self._writing:
             if not path.exists():
                 with storage_errors(path):
-                    await asyncio.to_thread(write_download, self._records, draft)
+                    self._warnings += await asyncio.to_thread(write_download, self._records, draft)
                     draft.replace(path)
         return path
 
