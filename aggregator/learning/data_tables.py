@@ -18,7 +18,8 @@ _USUAL_HEADING = re.compile(
     r"(?:\w+ )?(?:name|title|date|time|type|category|status|author|description|notes?|remarks"
     r"|address|location|city|country|region|price|size|role|department|email|phone|id|no\.)"
     r"|.{0,4}(?:[序编]号|姓名|名称|标题|日期|时间|类[型别]|分类|状态|作者|说明|备注|地[址点区]"
-    r"|价格|职[务位称]|部门|性别|电话)|城市|国家|单位",
+    r"|价格|职[务位称]|部门|性别|电话|单位|项目|内容|负责人|联系人|方式|结果|学[历校]|专业)"
+    r"|城市|国家",
     re.IGNORECASE,
 )
 _PAGE_PARTS = ("table", "h1", "h2", "h3", "h4", "h5", "h6", "pre")

@@ -4,7 +4,9 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import count, groupby, pairwise, takewhile
+from math import isclose
 from typing import Any
 
 from aggregator import limits
@@ -21,6 +23,12 @@ _NO_VALUE = re.compile(
 _YEAR = re.compile(r"((?:19|20)\d\d)年?")
 _UNIT = re.compile(r"[(（]?(?:\w{,2}单位|Units?) ?[:：]")
 _SPACED_OUT = re.compile(r"[\u4e00-\u9fff](?: [\u4e00-\u9fff])+")
+_TOTAL = re.compile(
+    r"(?:[合总總小共][计計]|总[和数额]|(?:grand |sub-? ?)totals?|totals|(?P<or_a_name>total|sum))"
+    r" ?(?:[(（].*[)）])?[:：]?",
+    re.IGNORECASE,
+)
+_FIGURE = re.compile(r"-?\d[\d,]*(?:\.\d+)?")
 _CELLS = ("td", "th")
 
 Column = str | int
@@ -70,7 +78,7 @@ class Line:
         return Element(row)
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False)
 class Table:
     node: Any
     header: list[Line]
@@ -78,15 +86,15 @@ class Table:
     names: dict[str, int]
     """Where each column is among a line's slots, from left to right."""
 
-    @property
+    @cached_property
     def records(self) -> list[Line]:
-        """The body without its footer, and without the subheadings and pagers that span it."""
-        return [
-            line
-            for line in self.body
-            if _section(line.row.node).tag != "tfoot"
-            and not (_is_banner(line) and len(self.names) > 1)
-        ]
+        """The body without its footer, totals, further headings and the lines that span it."""
+        lines = [line for line in self.body if not _is_footer(line)]
+        if len(self.names) < 2:
+            return lines
+        lines = [line for line in lines if not _is_banner(line)]
+        lines = [line for line in lines if not _has_only_th(line)] or lines
+        return [line for line in lines if not _is_total(line, lines)]
 
     def place(self, column: Column) -> int | None:
         if isinstance(column, str):
@@ -236,6 +244,42 @@ def _is_banner(line: Line) -> bool:
     return len(line.slots) > 1 and len(set(line.slots.values())) == 1
 
 
+def _has_only_th(line: Line) -> bool:
+    return all(cell.element.node.tag == "th" for cell in line.slots.values())
+
+
+def _is_footer(line: Line) -> bool:
+    """MediaWiki has no `tfoot`, and marks such lines with a class."""
+    row = line.row.node
+    return _section(row).tag == "tfoot" or "sortbottom" in row.get("class", "").split()
+
+
+def _is_total(line: Line, lines: list[Line]) -> bool:
+    """A label and figures. Total may be a name too, so it must stand out or add up."""
+    cells = [cell for cell in dict.fromkeys(line.slots.values()) if cell.text]
+    label = _TOTAL.fullmatch(_as_name(cells[0].text)) if cells[1:] else None
+    if not label or _has_link(cells[0]):
+        return False
+    figures = [cell for cell in cells[1:] if not _NO_VALUE.fullmatch(cell.text)]
+    if not figures or not all(_DIGIT.search(cell.text) for cell in figures):
+        return False
+    if not label["or_a_name"] or _is_styled(line) or line.slots.get(1) is cells[0]:
+        return True
+    is_at_an_end = len(lines) > 2 and line in (lines[0], lines[-1])
+    return is_at_an_end and any(_is_sum(cell, lines) for cell in figures)
+
+
+def _is_sum(total: Cell, lines: list[Line]) -> bool:
+    """Of the rest of its column, give or take rounding."""
+
+    def amount(cell: Cell | None) -> float:
+        figure = _FIGURE.search(cell.text) if cell else None
+        return float(figure[0].replace(",", "")) if figure else 0
+
+    rest = {line.slots.get(total.column) for line in lines} - {total}
+    return bool(amount(total)) and isclose(amount(total), sum(map(amount, rest)), rel_tol=0.005)
+
+
 def _is_title(line: Line) -> bool:
     """Or a note such as 单位：万元."""
     is_note = any(_UNIT.match(cell.text) for cell in line.slots.values())
@@ -265,9 +309,8 @@ def _marked_header(lines: list[Line]) -> list[Line]:
     def is_below_a_group(index: int) -> bool:
         """Else it is a line whose values are all empty, or a table that is all `th`."""
         line, slots = lines[index], lines[index - 1].slots
-        has_no_td = all(cell.element.node.tag == "th" for cell in line.slots.values())
         is_grouped = line.above or len(set(slots.values())) < len(slots)
-        return bool(is_grouped and not _is_banner(line) and (has_no_td or line.above))
+        return bool(is_grouped and not _is_banner(line) and (_has_only_th(line) or line.above))
 
     if header := list(takewhile(lambda line: _section(line.row.node).tag == "thead", lines)):
         return header

@@ -48,6 +48,9 @@ PAGES = {
     "a first line that is only first": f"<table><tr class=first><td>Ash<td>grey{REST}</table>",
     "a repeated header and a total": f"<table>{HEAD}{ASH}{HEAD}{REST}<tfoot><tr><td>All<td>3",
     "a subheading and a pager": f"<table>{HEAD}<tr><th colspan=2>A-C{BODY}<tr><td colspan=2>Next",
+    "other headings at the foot": f"<table>{HEAD}{BODY}<tr><th>Name<th>Colour</table>",
+    "totals among the lines": f"<table>{HEAD}{ASH}<tr><td>小 计<td>1{REST}<tr><td>Grand total<td>3",
+    "a wiki's footer": f"<table>{HEAD}{BODY}<tr class=sortbottom><td>World<td>3",
     "other tables": f"{OTHER}<table>{HEAD}{BODY}</table>{OTHER}",
     "a list in two tables": f"<table>{HEAD}{ASH}</table>{OTHER}<table>{HEAD}{REST}</table>",
     "a header in a table of its own": f"{OTHER}<table>{HEAD}</table><table>{BODY}</table>",
@@ -85,6 +88,12 @@ def test_fields_with_one_value_go_by_their_names_and_then_in_order():
     sheet = Sheet("<table><tr><th>Opened<th>Closed<th>Seen<tr><td>1<td>1<td>1<tr><td>2<td>3<td>4")
     assert sheet.values(a="1", b="1", c="1")[1] == ("2", "3", "4")
     assert sheet.values(seen="1", opened="1")[1] == ("4", "2")
+
+
+@pytest.mark.parametrize(("figure", "last"), [("1,200", "Bolt"), ("450", "Total")])
+def test_total_is_a_name_unless_it_adds_up(figure, last):
+    lines = f"<tr><td>Acme<td>900<tr><td>Bolt<td>300<tr><td>Total<td>{figure}"
+    assert Sheet(f"<table><tr><th>Firm<th>Staff{lines}").values(firm="Acme")[-1] == (last,)
 
 
 def test_parts_of_a_cell():
