@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Awaitable, Callable, Iterator
+from itertools import chain
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -16,6 +17,8 @@ from aggregator.seeker.selectors import Selection
 Fetch = Callable[[Draft, Query], Awaitable[Page]]
 """Sends a request with the `headers` of a plan's header."""
 Keys = tuple[str, ...]
+Guess = tuple[Draft, Query]
+"""A pager that may work, and its request for the second page."""
 
 _DEEPEST = 6
 _NEXT_IN_HEADER = re.compile(r"""rel\s*=\s*"?[^";,]*\bnext\b""", re.IGNORECASE)
@@ -29,6 +32,12 @@ _CURSOR = re.compile(
     r"(?:next|end|start)?(?:page)?cursor(?:mark)?|next(?:page)?(?:token|id|key|offset|maxid)?"
     r"|after|pagetoken|continuation(?:token)?|(?:max|last)id|marker"
 )
+_ROW_COUNT = re.compile(r"(?:item|record|row)?count|numfound|records(?:total|filtered)|nbhits")
+_ABOUT_THE_LIST = re.compile(r"data|result|response|(?:response)?meta(?:data)?|info|pag\w+")
+_NO_CURSOR = (None, "", 0, "0", -1, "-1")
+_PAGE_COUNT = re.compile(r"(?:nb|num)?pages")
+_PAGE_IN_PATH = re.compile(r"([^?]*[/_-]page[/_-]?)([0-9]{1,9})((?:\.json|/)?(?:\?.*)?)")
+_NEXT_IN_LINKS = "links[?rel == 'next'].href | [0]"
 
 
 def stated_pager(page: Page) -> Draft:
@@ -40,6 +49,8 @@ def stated_pager(page: Page) -> Draft:
         name = keys[-2] if len(keys) > 1 and keys[-1] in ("href", "url") else keys[-1]
         if _NEXT.fullmatch(_plain(name)) and isinstance(value, str) and _ADDRESS.match(value):
             return {"next": jmespath_of(keys)}
+    if Selection(_NEXT_IN_LINKS, "jmespath").apply(page.source().root):
+        return {"next": _NEXT_IN_LINKS}
     return {}
 
 
@@ -54,16 +65,34 @@ async def find_pager(header: Draft, page: Page, rows: str, fetch: Fetch) -> Draf
     first, facts = selection.apply(data), _facts(data)
     sent = _sent(header)
     to_grow_into: Draft = {}
-    for pager, query in _guesses(header, sent, facts, len(first), says_more(page, len(first))):
+    has_more = says_more(page, len(first))
+
+    async def rows_from(query: Query) -> list[Any] | None:
         try:
             source = (await fetch(header, query)).source()
         except (CrawlError, FetchError):
-            continue
-        second = selection.apply(source.root)
-        is_new = 2 * sum(row not in first for row in second) > len(second)
-        if is_new and not are_same_rows(first, second):
+            return None
+        return selection.apply(source.root) if source.is_json else None
+
+    def are_new(second: list[Any] | None) -> bool:
+        if not second or are_same_rows(first, second):
+            return False
+        return 2 * sum(row not in first for row in second) > len(second)
+
+    guesses = chain(
+        _cursor_guesses(header, sent, facts),
+        _number_guesses(header, sent, facts, len(first)),
+        _last_row_guesses(header, rows, first) if has_more else (),
+    )
+    for pager, query in guesses:
+        second = await rows_from(query)
+        if are_new(second):
+            # A random or live list gives new rows to any request.
+            is_told = has_more or "next" in pager or pager["pageParam"] in sent
+            if not is_told and are_new(await rows_from(page_requests(header).first())):
+                return {}
             return pager | _end(facts)
-        if source.is_json and not second and pager.get("pageParam") in sent:
+        if second == [] and pager.get("pageParam") in sent:
             to_grow_into = to_grow_into or pager | _step_when_full(pager, sent)
     return to_grow_into
 
@@ -81,18 +110,17 @@ def says_more(page: Page, count: int) -> bool:
             or (wording.PAGE_TOTAL_KEY.fullmatch(name) and number > 1)
         ):
             return True
+        # These words may count other things, so only where a list's own facts stand.
+        if (len(keys) == 1 or _ABOUT_THE_LIST.fullmatch(_plain(keys[-2]))) and (
+            (_ROW_COUNT.fullmatch(name) and number > count)
+            or (_PAGE_COUNT.fullmatch(name) and number > 1)
+            or (name.startswith("next") and _CURSOR.fullmatch(name) and value not in _NO_CURSOR)
+        ):
+            return True
     return False
 
 
-def _guesses(
-    header: Draft, sent: dict[str, Any], facts: dict[Keys, Any], count: int, has_more: bool
-) -> Iterator[tuple[Draft, Query]]:
-    """Each pager that may work, and its request for the second page."""
-
-    def counting(name: str, start: int, step: int, **keys: Any) -> tuple[Draft, Query]:
-        pager = {**keys, "pageParam": name} | ({"pageStep": step} if step > 1 else {})
-        return pager, page_requests(header | pager).numbered(start + step)
-
+def _cursor_guesses(header: Draft, sent: dict[str, Any], facts: dict[Keys, Any]) -> Iterator[Guess]:
     for keys, value in facts.items():
         name = _plain(keys[-1])
         if (
@@ -104,25 +132,46 @@ def _guesses(
             for param in _cursor_params(keys[-1], sent):
                 pager = {"next": {"jmespath": jmespath_of(keys), "param": param}}
                 yield pager, page_requests(header).with_cursor(param, value)
+
+
+def _last_row_guesses(header: Draft, rows: str, first: list[Any]) -> Iterator[Guess]:
+    """The next page may begin after the last row's id."""
+    if first and isinstance(first[-1], dict) and type(last := first[-1].get("id")) in (str, int):
+        for param in ("starting_after", "after", "after_id"):
+            pager = {"next": {"jmespath": f"{rows} | [-1].id", "param": param}}
+            yield pager, page_requests(header).with_cursor(param, last)
+
+
+def _number_guesses(
+    header: Draft, sent: dict[str, Any], facts: dict[Keys, Any], count: int
+) -> Iterator[Guess]:
+    def counting(name: str, start: int, step: int, **keys: Any) -> Guess:
+        pager = {**keys, "pageParam": name} | ({"pageStep": step} if step > 1 else {})
+        return pager, page_requests(header | pager).numbered(start + step)
+
+    params = header.get("params", {})
+    if path := _PAGE_IN_PATH.fullmatch(header["uri"]):
+        uri = f"{path[1]}{{page}}{path[3]}"
+        yield counting("page", int(path[2]), 1, uri=uri, params={**params, "page": int(path[2])})
     step = min(count, _size(sent) or count)
     for name, value in sent.items():
-        if (start := _whole_number(value)) is not None:
+        if (number := _whole_number(value)) is not None:
             if _PAGE.fullmatch(_last(name)):
-                yield counting(name, start, 1)
+                yield counting(name, number, 1)
             elif _OFFSET.fullmatch(_last(name)):
-                yield counting(name, start, step)
+                yield counting(name, number, step)
     if "json" in header:
         return
-    # The request names no page, but the answer may say which one it is.
+    # The request names no page, but the answer may say which one it is. Many say nothing.
     echoed = {keys[-1]: _whole_number(value) for keys, value in facts.items()}
-    usual: dict[str, int | None] = {"page": None, "offset": 0} if has_more else {}
+    usual: dict[str, int | None] = {"page": None, "offset": 0, "start": 0, "skip": 0}
     for name, start in (usual | {k: v for k, v in echoed.items() if v is not None}).items():
         if name in sent:
             continue
         if _PAGE.fullmatch(_plain(name)):
             yield counting(name, 1 if start is None else start, 1)
         elif _OFFSET.fullmatch(_plain(name)) and start == 0:
-            yield counting(name, 0, step, params={**header.get("params", {}), name: 0})
+            yield counting(name, 0, step, params={**params, name: 0})
 
 
 def _cursor_params(key: str, sent: dict[str, Any]) -> list[str]:

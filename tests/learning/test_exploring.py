@@ -3,6 +3,7 @@
 import asyncio
 import json
 from dataclasses import replace
+from itertools import count
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
@@ -86,6 +87,18 @@ def by_cursor(query):
     return {"books": four(at), "info": {"endCursor": f"c{int(at) + 4}", "hasMore": bool(after(at))}}
 
 
+def by_links(query):
+    at = query.get("at", 0)
+    links = [{"rel": "next", "href": f"/api?at={after(at)}"}] if after(at) else []
+    return {"books": four(at), "links": links}
+
+
+def by_last_id(query):
+    at = int(query.get("starting_after", 0))
+    books = [book | {"id": number} for number, book in enumerate(four(at), at + 1)]
+    return {"books": books, "has_more": bool(after(at))}
+
+
 @pytest.mark.parametrize(
     ("query", "answer"),
     [
@@ -96,6 +109,10 @@ def by_cursor(query):
         ("?start=0&limit=50", lambda q: four(q["start"])),
         ("", lambda q: {"total": 10, "books": four(4 * int(q.get("page", 1)) - 4)}),
         ("", lambda q: {"total": 10, "books": four(q.get("offset", 0))}),
+        ("", lambda q: four(4 * int(q.get("page", 1)) - 4)),
+        ("?limit=4", lambda q: four(q.get("skip", 0))),
+        ("", by_links),
+        ("", by_last_id),
     ],
 )
 def test_each_kind_of_pager_leads_to_every_row(web, network, query, answer):
@@ -103,8 +120,24 @@ def test_each_kind_of_pager_leads_to_every_row(web, network, query, answer):
     assert titles(explored(web, network, f"/api{query}"), network) == TITLES
 
 
-def test_a_parameter_that_turns_no_page_is_not_taken_and_the_rest_is_missed_aloud(web, network):
-    web.add("shop.test", {"/api": as_json({"total": 10, "books": four(0)})})
+def test_a_page_number_in_the_path_is_counted(web, network):
+    web.add("shop.test", {f"/page/{n + 1}.json": as_json(four(4 * n)) for n in range(4)})
+    assert titles(explored(web, network, "/page/1.json"), network) == TITLES
+
+
+def test_a_list_that_is_new_each_time_gets_no_pager(web, network):
+    numbers = count()
+    web.add("shop.test", {"/api": api(lambda _: [{"title": f"No. {next(numbers)}"} for _ in "ab"])})
+    assert list(explored(web, network, "/api").proposals[0].draft["header"]) == ["uri"]
+
+
+@pytest.mark.parametrize(
+    "more", [{"total": 10}, {"count": 10}, {"meta": {"pages": 3}}, {"next_cursor": "x"}]
+)
+def test_a_parameter_that_turns_no_page_is_not_taken_and_the_rest_is_missed_aloud(
+    web, network, more
+):
+    web.add("shop.test", {"/api": as_json({**more, "books": four(0)})})
     found = explored(web, network, "/api?page=1")
     assert list(found.proposals[0].draft["header"]) == ["uri"]
     assert "more rows" in found.note
