@@ -14,9 +14,13 @@ from aggregator.urls import Url
 
 _OPAQUE = re.compile(
     r"(?<![a-z\d])(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{16,}|[\da-f]{8}(?:-[\da-f]{4}){3}"
-    r"|^(?=.*\d)(?-i:(?=.*[A-Z])(?=.*[a-z]))[\w+/=.-]{20,}$",
+    r"|^(?=.*\d)(?-i:(?=.*[A-Z])(?=.*[a-z]))[\w+/=.-]{20,}$"
+    r"|(?-i:\beyJ)[\w-]+\.|\b[a-z]{2}_(?:live|test)_"  # a JWT, an API key
+    r"|^(?-i:(?=.*[a-z])(?=(?:[^A-Z]*[A-Z]){8}))[\w+/=-]{16,}$"  # more capitals than words have
+    r"|\w@[\w-]+\.[a-z]",  # an email address
     re.IGNORECASE,
 )
+_SHORT_TOKEN = re.compile(r"(?:t|k|h|tk)=(?=.*\d)(?=.*[a-z])[\w-]{4,}", re.IGNORECASE)
 _MOMENT = re.compile(r"1\d{9}(?:\d{3})?|0\.\d{8,}")
 _CALLBACK = re.compile(r"(?:jsonp?)?_?(?:callback|cb)|jsonp", re.IGNORECASE)
 _SHORTEST_COOKIE = 6
@@ -83,6 +87,7 @@ class _Sieve:
         return (
             any(map(is_secret_name, [name, *inner_names]))
             or any(cookie in value for cookie in self._cookies)
+            or bool(_SHORT_TOKEN.fullmatch(f"{name}={value}"))
             or bool(_OPAQUE.search(value) or (name and _MOMENT.fullmatch(value)))
         )
 
