@@ -8,6 +8,7 @@ from lxml.html import HtmlElement
 
 from aggregator.errors import Message
 from aggregator.learning.findings import Finding, excerpt, is_blank
+from aggregator.learning.table_checks import table_findings
 from aggregator.learning.traits import tag
 from aggregator.seeker.element import Element
 from aggregator.seeker.fields import read_fields
@@ -23,7 +24,8 @@ _ASIDE = re.compile(r"aside|sidebar|widget|footer|menu|\bnav|related|comment", r
 def row_findings(step: Step, source: Source) -> Iterator[Finding]:
     if len(step.rows) == 1:
         yield Finding("one_row", Message("Only one row was found. Is it a row of a list?"))
-    if step.track.table:  # which takes every line
+    if step.track.table:
+        yield from table_findings(step)
         return
     rows = [one.node for one in step.found if isinstance(one, Element) and one.is_html]
     missed = [node for node in _neighbours(rows) if _has_values(node, step, source)]
