@@ -10,6 +10,7 @@ let shownKey = null;
 let shownTrack = null;
 let drawnView = null;
 let drawnAim = null;
+let lostView = null;
 
 async function pick(node, event) {
   const { aim, level } = state;
@@ -60,7 +61,12 @@ function scrollToMarks() {
 
 frame.onload = () => {
   const page = frame.contentDocument;
-  if (!shownKey || !page?.URL.endsWith(shownKey)) return;
+  if (!page) {
+    // The server has stopped, or has forgotten the page. The next view loads it again.
+    lostView = state.view;
+    return update();
+  }
+  if (!shownKey || !page.URL.endsWith(shownKey)) return;
   makePickable(page, pick);
   pickByKeys(page, pick);
   page.addEventListener("keydown", shortcuts);
@@ -98,7 +104,7 @@ onChange(() => {
     $(".stage").scrollIntoView({ block: "nearest" });
   }
   [drawnView, drawnAim] = [view, aim];
-  const key = shownLevel().page;
+  const key = view === lostView ? null : shownLevel().page;
   redraw($("#levels"), view.levels.map(levelButton));
   redraw($("#tracks"), view.tracks.map(trackButton));
   $("#levels").hidden = view.levels.length < 2;

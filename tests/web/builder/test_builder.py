@@ -125,7 +125,7 @@ def test_json_by_keyboard_and_a_shop_on_a_chinese_phone(project, web, browser):
         assert builder.rows() == [list(person) for person in PEOPLE]
 
         builder.open(web.url("shop.test", "/gone"))
-        expect(page.locator("[data-problems=opening]")).to_contain_text("网")
+        expect(page.locator("[data-problems=opening]")).to_contain_text("没有这个页面")
         builder.open(web.url("shop.test", "/find?q=tea"))
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
@@ -171,9 +171,13 @@ def test_the_shown_page_runs_nothing_and_loads_nothing(project, web, browser):
         <p><a href="javascript:alert(1)" ping="{other}" style="background: url({other})">&lt;img src={other}&gt;One</a>"""
     css = f"@import '{other}'; p {{ background: url({other}) }} </style><img src={other}>"
     web.add("evil.test", {"/": html("Evil", body, head), "/evil.css": css})
+    # From a plan, since the server would render an address with no list to look for one.
+    plan = {"header": {"uri": web.url("evil.test")}, "tracks": []}
+    (project.folder / "plans").mkdir()
+    (project.folder / "plans/evil.json").write_text(json.dumps(plan))
     with serving(project, "--builder") as address, visiting(browser, address) as page:
         builder = Builder(page)
-        builder.open(web.url("evil.test"))
+        builder.open_plan("evil")
         builder.click("text=One", "<img src=x>")
         assert f"<img src={other}>One" in builder.rows()[0]
         expect(page.locator("th").last).to_have_text("<img src=x>")

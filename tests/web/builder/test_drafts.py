@@ -66,8 +66,11 @@ def test_nothing_wipes_the_work(project, web, browser):
         builder.expect_columns("who", "job")
         second.open_plan("other")
         second.page.close()
+        page.route("**/builder/pages/*", lambda route: route.abort(), times=1)
         page.reload()
+        builder.press("Try again")
         builder.expect_columns("who", "job")
+        expect(page.locator("#page")).to_have_js_property("inert", False)
 
     builder.press("Remove the column", builder.field("job"))
     expect(builder.field("job")).to_contain_text("Your work is kept")
