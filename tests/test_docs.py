@@ -21,6 +21,7 @@ DOCS = ROOT / "docs"
         (["tutorial.md"], 10),
         (["members.md", "health.md"], 6),
         (["plan-fields.md"], 8),
+        (["plan-learn.md"], 3),
         (["plan-paging.md"], 3),
         (["plan-inputs.md"], 5),
     ],
