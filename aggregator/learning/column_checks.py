@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from aggregator.errors import Message
+from aggregator.learning.examples import LIST_SEPARATOR
 from aggregator.learning.findings import Finding, Row, excerpt, is_blank
 from aggregator.seeker.dates import only_date
 from aggregator.seeker.element import Element
@@ -181,14 +182,15 @@ def _shifted(name: str, field: Field, step: Step) -> Finding | None:
 def example_findings(
     rows: Sequence[Row], examples: Mapping[str, str], source: Source
 ) -> Iterator[Finding]:
-    """One row must give back all that was typed."""
+    """One row must give back all that was typed, but for a badge that only other rows have."""
 
     def fits(row: Row) -> dict[str, tuple[bool, bool]]:
         return {name: _fit(typed, row.get(name), source) for name, typed in examples.items()}
 
     best = max(rows, key=lambda row: sorted(fits(row).values()))
     for name, (is_within, is_whole) in fits(best).items():
-        if not is_whole:
+        is_badge = is_blank(best.get(name)) and any(all(fits(row)[name]) for row in rows)
+        if not (is_whole or is_badge):
             message = Message(
                 "“{field}” gives “{value}” where you typed “{typed}”.",
                 field=name,
@@ -201,6 +203,9 @@ def example_findings(
 def _fit(typed: str, value: Any, source: Source) -> tuple[bool, bool]:
     """Whether the value holds what was typed, and whether it is no more than that."""
     if isinstance(value, list):
+        members = [one for one in LIST_SEPARATOR.split(typed) if one.strip()]
+        if members and {*map(_folded, members)} <= {_folded(str(one)) for one in value}:
+            return True, True
         fits = [_fit(typed, one, source) for one in [*value, " ".join(map(str, value))]]
         return max(fits)
     if value is None:

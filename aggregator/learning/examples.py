@@ -25,7 +25,7 @@ _UNSEEN = frozenset("head script style template".split())
 _LABELS = ("title", "alt", "datetime", "aria-label", "value", "content")
 _ASIDE = re.compile(r"(?:aside|nav|footer)\b|.*\b(?:sidebar|widget|carousel|swiper|slider)\b")
 _MOST_PLACES = 40
-_LIST_SEPARATOR = re.compile(r"[，、]|(?<!\d),|,(?!\d)")
+LIST_SEPARATOR = re.compile(r"[，、]|(?<!\d),|,(?!\d)")
 
 
 def learn(page: Page, values: Mapping[str, str]) -> Draft:
@@ -170,8 +170,8 @@ class _Finder:
 
     def _lists(self, value: str) -> list[Pick]:
         """Where `a, b` are the texts of neighbours, such as tags. `a,` is a list of one."""
-        members = [one for one in _LIST_SEPARATOR.split(value) if one.strip()]
-        if not members or not _LIST_SEPARATOR.search(value):
+        members = [one for one in LIST_SEPARATOR.split(value) if one.strip()]
+        if not members or not LIST_SEPARATOR.search(value):
             return []
         return [
             replace(pick, every=True)

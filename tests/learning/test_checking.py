@@ -79,6 +79,17 @@ def test_one_row_must_give_back_the_examples():
     assert found(body, examples={"value": "blue"}) == [("example_differs", "value", False)]
 
 
+def test_examples_may_be_a_list_or_the_badge_of_another_row():
+    tags = cards(["<u>red</u><u>tin</u>", "<u>blue</u>"])
+    field = {"css": "u", "list": True}
+    assert found(tags, field, examples={"value": "red, tin"}) == []
+    assert found(tags, field, examples={"value": "blue,"}) == []
+    assert found(tags, field, examples={"value": "red,blue"})[0][2]
+    badges = cards(["", "Sold out", "New"])
+    assert found(badges, examples={"name": "Kettle", "value": "Sold out"}) == []
+    assert found(badges, examples={"name": "Kettle", "value": "Used"})[0][2]
+
+
 def listing(number, pager=None):
     if pager is None:
         pager = "".join(f'<a href="/{n}">{n}</a>' for n in (1, 2, 3, 4) if n != number)
