@@ -8,7 +8,7 @@ from aggregator.errors import CrawlError, Message
 from aggregator.learning.column_checks import column_findings, example_findings
 from aggregator.learning.findings import Finding, Row
 from aggregator.learning.pages import Page
-from aggregator.learning.row_checks import row_findings
+from aggregator.learning.row_checks import menu_findings, row_findings
 from aggregator.net.network import Network
 from aggregator.seeker import wording
 from aggregator.seeker.harvest import Harvest, harvest_page
@@ -49,6 +49,7 @@ def check_page(plan: Plan, page: Page, examples: Mapping[str, str] | None = None
     for step, plain in zip(harvest.steps, texts.steps, strict=True):
         if step.rows:
             findings += row_findings(step, source)
+            findings += () if examples else menu_findings(step)
             findings += column_findings(step, [row.fields or {} for row in plain.rows])
     if examples and rows:
         findings += example_findings(rows, examples, source)

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from aggregator.errors import Message
 from aggregator.learning.examples import LIST_SEPARATOR
 from aggregator.learning.findings import Finding, Row, excerpt, is_blank
+from aggregator.learning.naming import PRICE
 from aggregator.seeker.dates import only_date
 from aggregator.seeker.element import Element
 from aggregator.seeker.fields import find
@@ -17,6 +18,7 @@ from aggregator.seeker.harvest import Step
 from aggregator.seeker.model import Field
 from aggregator.seeker.numbers import first_number
 from aggregator.seeker.source import Source
+from aggregator.seeker.visible import visible_text
 from aggregator.urls import parse_typed_url
 
 _NUMBER = re.compile(r"\d+(?:\.\d+|,\d{3}(?!\d))*")
@@ -47,6 +49,7 @@ def column_findings(step: Step, texts: Sequence[Row]) -> Iterator[Finding]:
             or _empty(name, values, is_cell=bool(track.table))
             or _same_address(name, field, values)
             or _struck_out(name, field, step)
+            or _raised_cents(name, field, step)
         )
         if finding:
             yield finding
@@ -166,6 +169,28 @@ def _is_struck_out(match: Element, value: Any) -> bool:
     parts = (_folded(Element(part).text) for part in node.iter(*_STRUCK))
     has_part = isinstance(value, str) and any(part and part in _folded(value) for part in parts)
     return has_part or any(one.tag in _STRUCK for one in (node, *node.iterancestors()))
+
+
+def _raised_cents(name: str, field: Field, step: Step) -> Finding | None:
+    """As text, 7 with a raised 25 is 725."""
+    if step.track.table or field.regex:
+        return None
+    for match in (match for row in step.found for match in find(field, row)):
+        if isinstance(match, Element) and match.is_html:
+            cents = match.node.xpath("normalize-space(.//sup)")
+            text = visible_text(match)
+            if (
+                re.fullmatch(r"\d\d", cents)
+                and PRICE.search(text)
+                and re.search(rf"\d{cents}\b", text)
+            ):
+                message = Message(
+                    "“{field}” joins the cents to the amount, as in “{text}”.",
+                    field=name,
+                    text=excerpt(text),
+                )
+                return Finding("cents_joined", message, name, is_wrong=True)
+    return None
 
 
 def _shifted(name: str, field: Field, step: Step) -> Finding | None:

@@ -7,11 +7,11 @@ from typing import Any
 from lxml.html import HtmlElement
 
 from aggregator import limits
-from aggregator.learning.columns import Column, link_column, other_columns, text_of, title_column
+from aggregator.learning.columns import Column, link_column, other_columns, text_of
 from aggregator.learning.drafts import Draft, Field
 from aggregator.learning.listings import Row
 from aggregator.learning.naming import column_name, column_type, unused_name
-from aggregator.learning.prices import price_selector
+from aggregator.learning.prices import is_struck_out, price_selector
 from aggregator.learning.rows import Rows
 from aggregator.learning.selectors import field_selector, select
 from aggregator.learning.traits import choices
@@ -25,18 +25,15 @@ _RARE = 0.2
 _SHAPES_TRIED = 3
 
 
-def propose_fields(rows: Sequence[Row], source: Source) -> dict[str, Field]:
+def propose_fields(rows: Sequence[Row], titles: Column, source: Source) -> dict[str, Field]:
     """The title and the link come first. What is rare, repeated or never varies is left out."""
-    titles = title_column(rows)
     columns = [("title", titles), ("link", link_column(rows, titles))]
     columns += [("", column) for column in other_columns(rows, titles)]
     tops = [row[0] for row in rows]
     fields: dict[str, Field] = {}
     taken: list[list[Any]] = []
     for role, column in columns:
-        if len(column.cells) < _LEAST_FILLED * len(rows) or not (
-            selector := _selector(column, tops)
-        ):
+        if not column.cells or len(column.cells) < _LEAST_FILLED * len(rows):
             continue
         name = (
             role
@@ -48,8 +45,9 @@ def propose_fields(rows: Sequence[Row], source: Source) -> dict[str, Field]:
             name = "tags"
         if name in fields and len(column.cells) < max(_RARE * len(rows), 2):
             continue
-        if name == "price" and not (column.is_list or column.label):
-            selector = _price_to_pay(selector, column, tops)
+        is_price = name in ("price", "old_price") and not (column.is_list or column.label)
+        if not (selector := _price_selector(column, tops) if is_price else _selector(column, tops)):
+            continue
         field = _typed(_plain_field(selector, column, name), column, name, tops, source)
         values = _values(field, tops, source)
         if _says_something(name, column, values) and not any(
@@ -107,6 +105,8 @@ def _selectors(column: Column, rows: list[HtmlElement]) -> Iterator[str]:
             if is_single or column.label or "." in choice.css
         )
         yield shape
+        if node.tag == "a":
+            yield f"{shape}:not([class])"
         for outer in node.iterancestors():
             yield f"{choices(outer)[0].css} > {choices(node)[0].css}"
             yield f"{choices(outer)[0].css} {choices(node)[0].css}"
@@ -119,10 +119,14 @@ def _selectors(column: Column, rows: list[HtmlElement]) -> Iterator[str]:
     yield ", ".join(shape for shape, _ in shapes)
 
 
-def _price_to_pay(selector: str, column: Column, rows: list[HtmlElement]) -> str:
+def _price_selector(column: Column, rows: list[HtmlElement]) -> str | None:
     """Learnt from the shortest cell, which is the least likely to hold a former price too."""
     number = min(column.cells, key=lambda number: len(text_of(column.cells[number][0])))
-    return price_selector(column.cells[number][0], Rows(rows[number], rows), selector)
+    node, example = column.cells[number][0], Rows(rows[number], rows)
+    usual = _selector(column, rows)
+    if not usual and any(is_struck_out(one) for row in rows for one in row.iter("*")):
+        usual = field_selector(node, example)  # it finds both prices, which are then told apart
+    return usual and price_selector(node, example, usual)
 
 
 def _plain_field(selector: str, column: Column, name: str) -> Draft:

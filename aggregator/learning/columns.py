@@ -13,16 +13,19 @@ from aggregator.learning.naming import (
     HEADINGS,
     column_name,
     is_date,
-    is_struck_out,
     label_of,
     meaning_of,
 )
+from aggregator.learning.prices import is_struck_out
+from aggregator.learning.rows import lineage
 from aggregator.learning.traits import classes
 from aggregator.seeker.element import Element
 from aggregator.seeker.visible import visible_text
 
 _PROSE_TAGS = frozenset("p pre blockquote ul ol h2 h3 h4 figure table".split())
 _WORD = re.compile(r"\w+")
+_BADGE = re.compile(r"label|prefix|badge", re.IGNORECASE)
+_FOR_SCREEN_READERS = re.compile(r"visually-?hidden|sr-only|screen-reader")
 _PROSE_CHARS = 80
 _LABEL_CHARS = 20
 _COLONS = (":", "：")
@@ -79,7 +82,7 @@ def link_column(rows: Sequence[Row], titles: Column) -> Column:
     uses = Counter(href for nodes in links for href in set(map(page_link, nodes)))
     column = Column()
     for number, nodes in enumerate(links):
-        around = {up for title in titles.cells.get(number, ()) for up in _up_from(title)}
+        around = {up for title in titles.cells.get(number, ()) for up in lineage(title)}
         own = [node for node in nodes if node in around]
         own += [node for node in nodes if uses[page_link(node)] == 1 and not meaning_of(node)]
         if own := own or [node for node in nodes if uses[page_link(node)] == 1]:
@@ -89,7 +92,7 @@ def link_column(rows: Sequence[Row], titles: Column) -> Column:
 
 def other_columns(rows: Sequence[Row], titles: Column) -> list[Column]:
     """In the order in which they first show."""
-    headed = {up for (title,) in titles.cells.values() for up in _up_from(title)}
+    headed = {up for (title,) in titles.cells.values() for up in lineage(title)}
     prose = {
         _kind(node)
         for row in rows
@@ -151,9 +154,10 @@ class _Reader:
         if is_whole:
             yield node
             return
-        is_caption = _own_words(node) in self.captions and node.xpath(".//a | .//time")
-        is_label = text_of(node).endswith(_COLONS) and len(_own_words(node)) < _LABEL_CHARS
-        if _own_words(node) and node not in self.headed and not (is_caption or is_label):
+        words = _own_words(node)
+        is_caption = words in self.captions and node.xpath(".//a | .//time")
+        is_label = 0 < len(words) < _LABEL_CHARS and text_of(node).endswith(_COLONS)
+        if words and node not in self.headed and not (is_caption or is_label):
             yield node
             if len(text_of(node)) > _PROSE_CHARS:
                 return
@@ -163,9 +167,10 @@ class _Reader:
 
 def _is_one_value(node: HtmlElement) -> bool:
     """A price with its sign and its old amount, or a label with its value."""
-    if meaning_of(node) == "price":
+    if meaning_of(node) == "price" and text_of(node):
         prices = sum(meaning_of(inner) == "price" for inner in node.iterchildren("*"))
-        return prices < 2 and "\n" not in text_of(node)
+        has_caption = prices and _FOR_SCREEN_READERS.search(node.xpath("string(*[1]/@class)"))
+        return prices < 2 and not has_caption and "\n" not in text_of(node)
     return bool(label_of(node)) and len(node) < 3 and not node.xpath(".//a | .//time")
 
 
@@ -195,7 +200,13 @@ def _terms(rows: Sequence[Row]) -> set[HtmlElement]:
 
 
 def _title(row: Row, terms: set[HtmlElement]) -> HtmlElement | None:
-    texts = {node: text_of(node) for node in _nodes(row) if node not in terms}
+    # The text of every box around them would take long to read, in posts that are shown whole.
+    texts = {
+        node: text_of(node)
+        for node in _nodes(row)
+        if node not in terms
+        if page_link(node) or is_title(node) or node.tag == "dt" or _own_words(node)
+    }
     texts = {node: text for node, text in texts.items() if _WORD.search(text)}
     # A diary's entry may have nothing but a date for its title.
     nodes = [node for node, text in texts.items() if page_link(node) or not is_date(text)]
@@ -213,8 +224,9 @@ def _title(row: Row, terms: set[HtmlElement]) -> HtmlElement | None:
         if node.tag in HEADINGS or not any(node in inner.iterancestors() for inner in headings)
     ]
     for heading in headings[:2]:
-        if within := [link for link in links if heading in _up_from(link)]:
-            return _wordiest(within)
+        if within := [link for link in links if heading in lineage(link)]:
+            plain = [link for link in within if not _BADGE.search(link.get("class", ""))]
+            return _wordiest(plain or within)
         if any(link in links for link in heading.iterancestors("a")):
             return heading
     if headings:
@@ -226,8 +238,8 @@ def _title(row: Row, terms: set[HtmlElement]) -> HtmlElement | None:
     inner = [node for node in nodes if link in node.iterancestors() and _own_words(node)]
     if _own_words(link) or len(inner) < 2:
         return link
-    plain = (node for node in inner if column_name(node, [text_of(node)]) not in ("date", "price"))
-    return next(plain, link)
+    words = (node for node in inner if column_name(node, [text_of(node)]) not in ("date", "price"))
+    return next(words, link)
 
 
 def _wordiest(links: Sequence[HtmlElement]) -> HtmlElement:
@@ -250,7 +262,3 @@ def _kind(node: HtmlElement | None) -> str:
 
 def _nodes(row: Row) -> Iterator[HtmlElement]:
     return (node for top in row for node in shown_within(top))
-
-
-def _up_from(node: HtmlElement) -> list[HtmlElement]:
-    return [node, *node.iterancestors()]

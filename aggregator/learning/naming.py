@@ -7,6 +7,7 @@ from typing import Literal
 
 from lxml.html import HtmlElement
 
+from aggregator.learning.prices import is_struck_out
 from aggregator.learning.traits import classes
 from aggregator.seeker.dates import only_date
 from aggregator.seeker.element import Element
@@ -34,7 +35,6 @@ _DATE_WORDS = re.compile(
     r"|utc|gmt|posted|published|updated)(?![a-z])|发[表布]|更新|创建|星期|分钟|小时"
     r"|[\W\d_年月日号时分秒周天前昨今个上下午于〇一二三四五六七八九十]"
 )
-_FORMER = re.compile(r"(?<![a-z])(?:old|was|original|compare|strike\w*|line-through)(?![a-z])")
 _EDITED = re.compile(r"updated|modified")
 _ADDRESS = re.compile(r"(?:https?:)?//\S+|/[\w%-]\S*")
 _EPOCH = re.compile(r"1\d{9}(?:\d{3})?")
@@ -100,6 +100,8 @@ def column_name(node: HtmlElement, values: Sequence[str | None], attribute: str 
     if node.tag == "time" or (texts and all(map(is_date, texts))):
         names = _words(f"{node.get('itemprop', '')} {node.get('class', '')}")
         return "updated" if _EDITED.search(names) and "published" not in names else "date"
+    if _own_name(node) == "salary":
+        return "salary"
     if texts and all(len(text) < _PRICE_CHARS and PRICE.search(text) for text in texts):
         return "old_price" if any(map(is_struck_out, near)) else "price"
     if meaning := meaning_of(node):
@@ -139,10 +141,6 @@ def _label_before(node: HtmlElement) -> str:
     else:
         text = (before.tail or "").strip() or (before.text if isinstance(before.tag, str) else "")
     return label[1] if (label := _LABEL.fullmatch(text or "")) else ""
-
-
-def is_struck_out(node: HtmlElement) -> bool:
-    return node.tag in ("del", "s", "strike") or bool(_FORMER.search(_words(node.get("class", ""))))
 
 
 def _words(name: str) -> str:

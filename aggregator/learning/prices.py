@@ -35,6 +35,12 @@ _AMOUNT = r"\d+(?:\s?[.,]\s?\d+|\s\d{3})*"
 _PRICE = re.compile(rf"(?:{_CURRENCY}\s*)?{_AMOUNT}(?:\s*{_CURRENCY})?起?")
 _WITH_CURRENCY = re.compile(rf"{_CURRENCY}\s*\d|\d\s*{_CURRENCY}")
 _LABELLED = re.compile(rf"[^\d%]{{0,16}}{_AMOUNT}(?:\s*[-–~]\D{{0,4}}{_AMOUNT})?[^\d%]{{0,8}}")
+_UNSTRUCK = (
+    "not((ancestor-or-self::* | .//*)[self::del or self::s or self::strike"
+    " or re:test(concat(@class, ' ', @style),"
+    " 'line-through|(?<![a-z])(old|was|compare)[-_]?price|price[-_]+(old|was|compare)', 'i')])"
+)
+_READS_AS_A_PRICE = r"re:test(., '^\s*\D{0,16}\d[^%]*$')"
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +59,7 @@ def price_selector(node: HtmlElement, rows: Rows, usual: str) -> str:
     sample = dict.fromkeys([row, *rows.all[:_SAMPLED_ROWS]])
     struck = {other: _struck_prices(other) for other in sample}
     if not any(struck.values()):
-        return usual
+        return _ready_for_a_sale(node, rows, usual)
     if _is_within(node, struck[row]):
         wanted = {other: _former(node, row, other, struck[other]) for other in sample}
     elif _is_the_price(node, row, struck[row]):
@@ -71,6 +77,29 @@ def price_selector(node: HtmlElement, rows: Rows, usual: str) -> str:
     )
 
 
+def is_struck_out(node: HtmlElement) -> bool:
+    """Whether it is a former price."""
+    by_rule = _struck_by_rule(node.getroottree().getroot())
+    is_marked = node in by_rule or _own_mark(node) or _is_undercut(node)
+    return bool(is_marked and _LABELLED.fullmatch(" ".join(_text(node).split())))
+
+
+def _ready_for_a_sale(node: HtmlElement, rows: Rows, usual: str) -> str:
+    """Nothing is on sale here, but on another page or day the price may be beside a former one."""
+    is_price = _looks_priced(node) and _LABELLED.fullmatch(_text(node))
+    if not is_price or node is rows.example or node.tag in ("td", "th"):
+        return usual
+    names = sorted(classes(node), key=lambda name: not usual.endswith(f".{name}"))
+    steps = [f"{tag(node)}[has-class('{name}')]" for name in names] or [tag(node)]
+    paths = [f".//{step}" for step in steps] + xpaths(node, rows.example)[1:-1]
+    for path in paths:
+        itself = f"self::{path.rpartition('/')[2]}"
+        xpath = f"{path}/descendant-or-self::node()[{itself} or {_READS_AS_A_PRICE}][{_UNSTRUCK}]"
+        if all(first_text(xpath, row) == first_text(usual, row) for row in rows.all):
+            return xpath
+    return usual
+
+
 def _text(node: HtmlElement) -> str:
     return visible_text(Element(node))
 
@@ -84,13 +113,7 @@ def _holds(node: HtmlElement, others: list[HtmlElement]) -> bool:
 
 
 def _struck_prices(row: HtmlElement) -> list[HtmlElement]:
-    by_rule = _struck_by_rule(lineage(row)[0])
-    return [
-        node
-        for node in row.iterdescendants("*")
-        if node in by_rule or _own_mark(node) or _is_undercut(node)
-        if _LABELLED.fullmatch(" ".join(_text(node).split()))
-    ]
+    return list(filter(is_struck_out, row.iterdescendants("*")))
 
 
 def _own_mark(node: HtmlElement) -> str:

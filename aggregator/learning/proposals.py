@@ -56,14 +56,14 @@ def _proposals(root: HtmlElement, source: Source) -> Iterator[Proposal]:
 
 
 def _track(listing: Listing, root: HtmlElement, source: Source) -> Draft | None:
-    if not (fields := propose_fields(listing.rows, source)):
+    titles = title_column(listing.rows)
+    if not (fields := propose_fields(listing.rows, titles, source)):
         return None
     tops = [row[0] for row in listing.rows]
-    titles = title_column(listing.rows).cells
     wanted, tried = set(tops), {}
     # The first row may be pinned, and unlike the rest.
     for number in dict.fromkeys((len(tops) // 2, 0, len(tops) - 1)):
-        marks = [node for title in titles.get(number, []) for node in lineage(title)[-2:]]
+        marks = [node for title in titles.cells.get(number, []) for node in lineage(title)[-2:]]
         marks = [node for node in marks if tops[number] in lineage(node)]
         css = row_selector(Rows(tops[number], tops), marks)
         tried[css] = len(wanted.symmetric_difference(select(css, root)))

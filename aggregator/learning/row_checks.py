@@ -42,6 +42,22 @@ def row_findings(step: Step, source: Source) -> Iterator[Finding]:
     yield Finding("rows_left_out", message, is_wrong=is_wrong)
 
 
+def menu_findings(step: Step) -> Iterator[Finding]:
+    """For a list that nobody chose: a page that has none still has a menu."""
+    rows = [one.node for one in step.found if isinstance(one, Element) and one.is_html]
+    if rows and all(map(_is_menu_item, rows)):
+        message = Message("These rows look like a menu or a sidebar. Is this the list you want?")
+        yield Finding("menu", message)
+
+
+def _is_menu_item(row: HtmlElement) -> bool:
+    is_bare_link = row.xpath("descendant-or-self::a") and not row.xpath(
+        ".//text()[normalize-space()][not(ancestor::a)] | .//h2 | .//h3 | .//time"
+    )
+    around = [row, *row.iterancestors()][:-2]
+    return bool(is_bare_link) and any(one.tag == "header" or _is_aside(one) for one in around)
+
+
 def _neighbours(rows: list[HtmlElement]) -> Iterator[HtmlElement]:
     """What stands beside the rows and is built like one."""
     taken = {node for row in rows for node in (row, *row.iterancestors())}

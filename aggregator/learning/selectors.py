@@ -154,6 +154,9 @@ def page_selector(node: HtmlElement) -> str:
 
 def _candidates(node: HtmlElement, scope: HtmlElement) -> Iterator[Choice]:
     own = [*choices(node)[:6], by_position(node)]
+    # Some rows may have a badge before it, as "Solved" is before a thread's title.
+    if node.tag == "a" and not node.get("class"):
+        own.append(Choice(POSITION_COST - 2, "a:not([class])"))
     yield from own
     if node.tag == "a" and (inner_node := node.find("*")) is not None:
         yield Choice(POSITION_COST - 0.5, f"a:has({choices(inner_node)[0].css})")

@@ -2,6 +2,11 @@
 
 import pytest
 
+from aggregator.learning.checking import check_page
+from aggregator.learning.exploring import explore_page
+from aggregator.learning.pages import Page, rows_on
+from aggregator.seeker.model import Plan
+from aggregator.urls import parse_url
 from tests.support.learning import learned
 
 AMOUNT = '<span class="amount"><bdi><span class="symbol">$</span>{}</bdi></span>'
@@ -63,6 +68,78 @@ def test_the_price_is_the_one_to_pay(plain, sale, name, price):
 def test_the_former_price_can_be_asked_for(plain, sale):
     _, rows = learned(shop(plain, sale), name="Teapot", was="$89")
     assert rows == [(name, dollars(was)) for name, _, was in GOODS]
+
+
+def page_of(body):
+    return Page(parse_url("https://shop.test/"), f"<body>{body}</body>")
+
+
+def plan_for(body, **values):
+    return Plan.model_validate(explore_page(page_of(body), values).proposals[0].draft)
+
+
+def column(plan, body, name):
+    return [row[name] for row in rows_on(page_of(body), plan)]
+
+
+def findings(body, **values):
+    found = check_page(plan_for(body, **values), page_of(body), values).findings
+    return [(finding.kind, finding.is_wrong) for finding in found]
+
+
+@pytest.mark.parametrize(("plain", "sale"), PRICES)
+def test_the_proposed_price_is_the_one_to_pay(plain, sale):
+    body = shop(plain, sale)
+    assert column(plan_for(body), body, "price") == [129, 59, None, 1199.5, 7.25]
+
+
+# The others mark a sale in ways that only a page with a sale can teach.
+@pytest.mark.parametrize(
+    ("plain", "sale"), [PRICES[n] for n in (0, 3, 4, 5, 6, 7, 8, 9, 12, 13, 14)]
+)
+def test_a_plan_learnt_before_a_sale_gives_the_price_to_pay(plain, sale):
+    before = shop(plain, plain)
+    during = shop(plain, sale).replace('"card"', '"card old-books"')
+    assert column(plan_for(before), during, "price") == [129, 59, None, 1199.5, 7.25]
+    typed = plan_for(before, name="Kettle", price="$129")
+    assert column(typed, during, "price") == [dollars(now) for _, now, _ in GOODS]
+
+
+def test_prices_with_captions_for_screen_readers():
+    plain = (
+        '<div class="price"><div class="price__regular">'
+        '<span class="visually-hidden">Regular price</span><span class="price-item">${now}</span>'
+        '</div><div class="price__sale"><span class="visually-hidden">Was</span>'
+        '<s class="price-item"></s></div></div>'
+    )
+    body = shop(plain, plain.replace("</s>", "${was}</s>"))
+    assert column(plan_for(body), body, "price") == [129, 59, None, 1199.5, 7.25]
+    assert column(plan_for(body), body, "old_price") == [None, 89, None, None, 12]
+
+
+def test_raised_cents_are_not_joined_to_the_amount_in_silence():
+    card = '<li><h3>{0}</h3><p class="price">${1}{2}<sup>25</sup></p></li>'
+    joined, apart = (
+        "".join(card.format(name, len(name), point) for name, *_ in GOODS) for point in ("", ".")
+    )
+    assert findings(f"<ul>{joined}</ul>") == [("cents_joined", True)]
+    assert findings(f"<ul>{apart}</ul>") == []
+
+
+def test_a_menu_is_not_proposed_in_silence():
+    links = "".join(f'<li><a href="/{name}">{name}</a></li>' for name, *_ in GOODS)
+    assert findings(f"<nav><ul>{links}</ul></nav><p>About us</p>") == [("menu", False)]
+    assert findings(f"<nav><ul>{links}</ul></nav>", name="Mug") == []
+    assert findings(f"<main><ul>{links}</ul></main>") == []
+
+
+def test_a_badge_before_some_titles_is_not_the_title():
+    badge = '<a class="label" href="/reduced">Reduced</a>'
+    body = "".join(
+        f'<li><h3>{badge if was else ""}<a href="/{name}">{name}</a></h3></li>'
+        for name, _, was in GOODS
+    )
+    assert column(plan_for(body), body, "title") == [name for name, *_ in GOODS]
 
 
 def test_a_price_in_pieces_beside_a_former_one():
