@@ -192,7 +192,8 @@ def _terms(rows: Sequence[Row]) -> set[HtmlElement]:
     """The elements that name the next one, in the same words in several rows."""
     found: dict[str, list[HtmlElement]] = {}
     for node in (node for row in rows for node in _nodes(row)):
-        if node.getnext() is not None and not (node.tail or "").strip() and _own_words(node):
+        is_before_a_value = node.getnext() is not None and not (node.tail or "").strip()
+        if is_before_a_value and 0 < len(_own_words(node)) < _LABEL_CHARS:
             text = text_of(node)
             if len(text) < _LABEL_CHARS and (node.tag in ("dt", "th") or text.endswith(_COLONS)):
                 found.setdefault(text, []).append(node)

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from heapq import nlargest
 from itertools import pairwise, takewhile
 from statistics import fmean
@@ -176,6 +176,7 @@ class _Judge:
         self._contents: dict[HtmlElement, _Content] = {}
         self._order = {node: index for index, node in enumerate(shown_within(root))}
         self._margins: dict[HtmlElement, bool] = {}
+        self._linked_title = cache(_linked_title)
         self._root = root
         self._mains = {main for main in root.iter("main") if self._content(main).text}
 
@@ -233,7 +234,7 @@ class _Judge:
         return any(
             outer.score > _LESSER_SHARE * inner.score
             and not around.isdisjoint(node for row in outer.rows for node in row)
-            and _most(_linked_title(row[0]) not in own for row in outer.rows)
+            and _most(self._linked_title(row[0]) not in own for row in outer.rows)
             for outer in listings
         )
 

@@ -43,6 +43,7 @@ _SUMMARY_CHARS = 40
 _MOST_CLASSES = 3
 _PRICE_CHARS = 30
 _LABELLED_CHARS = 80
+_UNREAD_CHARS = 1000  # too long for a label and its value, even if most is hidden
 _MEANINGS = {
     name: re.compile(rf"(?<![a-z])(?:{words})(?![a-z])")
     for name, words in {
@@ -129,6 +130,8 @@ def shared_label(texts: Sequence[str]) -> str:
 
 def label_of(node: HtmlElement) -> str:
     """The "Author" of an element that reads "Author: Ann"."""
+    if node.xpath("string-length(normalize-space())") > _UNREAD_CHARS:
+        return ""
     text = visible_text(Element(node))
     label = _LABEL.match(text)
     return label[1] if label and label.end() < len(text) < _LABELLED_CHARS else ""
