@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from aggregator.errors import Message
 from aggregator.learning.examples import LIST_SEPARATOR
 from aggregator.learning.findings import Finding, Row, excerpt, is_blank
-from aggregator.learning.naming import PRICE
+from aggregator.learning.naming import PRICE, is_date
 from aggregator.seeker.dates import only_date
 from aggregator.seeker.element import Element
 from aggregator.seeker.fields import find
@@ -24,6 +24,7 @@ from aggregator.urls import parse_typed_url
 _NUMBER = re.compile(r"\d+(?:\.\d+|,\d{3}(?!\d))*")
 _FIGURE = re.compile(r"\d+(?:[.,]\d+|\s\d{3}\b)*")  # however a country writes it
 _COUNTS_CELLS = re.compile(r"\btd(?::nth-|\[\d)")
+_COUNTS_PLACES = re.compile(r":nth-of-type\(\d+\)$")
 _LEADING_ZERO = re.compile(r"0\d+")
 _STRUCK = ("del", "s", "strike")
 _LEAST_FOR_A_PATTERN = 3
@@ -44,6 +45,7 @@ def column_findings(step: Step, texts: Sequence[Row]) -> Iterator[Finding]:
         pairs = list(zip(given, values, strict=True))
         finding = (
             _shifted(name, field, step)
+            or _slipped(name, field, step)
             or _changed(name, field, pairs)
             or _lost(name, field, pairs)
             or _empty(name, values, is_cell=bool(track.table))
@@ -202,6 +204,33 @@ def _shifted(name: str, field: Field, step: Step) -> Finding | None:
         return None
     message = Message("“{field}” counts cells, but merged cells shift the columns.", field=name)
     return Finding("columns_shift", message, name, is_wrong=True)
+
+
+def _slipped(name: str, field: Field, step: Step) -> Finding | None:
+    """Where a row lacks a part, a field that goes by position gets the next, such as a date."""
+    if step.track.table or not (field.selection and _COUNTS_PLACES.search(field.selection.text)):
+        return None
+    matches = (next(iter(find(field, row)), None) for row in step.found)
+    cells = [
+        (len(one.node.xpath("../*")), visible_text(one))
+        for one in matches
+        if isinstance(one, Element)
+    ]
+    most = max((count for count, _ in cells), default=0)
+    usual = {_kind_of_value(text) for count, text in cells if count == most}
+    for _, text in cells:
+        if text and _kind_of_value(text) not in usual:
+            message = Message(
+                "“{field}” goes by position, and gives “{text}” in a row with fewer parts.",
+                field=name,
+                text=excerpt(text),
+            )
+            return Finding("values_slip", message, name)
+    return None
+
+
+def _kind_of_value(text: str) -> str:
+    return "date" if is_date(text) else "price" if PRICE.search(text) else "text"
 
 
 def example_findings(

@@ -72,22 +72,29 @@ def text_of(node: HtmlElement) -> str:
 def title_column(rows: Sequence[Row]) -> Column:
     """Each row's heading, or else the link that says most, or else its first words."""
     terms = _terms(rows)
-    titles = {number: _title(row, terms) for number, row in enumerate(rows)}
+    shared = _shared_links(rows)
+    titles = {number: _title(row, terms, shared) for number, row in enumerate(rows)}
     return Column({number: [node] for number, node in titles.items() if node is not None})
 
 
 def link_column(rows: Sequence[Row], titles: Column) -> Column:
     """The link of each row's title, or else the first that no other row has."""
     links = [[node for node in _nodes(row) if page_link(node)] for row in rows]
-    uses = Counter(href for nodes in links for href in set(map(page_link, nodes)))
+    shared = _shared_links(rows)
     column = Column()
     for number, nodes in enumerate(links):
         around = {up for title in titles.cells.get(number, ()) for up in lineage(title)}
         own = [node for node in nodes if node in around]
-        own += [node for node in nodes if uses[page_link(node)] == 1 and not meaning_of(node)]
-        if own := own or [node for node in nodes if uses[page_link(node)] == 1]:
+        unique = [node for node in nodes if page_link(node) not in shared]
+        if own := own or [node for node in unique if not meaning_of(node)] or unique:
             column.cells[number] = own[:1]
     return column
+
+
+def _shared_links(rows: Sequence[Row]) -> set[str]:
+    """The addresses that several rows have, such as a category's."""
+    uses = Counter(href for row in rows for href in set(map(page_link, _nodes(row))))
+    return {href for href, count in uses.items() if count > 1}
 
 
 def other_columns(rows: Sequence[Row], titles: Column) -> list[Column]:
@@ -171,7 +178,9 @@ def _is_one_value(node: HtmlElement) -> bool:
         prices = sum(meaning_of(inner) == "price" for inner in node.iterchildren("*"))
         has_caption = prices and _FOR_SCREEN_READERS.search(node.xpath("string(*[1]/@class)"))
         return prices < 2 and not has_caption and "\n" not in text_of(node)
-    return bool(label_of(node)) and len(node) < 3 and not node.xpath(".//a | .//time")
+    if not label_of(node) or len(node) > 2 or node.xpath(".//a | .//time"):
+        return False
+    return not any(map(label_of, node.iterchildren("*")))
 
 
 def _holds_prose(node: HtmlElement) -> bool:
@@ -200,7 +209,7 @@ def _terms(rows: Sequence[Row]) -> set[HtmlElement]:
     return {node for nodes in found.values() if nodes[1:] for node in nodes}
 
 
-def _title(row: Row, terms: set[HtmlElement]) -> HtmlElement | None:
+def _title(row: Row, terms: set[HtmlElement], shared: set[str]) -> HtmlElement | None:
     # The text of every box around them would take long to read, in posts that are shown whole.
     texts = {
         node: text_of(node)
@@ -226,8 +235,7 @@ def _title(row: Row, terms: set[HtmlElement]) -> HtmlElement | None:
     ]
     for heading in headings[:2]:
         if within := [link for link in links if heading in lineage(link)]:
-            plain = [link for link in within if not _BADGE.search(link.get("class", ""))]
-            return _wordiest(plain or within)
+            return _title_link(within, shared)
         if any(link in links for link in heading.iterancestors("a")):
             return heading
     if headings:
@@ -235,7 +243,7 @@ def _title(row: Row, terms: set[HtmlElement]) -> HtmlElement | None:
     named = [link for link in links if meaning_of(link) in ("", "title")]
     if not named:
         return next(filter(_own_words, nodes), None)
-    link = _wordiest(named)
+    link = _title_link(named, shared)
     inner = [node for node in nodes if link in node.iterancestors() and _own_words(node)]
     if _own_words(link) or len(inner) < 2:
         return link
@@ -243,8 +251,13 @@ def _title(row: Row, terms: set[HtmlElement]) -> HtmlElement | None:
     return next(words, link)
 
 
-def _wordiest(links: Sequence[HtmlElement]) -> HtmlElement:
-    """The first, unless a later one says far more."""
+def _title_link(links: Sequence[HtmlElement], shared: set[str]) -> HtmlElement:
+    """The first that is no badge or category, unless a later one says far more."""
+    links = [
+        link
+        for link in links
+        if page_link(link) not in shared and not _BADGE.search(link.get("class", ""))
+    ] or links
     most = max(len(text_of(link)) for link in links)
     return next(link for link in links if 3 * len(text_of(link)) >= most)
 

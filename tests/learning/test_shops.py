@@ -142,6 +142,30 @@ def test_a_badge_before_some_titles_is_not_the_title():
     assert column(plan_for(body), body, "title") == [name for name, *_ in GOODS]
 
 
+def test_a_category_before_each_title_is_not_the_title():
+    body = "".join(
+        f'<li><a href="/c/{n % 2}">[Shelf {n % 2}]</a><a href="/{name}">{name}</a></li>'
+        for n, (name, *_) in enumerate(GOODS)
+    )
+    assert column(plan_for(body), body, "title") == [name for name, *_ in GOODS]
+
+
+def test_two_labelled_prices_in_one_line():
+    plain = "<p><span>现价：¥{now}</span></p>"
+    body = shop(plain, plain.replace("</p>", "<span>原价：¥{was}</span></p>"))
+    assert column(plan_for(body), body, "现价") == [129, 59, None, 1199.5, 7.25]
+
+
+def test_a_value_that_slips_into_another_column_is_named():
+    def jobs(*places):
+        row = "<li><h3>Job {0}</h3><p><span>Firm {0}</span>{1}<span>{0} days ago</span></p></li>"
+        return "".join(row.format(n, at and f"<span>{at}</span>") for n, at in enumerate(places, 2))
+
+    values = {"job": "Job 2", "city": "Oslo"}
+    assert findings(jobs("Oslo", "", "Lima"), **values) == [("values_slip", False)]
+    assert findings(jobs("Oslo", "Rome", "Lima"), **values) == []
+
+
 def test_a_price_in_pieces_beside_a_former_one():
     plain = '<p class="price"><i>$</i><b>{now}</b></p>'
     body = shop(plain, plain.replace("<i>", "<del>${was}</del><i>"))
