@@ -7,7 +7,7 @@ BIN := $(VENV)/bin
 # Through the environment, so that no shell reads an address as a command.
 export CRAWL_SEEDS := $(value SEEDS)
 
-.PHONY: bytecode run serve demo-web scrapyd test-opensearch test lint format bench bench-learn bench-plan bench-search bench-topics
+.PHONY: bytecode run serve demo-web scrapyd test-opensearch test lint format bench bench-directory bench-learn bench-plan bench-search bench-topics
 
 run: $(VENV)/.installed
 ifeq ($(value SEEDS),)
@@ -50,6 +50,9 @@ $(VENV)-peers/.installed:
 	$(PYTHON) -m venv $(VENV)-peers
 	$(VENV)-peers/bin/python -m pip install --quiet scrapy jieba 'crawlee[parsel]'
 	@touch $@
+
+bench-directory: bytecode
+	$(BIN)/python -m benchmarks.directory $(SHARED) $(ARGS)
 
 bench-learn: $(VENV)/.installed
 	$(BIN)/python -m benchmarks.learning $(SHARED)

@@ -12,6 +12,7 @@ from aggregator.text.markup import parse_html
 from aggregator.text.words import Tokenizer
 
 ROOT = Path(__file__).parent.parent
+MEASURE = [sys.executable, "-m", "benchmarks.measure"]
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:
@@ -32,8 +33,8 @@ def output_of(*command: object) -> str:
     return subprocess.run(words, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def in_test_web(shared: Path, sites: Path, command: list[str]) -> str:
-    return output_of(sys.executable, shared / "testweb/testweb", sites, "--", *command)
+def in_test_web(shared: Path, sites: Path, command: list[str], *options: str) -> str:
+    return output_of(sys.executable, shared / "testweb/testweb", *options, sites, "--", *command)
 
 
 def sample_sites(blogs: Path) -> list[tuple[Site, Document]]:
