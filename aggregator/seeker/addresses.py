@@ -6,7 +6,7 @@ from aggregator.seeker.element import Element
 
 _MEDIA = frozenset(("img", "source", "iframe", "video", "audio", "embed"))
 _LAZY = """data-src data-original data-lazy-src data-original-src data-actualsrc data-lazyload
-    data-lazy data-echo data-ks-lazyload lazy-src""".split()
+    data-lazy data-lazy-img data-echo data-ks-lazyload lazy-src""".split()
 _LAZY_SETS = ("data-srcset", "data-lazy-srcset")
 _PLACEHOLDER = re.compile(
     r"^(?:data:|about:|$)|(?:blank|placeholder|spacer|loading|lazy|1x1|pixel|transparent)[^/]*$",

@@ -24,6 +24,8 @@ _AMPERSAND = re.compile(
     r"<!\[CDATA\[.*?(?:]]>|\Z)|&(?!(?:#\d+|#x[\da-fA-F]+);)(\w{1,40};)?", re.DOTALL
 )
 _HTML_START = re.compile(r"<!doctype html|<html", re.IGNORECASE)
+_FIRST_OF_BODY = "(header | nav | main | section | article | aside | figure | footer)[1]"
+_FROM_FIRST_OF_BODY = f"{_FIRST_OF_BODY} | {_FIRST_OF_BODY}/following-sibling::*"
 
 # The classes that lxml.html would choose, without its call into Python for every element.
 _HTML_CLASSES = etree.ElementNamespaceClassLookup(
@@ -76,6 +78,7 @@ class Searcher:
             _drop_default_namespaces(root)
         else:
             root.getroottree().parser.set_element_class_lookup(_HTML_CLASSES)
+            _end_head(root)
         self.root = Element(root)
         self._current = [self.root]
 
@@ -198,6 +201,16 @@ def _with_sound_ampersands(xml: str) -> str:
         return f"&amp;{found[1] or ''}"  # an entity of its own stays as written, never expanded
 
     return _AMPERSAND.sub(mend, xml)
+
+
+def _end_head(root: Any) -> None:
+    """Without a `<body>` tag, libxml2 leaves the likes of `<main>` in the head. Browsers don't."""
+    head, body = root.find("head"), root.find("body")
+    strays = [] if head is None else head.xpath(_FROM_FIRST_OF_BODY)
+    if strays:
+        body = etree.SubElement(root, "body") if body is None else body
+        strays[-1].tail, body.text = (strays[-1].tail or "") + (body.text or ""), None
+        body[:0] = strays
 
 
 def _drop_default_namespaces(root: Any) -> None:

@@ -115,3 +115,10 @@ def test_nodes_have_the_classes_that_lxml_gives_them():
     )
     ours, theirs = Searcher(markup).root.node, lxml.html.document_fromstring(markup)
     assert list(map(type, ours.iter())) == list(map(type, theirs.iter()))
+
+
+@pytest.mark.parametrize("rest", ["", "<p>c</p>"])
+def test_a_page_without_a_body_tag_has_its_content_in_the_body(rest):
+    searcher = Searcher(f"<title>t</title><header>a</header><main>b</main>{rest}")
+    found = searcher.select("body > *").results
+    assert [element.tag for element in found] == ["header", "main", *(["p"] if rest else [])]
