@@ -75,8 +75,14 @@ def repick(
     meant = take or ("file" if old.type in _ADDRESS_TYPES else "text")
     click = click_on(source, node, meant, every=old.list if every is None else every, field=name)
     named = click.on_page() if owner is level.holder else _in_rows(level, click)
+    is_alone = list(owner["fields"]) == [name] and not owner.others("css", "jmespath", "fields")
+    is_misplaced = named is None or len(_values(level, source, name)) < 2
+    if owner is not level.holder and is_alone and is_misplaced:
+        track, named = click.new_rows()  # no other field needs the rows that a wrong click made
+        owner.clear()
+        owner.update(track | {"fields": {}})
     if named is None:
-        raise _outside(name)
+        raise _outside(name, owner)
     owner["fields"][name] = named.field
     kind = "file" if take == "file" else "text" if take else old.type
     if kind != "text":
@@ -120,7 +126,7 @@ def _place(level: Level, click: Click, name: str) -> tuple[Keys, Named]:
         return level.holder, click.on_page()
     if track and isinstance(click, ElementClick) and (field := _widen(level, track, click)):
         return track, Named(field)
-    raise _outside(name)
+    raise _outside(name, track)
 
 
 def _in_rows(level: Level, click: Click) -> Named | None:
@@ -203,6 +209,14 @@ def _parsed(field: Field) -> model.Field:
     return model.Field.model_validate(in_full(field))
 
 
-def _outside(name: str) -> Problem:
+def _outside(name: str, track: Keys | None) -> Problem:
+    """It names the rows' first field too, since that may have been the wrong click."""
     message = Message("{name}: that is outside the rows. Click a value within one.", name=name)
+    if track and (first := next(iter(track.get("fields", ())), name)) != name:
+        message = Message(
+            "{name}: that is outside the rows that have {first}. Click a value within one."
+            " If those are the wrong rows, undo or start afresh.",
+            name=name,
+            first=first,
+        )
     return Problem("outside_rows", message, name)

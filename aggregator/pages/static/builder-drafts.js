@@ -1,5 +1,6 @@
 // Drafts, kept in the browser. Each address or plan that is opened gets its own, so none replaces another.
-// A draft is {id, address, name, proposals, steps, at, used}; `steps[at]` is its {plan, pages} now.
+// A draft is {id, address, name, proposals, steps, at, used, saved, typed}; `steps[at]` is its {plan, pages} now,
+// `saved` the {name, plan} that it last had in a file, and `typed` the keywords that are not added yet.
 const PREFIX = "aggregator.draft.";
 const unstored = new Map(); // what the browser refused to store lasts as long as the page
 

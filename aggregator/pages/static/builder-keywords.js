@@ -1,6 +1,6 @@
 // Keywords: words or numbers that take turns in a part of the address.
 import { $, element, fromTemplate, onSubmit } from "./builder-dom.js";
-import { edit, onChange, state } from "./builder-state.js";
+import { edit, onChange, remember, state } from "./builder-state.js";
 
 const RANGE = /^(\d+)\s*\.\.\s*(\d+)$/;
 
@@ -28,7 +28,20 @@ function keywordItem({ name, values }) {
 
 onSubmit($("#add-keywords"), ({ slot, column, words }) => {
   const change = { op: "keywords", slot: slot.value, name: column.value.trim(), values: parse(words.value) };
-  edit("keywords", change, () => $("#add-keywords").reset());
+  edit("keywords", change, () => {
+    $("#add-keywords").reset();
+    remember({ typed: "" });
+  });
+});
+
+const wordsBox = $("#add-keywords").elements.words;
+wordsBox.oninput = () => remember({ typed: wordsBox.value });
+
+onChange(() => {
+  const typed = state.draft?.typed ?? "";
+  if (wordsBox.value === typed) return;
+  wordsBox.value = typed;
+  if (typed) $("#keywords").open = true;
 });
 
 let drawn = "";

@@ -1,7 +1,7 @@
 // The ways into the builder: an address, a saved plan, a draft, and the lists proposed for a page.
 import { $, element, fill, fromTemplate, onSubmit, redraw, say } from "./builder-dom.js";
 import { allStored, discardDraft, listDrafts, writeDraft } from "./builder-drafts.js";
-import { choose, currentStep, edit, onChange, openAddress, openDraft, openPlan, state, update } from "./builder-state.js";
+import { choose, currentStep, moveTo, onChange, openAddress, openDraft, openPlan, state, update } from "./builder-state.js";
 
 const address = $("#open").elements.url;
 const discarded = new Map(); // they can be restored until the page is left
@@ -13,7 +13,7 @@ onSubmit($("#open"), async () => {
   if (await (isOpen(url) ? openDraft(state.draft) : openAddress(url))) showAddress();
 });
 address.oninput = () => update();
-$("#move").onclick = () => edit("opening", { op: "address", url: address.value.trim() });
+$("#move").onclick = async () => (await moveTo(address.value.trim())) && showAddress();
 onSubmit($("#open-plan"), async ({ plan }) => (await openPlan(plan.value)) && showAddress());
 
 function showAddress() {

@@ -1,7 +1,7 @@
 // Saving the plan, and saying whether it is saved. Only the server knows that, so it is asked.
 import { ask } from "./builder-api.js";
 import { $, element, onSubmit, say } from "./builder-dom.js";
-import { act, currentStep, onChange, setName, state } from "./builder-state.js";
+import { act, currentStep, onChange, remember, state } from "./builder-state.js";
 
 const nameBox = $("#finish").elements.name;
 let asked = null; // the name and plan that were last asked about
@@ -34,8 +34,11 @@ async function check() {
 
 const save = (replace) => act("saving", async () => {
   $("#exists").hidden = true;
+  const { name, plan } = finished();
+  const earlier = state.draft.saved?.name === name ? state.draft.saved.plan : null;
   try {
-    await ask("save", { ...finished(), replace });
+    await ask("save", { name, plan, earlier, replace });
+    remember({ saved: { name, plan } });
   } catch (problem) {
     if (problem.kind !== "plan_exists") throw problem;
     $("#exists").hidden = false;
@@ -58,7 +61,7 @@ $("#keep").onclick = () => {
 };
 nameBox.oninput = () => {
   state.problem = null;
-  setName(nameBox.value);
+  remember({ name: nameBox.value });
 };
 
 onChange(() => {

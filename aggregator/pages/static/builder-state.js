@@ -46,8 +46,9 @@ function adopt(draft, view) {
   const level = isOther ? 0 : Math.min(state.level, view.levels.length - 1);
   const { notice } = view;
   const problem = notice ? { ...notice, wrong: false, place: isMissed(view) ? "click" : "notice" } : state.problem;
+  const saved = view.saved ? { name: draft.name, plan: view.plan } : draft.saved;
   setTabsDraft(draft.id);
-  Object.assign(state, { draft: writeDraft({ ...draft, used: Date.now() }), view, level, problem });
+  Object.assign(state, { draft: writeDraft({ ...draft, saved, used: Date.now() }), view, level, problem });
   if (isOther) state.aim = null;
   return view;
 }
@@ -81,6 +82,13 @@ export const openPlan = (name) => act("opening", async () => {
   return begin(view, view.url);
 });
 
+// The plan for another address is another plan, so it gets a draft of its own.
+export const moveTo = (url) => act("opening", async () => {
+  const { name } = state.draft;
+  const view = await askSlowly("edit", { ...currentStep(latest()), name, edit: { op: "address", level: 0, url } });
+  return begin({ ...view, name }, url);
+});
+
 export const openDraft = (draft) => act("opening", () => show(latest(draft), latest(draft).at));
 
 // Undo is -1, and redo is 1.
@@ -106,7 +114,8 @@ export function edit(place, change, then) {
   });
 }
 
-export const setName = (name) => update({ draft: writeDraft({ ...latest(), name }) });
+// For what is no step of the plan, and so is not undone.
+export const remember = (changes) => update({ draft: writeDraft({ ...latest(), ...changes }) });
 
 // Follows what another tab does to the same draft.
 export function catchUp() {

@@ -12,7 +12,7 @@ import "./builder-opening.js";
 import "./builder-preview.js";
 import "./builder-stage.js";
 
-const runPanel = mountRunPanel(() => settled().then(finished));
+const runPanel = mountRunPanel(() => settled().then(() => ({ ...finished(), draft: state.draft.id })));
 
 function resume(draft = tabsDraft()) {
   if (draft) openDraft(draft);
@@ -41,6 +41,13 @@ $("#cancel").onclick = cancel;
 $("#undo").onclick = () => travel(-1);
 $("#redo").onclick = () => travel(1);
 $("#retry").onclick = () => resume();
+// Leaving a box sends its edit, which a link would cut short.
+addEventListener("click", (event) => {
+  const link = event.target.closest("a[href]:not([download])");
+  if (!link || !state.pending || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  settled().then(() => location.assign(link.href));
+});
 addEventListener("keydown", shortcuts);
 addEventListener("storage", catchUp);
 addEventListener("pageshow", ({ persisted }) => persisted && catchUp());

@@ -9,7 +9,7 @@ function write(element, text = "") {
   element.scrollTop = element.scrollHeight;
 }
 
-// `current` gives the name and the text of the plan to run, or a promise of them.
+// `current` gives the name, the text and the draft of the plan to run, or a promise of them.
 export function mountRunPanel(current) {
   let timer;
   let latestRequest = 0;

@@ -14,7 +14,8 @@ from aggregator.learning.problems import Problem
 from aggregator.seeker.model.field import FieldType
 from aggregator.seeker.source import Source
 from aggregator.web.builder.bench import Bench
-from aggregator.web.builder.copy import json_paths, numbered
+from aggregator.web.builder.copy import numbered
+from aggregator.web.builder.json_tree import json_paths
 from aggregator.web.builder.pages import address_mark, have_same_nodes
 
 

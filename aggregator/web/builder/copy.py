@@ -18,7 +18,6 @@ from aggregator.net.fetcher import Fetcher
 from aggregator.net.messages import Query
 from aggregator.seeker.source import Source
 from aggregator.web.builder.json_tree import TREE_STYLE, json_tree
-from aggregator.web.builder.json_tree import json_paths as json_paths
 
 POLICY = (
     "sandbox allow-same-origin; default-src 'none'; style-src 'unsafe-inline'; img-src data:;"
@@ -97,7 +96,7 @@ async def fetch_styles(source: Source, fetcher: Fetcher) -> str:
     return "\n".join(await asyncio.gather(*map(read, nodes)))
 
 
-def inert_copy(source: Source, markup: str, styles: str) -> str:
+def inert_copy(source: Source, styles: str) -> str:
     if source.is_json:
         css, body = TREE_STYLE, json_tree(source.root)
     else:

@@ -9,7 +9,8 @@ from aggregator.learning.matches import elements, matches
 from aggregator.seeker.model import Field
 from aggregator.seeker.selectors import BadSelector
 from aggregator.seeker.source import Source
-from aggregator.web.builder.copy import json_paths, numbered
+from aggregator.web.builder.copy import numbered
+from aggregator.web.builder.json_tree import json_paths
 
 
 class ElementMarks:

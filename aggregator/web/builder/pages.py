@@ -18,8 +18,9 @@ from aggregator.seeker.model import Follow
 from aggregator.seeker.session import is_as_safe_as
 from aggregator.seeker.source import Source
 from aggregator.urls import Url
-from aggregator.web.builder.copy import fetch_styles, json_paths, numbered
+from aggregator.web.builder.copy import fetch_styles, numbered
 from aggregator.web.builder.failures import AddressFailure, explaining, require_page
+from aggregator.web.builder.json_tree import json_paths
 
 _MOST_PAGES = 12
 _MOST_DETAILS = 40

@@ -17,9 +17,12 @@ Stamps = dict[str, list[int]]
 
 
 class Results:
-    """A receipt names the files that the builder wrote for a plan. Any others are another's."""
+    """A receipt names the files that the builder wrote for a plan. Any others are another's.
 
-    def __init__(self, output: Path, name: str, plan: Plan) -> None:
+    A plan is known by its keys, and through its edits by the `draft` that it is edited in.
+    """
+
+    def __init__(self, output: Path, name: str, plan: Plan, draft: str = "") -> None:
         self.name = plan.name or name
         stem = file_stem(self.name)
         self._folder, self._receipt = output / "plans", output / ".plans" / stem / "receipt"
@@ -28,14 +31,17 @@ class Results:
             rf"{re.escape(stem)}(?:\.partial(?:,[\w-]+)?)?\.(?:jsonl|csv|md)", re.IGNORECASE
         )
         keys = json.dumps(plan.model_dump(), default=str)
-        self._digest = hashlib.sha256(keys.encode()).hexdigest()
+        self._owners = [hashlib.sha256(keys.encode()).hexdigest()]
+        if draft:
+            self._owners.append(f"draft {draft}")
 
     def of_others(self) -> Stamps:
         """The files that another plan or the command line wrote, or that have been changed."""
         try:
-            own = json.loads(self._receipt.read_bytes()).get(self._digest, {})
+            receipt = json.loads(self._receipt.read_bytes())
         except (OSError, ValueError):
-            own = {}
+            receipt = {}
+        own: Stamps = next((receipt[owner] for owner in self._owners if owner in receipt), {})
         return {name: stamp for name, stamp in self._stamps().items() if own.get(name) != stamp}
 
     def claim(self, others: Stamps) -> None:
@@ -43,7 +49,7 @@ class Results:
         own = {name: stamp for name, stamp in self._stamps().items() if others.get(name) != stamp}
         if own:
             self._receipt.parent.mkdir(parents=True, exist_ok=True)
-            write_whole(self._receipt, [json.dumps({self._digest: own})])
+            write_whole(self._receipt, [json.dumps(dict.fromkeys(self._owners, own))])
 
     def _stamps(self) -> Stamps:
         paths = (path for path in self._folder.glob("*") if self._pattern.fullmatch(path.name))

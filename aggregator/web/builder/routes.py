@@ -65,6 +65,8 @@ class _Finished(BaseModel):
     name: str
     plan: str
     replace: bool = False
+    earlier: str | None = None
+    """The plan as this draft last opened or saved it under this name."""
 
 
 Body = TypeVar("Body", bound=_Ticket)
@@ -115,8 +117,7 @@ async def builder(request: web.Request) -> web.Response:
 async def page_copy(request: web.Request) -> web.Response:
     if (opened := request.app[_CACHE].get(request.match_info["key"])) is None:
         raise web.HTTPNotFound
-    page = opened.page
-    copy = await asyncio.to_thread(lambda: inert_copy(page.source(), page.markup, opened.styles))
+    copy = await asyncio.to_thread(lambda: inert_copy(opened.page.source(), opened.styles))
     response = respond(copy, "text/html")
     response[OWN_HEADERS] = {"Content-Security-Policy": POLICY, "X-Frame-Options": "SAMEORIGIN"}
     return response
@@ -197,7 +198,10 @@ async def save(request: web.Request) -> web.Response:
     body = await read_body(request, _Finished)
     name = checked_name(body.name)
     checked_plan(body.plan)
-    path = saving.save(name, body.plan, replace=body.replace)
+    if body.earlier is not None:
+        checked_plan(body.earlier)
+    replace = body.replace or saving.is_unchanged(name, body.earlier)
+    path = saving.save(name, body.plan, replace=replace)
     return as_json({"path": path.as_posix(), "name": name, "plans": saving.plan_names()})
 
 

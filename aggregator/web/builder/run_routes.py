@@ -34,6 +34,7 @@ _routes = web.RouteTableDef()
 class _Order(BaseModel):
     name: str
     plan: str
+    draft: str = ""
     replace: bool = False
 
 
@@ -46,8 +47,9 @@ def add_runs(app: web.Application, settings: list[str]) -> None:
 @_routes.post("/api/builder/run")
 async def start(request: web.Request) -> web.Response:
     order = await read_body(request, _Order)
+    name = checked_name(order.name)
     try:
-        await request.app[_RUNS].start(checked_name(order.name), order.plan, replace=order.replace)
+        await request.app[_RUNS].start(name, order.plan, order.draft, replace=order.replace)
     except ResultsExist as error:
         return as_json({"kind": error.kind, "error": translated(request, error.args[0])}, 409)
     return _latest_as_json(request)

@@ -137,11 +137,11 @@ class Runs:
         self._starting = asyncio.Lock()
         self.latest: Run | None = None
 
-    async def start(self, name: str, plan: str, *, replace: bool) -> None:
+    async def start(self, name: str, plan: str, draft: str, *, replace: bool) -> None:
         async with self._starting:
             if self.latest and self.latest.is_active:
                 raise Problem("running", Message("A plan is running already."))
-            results = Results(self._output, name, parse_plan(plan))
+            results = Results(self._output, name, parse_plan(plan), draft)
             if results.of_others() and not replace:
                 raise ResultsExist(results.name)
             run = Run(results)

@@ -6,7 +6,7 @@ from aggregator.encoding import decode
 from aggregator.errors import InputError, Message
 from aggregator.files import storage_errors
 from aggregator.learning.drafts import PlanExists, as_text, save_plan
-from aggregator.learning.outline import read_draft
+from aggregator.learning.outline import has_comments, read_draft
 from aggregator.learning.problems import Problem
 from aggregator.seeker.loader import known_plans, parse_plan
 
@@ -31,6 +31,13 @@ def is_saved(name: str, text: str) -> bool:
     except InputError:
         return False
     return as_text(read_draft(saved)) == as_text(read_draft(text))
+
+
+def is_unchanged(name: str, earlier: str | None) -> bool:
+    """Whether the file holds nothing but this earlier version, so that no work is lost with it."""
+    if earlier is None or has_comments(saved_text(name) or ""):
+        return False
+    return is_saved(name, earlier)
 
 
 def save(name: str, text: str, *, replace: bool) -> Path:

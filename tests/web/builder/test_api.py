@@ -1,6 +1,7 @@
 """The builder's API, asked over HTTP as its page would."""
 
 import json
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
@@ -383,3 +384,37 @@ def test_details_get_the_cookies_of_the_list_but_no_other_private_server(project
         assert [row["role"] for row in builder.rows] == ["Member", None]
         assert builder.call("open", url=web.url("club.test", "/moved"))[1]["kind"] == "private"
     assert not web.asked("inside.test")
+
+
+def test_a_wrong_first_click_is_named_and_can_be_picked_again(builder, web):
+    menu = "".join(f"<li><b>{word}</b>" for word in ("Home", "Help", "Terms"))
+    cards = "".join(
+        f'<div class="card"><h2>{name}</h2><span class="price">${n + 1}.50</span></div>'
+        for n, name in enumerate(GOODS[:4])
+    )
+    body = f"<h1>Tea shop</h1><ul>{menu}</ul><main>{cards}</main>"
+    web.add("shop.localhost", {"/": html("Shop", body)})
+    builder.show("open", url=web.url("shop.localhost"))
+    builder.edit("clear")
+    builder.edit("add", node=builder.node("Help"), name="slip")
+    click = {"op": "add", "node": builder.node("$3.50"), "name": "price"}
+    _, problem = builder.call("edit", **builder._state(), edit=click)
+    assert re.search("price: .* slip.* start afresh", problem["error"])
+    builder.edit("repick", name="slip", node=builder.node("Black tea"))
+    builder.edit("add", node=builder.node("$3.50"))
+    assert builder.rows[3] == {"slip": GOODS[3], "price": 4.5}
+
+    builder.edit("clear")
+    builder.edit("add", node=builder.node("Tea shop"), name="slip")
+    builder.edit("add", node=builder.node("$3.50"), name="price")
+    assert builder.edit("remove", name="slip")["count"] == 1
+    assert builder.edit("repick", name="price", node=builder.node("$3.50"))["count"] == 4
+
+
+def test_a_file_with_comments_is_not_replaced_unasked(builder, project):
+    plan = '{"header": {"uri": "http://shop.localhost/"}}'
+    order = {"name": "shop", "plan": plan.replace("shop", "club"), "earlier": plan}
+    (project.folder / "plans/shop.json").write_text(f"// mine\n{plan}")
+    assert builder.call("save", **order)[1]["kind"] == "plan_exists"
+    (project.folder / "plans/shop.json").write_text(plan)
+    assert builder.call("save", **order)[0] == 200

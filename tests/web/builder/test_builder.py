@@ -156,7 +156,7 @@ def test_any_saved_plan_opens_and_keeps_what_is_not_shown(project, web, browser)
         expect(page.locator("#unshown")).to_contain_text("needs club_key")
         page.get_by_label("Column name").fill("who")
         builder.press("Save")
-        builder.press("Replace it")
+        expect(page.locator("#saved")).to_have_text("Saved as plans/secret.json")
     secret["tracks"][0]["fields"] = {"who": "a"}
     assert json.loads((plans / "secret.json").read_text()) == secret
 

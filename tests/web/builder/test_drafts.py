@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
-from tests.support.building import Builder, add_api, add_club
+from tests.support.building import Builder, add_api, add_club, add_shop
 from tests.support.serving import serving, visiting
 
 
@@ -103,15 +103,52 @@ def test_saved_shows_only_while_it_is_true(project, web, browser):
         expect(status).to_have_text("Not saved yet")
 
         builder.press("Redo")
+        builder.save("club")  # over its own earlier version
+        expect(status).to_have_text("Saved as plans/club.json")
+        builder.press("Undo")
+        file = project.folder / "plans/club.json"
+        file.write_text(file.read_text().replace('"who"', '"by hand"'))
         builder.save("club")
         expect(status).to_have_text("Not saved yet")
         builder.press("Replace it")
         expect(status).to_have_text("Saved as plans/club.json")
-        (project.folder / "plans/club.json").unlink()
+        file.unlink()
         page.evaluate("dispatchEvent(new Event('focus'))")
         expect(status).to_have_text("Not saved yet")
 
         page.evaluate("() => { Storage.prototype.setItem = () => { throw new Error('full') } }")
-        builder.press("Undo")
-        builder.expect_columns("who")
+        builder.press("Remove the column", builder.field("who"))
         expect(page.locator("#unstored")).to_be_visible()
+
+
+def test_what_is_being_typed_is_kept_and_a_moved_plan_is_another(project, web, browser):
+    add_shop(web)
+    with serving(project, "--builder") as address, visiting(browser, address) as page:
+        builder = Builder(page)
+        builder.open(web.url("shop.test", "/find?q=tea"))
+        page.locator("#keywords summary").click()
+        page.get_by_label("Words to put there").fill("tea\nwood")
+        held = []
+        page.route("**/api/builder/edit", lambda route: held.append(route), times=1)
+        page.get_by_label("Column name").first.fill("mine")
+        with page.expect_request("**/api/builder/edit"):
+            page.get_by_role("link", name="中文").click()
+        expect(page.locator("#bench")).to_have_attribute("aria-busy", "true")
+        while not held:
+            page.title()  # lets Playwright call the handler
+        held[0].continue_()
+        expect(page.get_by_label("方案名称")).to_be_visible()
+        page.get_by_role("link", name="English").click()
+        expect(builder.field("mine")).to_be_visible()
+        expect(page.get_by_label("Words to put there")).to_have_value("tea\nwood")
+
+        builder.save("shop")
+        page.get_by_label("Address", exact=True).fill(web.url("shop.test", "/find?q=wood"))
+        builder.press("Use this plan there")
+        assert len(builder.rows()) == 2
+        expect(builder.field("mine")).to_be_visible()
+        expect(page.locator("#proposals")).to_be_hidden()  # they lead to the old address
+        builder.press("Save")
+        builder.press("Choose another name")
+        page.go_back()
+        expect(page.locator("#saved")).to_have_text("Saved as plans/shop.json")

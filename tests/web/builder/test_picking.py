@@ -90,7 +90,7 @@ def page(web, browser):
 
 def show(page, web, markup, styles=""):
     source = Source(markup, parse_url("http://shop.test/"))
-    copy = Answer(inert_copy(source, markup, styles), headers={"Content-Security-Policy": POLICY})
+    copy = Answer(inert_copy(source, styles), headers={"Content-Security-Policy": POLICY})
     path = f"/{len(web.routes['127.0.0.1'])}"
     web.routes["127.0.0.1"][path] = copy
     page.evaluate("path => load(path)", path)

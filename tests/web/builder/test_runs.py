@@ -75,6 +75,11 @@ def test_a_run_asks_survives_a_reload_stops_and_is_downloaded(project, web, brow
         page.locator("#run").click()
         page.get_by_role("button", name="Replace the results").click()
         expect(status).to_contain_text("Finished: 3 rows")
+        first_link = page.locator("[data-extension=csv]").get_attribute("href")
+        page.get_by_label("Most pages to read").fill("9")
+        page.locator("#run").click()  # an edit of the same draft is not asked about
+        expect(page.locator("[data-extension=csv]")).not_to_have_attribute("href", first_link)
+        expect(status).to_contain_text("Finished: 3 rows")
         earlier.write_text("")  # the downloads are this run's, whatever comes after it
         rows = [("who", "age"), ("青山", 1), ("=1+1", 2), ("白云", 3)]
         sheet = openpyxl.load_workbook(downloaded("Excel workbook")).active
@@ -123,8 +128,8 @@ def test_downloads_are_for_writers(project):
 
 
 def test_only_files_that_the_builder_wrote_for_this_plan_are_its_own(tmp_path):
-    def results(file_name, url="http://a.test/", **keys):
-        return Results(tmp_path, file_name, parse_plan(plan_for(url, **keys)))
+    def results(file_name, url="http://a.test/", draft="", **keys):
+        return Results(tmp_path, file_name, parse_plan(plan_for(url, **keys)), draft)
 
     (tmp_path / "plans").mkdir()
     (tmp_path / "plans/shop.jsonl").write_text("{}\n")
@@ -133,7 +138,9 @@ def test_only_files_that_the_builder_wrote_for_this_plan_are_its_own(tmp_path):
     assert results("other", name="shop").of_others()
     assert not results("shop", name="other").of_others()
     assert not results("sho").of_others()
-    results("shop").claim({})
+    results("shop", draft="1").claim({})
+    assert not results("shop", draft="1", key="who").of_others()
+    assert results("shop", draft="2", key="who").of_others()
     assert not results("shop").of_others()
     assert results("shop", "http://b.test/").of_others()
     (tmp_path / "plans/shop.jsonl").write_text("{}\n{}\n")
