@@ -214,8 +214,7 @@ def _outside(name: str, track: Keys | None) -> Problem:
     message = Message("{name}: that is outside the rows. Click a value within one.", name=name)
     if track and (first := next(iter(track.get("fields", ())), name)) != name:
         message = Message(
-            "{name}: that is outside the rows that have {first}. Click a value within one."
-            " If those are the wrong rows, undo or start afresh.",
+            "{name}: that is not in the rows of {first}. Click in one, undo or start afresh.",
             name=name,
             first=first,
         )
