@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import cache
 from pathlib import Path
@@ -18,10 +18,16 @@ Entry = tuple[int, str]
 """An id in a full-text index, and its row of terms, each with a space on either side."""
 PLACE_BITS = 10
 """An entry's id is its site's, followed by this many bits for the place of a post."""
+IfLocked = Literal["wait", "skip", "fail"]
+"""What to do about a row that another transaction has locked. To fail is to raise `Contended`."""
 
 
 class Interrupted(StorageError):
     """The connection broke, or the transaction was given up. It is worth trying again."""
+
+
+class Contended(StorageError):
+    """A transaction can't go on beside others. It is to be run again, alone."""
 
 
 class Unwritable(StorageError):
@@ -43,12 +49,18 @@ class Driver(Protocol):
     now: str
     """SQL for the database's clock, in seconds since 1970."""
     errors: type[Exception]
+    has_one_writer: bool
 
     def explain(self, error: Exception) -> StorageError: ...
 
     def execute(self, sql: str, values: Sequence[object] = ()) -> Cursor: ...
 
     def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None: ...
+
+    def insert_many(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None: ...
+
+    def insert_missing(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
+        """Those whose first column, a unique one, has a new value. Their ids follow their order."""
 
     def stream(self, sql: str, values: Sequence[object]) -> Iterator[Row]: ...
 
@@ -57,8 +69,14 @@ class Driver(Protocol):
 
     def begin(self) -> None: ...
 
-    def lock(self) -> None:
-        """Shut out every other transaction that locks, until this one ends."""
+    def lock(self, *, shared: bool = False) -> None:
+        """Shut out every other transaction that locks, unless both share, until this one ends."""
+
+    def lock_names(self, names: Collection[str]) -> None:
+        """Shut out the transactions that lock any of the same names, until this one ends."""
+
+    def for_update(self, table: str, if_locked: IfLocked = "wait") -> str:
+        """The end of a query that locks the rows which it finds in `table`."""
 
     def rollback(self) -> None: ...
 

@@ -4,10 +4,12 @@ Behind a pooler such as PgBouncer, each transaction may get another session of t
 nothing is then left in a session: no prepared statement, setting, lock or cursor.
 """
 
+import json
 import re
 import threading
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import zlib
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from itertools import count, pairwise
 from typing import Any
@@ -21,8 +23,10 @@ from aggregator.errors import InputError, StorageError
 from aggregator.store.db.driver import (
     PLACE_BITS,
     SCOPES,
+    Contended,
     Cursor,
     Entry,
+    IfLocked,
     Interrupted,
     Row,
     Scope,
@@ -30,7 +34,8 @@ from aggregator.store.db.driver import (
 )
 
 # The first halves of our advisory lock keys.
-_SETTING_UP, _EXPORTING, _WORKERS = 0x41475230, 0x41475231, 0x41475232
+_SETTING_UP, _EXPORTING, _WORKERS, _NAMES = 0x41475230, 0x41475231, 0x41475232, 0x41475233
+_IF_LOCKED = {"wait": "", "skip": "SKIP LOCKED", "fail": "NOWAIT"}
 # A machine that freezes must not keep the others locked out.
 _SILENT_SECONDS = 30
 # Nor may a server that vanishes keep us waiting for the system's own two hours.
@@ -68,6 +73,7 @@ class Postgres:
     }
     now = "extract(epoch FROM clock_timestamp())::float8"
     errors: type[Exception] = psycopg.Error
+    has_one_writer = False
 
     def __init__(self, url: str) -> None:
         self._url = url
@@ -92,6 +98,8 @@ class Postgres:
                 return Unwritable(message)
             case errors.InsufficientPrivilege():
                 return Unwritable(message)
+            case errors.LockNotAvailable():
+                return Contended(message)
             case errors.ProgramLimitExceeded():
                 return StorageError(message)
             case psycopg.OperationalError() | errors.IdleInTransactionSessionTimeout():
@@ -127,6 +135,23 @@ class Postgres:
     def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         self._open.cursor().executemany(sql.replace("?", "%s"), map(_without_nul, rows))
 
+    def insert_many(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
+        with self._open.cursor().copy(f"COPY {table} ({', '.join(columns)}) FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(_without_nul(row))
+
+    def insert_missing(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
+        names, key = ", ".join(columns), columns[0]
+        records = [dict(zip(columns, _without_nul(row), strict=True)) for row in rows]
+        # Sorted, so that two transactions with the same new rows can't each wait for the other.
+        self.execute(
+            f"INSERT INTO {table} (id, {names}) SELECT * FROM"
+            f" (SELECT nextval((SELECT pg_get_serial_sequence('{table}', 'id')::regclass)), {names}"
+            f" FROM json_populate_recordset(NULL::{table}, ?)) AS numbered"
+            f" ORDER BY {key} ON CONFLICT ({key}) DO NOTHING",
+            [json.dumps(records, ensure_ascii=False)],
+        )
+
     def stream(self, sql: str, values: Sequence[object]) -> Iterator[Row]:
         if self._is_pooled and self._open.info.transaction_status == TransactionStatus.IDLE:
             # The cursor needs a transaction, which the caller's other statements must stay out of.
@@ -151,11 +176,20 @@ class Postgres:
         self.execute(f"BEGIN; {_settings('LOCAL')}" if self._is_pooled else "BEGIN")
         self._in_transaction = True
 
-    def lock(self) -> None:
+    def lock(self, *, shared: bool = False) -> None:
         if self._has_schema:
-            self.execute("SELECT 1 FROM aggregator_format FOR UPDATE")
+            self.execute(f"LOCK aggregator_format IN {'ROW SHARE' if shared else 'EXCLUSIVE'} MODE")
         else:
             self.execute("SELECT pg_advisory_xact_lock(?, 0)", (_SETTING_UP,))
+
+    def lock_names(self, names: Collection[str]) -> None:
+        keys = sorted({zlib.crc32(name.encode()) >> 1 for name in names})
+        self.execute(
+            "SELECT pg_advisory_xact_lock(?, key) FROM unnest(?::int[]) AS key", (_NAMES, keys)
+        )
+
+    def for_update(self, table: str, if_locked: IfLocked = "wait") -> str:
+        return f" FOR UPDATE OF {table} {_IF_LOCKED[if_locked]}"
 
     def rollback(self) -> None:
         self._in_transaction = False

@@ -3,7 +3,7 @@
 import sqlite3
 import sys
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from pathlib import Path
 
@@ -11,7 +11,16 @@ from filelock import FileLock, Timeout
 
 from aggregator import limits
 from aggregator.errors import StorageError
-from aggregator.store.db.driver import PLACE_BITS, SCOPES, Cursor, Entry, Row, Scope, Unwritable
+from aggregator.store.db.driver import (
+    PLACE_BITS,
+    SCOPES,
+    Cursor,
+    Entry,
+    IfLocked,
+    Row,
+    Scope,
+    Unwritable,
+)
 from aggregator.strings import one_line, shortened
 
 _BUSY_SECONDS = 600
@@ -49,6 +58,7 @@ class Sqlite:
     }
     now = "((julianday('now') - 2440587.5) * 86400)"
     errors: type[Exception] = sqlite3.Error
+    has_one_writer = True
 
     def __init__(self, path: Path, *, read_only: bool = False) -> None:
         if sqlite3.sqlite_version_info < limits.OLDEST_SQLITE:
@@ -100,6 +110,12 @@ class Sqlite:
     def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         self._connection.executemany(sql, rows)
 
+    def insert_many(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
+        self.execute_many(_insert(table, columns), rows)
+
+    def insert_missing(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
+        self.execute_many(f"{_insert(table, columns)} ON CONFLICT ({columns[0]}) DO NOTHING", rows)
+
     def stream(self, sql: str, values: Sequence[object]) -> Iterator[Row]:
         # Not the cursor itself, whose `close` fails if an error has closed the connection first.
         return iter(self._connection.execute(sql, values).fetchone, None)
@@ -118,8 +134,14 @@ class Sqlite:
     def begin(self) -> None:
         self.execute("BEGIN IMMEDIATE")
 
-    def lock(self) -> None:
+    def lock(self, *, shared: bool = False) -> None:
         """SQLite has one writer at a time anyway."""
+
+    def lock_names(self, names: Collection[str]) -> None:
+        """As `lock`."""
+
+    def for_update(self, table: str, if_locked: IfLocked = "wait") -> str:
+        return ""
 
     def rollback(self) -> None:
         self._connection.rollback()
@@ -199,6 +221,10 @@ class Sqlite:
         choices = (" OR ".join(f'"{phrase}"' for phrase in needle) for needle in needles)
         query = " AND ".join(f"({choice})" for choice in choices)
         return f"SELECT rowid AS entry FROM search_{scope} WHERE search_{scope} MATCH ?", [query]
+
+
+def _insert(table: str, columns: Sequence[str]) -> str:
+    return f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({','.join('?' * len(columns))})"
 
 
 def _connect(name: Path | str, *, uri: bool = False) -> sqlite3.Connection:
