@@ -205,7 +205,9 @@ class SiteReader:
         """A page that has been read, with nothing left but the posts and tags that it lists."""
         if (kept := self._lists.get(without_session_id(url).location)) is None:
             return None
-        return Page(kept.url, Document(base=kept.base, entries=kept.entries, tags=kept.tags))
+        document = Document(base=kept.base)
+        document.entries, document.tags = kept.entries, kept.tags
+        return Page(kept.url, document)
 
     async def read_feed(
         self, url: Url, validators: Validators, summaries: int
