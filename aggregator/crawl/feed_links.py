@@ -107,12 +107,16 @@ def announced_feeds(home: Page) -> list[Url]:
 
 
 def feed_candidates(home: Page, known: list[Url], listed: Url | None = None) -> Iterator[Candidate]:
-    """Likeliest first. `known` are the feeds that worked on the last visit."""
+    """Those that are said to be its feeds, likeliest first. `known` worked on the last visit."""
     if listed:
         yield Candidate(listed, is_announced=True, is_listed=True)
     announced = [place for url in announced_feeds(home) for place in _places(url, home)]
     for url in sorted(announced, key=lambda url: url not in known[:1]):
         yield Candidate(url, is_announced=True)
+
+
+def guessed_feeds(home: Page, known: list[Url]) -> Iterator[Candidate]:
+    """Where else to look, likeliest first."""
     yield from map(Candidate, known[:1])
     yield from map(Candidate, _linked_feeds(home))
     if usual := _usual_feed(home):
@@ -136,7 +140,7 @@ def is_on_feed_host(url: Url) -> bool:
 
 
 def on_server_of(home: Url, url: Url) -> Url:
-    return home._replace(path=url.path, query=url.query)
+    return Url(home.scheme, home.host, home.port, url.path, url.query)
 
 
 def _places(url: Url, home: Page) -> list[Url]:

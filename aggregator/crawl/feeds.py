@@ -1,6 +1,7 @@
 """Reading a site's feeds, to learn which of them work and what the main one lists."""
 
 import logging
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -10,6 +11,7 @@ from aggregator.crawl.feed_links import (
     announced_feeds,
     are_formats_of_one_feed,
     feed_candidates,
+    guessed_feeds,
 )
 from aggregator.crawl.links import Page
 from aggregator.crawl.post_links import is_of_comments, posts_of_feed
@@ -53,12 +55,9 @@ class FeedFinder:
     async def find(self) -> list[WorkingFeed]:
         """The main one first."""
         feeds, tried = self._feeds, set[Url]()
-        for candidate in feed_candidates(self._home, self._known_urls, self._claim.feed):
+        for candidate in self._candidates():
             url = candidate.url
-            has_posts = any(feed.posts or not feed.is_fresh for feed in feeds)
-            if has_posts and not candidate.is_announced:
-                break
-            if url in tried or (has_posts and self._is_another_format(url)):
+            if url in tried or (self._has_posts() and self._is_another_format(url)):
                 continue
             tried.add(url)
             feed = await self._try(candidate)
@@ -77,6 +76,15 @@ class FeedFinder:
             to_ask = self._faults or [self._home.url]
             self._reader.validators.update({address(url): {} for url in to_ask})
         return feeds
+
+    def _candidates(self) -> Iterator[Candidate]:
+        yield from feed_candidates(self._home, self._known_urls, self._claim.feed)
+        guesses = guessed_feeds(self._home, self._known_urls)
+        while not self._has_posts() and (guess := next(guesses, None)):
+            yield guess
+
+    def _has_posts(self) -> bool:
+        return any(feed.posts or not feed.is_fresh for feed in self._feeds)
 
     def _trouble(self) -> str:
         if (listed := self._claim.feed) in self._faults:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from datetime import UTC, datetime, timedelta
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 from aggregator import limits
 from aggregator.crawl.feed_links import is_on_feed_host, is_placeholder, on_server_of
@@ -19,7 +19,7 @@ _NOT_A_POST = re.compile(
     r"(?:/[a-z]{2}(?:-[a-z]+)?)?(?:/pages?)?"
     r"/(?:(?:tags?|categor(?:y|ies))/[^/]+|tags?|categor(?:y|ies)|about(?:[-_]?me)?|archives?"
     r"|search|f?links?|friends?|contact|guestbook|privacy(?:-policy)?|resume|cv|404|offline|posts?"
-    r"|关于|友链|归档)(?:/index)?(?:\.html?|/)?",
+    rf"|{quote('关于')}|{quote('友链')}|{quote('归档')})(?:/index)?(?:\.html?|/)?",
     re.IGNORECASE,
 )
 _HOME = re.compile(r"\W*(?:home|[首主][页頁]|ホーム)\W*", re.IGNORECASE)
@@ -101,22 +101,24 @@ def _old_home(links: list[Url], named: Url | None, source: Url, home: Page) -> U
     if count <= len(links) / 2 or is_on_feed_host(there[0]):
         return None
     root = there[0]._replace(path="/", query="")
-    linked = set(filter(None, map(home.resolve, {href for href, _ in home.document.anchors})))
     is_named = bool(named and named.host == host)
+    is_claimed = is_named and source.has_server_of(home.url)
+    # A home page may show the feed of a blog on its subdomain, or on a platform.
+    is_in_folder = bool(named and named.path != "/")
+    is_apart = is_in_folder or registered_domain(host) == registered_domain(home.url.host)
+    if is_claimed and not is_apart:
+        return root
+    linked = set(filter(None, map(home.resolve, {href for href, _ in home.document.anchors})))
     for old_home in (root, named) if named and is_named else (root,):
         moved = (_moved(url, old_home, home.url) for url in there)
         if any(url in linked and not url.is_home for url in moved):
             return old_home
-    if not (named and is_named and source.has_server_of(home.url)):
-        return None
-    # A home page may show the feed of a blog on its subdomain, or on a platform.
-    is_apart = named.path != "/" or registered_domain(host) == registered_domain(home.url.host)
-    return None if is_apart and not linked.isdisjoint(there) else root
+    return root if is_claimed and linked.isdisjoint(there) else None
 
 
 def _moved(url: Url, old_home: Url, home: Url) -> Url:
     path = "/" + url.path.removeprefix(old_home.path.rstrip("/") + "/").lstrip("/")
-    return on_server_of(home, url._replace(path=path))
+    return Url(home.scheme, home.host, home.port, path, url.query)
 
 
 def _posts(found: list[tuple[Url, Entry]], home: Page, domain: str) -> list[Post]:
@@ -129,7 +131,7 @@ def _posts(found: list[tuple[Url, Entry]], home: Page, domain: str) -> list[Post
         is_home = is_here and url.location in ("/", home.url.location)
         # Some blogs have all their posts on one page.
         fragment = entry.href.partition("#")[2] if is_home or uses[url] > 1 else ""
-        is_page = is_here and not url.query and _NOT_A_POST.fullmatch(_within(folder, url))
+        is_page = is_here and not url.query and _NOT_A_POST.fullmatch(url.path.removeprefix(folder))
         if fragment or not (is_home or is_page):
             tags = [tag for tag in entry.tags if len(tag) <= limits.TOPIC_CHARS]
             posts.append(
@@ -145,11 +147,8 @@ def _posts(found: list[tuple[Url, Entry]], home: Page, domain: str) -> list[Post
     return posts
 
 
-def _within(folder: str, url: Url) -> str:
-    return unquote(url.path.removeprefix(folder))
-
-
 def _address(url: Url, fragment: str) -> str:
-    kept = "&".join(part for part in url.query[1:].split("&") if not _TRACKING.match(part))
-    address = str(url._replace(query=f"?{kept}" if kept else ""))
-    return f"{address}#{quote(fragment[:200], safe='/!%=&?:')}" if fragment else address
+    if url.query:
+        kept = "&".join(part for part in url.query[1:].split("&") if not _TRACKING.match(part))
+        url = url._replace(query=f"?{kept}" if kept else "")
+    return f"{url}#{quote(fragment[:200], safe='/!%=&?:')}" if fragment else str(url)

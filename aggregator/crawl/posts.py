@@ -59,7 +59,7 @@ async def read_writing(
     in_feed = feeds[0].posts if feeds else []
     on_pages = await _posts_on_pages(home, in_feed, claim, read_lists)
     found = _together(in_feed, on_pages)
-    posts = merged(found, known.posts)[: claim.posts]
+    posts = (merged(found, known.posts) if known.posts else found)[: claim.posts]
 
     if found and (feeds[0].is_fresh if feeds else not known.feeds):
         passages = list(_passages(found, claim.posts))
@@ -77,8 +77,11 @@ async def _posts_on_pages(
     home: Page, in_feed: list[Post], claim: Claim, try_page: TryPage
 ) -> list[Post]:
     """Nothing where the feed is up to date."""
+    last = last_posted(in_feed)
+    if last and all((entry.date or "") <= last for entry in home.document.entries):
+        return []
     posts = posts_of_page(home, home, claim.domain)
-    if last_posted(in_feed) and not _newer(posts, in_feed):
+    if last and not _newer(posts, in_feed):
         return []
     dated = sum(1 for post in posts if post["date"])
     if dated < min(claim.posts, _ENOUGH_POSTS) and (url := archive_page(home)):
@@ -99,6 +102,9 @@ def _newer(on_pages: Sequence[Post], in_feed: Sequence[Post]) -> list[Post]:
 
 
 def _together(in_feed: list[Post], on_pages: list[Post]) -> list[Post]:
+    """Newest first, as each of the two is."""
+    if not on_pages:
+        return in_feed
     if last_posted(in_feed):
         return newest_first(_newer(on_pages, in_feed) + in_feed)
     days = [post["date"] for post in on_pages if post["date"]]

@@ -1,7 +1,8 @@
 """The entries of an RSS, Atom or JSON feed.
 
 fastfeedparser reads them. It is first spared what it would get wrong: it drops a bare `&`, moves
-every time to UTC, and makes up dates from ids and from halves of dates.
+every time to UTC, and makes up dates from ids and from halves of dates. Nor is it given the
+articles, which are most of a feed, and of which only a few beginnings are needed.
 """
 
 import html
@@ -22,7 +23,14 @@ _ROOT_END = re.compile(rb"</(?:rss|feed|rdf:RDF)\s*>")
 _ENTRY_END = re.compile(rb"</(?:item|entry)>")
 _MOST_JUNK_BYTES = 2**16
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
-_CDATA = re.compile(rb"(<!\[CDATA\[[^\]]*+(?:\](?!\]>)[^\]]*+)*+(?:\]\]>)?)")
+_UNTIL_CDATA_ENDS = r"[^\]]*+(?:\](?!\]>)[^\]]*+)*+"
+_CDATA = re.compile(rf"(<!\[CDATA\[{_UNTIL_CDATA_ENDS}(?:\]\]>)?)".encode())
+_ARTICLE = re.compile(
+    r"<(?:(?P<tag>(?P<name>content(?::encoded)?|description|summary)(?: [^<>]*+)?>)\s*+"
+    rf"(?:<!\[CDATA\[(?P<cdata>{_UNTIL_CDATA_ENDS})\]\]>|(?P<escaped>[^<]{{300,}}+))"
+    rf"(?=\s*+</(?P=name)>)|!\[CDATA\[{_UNTIL_CDATA_ENDS})"  # in other CDATA it is only text
+)
+_STAND_IN = re.compile("\ue000[0-9]+\ue000")
 _REFERENCES = {
     b"&lt;": b"&#60;",
     b"&gt;": b"&#62;",
@@ -34,6 +42,9 @@ _BARE_AMPERSAND = re.compile(rb"&(?!#\d{1,7};|#x[0-9a-fA-F]{1,6};)")
 _XML_DATE = re.compile(
     rb"(<(?:pub[dD]ate|(?:atom:)?(?:published|updated)|issued|modified|dc:date)>)"
     rb"\s*+(?:<!\[CDATA\[)?([^<\]]{1,80}+)(?:\]\]>)?"
+)
+_STANDARD_TIME = re.compile(  # of RFC 3339 or RFC 822
+    rb"(\d{4}-\d\d-\d\dT|\w{3}, \d\d [A-Z][a-z]{2} \d{4} )\d\d:\d\d:\d\d(?! ?[AP]M)"
 )
 _PUBLICATION = re.compile(rb"<(?:published|pub[dD]ate|issued|dc:date)>")
 _JSON_DATE = re.compile(rb'("date_(?:published|modified)"\s*+:\s*+")([^"]{1,80}+)')
@@ -47,9 +58,10 @@ _DAY_IN_PATH = re.compile(r"/((?:19|20)\d\d)[/-](0[1-9]|1[0-2])[/-](0[1-9]|[12]\
 
 _FORMATTING = re.compile(r"</(?:a|b|code|del|em|font|i|p|s|small|span|strong|su[bp]|u)>|<br ?/>")
 _ENTITY = re.compile(r"&#?\w{1,30};")
-_BLOCK_END = re.compile(r"(?=</(?:p|div|li|h\d|t[dh]|blockquote|pre)>|<br)")
+_BLOCK_END = re.compile(r"<(?=/(?:p|div|li|h\d|t[dh]|blockquote|pre)>|br)")
 _SIGNATURE = re.compile(r"(?:^| )The post .{1,300}? (?:appeared first|first appeared) on .*")
 _SUMMARY_MARKUP_CHARS = 4000
+_SUMMARY_ESCAPED_CHARS = 2 * _SUMMARY_MARKUP_CHARS
 _TITLE_FROM_SUMMARY_CHARS = 60
 
 _FIRST_YEAR = 1990  # what is earlier stands for "no date", as 1970 and 0001 do
@@ -64,18 +76,52 @@ class Feed(NamedTuple):
     """Newest first."""
 
 
+class _Articles:
+    """The texts that are taken out of a feed, each for a short stand-in."""
+
+    def __init__(self) -> None:
+        self._taken: dict[str, re.Match[str]] = {}
+
+    def take_out(self, xml: str) -> str:
+        return _ARTICLE.sub(self._stand_in, xml)
+
+    def put_back(self, text: str) -> str:
+        """With no more of the article than a summary is made from."""
+        return _STAND_IN.sub(self._beginning, text, count=1)
+
+    def _stand_in(self, article: re.Match[str]) -> str:
+        if not article["tag"]:
+            return article[0]
+        stand_in = f"\ue000{len(self._taken)}\ue000"
+        self._taken[stand_in] = article
+        return f"<{article['tag']}{stand_in}"
+
+    def _beginning(self, stand_in: re.Match[str]) -> str:
+        if not (article := self._taken.get(stand_in[0])):
+            return stand_in[0]
+        if (cdata := article["cdata"]) is not None:
+            return cdata.lstrip()
+        escaped = article["escaped"][:_SUMMARY_ESCAPED_CHARS]
+        return _unescaped(escaped.replace("&lt;", "<").replace("&gt;", ">").replace("&quot;", '"'))
+
+
 def parse_feed(text: str, summaries: int) -> Feed | None:
     """None if it is no feed. Its newest entries, of which the first `summaries` have one."""
     import fastfeedparser
 
+    text, articles = text.lstrip("\ufeff \t\r\n"), _Articles()
+    if not text.startswith("{"):
+        text = articles.take_out(text)
     # Given a string, the library would fetch any that looks like an address.
-    data = text.lstrip("\ufeff \t\r\n").encode(errors="replace").translate(None, _CONTROLS)
+    data = text.encode(errors="replace").translate(None, _CONTROLS)
     try:
         mended, is_whole = _mended_json(data) if data[:1] == b"{" else _mended_xml(data)
         parsed = fastfeedparser.parse(mended, include_media=False, include_enclosures=False)
     except Exception:  # it trusts a JSON Feed's fields to be of the right types
         return None
-    dated = [(_time(item), item) for item in parsed["entries"] if _link(item)]
+    for item in parsed["entries"]:
+        item["link"] = _link(item)
+    dated = [(_time(item), item) for item in parsed["entries"] if item["link"]]
     times = [time for time, _ in dated if time]
     if not is_whole and _are_oldest_first(times):
         dated = []  # the newest are in the part that is missing
@@ -86,7 +132,7 @@ def parse_feed(text: str, summaries: int) -> Feed | None:
         dated = [(None if time in edits else time, item) for time, item in dated]
     dated.sort(key=lambda pair: pair[0] or datetime.min, reverse=True)
     entries = [
-        _entry(item, time, with_summary=place < summaries)
+        _entry(item, time, articles, with_summary=place < summaries)
         for place, (time, item) in enumerate(dated[: max(summaries, limits.POSTS_RANKED)])
     ]
     return Feed(_string(parsed["feed"], "link"), [entry for entry in entries if entry.title])
@@ -130,6 +176,8 @@ def _mended_json(data: bytes) -> tuple[bytes, bool]:
 
 def _without_zone(element: re.Match[bytes]) -> bytes:
     """The time on the author's own clock, or nothing where the day is not spelled out."""
+    if standard := _STANDARD_TIME.match(element[2]):
+        return element[1] + standard[0] + (b"Z" if standard[1].endswith(b"T") else b" GMT")
     written = _CHINESE_DAY.sub(r"\3-\2-\1", element[2].decode(errors="replace").strip())
     if day := _NUMERIC_DAY.search(written):
         time = re.search(r"(\d\d?):(\d\d)(:\d\d)?", written[day.end() : day.end() + 12])
@@ -155,7 +203,7 @@ def _time(item: dict[str, Any]) -> datetime | None:
 
 
 def _day_in_path(item: dict[str, Any]) -> datetime | None:
-    day = _DAY_IN_PATH.search(_link(item))
+    day = _DAY_IN_PATH.search(item["link"])
     return _parsed("-".join(day.groups())) if day else None
 
 
@@ -198,18 +246,22 @@ def _edit_times(times: list[datetime]) -> set[datetime]:
 
 def _link(item: dict[str, Any]) -> str:
     """Atom and JSON Feed may give the address as the id alone."""
-    link, name = _string(item, "link").strip(), _string(item, "id").strip()
-    return link or (name if name.startswith(("http://", "https://")) else "")
+    if link := _string(item, "link").strip():
+        return link
+    name = _string(item, "id").strip()
+    return name if name.startswith(("http://", "https://")) else ""
 
 
-def _entry(item: dict[str, Any], time: datetime | None, *, with_summary: bool) -> Entry:
+def _entry(
+    item: dict[str, Any], time: datetime | None, articles: _Articles, *, with_summary: bool
+) -> Entry:
     title = _plain(_string(item, "title"))
     summary = ""
     if with_summary or not title:
-        summary = _summary(item)
+        summary = _summary(item, articles)
     tags = (_plain(_string(tag, "label") or _string(tag, "term")) for tag in item.get("tags") or ())
     return Entry(
-        href=_link(item),
+        href=item["link"],
         title=title or shortened(summary, _TITLE_FROM_SUMMARY_CHARS),
         date=time.date().isoformat() if time else None,
         summary=summary,
@@ -217,13 +269,15 @@ def _entry(item: dict[str, Any], time: datetime | None, *, with_summary: bool) -
     )
 
 
-def _summary(item: dict[str, Any]) -> str:
+def _summary(item: dict[str, Any], articles: _Articles) -> str:
     content = (item.get("content") or [{}])[0]
-    summary = _text_of(_string(item, "description"))
+    summary = _text_of(articles.put_back(_string(item, "description")))
     # Where the library has made the description, it has left the styles and scripts in.
     if not summary or "{" in summary:
-        summary = _text_of(_string(content, "value")) or summary
-    return _SIGNATURE.sub("", summary)
+        summary = _text_of(articles.put_back(_string(content, "value"))) or summary
+    if "The post " in summary:
+        summary = _SIGNATURE.sub("", summary)
+    return shortened(summary, limits.POST_SUMMARY_CHARS)
 
 
 def _string(fields: dict[str, Any], name: str) -> str:
@@ -234,13 +288,18 @@ def _plain(text: str) -> str:
     """A title or tag may be HTML, but `vector<int>` is not."""
     if _FORMATTING.search(text):
         return _text_of(text)
-    return one_line(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
+    return one_line(_unescaped(text))
+
+
+def _unescaped(text: str) -> str:
+    """Unlike `html.unescape`, it leaves `&copy=2` alone."""
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
 def _text_of(markup: str) -> str:
     markup = markup[:_SUMMARY_MARKUP_CHARS]
     if "<" not in markup:
         return _plain(markup)
-    tree = build_tree(_BLOCK_END.sub(" ", markup))
+    tree = build_tree(_BLOCK_END.sub(" <", markup))
     tree.strip_tags(["script", "style", "noscript", "iframe"])
     return one_line(tree.body.text()) if tree.body else ""

@@ -4,7 +4,7 @@ import zlib
 
 import pytest
 
-from aggregator.crawl.feed_links import archive_page, feed_candidates
+from aggregator.crawl.feed_links import archive_page, feed_candidates, guessed_feeds
 from aggregator.crawl.links import Page
 from aggregator.crawl.post_links import posts_of_feed, posts_of_page
 from aggregator.store.directory.posts import recall
@@ -88,7 +88,8 @@ def shown(*wanted):
     ],
 )  # fmt: skip
 def test_where_a_feed_is_looked_for(home, expected):
-    assert [str(candidate.url) for candidate in feed_candidates(home, [])] == expected
+    candidates = [*feed_candidates(home, []), *guessed_feeds(home, [])]
+    assert [str(candidate.url) for candidate in candidates] == expected
 
 
 def test_the_archive_is_preferred_to_other_lists():

@@ -1,5 +1,6 @@
 """Feeds as blogs really publish them."""
 
+import html
 import json
 
 import pytest
@@ -158,3 +159,21 @@ def test_an_edit_is_told_by_its_place_where_only_edits_are_dated(tag, days, expe
     listed = (f'<link href="/{day}"/><{tag}>2024-05-{day}</{tag}>' for day in days)
     found = entries(atom("</entry><entry><title>甲</title>".join(listed)))
     assert [entry.date and int(entry.date[-2:]) for entry in found] == expected
+
+
+@pytest.mark.parametrize("written", [html.escape, "\n<![CDATA[ {}]]>\n".format])
+@pytest.mark.parametrize("element", ["summary", "content"])
+def test_a_long_article_gives_its_beginning(element, written):
+    article = f"<style>p{{}}</style><p>用<b>a</b> &lt;int&gt; &amp; b</p><p>{'茶' * 9000}</p>"
+    feed = atom(f'<link href="/a"/><{element} type="html">{written(article)}</{element}>')
+    beginning = f"用a <int> & b {'茶' * 9000}"[: limits.POST_SUMMARY_CHARS]
+    assert entries(feed) == [Entry("/a", "甲", summary=f"{beginning}…")]
+
+
+def test_an_article_may_quote_a_feed():
+    quoted = f"<summary>{'茶' * 300}</summary>"
+    (entry,) = entries(rss(item(f"<![CDATA[{quoted}]]>")))
+    assert entry.title == quoted
+    sample = f"<![CDATA[<p>甲</p>{item('乙', '/b')}</channel></rss>]]>"
+    found = entries(rss(item(more=f"<description>{sample}</description>")))
+    assert [entry.href for entry in found] == ["/a"]
