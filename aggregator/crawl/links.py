@@ -3,7 +3,7 @@
 import base64
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 from urllib.parse import unquote
@@ -11,7 +11,8 @@ from urllib.parse import unquote
 from aggregator import limits
 from aggregator.net.messages import BadPage, Reply, media_type
 from aggregator.strings import one_line
-from aggregator.text.document import Document, OutLink, Region, Zone
+from aggregator.text.blogs import is_plainly_a_blog
+from aggregator.text.document import Document, Entry, OutLink, Region, Zone
 from aggregator.text.lexicon import simplified
 from aggregator.text.markup import HINT_OF_AN_ADDRESS, MAY_LEAVE_THE_SITE, parse_html
 from aggregator.text.spam import are_planted, is_spam_link, spam_reason
@@ -58,6 +59,7 @@ _NOT_A_NAME = re.compile(r"^[\W_]+|[\W_]+$")
 _BETWEEN_NAMES = re.compile(r"\s[-–—]\s|[\n|｜·_]|(?<=[一-鿿])-")
 _LONGEST_NAME = 20
 _LEAST_OWN_LINKS = 10
+_LARGEST_BODY_KEPT = 2**18
 
 
 class Page:
@@ -111,6 +113,10 @@ class Page:
             if zone in zones
             for name in _BETWEEN_NAMES.split(text)
         )
+
+    @cached_property
+    def is_plainly_a_blog(self) -> bool:
+        return is_plainly_a_blog(self.document)
 
     def resolve(self, href: str) -> Url | None:
         return parse_url(href, self._base)
@@ -238,7 +244,35 @@ def _unwrapped(url: Url) -> Url:
     return url
 
 
-def to_page(reply: Reply) -> Page:
+def to_page(reply: Reply, *, with_lists: bool = True) -> Page:
+    """Without `with_lists`, its posts and tags are not expected to be asked for.
+
+    If they are after all, it is parsed again: its tree is too large to keep, and can't be pickled.
+    """
+    page = Page(reply.url, _to_document(reply))
+    document = page.document
+    if with_lists or len(reply.body) > _LARGEST_BODY_KEPT:
+        _ = document.entries, document.tags
+        document.source = None
+    else:
+        if reply.url.path == reply.url.likely_home.path and not page.is_plainly_a_blog:
+            _ = document.entries  # its kind depends on them
+        document.source = _Unparsed(reply)
+    return page
+
+
+@dataclass(frozen=True, slots=True)
+class _Unparsed:
+    reply: Reply
+
+    def entries(self, document: Document) -> list[Entry]:
+        return _to_document(self.reply).entries
+
+    def tags(self, document: Document) -> list[str]:
+        return _to_document(self.reply).tags
+
+
+def _to_document(reply: Reply) -> Document:
     kind = media_type(reply.content_type)
     is_xhtml = kind in _XML_TYPES and _XHTML.search(reply.body, 0, 2000)
     if kind and not kind.startswith(_PAGE_TYPES) and not is_xhtml:
@@ -250,4 +284,4 @@ def to_page(reply: Reply) -> Page:
     for line in reply.headers.get("x-robots-tag", "").lower().splitlines():
         if not _FOR_ANOTHER_ROBOT.match(line):
             document.robots += "," + line.replace("aggregator:", "")
-    return Page(reply.url, document)
+    return document

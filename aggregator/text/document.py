@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
-from typing import Literal, NamedTuple
+from functools import cached_property
+from typing import Literal, NamedTuple, Protocol
 
 
 class Zone(IntEnum):
@@ -79,7 +80,14 @@ class Folded:
         return False
 
 
-@dataclass(slots=True)
+class Source(Protocol):
+    """What a document was made from, in which its lists are found once they are asked for."""
+
+    def entries(self, document: "Document") -> list[Entry]: ...
+    def tags(self, document: "Document") -> list[str]: ...
+
+
+@dataclass
 class Document:
     title: str = ""
     description: str = ""
@@ -96,10 +104,6 @@ class Document:
     pictures: int = 0
     """A checksum of its images' paths, which tells the pages of a photo blog apart."""
     feeds: list[str] = field(default_factory=list)
-    entries: list[Entry] = field(default_factory=list)
-    """The posts that it lists, in its own order."""
-    tags: list[str] = field(default_factory=list)
-    """The tags and categories that it lists, the most used first, each as `name (uses)`."""
     generator: str = ""
     canonical: str = ""
     base: str = ""
@@ -113,6 +117,17 @@ class Document:
     """Whether it has the likes of `<div id="app">`, with next to nothing in it."""
     spam: str | None = None
     """The kind of spam that it is, or "" for none. None until it has been judged."""
+    source: Source | None = field(default=None, repr=False, compare=False)
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """The posts that it lists, in its own order."""
+        return self.source.entries(self) if self.source else []
+
+    @cached_property
+    def tags(self) -> list[str]:
+        """The tags and categories that it lists, the most used first, each as `name (uses)`."""
+        return self.source.tags(self) if self.source else []
 
     @property
     def text(self) -> str:

@@ -5,13 +5,14 @@ import zlib
 from functools import lru_cache
 from html import unescape
 from itertools import islice, pairwise
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from aggregator import limits
 from aggregator.strings import one_line, printable
 from aggregator.text import head, zones
-from aggregator.text.document import Document, Folded, Passage, Zone
+from aggregator.text.document import Document, Entry, Folded, Passage, Zone
 from aggregator.text.entries import find_entries
 from aggregator.text.head import by_script
 from aggregator.text.layout import Layout, Place, is_blank_link
@@ -62,7 +63,7 @@ _traits = Memo(_traits_of, 1024)
 
 
 def parse_html(markup: str, *, with_entries: bool = True, home: str | None = None) -> Document:
-    """Finding its posts takes a third of the time, which one who wants only text can save.
+    """`with_entries`, the document holds on to its tree, to find its posts and tags on demand.
 
     No time is spent on placing the links that begin with `home`, the address of its site.
     """
@@ -93,6 +94,17 @@ def _stylesheet(tree: LexborHTMLParser) -> str:
     )
 
 
+class _Tree(NamedTuple):
+    tree: LexborHTMLParser
+    outline: Outline
+
+    def entries(self, document: Document) -> list[Entry]:
+        return find_entries(self.outline, document)
+
+    def tags(self, document: Document) -> list[str]:
+        return most_used_tags(self.tree, document)
+
+
 class _Reader:
     def __init__(self, markup: str, home: str | None) -> None:
         self._home = _SCHEME.sub("", home or "")
@@ -114,9 +126,8 @@ class _Reader:
             self._layout.examine(part)
         self._document.passages = self._head.conclude() + self._passages()
         self._place_out_links()
-        self._document.tags = most_used_tags(self._tree, self._document)
         if with_entries:
-            self._document.entries = find_entries(self._outline, self._document)
+            self._document.source = _Tree(self._tree, self._outline)
         return self._document
 
     def _place_out_links(self) -> None:

@@ -1,0 +1,45 @@
+import pickle
+
+import pytest
+
+from aggregator.crawl.kind import kind_of
+from aggregator.crawl.links import to_page
+from aggregator.net.messages import Reply
+from aggregator.urls import parse_url
+
+POSTS = "".join(
+    f'<li><a href="/posts/{n}/">Brewing tea, part {n}</a> <time>2020-05-0{n}</time></li>'
+    for n in range(1, 4)
+)
+CLOUD = "".join(
+    f'<a href="/tags/{name}/">{name} ({n})</a>'
+    for n, name in enumerate(
+        """
+    oolong sencha matcha assam puer rooibos chai mate""".split(),
+        1,
+    )
+)
+MENU = '<a href="/archives/">Archives</a> <a href="/tags/">Tags</a>'
+
+
+def reply(title, menu="", path="/"):
+    body = f"<title>{title}</title><nav>{menu}</nav><ul>{POSTS}</ul><p>{CLOUD}</p>".encode()
+    return Reply(parse_url(f"https://a.test{path}"), 200, {"content-type": "text/html"}, body)
+
+
+@pytest.mark.parametrize("with_lists", [True, False])
+def test_a_page_gives_its_lists_in_another_process(with_lists):
+    page = pickle.loads(pickle.dumps(to_page(reply("Ann", path="/about/"), with_lists=with_lists)))
+    assert [entry.date for entry in page.document.entries] == [f"2020-05-0{n}" for n in (1, 2, 3)]
+    assert page.document.tags[:2] == ["mate (8)", "chai (7)"]
+
+
+@pytest.mark.parametrize(
+    ("title", "menu", "needs_entries"),
+    [("Ann's blog", "", False), ("Ann", MENU, False), ("Ann", "", True)],
+)
+def test_posts_are_looked_for_only_if_the_kind_depends_on_them(title, menu, needs_entries):
+    home = to_page(reply(title, menu), with_lists=False)
+    home.document.source = None  # so that it can't be parsed again
+    assert kind_of(home, [], []) == "blog"
+    assert bool(home.document.entries) is needs_entries
