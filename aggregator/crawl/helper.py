@@ -44,13 +44,13 @@ class HelperProcess:
         self._unsent: list[tuple[int, object, object]] = []
         self._waiting: dict[int, asyncio.Future[Any]] = {}
 
-    async def parse(self, reply: Reply) -> Page:
+    async def parse(self, reply: Reply, with_lists: bool = True) -> Page:
         self._until_start -= 1
         if self._until_start == 0:
             self._task = asyncio.create_task(self._run())
         if len(self._waiting) >= _MOST_WAITING or len(reply.body) > _LARGE_PAGE_BYTES:
-            return to_page(reply)
-        return await self.call(_parse, reply)
+            return to_page(reply, with_lists=with_lists)
+        return await self.call(_parse, reply, with_lists)
 
     async def parse_feed(self, reply: Reply, summaries: int) -> Feed | None:
         if len(self._waiting) >= _MOST_WAITING or len(reply.body) > _LARGE_PAGE_BYTES:
@@ -109,8 +109,8 @@ class HelperProcess:
             waiting.set_result(result)
 
 
-def _parse(_: Analyzer, reply: Reply) -> Page:
-    return to_page(reply).with_links_found()
+def _parse(_: Analyzer, reply: Reply, with_lists: bool) -> Page:
+    return to_page(reply, with_lists=with_lists).with_links_found()
 
 
 def _parse_feed(_: Analyzer, reply: Reply, summaries: int) -> Feed | None:

@@ -118,6 +118,8 @@ class SiteReader:
         self._renderer, self._renders_everything = context.renderer, context.renders_everything
         self._site = site
         self._cookies = Cookies()
+        self.wants_lists = True
+        """Whether the posts and tags of the pages to come are likely to be asked for."""
         self.halves: set[Url] = set()
         """The pages that broke off before their end."""
         self._fetched_early: dict[Url, Reply] = {}
@@ -191,7 +193,8 @@ class SiteReader:
                 or (friends_of and has_friends_to_load(page, reply, friends_of, self._rules))
             ):
                 page = await self._render(reply) or page
-            self._keep_lists(url, page)
+            if self.wants_lists:
+                self._keep_lists(url, page)
             return await self._with_frames(page) if page.document.is_frameset else page
 
     def _keep_lists(self, url: Url, page: Page) -> None:
@@ -340,7 +343,10 @@ class SiteReader:
         return False
 
     async def _parse(self, reply: Reply) -> Page:
-        page = await self._helper.parse(reply) if self._helper else to_page(reply)
+        if self._helper:
+            page = await self._helper.parse(reply, self.wants_lists)
+        else:
+            page = to_page(reply, with_lists=self.wants_lists)
         page.document.feeds += feeds_in_header(reply.headers.get("link", ""))
         return page
 

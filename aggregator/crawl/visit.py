@@ -72,6 +72,8 @@ class Visit:
             claim = replace(claim, validators={})
         self._claim, self._context = claim, context
         self._reader = SiteReader(context, claim.domain)
+        # A long visit may be resumed by a run that wants posts.
+        self._reader.wants_lists = bool(claim.posts) or claim.pages > 1
         self._journal = Journal(claim, context.checkpoints)
         self._finder = FrontPageFinder(claim, context, self._reader, self._journal, on_stall)
         self._watch: TakeoverWatch | None = None
@@ -146,6 +148,7 @@ class Visit:
             writing = await read_writing(
                 home, self._claim, self._reader, self._context, self._try_for_text
             )
+        self._reader.wants_lists = False
         kind = kind_of(home, writing.feeds, writing.posts)
         if self._claim.may_follow(kind):
             friends = await self._read_friends_page(home)
@@ -258,7 +261,7 @@ class Visit:
     async def _try_outside_folder(self, url: Url, home: Page) -> Page | None:
         """Read the friend-links page that a blog in a folder keeps elsewhere on its host."""
         reader = SiteReader(self._context, url.site)
-        reader.validators = self._reader.validators
+        reader.validators, reader.wants_lists = self._reader.validators, False
         try:
             return await retry(lambda: reader.read(url, for_links=True, friends_of=home))
         except FetchError as error:
