@@ -2,11 +2,15 @@
 
 A term is a word, or one Chinese character, so that 学习 is found inside 机器学习 however either
 would be cut. `pages/static/website.js` cuts a query in the same way.
+
+A crawl cuts all that it reads, so each step here takes a whole text, and none takes a term.
+A pattern starts with a plain character or class, since `re` then skips quickly to the next one.
 """
 
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache
+from string import ascii_lowercase, digits
 
 from aggregator.text.language import HAN, KANA
 from aggregator.text.lexicon import plain_letters, simplified
@@ -22,13 +26,29 @@ _UNSPACED = f"{HAN}{KANA}가-힣"
 _LETTER = f"[^\\W_{_UNSPACED}]"
 _TERM_CHARS = 60
 _CHARACTER = re.compile(f"[{_UNSPACED}]")
-_PIECE = re.compile(
-    rf"""([{_UNSPACED}]+)
-       | ( {_LETTER}{{1,{_TERM_CHARS}}} (?:\+\+|(?<=[cf])\#)?
-         | (?:(?<!{_LETTER})|(?<=\basp)|(?<=\bvb)) \.net (?!{_LETTER}) )
-       | [\n,;!?、。，；！？|]+""",
-    re.VERBOSE,
-)
+_RUN = re.compile(f"([{_UNSPACED}][{_UNSPACED}]*)")
+# Folded text has no capitals. So they stand in for the signs that belong to a word.
+_SIGNS = [
+    (
+        re.compile(
+            rf"\.net(?:(?<!{_LETTER}\.net)|(?<=\basp\.net)|(?<=\bvb\.net))(?!{_LETTER})",
+        ),
+        " Dnet ",
+    ),
+    (re.compile(rf"\+\+(?<={_LETTER}\+\+)"), "PP "),
+    (re.compile("#(?<=[cf]#)"), "H "),
+]
+_FOR_A_RUN, _BETWEEN_TEXTS = "R", "T"
+_KEPT = {
+    **{char: char for char in ascii_lowercase + digits + _FOR_A_RUN + _BETWEEN_TEXTS},
+    **dict.fromkeys("\n,;!?|", BREAK),
+    **{"D": ".", "P": "+", "H": "#"},
+}
+_BYTES = bytes(ord(_KEPT.get(chr(byte), " ")) if byte < 128 else byte for byte in range(256))
+_WIDE_BREAKS = "、。，；！？"
+_WIDE_SIGN = re.compile(r"[^\x00-\x7f\w]")
+_BREAKS = re.compile(rb"\|\|+")
+_TOO_LONG = re.compile(f"[^ +#]{{{_TERM_CHARS}}}(?=[^ +#])")
 # OpenCC changes these only within certain words, and a query may have just part of one.
 _SAME_IN_SOME_WORDS = {"瞭": "了", "藉": "借", "覆": "复", "著": "着", "徵": "征", "乾": "干"}
 _UNUSUAL = re.compile(f"[^\x00-\x7f{_UNSPACED}，。、：；！？（）“”]")
@@ -48,29 +68,49 @@ def simplified_characters() -> dict[str, str]:
 
 
 @cache
-def _simplifying() -> list[int]:
-    """As a list, since `translate` is slow on every character that a dict lacks."""
-    table = list(range(0xA000))
-    for old, new in simplified_characters().items():
-        table[ord(old)] = ord(new)
-    return table
+def _traditional() -> re.Pattern[str]:
+    return re.compile(f"[{''.join(simplified_characters())}]")
 
 
 def fold(text: str) -> str:
     text = plain_letters(text).lower()
-    return text if text.isascii() else text.translate(_simplifying())
+    if text.isascii():
+        return text
+    table = simplified_characters()
+    return _traditional().sub(lambda char: table[char[0]], text)
 
 
 def terms_of(text: str) -> list[str]:
     """With a `BREAK` where a clause ends, and wherever Chinese characters are not neighbours."""
-    terms: list[str] = []
-    last_run = ""
-    for run, word in _PIECE.findall(fold(text)):
-        if run and last_run:
-            terms.append(BREAK)
-        terms += run or [word or BREAK]
-        last_run = run
-    return terms
+    return _cut([text])[0].split()
+
+
+def _cut(texts: Iterable[str]) -> list[str]:
+    """The terms of each, with a space between each two."""
+    text = f" {_BETWEEN_TEXTS} ".join(map(fold, texts))
+    for sign, stand_in in _SIGNS:
+        text = sign.sub(stand_in, text)
+    pieces = _RUN.split(text)
+    words = _words(f" {_FOR_A_RUN} ".join(pieces[::2]))
+    for _ in range(2):  # since pairs overlap
+        words = words.replace(f"{_FOR_A_RUN} {_FOR_A_RUN}", f"{_FOR_A_RUN} {BREAK} {_FOR_A_RUN}")
+    runs = _FOR_A_RUN.join(pieces[1::2]).replace("", " ")[1:-1].split(f" {_FOR_A_RUN} ")
+    if len(pieces) > 1:
+        pieces[::2], pieces[1::2] = words.split(_FOR_A_RUN), runs
+        words = "".join(pieces)
+    return [terms.strip() for terms in words.split(_BETWEEN_TEXTS)]
+
+
+def _words(text: str) -> str:
+    """The terms of a text in scripts that have spaces."""
+    for mark in _WIDE_BREAKS:
+        text = text.replace(mark, BREAK)
+    plain = _WIDE_SIGN.sub(" ", text).encode().translate(_BYTES)
+    words = _BREAKS.sub(b"|", plain).replace(b"|", b" | ").split()
+    spaced = b" ".join(words).decode()
+    if max(map(len, words), default=0) > _TERM_CHARS:
+        return _TOO_LONG.sub(r"\g<0> ", spaced)
+    return spaced
 
 
 def is_character(term: str) -> bool:
@@ -85,10 +125,20 @@ def label(terms: Iterable[str]) -> str:
 
 def row_of(text: str = "", labels: Iterable[str] = ()) -> str:
     """The terms of `text` and of topics or tags, each term with a space on either side."""
-    terms = terms_of(text)
-    for name in map(terms_of, labels):
-        terms += [BREAK, *name, label(name)]
-    return f" {' '.join(terms)} "
+    return rows_of([(text, list(labels))])[0]
+
+
+def rows_of(texts: Sequence[tuple[str, Sequence[str]]]) -> list[str]:
+    """`row_of` each text with its labels. Many at once cost far less."""
+    distinct = list({part for text, labels in texts for part in (text, *labels)})
+    cut = dict(zip(distinct, _cut(distinct), strict=False))
+    rows = []
+    for text, labels in texts:
+        parts = [cut[text]]
+        for name in labels:
+            parts += [BREAK, cut[name], label(cut[name].split())]
+        rows.append(f" {' '.join(filter(None, parts))} ")
+    return rows
 
 
 def snippet(text: str, phrases: Iterable[str]) -> Snippet:
