@@ -35,5 +35,6 @@ def transfer(source: Database, target: Database) -> None:
                 f"SELECT setval(pg_get_serial_sequence('{table}', 'id'), max(id)) FROM {table}"
             )
         target.run("INSERT INTO unindexed (site) SELECT site FROM listings")
+        target.run("DELETE FROM facts WHERE name = 'lines'")  # so the files are written afresh
     target.run("ANALYZE")
     catch_up(target)

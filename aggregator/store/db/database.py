@@ -1,5 +1,6 @@
 """A connection to either database, with transactions, one kind of error and a format version."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import wraps
@@ -14,6 +15,7 @@ from aggregator.store.db.sqlite import Sqlite
 __all__ = ["FILE_NAME", "Database", "Row", "marks", "retry_on_disconnect"]
 
 FILE_NAME = "aggregator.db"
+_STATEMENT_END = re.compile(";(?! END| RETURN)")  # but not within a trigger
 
 
 class _HasDatabase(Protocol):
@@ -197,7 +199,7 @@ class Database:
             return
         with self.transaction():
             for step in MIGRATIONS[self._version() :]:
-                for statement in step.format_map(self.driver.types).split(";"):
+                for statement in _STATEMENT_END.split(step.format_map(self.driver.types)):
                     self.run(statement)
             self.driver.set_version(len(MIGRATIONS))
         self.format = len(MIGRATIONS)

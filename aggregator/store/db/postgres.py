@@ -20,6 +20,7 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import TransactionStatus
 
 from aggregator.errors import InputError, StorageError
+from aggregator.store.db import triggers
 from aggregator.store.db.driver import (
     PLACE_BITS,
     SCOPES,
@@ -68,6 +69,7 @@ class Postgres:
         "text": 'TEXT COLLATE "C"',  # sorts as SQLite does
         "bytes": "BYTEA",
         "clustered": "",
+        "stale_site_triggers": triggers.FOR_POSTGRES,
         "full_text": _FULL_TEXT,
         "phrase_indexes": _PHRASE_INDEXES,
     }

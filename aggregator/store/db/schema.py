@@ -229,4 +229,9 @@ MIGRATIONS = [
 
     ALTER TABLE readings ADD COLUMN feed_trouble {text} NOT NULL DEFAULT ''
     """,
+    """
+    CREATE TABLE stale_sites (id {serial}, site BIGINT NOT NULL);
+    {stale_site_triggers};
+    CREATE INDEX listings_by_subjects ON listings (subjects, language, shown, last_posted)
+    """,
 ]

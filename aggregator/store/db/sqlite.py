@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 
 from aggregator import limits
 from aggregator.errors import StorageError
+from aggregator.store.db import triggers
 from aggregator.store.db.driver import (
     PLACE_BITS,
     SCOPES,
@@ -53,6 +54,7 @@ class Sqlite:
         "text": "TEXT",
         "bytes": "BLOB",
         "clustered": "WITHOUT ROWID",
+        "stale_site_triggers": triggers.FOR_SQLITE,
         "full_text": _FULL_TEXT,
         "phrase_indexes": _PHRASE_INDEXES,
     }

@@ -216,6 +216,12 @@ def records_of(db: Database, sites: Sequence[int], *, with_hidden: bool = True) 
     return {site: privacy.without(withheld, record) for site, record in found.items()}
 
 
+def unfiltered_records(db: Database, sites: Sequence[int]) -> dict[int, Site]:
+    """By id, of those that are not hidden. They may still name sites that are."""
+    query = f"{_RECORDS} WHERE listings.site IN ({marks(sites)}) AND {KEPT}"
+    return dict(map(_record, db.rows(query, *sites)))
+
+
 def _record(row: Row) -> tuple[int, Site]:
     columns = dict(zip(_COLUMNS, row, strict=True))
     record = {name: _from_column(field, columns[name]) for name, field in FIELDS.items()}
