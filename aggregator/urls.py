@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +16,13 @@ from aggregator.lists import numbered_lines, packaged_list, packaged_text
 _PARTS = re.compile(
     r"(https?)://(?:[^/]*@)?((?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}|\[[0-9a-f:]+\])\.?"
     r"(?::(\d+))?(/[^?#]*)(\?[^#]*)?"
+)
+# Most links are already as that parser would write them, and it is slow to call.
+_PLAIN = r"[\w.~%!$&()*+,;=:@-]"
+_PLAIN_LINK = re.compile(
+    r"(?:(https?)://(?![^/]*xn--)((?:[a-z0-9_-]{1,63}\.){0,3}[a-z]{1,20})|(?=/(?!/)))"
+    rf"((?:/(?!\.|%2[eE]){_PLAIN}*+)*+)(\?(?:{_PLAIN}++|/)*+)?(?:#{_PLAIN}*+)?",
+    re.ASCII,
 )
 _RESERVED_SUFFIXES = {"test", "example", "localhost"}
 _TILDE = re.compile(r"/(?:~|%7e)[\w.-]+(?=/|$)", re.IGNORECASE)
@@ -133,7 +140,8 @@ class Url(NamedTuple):
         return self.path[: found.end()] if found and found.end() <= limits.USER_PATH_CHARS else ""
 
     def __str__(self) -> str:
-        return self.origin + self.location
+        port = f":{self.port}" if self.port else ""
+        return f"{self.scheme}://{self.host}{port}{self.path}{self.query}"
 
 
 def _site_name(host: str, path: str) -> str:
@@ -144,6 +152,22 @@ def parse_url(text: str, base: str | None = None) -> Url | None:
     """Read a link as a browser would. None unless it leads to an http(s) address."""
     if len(text) > limits.URL_CHARS:
         return None
+    if len(text) < limits.URL_CHARS // 2 and (plain := _PLAIN_LINK.fullmatch(text)):
+        scheme, host, path, query = plain.groups("")
+        page = _parse_base(base) if base else None
+        if host and (page or not base):
+            return Url(scheme, host, None, path or "/", query)
+        if page:
+            return Url(page.scheme, page.host, page.port, path, query)
+    return _parse_any(text, base)
+
+
+@lru_cache(maxsize=16)
+def _parse_base(base: str) -> Url | None:
+    return parse_url(base)
+
+
+def _parse_any(text: str, base: str | None) -> Url | None:
     try:
         normal = join_url(base, text) if base else normalize_url(text)
     except ValueError:
@@ -177,14 +201,15 @@ def is_web_host(host: str) -> bool:
     if _is_address(host) or host == "localhost":
         return True
     name, _, suffix = host.rpartition(".")
-    return bool(name) and (suffix in _RESERVED_SUFFIXES or suffix in _top_level_domains())
+    return bool(name) and (suffix in _RESERVED_SUFFIXES or _is_top_level_domain(suffix))
 
 
+@lru_cache(maxsize=2048)
 def registered_domain(site: str) -> str:
     """The name that someone registered: `b.com` for `a.b.com`, but all of `a.github.io`."""
     if "/" in site or _is_address(site):
         return site
-    return str(_suffixes().privatesuffix(site) or site)
+    return str(_suffixes("xn--" in site).privatesuffix(site) or site)
 
 
 def is_platform_blog(site: str) -> bool:
@@ -223,16 +248,22 @@ def _is_address(host: str) -> bool:
     return host.startswith("[") or host.rpartition(".")[2].isdigit()
 
 
+def _is_top_level_domain(label: str) -> bool:
+    return label in _top_level_domains(label.startswith("xn--"))
+
+
 @cache
-def _top_level_domains() -> frozenset[str]:
+def _top_level_domains(in_punycode: bool) -> frozenset[str]:
     """The last label of every rule, since some have no rule of their own: `co.za`, `*.ck`."""
     rules = re.findall(r"^[^/\s]\S*", Path(PSLFILE).read_text("utf-8"), re.MULTILINE)
-    return frozenset(map(encode_idn, {rule.rpartition(".")[2] for rule in rules}))
+    labels = {rule.rpartition(".")[2] for rule in rules}
+    return frozenset(map(encode_idn, labels) if in_punycode else filter(str.isascii, labels))
 
 
 @cache
-def _suffixes() -> PublicSuffixList:
-    return PublicSuffixList()
+def _suffixes(with_punycode: bool) -> PublicSuffixList:
+    """Encoding the rules takes most of the time to load them, and few names need it."""
+    return PublicSuffixList(accept_encoded_idn=with_punycode)
 
 
 @cache

@@ -7,10 +7,26 @@ from hypothesis import given
 
 from aggregator.crawl.links import Page
 from aggregator.text.markup import parse_html
-from aggregator.urls import parse_typed_url, parse_url
+from aggregator.urls import _parse_any, is_web_host, parse_typed_url, parse_url, registered_domain
 from tests.support.strategies import made_of
 
 LINKS = made_of("http://", "https://", "//", "www.", "a.com", "例子", "B_c", ".", ":80", ":8", "@", "/", "\\", "..", "?url=", "#", "%", " ", "[::1]", "0x7f")  # fmt: skip
+
+
+PLAIN = made_of("/", "/", "a", "Z", ".", "..", "%2e", "%2E", "%", "?", "#", "=", "'", "@", ":", "^", "|", "~", "xn--", "-", "1", "0x", "\n", "\\", "é")  # fmt: skip
+
+
+@given(made_of("http://", "https://", "a.com", "a.", "/"), PLAIN)
+def test_plain_links_are_read_as_by_the_full_parser(start, rest):
+    for link in (start + rest, f"http://a.com{rest}", f"http://{rest}.com/", f"/{rest}"):
+        for base in (None, "https://me@base.test:8/a/?b", "ftp://base.test/", "no base"):
+            assert parse_url(link, base) == _parse_any(link, base)
+
+
+def test_suffixes_in_punycode():
+    assert is_web_host("a.xn--fiqs8s")
+    assert not is_web_host("a.xn--bcher-kva")
+    assert registered_domain("a.b.xn--55qx5d.cn") == "b.xn--55qx5d.cn"
 
 
 @given(LINKS)
