@@ -1,6 +1,5 @@
 """One HTTP exchange, within limits of address, load, time and size."""
 
-import asyncio
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from functools import partial
@@ -106,8 +105,7 @@ class HttpClient:
         host, port = url.host.strip("[]"), url.port or (443 if url.scheme == "https" else 80)
         addresses: Sequence[Address] = ()
         try:
-            async with asyncio.timeout(seconds):
-                addresses = await self._resolver.addresses(host, port)
+            addresses = await self._resolver.addresses(host, port, seconds)
         except TimeoutError:
             if self._line.is_full:
                 raise LineFull from None

@@ -2,11 +2,12 @@
 
 import asyncio
 import time
-from collections import deque
+from collections import OrderedDict, deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from email.utils import mktime_tz, parsedate_tz
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from aggregator import limits
@@ -25,9 +26,9 @@ from aggregator.net.messages import (
 from aggregator.net.robots import Robots
 from aggregator.urls import Url, without_www
 
-_REMEMBER_HOSTS = 200
-_LARGE_ROBOTS_BYTES = 2**15
-_REMEMBER_LARGE_ROBOTS = 10  # parsed, one can take megabytes
+_REMEMBER_HOSTS = 2000  # well above the visits at once, or robots.txt is read anew in mid-visit
+_LARGE_ROBOTS_BYTES = 2**11
+_REMEMBER_LARGE_ROBOTS_BYTES = 5 * 2**20  # parsed, they take many times that
 _REMEMBER_NOTICE_BYTES = 2**16
 _LONGEST_RETRY_AFTER = 30 * 86400
 
@@ -39,10 +40,9 @@ class Pace(NamedTuple):
     delay: float = 0.0
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, slots=True)
 class _Host:
     pace: Pace
-    limiter: Limiter
     robots: dict[str, Robots] = field(default_factory=dict)  # by origin
     crawl_delay: float = 0.0
     last_asked: float = float("-inf")
@@ -54,6 +54,10 @@ class _Host:
     def ready_at(self) -> float:
         return max(self.last_asked + max(self.crawl_delay, self.pace.delay), self.closed_until)
 
+    def fresh_robots(self, url: Url) -> Robots | None:
+        robots = self.robots.get(url.origin)
+        return robots if robots and robots.is_fresh else None
+
 
 class Fetcher:
     def __init__(
@@ -63,8 +67,10 @@ class Fetcher:
         self._download = download
         self._agent = agent
         self._pace, self._host_paces = pace, host_paces
-        self._hosts: dict[str, _Host] = {}
-        self._large: deque[_Host] = deque()
+        self._hosts = OrderedDict[str, _Host]()
+        self._limiters = {pace: Limiter(pace.concurrency) for pace in (pace, *host_paces.values())}
+        self._large: deque[tuple[_Host, int]] = deque()
+        self._large_bytes = 0
         self._robots_lock = Limiter(1)
         self.last_answered = float("-inf")
         """When the latest request that got an answer was sent."""
@@ -103,16 +109,24 @@ class Fetcher:
         if not self._agent:
             return
         host = self._host(url)
-        async with self._robots_lock.take(url.origin):
-            robots = host.robots.get(url.origin)
-            if not (robots and robots.is_fresh):
-                robots = host.robots[url.origin] = Robots(await self._read_robots(url), self._agent)
-                if robots.size > _LARGE_ROBOTS_BYTES:
-                    self._large.append(host)
-                if len(self._large) > _REMEMBER_LARGE_ROBOTS:
-                    self._large.popleft().robots.clear()
+        robots = host.fresh_robots(url) or await self._learn_robots(host, url)
         robots.check(url)
         host.crawl_delay = robots.delay
+
+    async def _learn_robots(self, host: _Host, url: Url) -> Robots:
+        assert self._agent
+        async with self._robots_lock.take(url.origin):
+            if robots := host.fresh_robots(url):  # another request has read it meanwhile
+                return robots
+            robots = host.robots[url.origin] = Robots(await self._read_robots(url), self._agent)
+        if robots.size > _LARGE_ROBOTS_BYTES:
+            self._large.append((host, robots.size))
+            self._large_bytes += robots.size
+        while self._large_bytes > _REMEMBER_LARGE_ROBOTS_BYTES:
+            oldest, size = self._large.popleft()
+            oldest.robots.clear()
+            self._large_bytes -= size
+        return robots
 
     async def _read_robots(self, url: Url) -> Reply | None:
         query = Query(_robots_url(url), max_bytes=limits.ROBOTS_BYTES)
@@ -136,7 +150,7 @@ class Fetcher:
     async def send(self, query: Query, download: Download) -> Reply:
         """Download once the host's pace allows it, whatever robots.txt says."""
         host = self._host(query.url)
-        async with host.limiter.take(None):
+        async with self._limiters[host.pace].take(host):
             while (wait := self._seconds_to_wait(host)) > 0:
                 await asyncio.sleep(wait)
             sent = host.last_asked = time.monotonic()
@@ -160,24 +174,26 @@ class Fetcher:
 
     def _host(self, url: Url) -> _Host:
         name = without_www(url.host)
-        pace = self._host_paces.get(name, self._pace)
-        host = self._hosts.pop(name, None) or _Host(pace, Limiter(pace.concurrency))
+        if host := self._hosts.get(name):
+            self._hosts.move_to_end(name)
+            return host
         if len(self._hosts) >= _REMEMBER_HOSTS:
-            self._forget_a_host()
-        self._hosts[name] = host
+            self._forget_hosts()
+        host = self._hosts[name] = _Host(self._host_paces.get(name, self._pace))
         return host
 
-    def _forget_a_host(self) -> None:
-        """Drop the host unused for longest, unless it is in use or still owed a pause."""
+    def _forget_hosts(self) -> None:
+        """Drop those unused for longest. One that is in use or still owed a pause goes last."""
         now = time.monotonic()
-        for name, host in self._hosts.items():
-            if not (host.users or host.limiter.queues) and host.ready_at < now:
+        for name, host in list(islice(self._hosts.items(), 2)):  # two, so that a surplus shrinks
+            if host.users or host in self._limiters[host.pace].queues or host.ready_at >= now:
+                self._hosts.move_to_end(name)
+            else:
                 del self._hosts[name]
-                return
 
 
 def _robots_url(url: Url) -> Url:
-    return url._replace(path="/robots.txt", query="")
+    return Url(url.scheme, url.host, url.port, "/robots.txt")
 
 
 def _retry_after(reply: Reply) -> float | None:

@@ -1,10 +1,9 @@
 """Limits on the requests at once to a server. Nothing is kept for an idle server."""
 
 import asyncio
-from collections import deque
+import time
 from collections.abc import AsyncIterator, Callable, Collection, Hashable, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 
@@ -13,12 +12,6 @@ from aggregator.net.messages import Busy
 MOST_WAITING = 100
 # A stalled site must not close the way to the thousands that share its server.
 LONGEST_HOLD_SECONDS = 5.0
-
-
-@dataclass(slots=True)
-class _Queue:
-    waiting: deque[asyncio.Future[None]] = field(default_factory=deque)
-    active: set[asyncio.Future[None]] = field(default_factory=set)
 
 
 @asynccontextmanager
@@ -45,21 +38,64 @@ class Limiter:
         self, server: Hashable, *, may_refuse: bool = False
     ) -> AbstractAsyncContextManager[None]:
         """Wait for a permit. With `may_refuse`, raise Busy instead of joining a long queue."""
-        queue = self.queues.setdefault(server, _Queue())
-        if may_refuse and len(queue.waiting) >= MOST_WAITING:
+        if (queue := self.queues.get(server)) is None:
+            queue = self.queues[server] = _Queue(self, server)
+        elif may_refuse and len(queue.waiting) >= MOST_WAITING:
             raise Busy
-        queue.waiting.append(permit := asyncio.Future[None]())
-        self._admit(server, queue)
-        return _hold(permit, partial(self._admit, server, queue, permit))
+        return _Permit(queue)
 
-    def _admit(self, server: Hashable, queue: _Queue, ended: object = None) -> None:
-        queue.active -= {ended}
-        while queue.waiting and len(queue.active) < self.at_once:
-            if not (permit := queue.waiting.popleft()).cancelled():
-                queue.active.add(permit)
-                permit.set_result(None)
-        if not queue.active and self.queues.get(server) is queue:
-            del self.queues[server]
+
+class _Queue:
+    """The requests to one server. It needs a timer only while some of them wait."""
+
+    def __init__(self, limiter: Limiter, server: Hashable) -> None:
+        self._limiter, self._server = limiter, server
+        self._timer: asyncio.TimerHandle | None = None
+        self.waiting: list[_Permit] = []
+        self.active: dict[_Permit, float] = {}  # when each stops counting, the earliest first
+
+    def admit(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
+        now = time.monotonic()
+        while self.waiting:
+            if len(self.active) >= self._limiter.at_once:
+                oldest, until = next(iter(self.active.items()))
+                if until > now:
+                    self._timer = asyncio.get_running_loop().call_later(until - now, self.admit)
+                    return
+                del self.active[oldest]
+            elif (permit := self.waiting.pop(0)).grant():
+                self.active[permit] = now + LONGEST_HOLD_SECONDS
+        if not self.active and self._limiter.queues.get(self._server) is self:
+            del self._limiter.queues[self._server]
+
+
+class _Permit:
+    def __init__(self, queue: _Queue) -> None:
+        self._queue = queue
+        self._granted = asyncio.get_running_loop().create_future()
+        queue.waiting.append(self)
+        queue.admit()
+
+    def grant(self) -> bool:
+        """False if the request has been given up."""
+        if self._granted.cancelled():
+            return False
+        self._granted.set_result(None)
+        return True
+
+    async def __aenter__(self) -> None:
+        try:
+            await self._granted
+        except BaseException:
+            await self.__aexit__()
+            raise
+
+    async def __aexit__(self, *_: object) -> None:
+        self._queue.active.pop(self, None)
+        self._queue.admit()
 
 
 Exchange = Callable[[Mapping[int, str]], Collection[int]]

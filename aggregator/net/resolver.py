@@ -5,7 +5,7 @@ import socket
 import threading
 import time
 from collections.abc import Sequence
-from concurrent.futures import Future
+from contextlib import suppress
 from ipaddress import ip_address
 from queue import Empty, SimpleQueue
 
@@ -16,7 +16,7 @@ from aggregator.net.messages import Busy, UnknownHost
 
 _REMEMBER_SECONDS = 30
 _REMEMBER_HOSTS = 1000
-_IDLE_THREAD_SECONDS = 1
+_IDLE_THREAD_SECONDS = 5
 _LOOPBACK = [ip_address("127.0.0.1"), ip_address("::1")]
 
 
@@ -29,21 +29,28 @@ class GuardedResolver:
         self._system = _SystemResolver()
         self._recent: dict[str, tuple[float, list[Address]]] = {}
 
-    async def addresses(self, host: str, port: int) -> Sequence[Address]:
-        return self._guard.permitted(host, port, await self._look_up(host))
+    async def addresses(
+        self, host: str, port: int, timeout: float | None = None
+    ) -> Sequence[Address]:
+        """Raises TimeoutError if DNS has not answered in time."""
+        if not (addresses := self._known(host)):
+            async with asyncio.timeout(timeout):
+                addresses = await self._look_up(host)
+        return self._guard.permitted(host, port, addresses)
 
     async def close(self) -> None:
         if self._dns:
             await self._dns.close()
 
-    async def _look_up(self, host: str) -> list[Address]:
+    def _known(self, host: str) -> list[Address]:
         if literal := as_address(host):
             return [literal]
         if is_localhost(host):
             return _LOOPBACK
         expires, addresses = self._recent.get(host, (0.0, []))
-        if expires > time.monotonic():
-            return addresses
+        return addresses if expires > time.monotonic() else []
+
+    async def _look_up(self, host: str) -> list[Address]:
         try:
             answers = await (_ask_servers(self._dns, host) if self._dns else self._system.ask(host))
         except UnknownHost:
@@ -71,32 +78,52 @@ class _SystemResolver:
     """As many daemon threads as it takes: slow lookups would fill a pool, and hold up our exit."""
 
     def __init__(self) -> None:
-        self._questions = SimpleQueue[tuple[str, Future[list[str]]]]()
-        self._idle = threading.Semaphore(0)
+        self._questions = SimpleQueue[tuple[str, asyncio.Future[list[str]]]]()
+        self._idle: list[None] = []  # a token for each thread that waits for a question
 
     async def ask(self, host: str) -> list[str]:
-        answer = Future[list[str]]()
-        answer.set_running_or_notify_cancel()
-        if not self._idle.acquire(blocking=False):
+        answer = asyncio.Future[list[str]]()
+        if not self._take_idle():
             try:
                 threading.Thread(target=self._serve, daemon=True).start()
             except RuntimeError:
                 raise Busy("the system allows no more threads for DNS lookups") from None
         self._questions.put((host, answer))
-        return await asyncio.wrap_future(answer)
+        return await answer
+
+    def _take_idle(self) -> bool:
+        try:
+            self._idle.pop()
+        except IndexError:
+            return False
+        return True
 
     def _serve(self) -> None:
         while True:
             try:
                 host, answer = self._questions.get(timeout=_IDLE_THREAD_SECONDS)
             except Empty:
-                if self._idle.acquire(blocking=False):  # or else a question is on its way
+                if self._take_idle():  # or else a question is on its way
                     return
                 continue
-            try:
-                found = socket.getaddrinfo(host.encode(), None, type=socket.SOCK_STREAM)
-                answer.set_result([str(address[0]) for *_, address in found])
-            except OSError as error:
-                is_temporary = error.errno == socket.EAI_AGAIN
-                answer.set_exception(UnknownHost(str(error.strerror), is_temporary=is_temporary))
-            self._idle.release()
+            outcome = _ask_system(host)
+            self._idle.append(None)
+            with suppress(RuntimeError):  # the loop has closed meanwhile
+                answer.get_loop().call_soon_threadsafe(_settle, answer, outcome)
+
+
+def _ask_system(host: str) -> list[str] | UnknownHost:
+    try:
+        found = socket.getaddrinfo(host.encode(), None, type=socket.SOCK_STREAM)
+    except OSError as error:
+        return UnknownHost(str(error.strerror), is_temporary=error.errno == socket.EAI_AGAIN)
+    return [str(address[0]) for *_, address in found]
+
+
+def _settle(answer: asyncio.Future[list[str]], outcome: list[str] | UnknownHost) -> None:
+    if answer.cancelled():
+        return
+    if isinstance(outcome, UnknownHost):
+        answer.set_exception(outcome)
+    else:
+        answer.set_result(outcome)

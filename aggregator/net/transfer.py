@@ -37,6 +37,8 @@ from aggregator.net.proxies import Proxy
 
 _MEDIA = ("audio/", "font/", "image/", "video/", "application/pdf", "application/zip")
 _REAL_CODING = re.compile("chunked|gzip|deflate|compress", re.IGNORECASE)
+_LINE_BREAK = re.compile("[\r\n\0]")
+_STATUS = re.compile(r"\d{3}")
 _GATEWAY_ERRORS = {502, 503, 504}
 _SET_BY_US = {"accept-encoding", "content-length", "expect", "proxy-authorization"}
 _NO_ISSUER = re.compile("unable to get local issuer|unable to verify the first")
@@ -165,7 +167,7 @@ class Transfer:
         encodings = "identity" if self._query.save_to else ACCEPT_ENCODING
         lines = [f"Accept-Encoding: {encodings}", "Expect:"]
         for name, value in self._query.headers.items():
-            if not HEADER_NAME.fullmatch(name) or re.search("[\r\n\0]", value):
+            if not HEADER_NAME.fullmatch(name) or _LINE_BREAK.search(value):
                 raise FetchError(f"the header {name!r} holds a character that HTTP does not allow")
             if name.lower() not in _SET_BY_US:
                 lines.append(f"{name}: {value}" if value.strip() else f"{name};")
@@ -229,7 +231,7 @@ class Transfer:
         if not text:
             return self._on_head()
         if not self._status:
-            self._status = int(found[0]) if (found := re.search(r"\d{3}", text)) else 200
+            self._status = int(found[0]) if (found := _STATUS.search(text)) else 200
             return None
         written, _, value = text.partition(":")
         name, value = written.strip().lower(), value.strip(" \t")
