@@ -23,6 +23,7 @@ from aggregator.net.messages import Ignored, Query, Reply
 from aggregator.net.network import Network
 from aggregator.signals import export_failed
 from aggregator.spiders.downloader import fit_downloader, ignored_settings, leave_out
+from aggregator.spiders.shortcut import Shortcut
 from aggregator.strings import ERASE_LINE, printable
 from aggregator.system import calm_garbage_collector
 from aggregator.urls import Url
@@ -146,7 +147,13 @@ class GuardedSpider(Spider):
         network = self.network
         return Fetcher(self._download, network.robots_agent, network.pace, network.host_paces)
 
+    @cached_property
+    def _shortcut(self) -> Shortcut:
+        return Shortcut(self.crawler, self.client)
+
     async def _download(self, query: Query) -> Reply:
+        if self._shortcut.takes(query):
+            return await self._shortcut.download(query)
         url = str(query.url)
         meta = {PAGE_URL: url, "verbatim_url": True, "dont_redirect": True}
         if query.must_be_whole:
