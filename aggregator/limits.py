@@ -43,7 +43,7 @@ CHECKPOINT_PAGES = 20
 CHECKPOINT_SECONDS = 1.0
 CHECKPOINT_DAYS = 7
 
-POSTS_PER_SITE = 1000  # a post's place must fit in driver.PLACE_BITS
+POSTS_PER_SITE = 1000  # a post's place must fit in entries._PLACE_BITS
 POSTS_RANKED = 100
 FEEDS_PER_SITE = 3
 FEEDS_TRIED = 4

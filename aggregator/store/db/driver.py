@@ -15,9 +15,11 @@ Scope = Literal["head", "whole", "posts"]
 """A full-text index: of each site's topics, title and description, of all its text, or of posts."""
 SCOPES: tuple[Scope, ...] = get_args(Scope)
 Entry = tuple[int, str]
-"""An id in a full-text index, and its row of terms, each with a space on either side."""
 PLACE_BITS = 10
-"""An entry's id is its site's, followed by this many bits for the place of a post."""
+Entries = dict[int, str]
+"""By each id in a full-text index, its row of terms, each with a space on either side."""
+Statement = tuple[str, list[object]]
+"""SQL, and the values of its placeholders."""
 IfLocked = Literal["wait", "skip", "fail"]
 """What to do about a row that another transaction has locked. To fail is to raise `Contended`."""
 
@@ -97,14 +99,25 @@ class Driver(Protocol):
 
     def has_died(self, worker: int, seen_at: float) -> bool: ...
 
-    def indexed(self, scope: Scope, sites: Sequence[int]) -> dict[int, str]:
+    def indexed(self, scope: Scope, sites: Sequence[int]) -> Entries:
         """The entries of these sites."""
 
-    def reindex(self, scope: Scope, removed: Sequence[Entry], added: Sequence[Entry]) -> None:
-        """Both in the order of their ids."""
+    def reindex(self, scope: Scope, sites: Sequence[int], entries: Entries) -> int:
+        """Make `entries` those of `sites`. Returns how many of them had some replaced."""
 
-    def matching(self, scope: Scope, needles: Sequence[Sequence[str]]) -> tuple[str, list[str]]:
-        """A query for the id, as `entry`, of those with a phrase of each needle, and its values."""
+    def compact(self, scope: Scope) -> None:
+        """Get back the room of entries that were replaced."""
+
+    def tidy(self) -> None:
+        """Put away what many writes have left behind. Not within a transaction."""
+
+    def matching(self, scope: Scope, needles: Sequence[Sequence[str]]) -> Statement:
+        """A query for the id, as `entry`, of those with a phrase of each needle."""
+
+    def matching_by_range(
+        self, scope: Scope, needles: Sequence[Sequence[str]]
+    ) -> Iterable[Statement]:
+        """The same in parts, the lowest ids first. Each is quick to give its first few in order."""
 
 
 logger = logging.getLogger(__name__)
