@@ -90,7 +90,7 @@ def decompress(body: bytes, content_encoding: str, most: int) -> tuple[bytes, st
                 body, ended = _unbrotli(body, most)
             else:
                 raise _not_offered(name)
-        except (zlib.error, zlib_ng.error, brotli.error):
+        except (zlib.error, zlib_ng.error, brotli.error):  # type: ignore[misc]
             if not (name.endswith("gzip") and (body := _gunzip_unchecked(body, most))):
                 raise FetchError(f"the answer is not valid {name}") from None
             damage, ended = "the answer's gzip checksum is wrong", True
