@@ -37,17 +37,22 @@ class HelperProcess:
 
     def __init__(self, analyzer: Analyzer, *, has_spare_core: bool) -> None:
         self._analyzer = analyzer
-        self._until_start = _PAGES_BEFORE_START if has_spare_core else -1
+        self._has_spare_core = has_spare_core
+        self._pages = self._sites = 0
         self._task: asyncio.Task[None] | None = None
         self._input: asyncio.StreamWriter | None = None
         self._numbers = count()
         self._unsent: list[tuple[int, object, object]] = []
         self._waiting: dict[int, asyncio.Future[Any]] = {}
 
+    def expect(self, sites: int) -> None:
+        """So that it can get ready while the first pages are on their way."""
+        self._sites += sites
+        self._start_if_it_pays()
+
     async def parse(self, reply: Reply, with_lists: bool = True) -> Page:
-        self._until_start -= 1
-        if self._until_start == 0:
-            self._task = asyncio.create_task(self._run())
+        self._pages += 1
+        self._start_if_it_pays()
         if len(self._waiting) >= _MOST_WAITING or len(reply.body) > _LARGE_PAGE_BYTES:
             return to_page(reply, with_lists=with_lists)
         return await self.call(_parse, reply, with_lists)
@@ -72,6 +77,11 @@ class HelperProcess:
     def close(self) -> None:
         if self._task:
             self._task.cancel()
+
+    def _start_if_it_pays(self) -> None:
+        is_large = max(self._pages, self._sites) >= _PAGES_BEFORE_START
+        if is_large and self._has_spare_core and not self._task:
+            self._task = asyncio.create_task(self._run())
 
     def _send(self) -> None:
         jobs, self._unsent = self._unsent, []

@@ -6,8 +6,8 @@ import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from functools import partial
-from itertools import takewhile
 
+from aggregator.crawl.admission import Admission
 from aggregator.crawl.batching import BatchWriter, wait_until_writable
 from aggregator.crawl.interception import InterceptionDetector
 from aggregator.crawl.outage import OutageDetector, State
@@ -34,11 +34,6 @@ from aggregator.text.document import Content
 
 logger = logging.getLogger(__name__)
 
-# Only young visits count against this. An old one is waiting on a slow server and costs next
-# to nothing, so it holds up nobody.
-_YOUNG_VISITS = 100
-_LEAST_BATCH = 20  # each claim is a transaction
-_YOUNG_SECONDS = 1.0
 _TICK_SECONDS = 0.2
 
 
@@ -56,7 +51,7 @@ class VisitScheduler:
         self._on_workers = on_workers
         self._frontier = frontier
         self._context = context
-        self._most_visits = most_visits
+        self._admission = Admission(most_visits)
         self._news = asyncio.Event()
         self._batch_writer = BatchWriter(frontier.recorder)
         self._interception = InterceptionDetector(
@@ -108,6 +103,7 @@ class VisitScheduler:
                     frontier.recorder.record(claim, Skipped(reason))
                 else:
                     frontier.recorder.record(claim, outcome)
+            await self._admission.measure_lag()
             await wait_until_writable(frontier.db)
             if self._stopped:
                 return
@@ -188,13 +184,11 @@ class VisitScheduler:
         if self._outage.should_pause or self._interception.should_pause:
             return True
         starts = (started for _, started in reversed(self._visits.values()))
-        young = len(self._handed_on) + sum(
-            1 for _ in takewhile(lambda t: now - t < _YOUNG_SECONDS, starts)
-        )
-        room = min(_YOUNG_VISITS - young, self._most_visits - len(self._visits))
-        if room < (1 if young < _YOUNG_VISITS / 2 else _LEAST_BATCH):
+        if not (room := self._admission.room(starts, len(self._visits), len(self._handed_on))):
             return False
         claims = self._frontier.claim(room)
+        if self._context.helper:
+            self._context.helper.expect(len(claims))
         for claim in claims:
             if claim.home.is_on_platform and self._frontier.worker_count > 1:
                 self._context.fetcher.take_over(claim.home)

@@ -47,7 +47,7 @@ class DomainsSpider(GuardedSpider):
     name = "domains"
     custom_settings = {  # noqa: RUF012
         "CONCURRENT_REQUESTS": 1000,
-        "CONCURRENT_ITEMS": 32,  # as many are stored in one transaction
+        "CONCURRENT_ITEMS": 100,  # as many are stored in one transaction
     }
 
     frontier: Frontier | None = None
