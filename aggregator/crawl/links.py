@@ -14,7 +14,7 @@ from aggregator.strings import one_line
 from aggregator.text.blogs import is_plainly_a_blog
 from aggregator.text.document import Document, Entry, OutLink, Region, Zone
 from aggregator.text.lexicon import simplified
-from aggregator.text.markup import HINT_OF_AN_ADDRESS, MAY_LEAVE_THE_SITE, parse_html
+from aggregator.text.markup import MAY_LEAVE_THE_SITE, may_have_an_address, parse_html
 from aggregator.text.spam import are_planted, is_spam_link, spam_reason
 from aggregator.urls import Url, is_web_host, parse_url
 
@@ -129,7 +129,7 @@ class Page:
     @cached_property
     def other_sites(self) -> list[Url]:
         """The likely home page of each."""
-        links = self._links_out([*self._hrefs, *self._written_out()])
+        links = self._links_out([*self._hrefs, *self._written_out])
         homes = dict.fromkeys(url.likely_home for url in links)
         return list(homes)[: limits.LINKS_PER_SITE]
 
@@ -143,7 +143,7 @@ class Page:
         in_comments -= {link.href for link in links if link.region is not Region.COMMENT}
         own = [href for href in self._hrefs if href not in in_comments]
         said += " ".join(in_comments)
-        own += [text for text in self._written_out() if text.partition("://")[2] not in said]
+        own += [text for text in self._written_out if text.partition("://")[2] not in said]
         linked = {url.likely_site for url in self._links_out(own)}
         return {url.likely_site for url in self.other_sites} - linked
 
@@ -167,14 +167,14 @@ class Page:
                 continue
             if (url := self.resolve(href)) is None:
                 continue
-            target = _unwrapped(url)
-            if target.site == own:
+            target, is_own = _unwrapped(url), url.site == own
+            if target is not url and target.site == own:
                 target = url
             if _ASSET.search(target.path):
                 continue
-            if origin and url.site == own and is_whole_host:
+            if origin and is_own and is_whole_host:
                 met.add(origin)
-            if target.site != own and is_web_host(target.host):
+            if not (is_own and target is url) and is_web_host(target.host):
                 yield target
 
     def own_pages(self) -> Iterator[Url]:
@@ -210,12 +210,14 @@ class Page:
             and _unwrapped(url).site == url.site
         )
 
-    def _written_out(self) -> Iterator[str]:
-        for line in self.document.text.split("\n"):
-            if ("." in line or "://" in line) and HINT_OF_AN_ADDRESS.search(line):
-                for address in _WRITTEN_OUT.findall(line):
-                    address = address.rstrip(".,;:!?")
-                    yield address if "://" in address else f"https://{address}"
+    @cached_property
+    def _written_out(self) -> list[str]:
+        if not may_have_an_address(text := self.document.text):
+            return []
+        lines = (line for line in text.split("\n") if "." in line or "://" in line)
+        found = _WRITTEN_OUT.findall("\n".join(filter(may_have_an_address, lines)))
+        addresses = (address.rstrip(".,;:!?") for address in found)
+        return [address if "://" in address else f"https://{address}" for address in addresses]
 
 
 def _names_friends(text: str) -> bool:

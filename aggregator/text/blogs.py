@@ -110,9 +110,11 @@ def is_plainly_a_blog(home: Document) -> bool:
     title = simplified(home.title.lower())
     if CALLED_A_BLOG.search(title) and not _FOR_BLOGGERS.search(title):
         return True
-    signs = _count_signs(home, [text for _, text in home.anchors], [])
+    menus = _menu_signs(home, [text for _, text in home.anchors], set())
+    if menus["archive"] < 2 or _CALLED_A_BODY.search(title):
+        return False
     # Posts that all announce releases would be two more offers, which still don't outweigh these.
-    return signs["archive"] >= max(2, _offers(signs)) and not _CALLED_A_BODY.search(title)
+    return menus["archive"] >= _offers(menus + _signs_in_text(home, []))
 
 
 def is_a_blog(
@@ -120,7 +122,10 @@ def is_a_blog(
 ) -> bool:
     """For one that is not plainly so. `entries` are those of the page that are the site's own."""
     title = simplified(home.title.lower())
-    signs = _count_signs(home, link_texts, home.entries)
+    titles = {entry.title for entry in home.entries}
+    signs = _menu_signs(home, link_texts, titles) + _signs_in_text(home, home.entries)
+    if sum(bool(_RELEASE.search(title.lower())) for title in titles) > max(len(titles) / 2, 1):
+        signs["project"] += 2
     name = f"{title} {simplified(home.description.lower())}"
     # Companies, shops, projects and portals have news too, so these go before any posts.
     lists_posts = sum(bool(entry.date) for entry in entries) >= 2
@@ -180,9 +185,9 @@ def _is_a_manual(engine: str, title: str, name: str, signs: Signs, lists_posts: 
     return bool(_OTHER_ENGINE.search(engine)) and not opens_with_posts
 
 
-def _count_signs(home: Document, link_texts: list[str], entries: list[Entry]) -> Signs:
+def _menu_signs(home: Document, link_texts: list[str], titles: set[str]) -> Signs:
+    """The `titles` of its posts are no menu."""
     texts = link_texts.copy()
-    titles = {entry.title for entry in entries}
     tags: set[str] = set()
     for zone, text in home.passages:
         if zone is Zone.HEADING:
@@ -196,13 +201,15 @@ def _count_signs(home: Document, link_texts: list[str], entries: list[Entry]) ->
     ]
     words = set(simplified("\n".join(short[:_MOST_MENU_TEXTS]).lower()).split("\n"))
     found = {(m.lastgroup, m[m.lastindex or 0]) for m in map(_MENU.fullmatch, words) if m}
-    signs = Counter(menu for menu, _ in found)
+    return Counter(menu for menu, _ in found)
+
+
+def _signs_in_text(home: Document, entries: list[Entry]) -> Signs:
+    signs = Signs()
     if _OWNED_BY_A_COMPANY.search(home.text[-_FOOTER_CHARS:].lower()):
         signs["business"] += 1
     introduction = _introduction(home, entries)
     signs.update(menu for menu, words in _INTRODUCTIONS.items() if words.search(introduction))
-    if sum(bool(_RELEASE.search(title.lower())) for title in titles) > max(len(titles) / 2, 1):
-        signs["project"] += 2
     return signs
 
 

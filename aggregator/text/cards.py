@@ -61,7 +61,8 @@ class CardReader:
     def has_a_price(self, card: Card) -> bool:
         """Whether an element starts with one. A post may speak of money."""
         start, end = card.box
-        return bool(_PRICE.search(self._outline.text, start, min(end, start + _CARD_CHARS)))
+        text = self._outline.text[start : min(end, start + _CARD_CHARS)]
+        return any(map(text.__contains__, "$¥￥€£元円")) and bool(_PRICE.search(text))
 
     def is_in_a_sentence(self, card: Card) -> bool:
         if card.is_headed:

@@ -40,8 +40,11 @@ _SKIPPED = _UNSEEN - {"title", "svg", "iframe"}  # nothing is learnt from these 
 _LINKS = frozenset(("a", "area"))
 _PICTURES = frozenset(("img", "picture", "svg", "i"))
 _MOUNTS = frozenset(("app", "root", "__next", "__nuxt", "___gatsby", "app-root", "q-app"))
-MAY_LEAVE_THE_SITE = re.compile(r"//|\\|:|%2f|~|%7e|ahr0c|url=|goto=|target=")
-HINT_OF_AN_ADDRESS = re.compile(r"://|www\.|\.(?:com|org|cn|github)")
+# Each branch starts with a rare character, which a search skips to quickly.
+MAY_LEAVE_THE_SITE = re.compile(
+    r"//|\\|:|%2f|~|%7e|0c(?<=ahr0c)|=(?:(?<=url=)|(?<=goto=)|(?<=target=))"
+)
+_DOT_OF_A_HOST = re.compile(r"\.(?:(?<=www\.)|com|org|cn|github)")
 _SCHEME = re.compile(r"^[a-z]+:")
 _PARAGRAPHS = re.compile(r"(?:[^<&\0\r\ufeff\ud800-\udfff]++|<p>|&(?:amp|lt|gt|quot|#x27);)*+")
 _LONGEST_PARAGRAPHS = 10_000
@@ -86,11 +89,15 @@ def paragraphs_text(markup: str) -> str | None:
     return None
 
 
+def may_have_an_address(text: str) -> bool:
+    return "://" in text or bool(_DOT_OF_A_HOST.search(text))
+
+
 def _stylesheet(tree: LexborHTMLParser) -> str:
     return "".join(
         style.text(deep=False)
         for style in tree.tags("style")
-        if style.attrs.sget("media", "all") in ("", "all", "screen")
+        if style.attributes.get("media") in (None, "", "all", "screen")
     )
 
 
@@ -108,7 +115,7 @@ class _Tree(NamedTuple):
 class _Reader:
     def __init__(self, markup: str, home: str | None) -> None:
         self._home = _SCHEME.sub("", home or "")
-        self._out_links: list[tuple[LexborNode, str, Place]] = []
+        self._out_links: list[tuple[LexborNode, Attributes, Place]] = []
         self._tree = build_tree(markup)
         self._document = Document()
         self._head = head.Head(self._document)
@@ -119,8 +126,8 @@ class _Reader:
     def read(self, with_entries: bool) -> Document:
         self._read_scripts()
         self._walk()
-        images = (node.attrs for node in islice(self._tree.tags("img"), _PICTURES_SUMMED))
-        paths = [(img.sget("data-src") or img.sget("src")).partition("?")[0] for img in images]
+        images = (node.attributes for node in islice(self._tree.tags("img"), _PICTURES_SUMMED))
+        paths = [(img.get("data-src") or img.get("src") or "").partition("?")[0] for img in images]
         self._document.pictures = zlib.crc32("".join(paths).encode(errors="replace"))
         for part in self._document.folded:
             self._layout.examine(part)
@@ -133,14 +140,14 @@ class _Reader:
     def _place_out_links(self) -> None:
         regions = Regions(self._outline)
         self._document.out_links = [regions.out_link(*link) for link in self._out_links]
-        if HINT_OF_AN_ADDRESS.search(self._document.text):
+        if may_have_an_address(self._document.text):
             self._document.comment_text = regions.comment_text(self._tree)
 
     def _read_scripts(self) -> None:
         """These come first, as they may hide what stands before them."""
         document = self._document
         for node in self._tree.tags("script"):
-            if "json" not in node.attrs.sget("type"):
+            if "json" not in (node.attributes.get("type") or ""):
                 document.has_scripts = True
                 if script := node.text(deep=False):
                     document.forward = document.forward or by_script(script)
@@ -241,15 +248,17 @@ class _Reader:
         return tag not in _UNSEEN
 
     def _read_link(self, node: LexborNode, attrs: Attributes, start: int, place: Place) -> None:
-        if place is None or "href" not in attrs or len(attrs["href"]) > limits.URL_CHARS:
+        href = attrs.get("href")
+        if place is None or href is None or len(href) > limits.URL_CHARS:
             return
         # Only a short text can name a page, and nested anchors would repeat a long one.
         text = " ".join("".join(self._chunks[start : start + 40])[:200].split())
         if not text and is_blank_link(node, attrs):
             return
-        anchor = (attrs["href"], text or attrs.get("title", ""))
-        if MAY_LEAVE_THE_SITE.search(_SCHEME.sub("", anchor[0]).removeprefix(self._home).lower()):
-            self._out_links.append((node, anchor[0], place))
+        anchor = (href, text or attrs.get("title", ""))
+        rest = _SCHEME.sub("", href, 1) if ":" in href else href
+        if MAY_LEAVE_THE_SITE.search(rest.removeprefix(self._home).lower()):
+            self._out_links.append((node, attrs, place))
         if type(place) is Zone:
             self._document.anchors.append(anchor)
             self._outline.links.append(Link(node, *anchor, place))

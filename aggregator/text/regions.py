@@ -15,7 +15,7 @@ from aggregator.text.layout import Place
 from aggregator.text.memo import Memo
 from aggregator.text.outline import BLOCK_GAP, Outline
 from aggregator.text.tree import lineage
-from aggregator.text.zones import HEADINGS
+from aggregator.text.zones import HEADINGS, Attributes
 
 # Classes and ids, as lower-case words.
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
@@ -62,17 +62,14 @@ _HINT_OF_A_LABEL = re.compile(
     "[友链鏈连連邻鄰伴博评評留复助告ク]|ink|riend|eighbo|log|eople|ites|omment|espons|eplies|ponsor|ebring"
     "|INK|RIEND|LOG"
 )
-_BADGE = re.compile(
-    r"ICP[备備证]|公网安备|又拍云"
-    r"|十年之约|travellings|web ?ring"
-    r"|^\W*(?:开往|開往|虫洞)(?![一-鿿])|^(?:powered|hosted|theme|designed) (?:by|on)",
-    re.IGNORECASE,
+_BADGE = re.compile(r"icp[备備证]|公网安备|又拍云|十年之约|travellings|web ?ring")
+_BADGE_OPENING = re.compile(
+    r"\W*(?:开往|開往|虫洞)(?![一-鿿])|(?:powered|hosted|theme|designed) (?:by|on)"
 )
 _BADGE_ADDRESS = re.compile(r"beian\.|icp\.gov|upyun\.|foreverblog\.|travellings|webring")
 _THANKS = re.compile(
     r"(?:(?:powered|hosted|designed|built|made|sponsored|theme|comments?) (?:by|on|with)"
-    r"|theme|主[题題]|框架|[赞贊]助商?|托管于|(?<!理)由)\W*$",
-    re.IGNORECASE,
+    r"|theme|主[题題]|框架|[赞贊]助商?|托管于|(?<!理)由)\W*$"
 )
 _MID_SENTENCE = re.compile(r"(?:\w\w|[^\W\d][，,])\s*$")
 _LEADS_TO_A_FRIEND = re.compile(r"友|friend|^\W*(?:and|以及|还有)?\W*$", re.IGNORECASE)
@@ -107,8 +104,8 @@ _named = Memo(_by_name, 8192)
 
 
 def _names(node: LexborNode) -> str:
-    attrs = node.attrs
-    return f"{attrs.sget('class')[:_LONGEST_NAMES]} {attrs.sget('id')[:_LONGEST_NAMES]}"
+    classes, name = node.attrs.sget("class"), node.id or ""
+    return f"{classes[:_LONGEST_NAMES]} {name[:_LONGEST_NAMES]}"
 
 
 @dataclass(slots=True)
@@ -132,7 +129,7 @@ class Regions:
         self._searched_to = 0
         self._labels_left = _MOST_LABELS
 
-    def out_link(self, node: LexborNode, href: str, place: Place) -> OutLink:
+    def out_link(self, node: LexborNode, attrs: Attributes, place: Place) -> OutLink:
         start, end = self._extents[node.mem_id]
         before = self._chunks[max(self._searched_to, start - _CHUNKS_NEARBY) : start]
         self._searched_to = end
@@ -141,7 +138,7 @@ class Regions:
             self._find_label(node, start - len(before), start)
         section = next((one for one in reversed(self._sections) if start < one.end), None)
         region, is_in_post = self._surroundings(node)
-        rel = node.attrs.sget("rel").lower().split()
+        href, rel = attrs["href"], attrs.get("rel", "").lower().split()
         name = self._name(start, end)
         lead = lead.rpartition(BLOCK_GAP)[2].strip()[-_LONGEST_LABEL:]
 
@@ -311,7 +308,9 @@ class Regions:
 
 
 def _is_credit(lead: str, name: str, href: str) -> bool:
-    return bool(_THANKS.search(lead) or _BADGE.search(name) or _BADGE_ADDRESS.search(href))
+    name = name.lower()  # a pattern that ignores case is tried at every character
+    is_badge = _BADGE.search(name) or _BADGE_OPENING.match(name) or _BADGE_ADDRESS.search(href)
+    return bool(is_badge or _THANKS.search(lead.lower()))
 
 
 def _is_mid_sentence(link: LexborNode, lead: str) -> bool:

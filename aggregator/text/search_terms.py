@@ -42,7 +42,7 @@ _FOR_A_RUN, _BETWEEN_TEXTS = "R", "T"
 _KEPT = {
     **{char: char for char in ascii_lowercase + digits + _FOR_A_RUN + _BETWEEN_TEXTS},
     **dict.fromkeys("\n,;!?|", BREAK),
-    **{"D": ".", "P": "+", "H": "#"},
+    "D": ".", "P": "+", "H": "#",
 }
 _BYTES = bytes(ord(_KEPT.get(chr(byte), " ")) if byte < 128 else byte for byte in range(256))
 _WIDE_BREAKS = "、。，；！？"

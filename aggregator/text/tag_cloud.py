@@ -91,18 +91,18 @@ def _count_beside(link: LexborNode) -> int:
     beside = link.next
     if beside is not None and beside.is_text_node and not (beside.text_content or "").strip():
         beside = beside.next
-    texts = [link.attrs.sget(name) for name in ("data-count", "data-weight", "rel", "title")]
+    texts = list(map(link.attributes.get, ("data-count", "data-weight", "rel", "title")))
     if beside is not None and beside.tag != "a":
         texts.append(beside.text().strip())
-    for text in texts:
+    for text in filter(None, texts):
         if len(text) <= _LONGEST_TEXT and (found := _COUNT.fullmatch(text)):
             return int(found[1])
     return 0
 
 
 def _size(link: LexborNode) -> float:
-    attrs = link.attrs
-    found = _FONT_SIZE.search(attrs.sget("style")) or _SIZE_CLASS.search(attrs.sget("class"))
+    style, classes = map(link.attributes.get, ("style", "class"))
+    found = _FONT_SIZE.search(style or "") or _SIZE_CLASS.search(classes or "")
     return float(found[1]) if found else 0.0
 
 

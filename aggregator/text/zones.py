@@ -34,7 +34,6 @@ _LABEL_PATH = re.compile(
     r"/(?:tags?|tagged|categor(?:y|ies)|cat|topics?|labels?)(?:\.html)?(?:/#?|#)"
     r"(?!index\.html?$|page/)[^/?#]"
 )
-_HINT_OF_A_LABEL = re.compile("tag|cat|topic|label")
 _LABEL_QUERY = re.compile(r"[?&](?:tags?|cat|category)=[^&]")
 _POST_PATH = re.compile(
     r"/(?:20\d\d/\d\d?/(?:\d\d?/)?[^/]{3}|(?:posts?|articles?|p)/[^/]|archives/\d+\.html)"
@@ -50,7 +49,9 @@ def zone_of(tag: str, attrs: Attributes, outer: Zone) -> Zone:
         return outer
     if tag == "a":
         href = attrs.get("href", "")
-        if _HINT_OF_A_LABEL.search((href + attrs.get("rel", "")).lower()) and _is_label(attrs):
+        said = (href + attrs.get("rel", "")).lower()
+        is_hinted = "tag" in said or "cat" in said or "topic" in said or "label" in said
+        if is_hinted and _is_label(attrs):
             return _LABEL
         if is_post(href):
             return Zone.HEADING  # a post's title, even in a sidebar
@@ -109,10 +110,10 @@ _MOST_WORDS = 3
 
 
 def label_names(text: str) -> Iterator[str]:
-    for part in _SEPARATORS.split(text):
+    for part in (text,) if text.isalpha() else _SEPARATORS.split(text):
         if len(part) > 2 * _LONGEST_BYTES:
             continue
-        name = _ORNAMENT.sub("", _COUNT.sub("", part))
+        name = part if part.isalpha() else _ORNAMENT.sub("", _COUNT.sub("", part))
         is_short = len(name.encode()) <= _LONGEST_BYTES and name.count(" ") < _MOST_WORDS
         if len(name) > 1 and is_short and not _DATE.fullmatch(name):
             yield name
