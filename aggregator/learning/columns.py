@@ -225,7 +225,8 @@ def _title(row: Row, terms: set[HtmlElement], shared: set[str]) -> HtmlElement |
     headings = [
         node
         for node in nodes
-        if (is_title(node) or node.tag == "dt") and meaning_of(node) in ("", "title")
+        if is_title(node) or (node.tag == "dt" and not texts[node].strip(" .#").isdecimal())
+        if meaning_of(node) in ("", "title")
     ]
     # Of a box named for the title, the title itself.
     headings = [

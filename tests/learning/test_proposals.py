@@ -180,3 +180,8 @@ def test_search_results_whose_link_lies_over_the_card():
 @pytest.mark.parametrize("markup", ["", "<p>Hello</p>", "<div></div><div></div><!-- a -->"])
 def test_a_page_with_no_list(markup):
     assert propose(Page(parse_url(f"{SITE}/"), markup)) == []
+
+
+def test_a_running_number_is_no_title():
+    rows = rows_of(each('<dl><dt>{n}</dt><dd><a class="name" href="/u/{n}">{name}</a></dd></dl>'))
+    assert column(rows, "title") == NAMES
