@@ -6,9 +6,14 @@ from itertools import islice
 from pathlib import Path
 
 from aggregator.errors import StorageError
+from aggregator.export import json_lines
 from aggregator.files import FileInUse
 from aggregator.store.db.database import Database
-from aggregator.store.directory.exporting import accounted_for, has_listings
+from aggregator.store.directory.exporting import (
+    accounted_for,
+    are_changes_accounted_for,
+    has_listings,
+)
 from aggregator.strings import plural
 
 # Parsing whole lines would take as long as writing them.
@@ -33,6 +38,8 @@ def protect_last_copy(folder: Path, location: Path | str, *, thorough: bool = Tr
 
 
 def refuse_lost_sites(folder: Path, db: Database) -> None:
+    if db.is_current and json_lines.are_intact(db, folder) and are_changes_accounted_for(db):
+        return
     domains, lost = _exported(folder), 0
     while batch := set(islice(domains, _BATCH)):
         lost += len(batch) - accounted_for(db, list(batch))

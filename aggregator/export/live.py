@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -13,15 +14,16 @@ from aggregator.files import FileInUse
 from aggregator.store.damage import damage_reported
 from aggregator.store.db.database import Database
 from aggregator.store.db.driver import Interrupted
-from aggregator.store.directory import topics
-from aggregator.store.directory.listings import count_listed
+from aggregator.store.directory import stale_sites, subjects, topics
 from aggregator.store.directory.refiling import refile_if_due
 from aggregator.store.directory.search_index import catch_up, is_behind
 
 _INDEX_SECONDS = 1.0
-_LOOK_SECONDS = 2.5  # between looks for changes, which count all the listings
-_LEAST_REST_SECONDS = 15.0
-_REST_PER_REFRESH = 20  # times as long as the last one took, so that a large store is no drag
+_FIRST_REST_SECONDS = 2.5
+# The least rest in seconds, and how many times as long as the work took, so that a large store
+# is no drag. The lines are made often, since what is left of them keeps the user waiting.
+_LINES_REST = (1.5, 10)
+_PAGES_REST = (15.0, 20)
 
 
 class LiveDirectory:
@@ -60,18 +62,11 @@ class LiveDirectory:
         catch_up(self._own_db)
         Directory(self._own_db, self._folder).refresh()
 
-    def _try_refresh(self) -> bool:
-        """False if a file was in use. The last refresh reports one that still is."""
-        try:
-            Directory(self._own_db, self._folder).refresh()
-        except FileInUse:
-            return False
-        return True
-
     def _keep_fresh(self) -> None:
-        due, listed = time.monotonic() + _LOOK_SECONDS, 0
-        was_held = False
         db = self._own_db
+        directory = Directory(db, self._folder)
+        pages = _Chore(directory.refresh, *_PAGES_REST)
+        lines = _Chore(directory.refresh_json_lines, *_LINES_REST)
         try:
             while not self._finishing.wait(_INDEX_SECONDS):
                 with suppress(Interrupted), damage_reported(db.location):
@@ -79,14 +74,37 @@ class LiveDirectory:
                     if is_behind(db):
                         with db.errors(), db.driver.exporting():
                             catch_up(db)
-                    started = time.monotonic()
-                    if started <= due:
-                        continue
-                    due = started + _LOOK_SECONDS
-                    if was_held or topics.any_stale(db) or count_listed(db) != listed:
-                        listed = count_listed(db)
-                        was_held = not self._try_refresh()
-                        took = time.monotonic() - started
-                        due = started + max(_LEAST_REST_SECONDS, _REST_PER_REFRESH * took)
+                    if pages.is_due() and (pages.was_held or lines.was_held or _is_stale(db)):
+                        pages.run()
+                        lines.was_held = pages.was_held
+                    elif lines.is_due() and not lines.was_held and stale_sites.exist(db):
+                        lines.run()
         except StorageError as error:
             self._error = error
+
+
+class _Chore:
+    """Writing that is done again and again, with rests between."""
+
+    def __init__(self, write: Callable[[], None], least_rest: float, rest_per_work: float) -> None:
+        self.was_held = False
+        """Whether a file was in use. The last refresh reports one that still is."""
+        self._write = write
+        self._least_rest, self._rest_per_work = least_rest, rest_per_work
+        self._due = time.monotonic() + _FIRST_REST_SECONDS
+
+    def is_due(self) -> bool:
+        return time.monotonic() >= self._due
+
+    def run(self) -> None:
+        started, self.was_held = time.thread_time(), False
+        try:
+            self._write()
+        except FileInUse:
+            self.was_held = True
+        took = time.thread_time() - started
+        self._due = time.monotonic() + max(self._least_rest, self._rest_per_work * took)
+
+
+def _is_stale(db: Database) -> bool:
+    return stale_sites.exist(db) or topics.any_stale(db) or bool(subjects.stale(db))

@@ -9,6 +9,7 @@ from aggregator.store.directory.narrowing import condition
 from aggregator.text.subject_list import Subject, packaged_subjects
 
 _FACT = "subjects"
+_STALE_FACT = "stale subjects"
 
 
 def names(db: Database) -> dict[str, Subject]:
@@ -24,6 +25,15 @@ def remember(db: Database, subjects: Iterable[Subject]) -> None:
     kept |= {key: old for key, old in earlier.items() if key not in kept and _is_used(db, key)}
     if list(kept.values()) != list(earlier.values()):
         db.set_fact(_FACT, json.dumps(list(kept.values())))
+
+
+def stale(db: Database) -> set[str]:
+    """The keys of those whose pages are out of date."""
+    return set(json.loads(db.fact(_STALE_FACT) or "[]"))
+
+
+def set_stale(db: Database, keys: Iterable[str]) -> None:
+    db.set_fact(_STALE_FACT, json.dumps(sorted(keys)))
 
 
 def _is_used(db: Database, key: str) -> bool:

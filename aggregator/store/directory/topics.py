@@ -1,11 +1,16 @@
 """Topics, and the sites under each."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from aggregator.store.db.database import Database, Row
 from aggregator.text.lexicon import topic_key
 from aggregator.text.topic_names import names_of
+
+_BEST_FIRST = "coalesce(starred, 0) DESC, score DESC, domain"
 
 
 class Topic(NamedTuple):
@@ -23,12 +28,17 @@ def take_stale(db: Database) -> None:
     db.run("UPDATE stale_topics SET taken = 1 WHERE taken = 0")
 
 
-def taken(db: Database) -> Iterator[Row]:
-    """The key of each topic whose sites have changed, and the word that it was last filed as."""
-    return db.stream(
-        "SELECT topic, word FROM (SELECT DISTINCT topic FROM stale_topics WHERE taken = 1)"
-        " AS changed LEFT JOIN topics USING (topic)"
+def taken(db: Database) -> Iterator[tuple[str, str | None, dict[int, str]]]:
+    """Each changed topic's key, its last name, and the word of each site under it, best first."""
+    rows = db.stream(
+        "SELECT topic, topics.word, filings.site, filings.word"
+        " FROM (SELECT DISTINCT topic FROM stale_topics WHERE taken = 1) AS changed"
+        " LEFT JOIN topics USING (topic) LEFT JOIN filings USING (topic)"
+        " LEFT JOIN sites ON id = filings.site LEFT JOIN curation ON curation.site = id"
+        f" ORDER BY topic, {_BEST_FIRST}"
     )
+    for (key, name), filed in groupby(rows, itemgetter(0, 1)):
+        yield key, name, {site: word for _, _, site, word in filed if site}
 
 
 def mark_all_stale(db: Database) -> None:
@@ -45,8 +55,16 @@ def count(db: Database, key: str) -> Topic:
     return Topic(key, _name(key, spellings), sum(sites for sites, _ in spellings))
 
 
+def of_words(key: str, words: Collection[str]) -> Topic:
+    """`words` has the one that each of its sites uses."""
+    spellings: list[Row] = [(sites, word) for word, sites in Counter(words).items()]
+    return Topic(key, _name(key, spellings), len(words))
+
+
 def _name(key: str, spellings: list[Row]) -> str:
     """The first of its names that any site uses, so that it does not swing with the majority."""
+    if len(spellings) == 1:
+        return str(spellings[0][1])
     used = {topic_key(word): word for _, word in sorted(spellings)}
     for name in [*map(topic_key, names_of(key)), key]:
         if name in used:
@@ -89,6 +107,6 @@ def sites_under(db: Database, key: str, limit: int | None = None, offset: int = 
     part = f" LIMIT {limit:d} OFFSET {offset:d}" if limit else ""
     return db.rows(
         "SELECT site, domain FROM filings JOIN sites ON id = site LEFT JOIN curation USING (site)"
-        f" WHERE topic = ? ORDER BY coalesce(starred, 0) DESC, score DESC, domain{part}",
+        f" WHERE topic = ? ORDER BY {_BEST_FIRST}{part}",
         key,
     )

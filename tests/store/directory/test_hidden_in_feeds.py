@@ -2,6 +2,7 @@
 
 import json
 
+from aggregator.export.directory import Directory
 from aggregator.store.directory import listings
 from aggregator.store.directory.curate import curate
 from tests.support.serving import fill
@@ -30,4 +31,6 @@ def test_no_reason_names_a_hidden_site(project):
         for site, reason in enumerate(reasons, 2):
             listings.unlist(db, site)
             db.run("UPDATE sites SET reason = ? WHERE id = ?", reason, site)
-        assert [line["reason"] for line in listings.skipped(db)] == reasons[2:]
+        Directory(db, project.output).refresh()
+    lines = (project.output / "skipped.jsonl").read_text().splitlines()
+    assert [json.loads(line)["reason"] for line in lines] == reasons[2:]
