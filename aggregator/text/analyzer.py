@@ -105,10 +105,11 @@ class Analyzer:
     def _all_title_words(self, title: list[str], language: str) -> list[str]:
         terms = self._vocabulary.terms(language)
         found: dict[str, str] = {}
-        for token in title:
-            key, worth = terms[token][:2]
-            if worth:
-                found.setdefault(key, self.tokenizer.lexicon.terms.get(key, token))
+        for term in map(terms.__getitem__, title):
+            if term.worth:
+                found.setdefault(
+                    term.key, self.tokenizer.lexicon.terms.get(term.key, term.spelling)
+                )
         return list(found.values())
 
 

@@ -7,6 +7,8 @@ from typing import Any, Protocol
 
 from aggregator.errors import InputError, suggest
 
+_NAMES = ("rjieba", "jieba")
+
 
 class Engine(Protocol):
     cut: Callable[[str], list[str]]
@@ -59,12 +61,13 @@ class PythonJieba:
 _HEAD_START = 200
 
 
+def engine_name(name: str) -> str:
+    """As `load_engine` takes it."""
+    if (plain := name.strip().lower()) not in _NAMES:
+        raise InputError(f"AGGREGATOR_TOKENIZER: no engine {name!r}; {suggest(name, _NAMES)}")
+    return plain
+
+
 def load_engine(name: str, *, private: bool) -> Engine:
     """A `private` one keeps the words that are added to it from other users of the library."""
-    match name.strip().lower():
-        case "rjieba":
-            return RustJieba(private)
-        case "jieba":
-            return PythonJieba()
-    hint = suggest(name, ("rjieba", "jieba"))
-    raise InputError(f"AGGREGATOR_TOKENIZER: no engine {name!r}; {hint}")
+    return PythonJieba() if name == "jieba" else RustJieba(private)

@@ -2,18 +2,18 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
-from functools import cache, lru_cache
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from typing import Any
 
 from opencc import OpenCC
 
 from aggregator.lists import packaged_list
 from aggregator.text.language import HAN
+from aggregator.text.memo import Memo
 
-_UNUSUAL = re.compile(
-    f"[^\x00-\x7f{HAN}，。、：；！？（）《》【】「」“”‘’…—·～©»«\U0001f300-\U0001faff]+"
-)
+_UNUSUAL = f"[^\x00-\x7f{HAN}，。、：；！？（）《》【】「」“”‘’…—·～©»«\U0001f300-\U0001faff]"
+_UNUSUAL_RUN = re.compile(f"{_UNUSUAL}{_UNUSUAL}*")  # with a +, `re` can't skip through the text
 _COMBINING = re.compile("[\u0300-\u036f]")  # the one kind that changes a plain letter before it
 _WITHIN_A_TERM = re.compile(r"[\s_-]+")
 
@@ -27,9 +27,12 @@ def plain_letters(text: str) -> str:
     if text.isascii():
         return text
     # Normalising is slow, and most of any text would come out the same.
-    if _COMBINING.search(text):
+    unusual = "".join(_UNUSUAL_RUN.findall(text))
+    if _COMBINING.search(unusual):
         return unicodedata.normalize("NFKC", text)
-    return _UNUSUAL.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
+    if unicodedata.is_normalized("NFKC", unusual):
+        return text
+    return _UNUSUAL_RUN.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
 
 
 def normal_form(text: str) -> str:
@@ -37,12 +40,19 @@ def normal_form(text: str) -> str:
     return simplified(unicodedata.normalize("NFKC", text))
 
 
-@lru_cache(maxsize=4096)
-def topic_key(word: str) -> str:
-    """What all spellings of one topic share: Python, ｐｙｔｈｏｎ; 機器學習, 机器学习."""
-    # Through upper case, because file systems that ignore case compare that way.
-    folded = unicodedata.normalize("NFKC", normal_form(word).upper().casefold())
-    return _WITHIN_A_TERM.sub("", folded)
+def _topic_key(word: str) -> str:
+    if word.isascii():
+        key = word.lower()
+    else:
+        # Through upper case, because file systems that ignore case compare that way.
+        key = unicodedata.normalize("NFKC", normal_form(word).upper().casefold())
+    if not key.isalnum():
+        key = _WITHIN_A_TERM.sub("", key)
+    return word if key == word else key  # one string where there would be two
+
+
+topic_key: Callable[[str], str] = Memo(_topic_key).__getitem__
+"""What all spellings of one topic share: Python, ｐｙｔｈｏｎ; 機器學習, 机器学习."""
 
 
 class Lexicon:

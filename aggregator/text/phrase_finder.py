@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress, count
 
 from aggregator.text.lexicon import topic_key
-from aggregator.text.memo import Memo
 
 
 class PhraseFinder:
@@ -21,35 +20,31 @@ class PhraseFinder:
                 self._starts.update(_starts_of(phrase, key))
         plurals = {plural_of(key): key for key in self._whole if key.isascii() and len(key) > 2}
         self._whole = plurals | self._whole
-        self._keys = Memo(topic_key, 50_000)
-        self._may_start = Memo(self._is_start, 50_000)
+        self._openings = {*self._whole, *self._starts, topic_key("\n")}
 
     def by_line(self, tokens: Sequence[str]) -> Iterator[tuple[int, dict[str, None]]]:
         """For each line that has any: its length, and their topic keys. The longest one wins."""
-        keys, whole, starts = self._keys, self._whole, self._starts
+        whole, starts = self._whole, self._starts
         tokens = [*tokens, "\n"]
+        keys = list(map(topic_key, tokens))
         in_line: dict[str, None] = {}
         line_start = done = 0
-        for start in compress(count(), map(self._may_start.__getitem__, tokens)):
+        for start in compress(count(), map(self._openings.__contains__, keys)):
             if tokens[start] == "\n":
                 if in_line:
                     yield start - line_start, in_line
                     in_line = {}
                 line_start = start + 1
             elif start >= done:
-                key = keys[tokens[start]]
+                key = keys[start]
                 found, end = whole.get(key), start + 1
                 while key in starts and tokens[end] != "\n":
-                    key += keys[tokens[end]]
+                    key += keys[end]
                     end += 1
                     if key in whole:
                         found, done = whole[key], end
                 if found:
                     in_line[found] = None
-
-    def _is_start(self, token: str) -> bool:
-        key = topic_key(token)
-        return key in self._whole or key in self._starts or token == "\n"
 
 
 def _starts_of(phrase: str, key: str) -> set[str]:

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from operator import mul
 
@@ -12,6 +12,7 @@ from aggregator.text.compounds import join_compounds
 from aggregator.text.document import Zone
 from aggregator.text.keywords import TOP, Keyword, Ranked
 from aggregator.text.lexicon import topic_key
+from aggregator.text.phrases import Phrases
 from aggregator.text.topic_names import packaged_names
 from aggregator.text.vocabulary import Term, TopicVocabulary
 from aggregator.text.words import Tokenizer, Tokens
@@ -75,19 +76,16 @@ class _ZoneCounts:
         self.times: dict[Zone, dict[str, int]] = {zone: {} for zone in _WEIGHTS}
         self.places: dict[str, float] = {}
         """On the tag page, from 0."""
-        self._variants: list[tuple[str, str, int]] = []
+        self._mentions: list[Term] = []
 
-    def add(self, zone: Zone, spellings: Mapping[str, int], terms: Mapping[str, Term]) -> None:
-        times, worths = self.times[zone], self.worth
-        for spelling, count in spellings.items():
-            term = terms[spelling]
-            if worth := term.worth:
-                key = term.key
-                times[key] = times[key] + count if key in times else count
-                if worth > worths.get(key, 0.0):
-                    worths[key] = worth
-                if key != spelling:
-                    self._variants.append((key, spelling, count))
+    def add(self, zone: Zone, text: Iterable[Term]) -> None:
+        """Each zone is added once."""
+        mentions, worths = [term for term in text if term.worth], self.worth
+        self._mentions += mentions
+        self.times[zone] = Counter([term.key for term in mentions])
+        for term in mentions:
+            if term.worth > worths.get(term.key, 0.0):
+                worths[term.key] = term.worth
 
     def best(self) -> list[tuple[str, float]]:
         standing: dict[str, float] = dict.fromkeys(self.worth, 0.0)
@@ -105,12 +103,10 @@ class _ZoneCounts:
 
     def spellings(self, keys: Iterable[str]) -> dict[str, dict[str, int]]:
         """How often each was spelt in each way."""
-        zones = list(filter(None, self.times.values()))
-        found = {key: {key: sum([times.get(key, 0) for times in zones])} for key in keys}
-        for key, spelling, count in self._variants:
-            if ways := found.get(key):
-                ways[key] -= count
-                ways[spelling] = ways.get(spelling, 0) + count
+        found: dict[str, dict[str, int]] = {key: {} for key in keys}
+        spelt = Counter([(term.key, term.spelling) for term in self._mentions if term.key in found])
+        for (key, spelling), times in spelt.items():
+            found[key][spelling] = times
         return found
 
     def is_only_in_the_title(self, key: str) -> bool:
@@ -128,11 +124,14 @@ class TopicRanking:
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
         self.vocabulary = TopicVocabulary(tokenizer)
-        # Joined here and not by the tokenizer, whose words the classic rule counts.
-        names = [name for names in packaged_names().values() for name in names]
-        self._names = tokenizer.phrases([*names, *(f"{name}s" for name in names if " " in name)])
         self._mentions: dict[str, _Mention | None] = {}
         self._mentioned_terms: Mapping[str, Term] | None = None
+
+    @cached_property
+    def _names(self) -> Phrases:
+        """Joined here and not by the tokenizer, whose words the classic rule counts."""
+        names = [name for names in packaged_names().values() for name in names]
+        return self._tokenizer.phrases([*names, *(f"{name}s" for name in names if " " in name)])
 
     def rank(self, words: Tokens, language: str) -> list[Ranked]:
         terms = self.vocabulary.terms(language)
@@ -169,9 +168,9 @@ class TopicRanking:
             tokens = self._names.rejoin(words.by_zone[Zone.BODY])
             if (found := self._keywords_without_repeats(tokens, terms)) is not None:
                 return found
-            tokens = self.vocabulary.without_figures(tokens)
-            if not join_compounds(tokens, terms):
-                return self._keywords_of_text(tokens, terms)
+            text = list(map(terms.__getitem__, self.vocabulary.without_figures(tokens)))
+            if not join_compounds(text, terms):
+                return self._keywords_of_text(text)
         return [word.as_keyword() for word in self.rank(words, language)]
 
     def _keywords_without_repeats(
@@ -209,17 +208,16 @@ class TopicRanking:
         word = self._spelt(term.key, token)
         return -score, term.key, Keyword(word=word, count=1, score=round(score, 2))
 
-    def _keywords_of_text(self, tokens: list[str], terms: Mapping[str, Term]) -> list[Keyword]:
+    def _keywords_of_text(self, text: list[Term]) -> list[Keyword]:
         uses: dict[str, list[str]] = {}
         worths: dict[str, float] = {}
-        for token in tokens:
-            term = terms[token]
+        for term in text:
             if worth := term.worth:
                 if (key := term.key) in uses:
-                    uses[key].append(token)
+                    uses[key].append(term.spelling)
                     worths[key] = max(worth, worths[key])
                 else:
-                    uses[key], worths[key] = [token], worth
+                    uses[key], worths[key] = [term.spelling], worth
         weight, most = _WEIGHTS[Zone.BODY], _MOST_REPEATS_ELSEWHERE
         scores = [
             (-worths[key] * (weight * _GAIN[min(len(used), most)]), key, used)
@@ -243,8 +241,8 @@ class TopicRanking:
             return {}
         tagged = Counter([*words.labels, *words.post_tags, *words.listed_tags])
         tags = self._tag_terms(tagged, terms)
-        counts.add(Zone.LABEL, Counter(filter(tags.__contains__, words.labels)), tags)
-        counts.add(Zone.POST_TAG, Counter(filter(tags.__contains__, words.post_tags)), tags)
+        counts.add(Zone.LABEL, filter(None, map(tags.get, words.labels)))
+        counts.add(Zone.POST_TAG, filter(None, map(tags.get, words.post_tags)))
         _place_listed_tags(words.listed_tags, tags, counts)
         return {tags[tag].key: tag for tag, _ in tagged.most_common()[::-1] if tag in tags}
 
@@ -254,10 +252,9 @@ class TopicRanking:
         title = self._names.rejoin(title)
         topics = self._topics_in_title(title, language) | {terms[word.word].key for word in ranked}
         found: dict[str, str] = {}
-        for token in title:
-            key, worth = terms[token][:2]
-            if worth and key in topics:
-                found.setdefault(key, self._spelt(key, token))
+        for term in map(terms.__getitem__, title):
+            if term.worth and term.key in topics:
+                found.setdefault(term.key, self._spelt(term.key, term.spelling))
         return list(found.values())
 
     def _topics_in_title(self, title: list[str], language: str) -> set[str]:
@@ -282,9 +279,9 @@ class TopicRanking:
             )
 
         return {
-            tag: Term(terms[tag].key, max(terms[tag].worth, _LEAST_WORTH_OF_A_LABEL))
+            tag: Term(tag, term.key, max(term.worth, _LEAST_WORTH_OF_A_LABEL))
             for tag in tags
-            if terms[tag].worth or says_something(tag)
+            if (term := terms[tag]).worth or says_something(tag)
         }
 
 
@@ -324,23 +321,25 @@ def _place_listed_tags(
 def _count_written(
     written: Mapping[Zone, list[str]], terms: Mapping[str, Term], counts: _ZoneCounts
 ) -> None:
-    tokens: list[str] = []
+    text: list[Term] = []
     ends = []
     for run in written.values():
-        tokens += [*run, "\n"]
-        ends.append(len(tokens))
-    compounds = join_compounds(tokens, terms)
+        text += map(terms.__getitem__, run)
+        text.append(terms["\n"])
+        ends.append(len(text))
+    compounds = join_compounds(text, terms)
     for zone, start, end in zip(written, [0, *ends], ends, strict=False):
-        counts.add(zone, Counter(tokens[start:end]), terms)
-    for term in map(terms.__getitem__, compounds):
+        counts.add(zone, text[start:end])
+    for term in compounds:
         counts.worth[term.key] = max(term.worth, _WORTH_OF_A_COMPOUND)
 
 
 def _count_meta_keywords(words: Tokens, terms: Mapping[str, Term], counts: _ZoneCounts) -> None:
     """They only add to words that the reader is shown, unless the head is all there is."""
-    meta = {token: 1 for token in words.by_zone.get(Zone.META_KEYWORDS, ()) if terms[token].worth}
+    tokens = dict.fromkeys(words.by_zone[Zone.META_KEYWORDS])
+    meta = [term for term in map(terms.__getitem__, tokens) if term.worth]
     if len(meta) <= _MOST_HONEST_META_WORDS:
-        shown = {token: 1 for token in meta if terms[token].key in counts.worth}
+        shown = [term for term in meta if term.key in counts.worth]
         worth = dict(counts.worth)
-        counts.add(Zone.META_KEYWORDS, shown if words.words else meta, terms)
+        counts.add(Zone.META_KEYWORDS, shown if words.words else meta)
         counts.worth |= worth

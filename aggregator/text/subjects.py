@@ -65,6 +65,8 @@ class Evidence:
     words: dict[tuple[str, Zone], float] = field(default_factory=dict)
     """What each word adds to the score in each zone."""
     has_strong_word: bool = False
+    is_in_two_posts: bool = False
+    """Whether the votes show so much. If not, it may still be."""
     doubt: str = ""
     """Why the site is not filed under it, if it is not."""
 
@@ -122,7 +124,7 @@ class Subjects:
 
     def _rests_on_one_post(self, found: Evidence, content: Content) -> bool:
         """Whether, of many posts, no two have its words, nor does the site say it of itself."""
-        if any(zone in HEAD_ZONES for _, zone in found.words):
+        if found.is_in_two_posts or any(zone in HEAD_ZONES for _, zone in found.words):
             return False
         in_titles = [score for (_, zone), score in found.words.items() if zone is Zone.POST_TITLE]
         if round(sum(in_titles), 6) > _SAY[Zone.POST_TITLE].most_per_line:  # the quick way
@@ -140,19 +142,20 @@ class Subjects:
     def _count_votes(self, zone: Zone, run: list[str], evidence: dict[Subject, Evidence]) -> None:
         _, weight, most_per_line, most = _SAY[zone]
         votes, strengths = self._votes, self._strengths
-        repeats: dict[str, int] = defaultdict(int)
-        worths: dict[str, float] = defaultdict(float)
+        repeats: dict[str, int] = {}
+        worths: dict[str, float] = {}
         total = 0.0
         for keys in self._lines(zone, run):
             in_line = 0.0
             for key in keys:
-                repeats[key] += 1
-                in_line += weight * strengths[key] / sqrt(repeats[key])
+                times = repeats[key] = repeats.get(key, 0) + 1
+                in_line += weight * strengths[key] / sqrt(times)
             share = _share(most_per_line, in_line)
             total += in_line * share
             for key in keys:
-                worths[key] += weight * share / sqrt(repeats[key])
+                worths[key] = worths.get(key, 0.0) + weight * share / sqrt(repeats[key])
         share = _share(most, total)
+        has_a_line_a_post = zone in (Zone.POST_TITLE, Zone.POST_SUMMARY)
         for key, worth in worths.items():
             for subject, word, strength in votes[key]:
                 found = evidence.get(subject) or evidence.setdefault(subject, Evidence(subject))
@@ -160,14 +163,18 @@ class Subjects:
                 found.score += score
                 if strength > _WEAK:
                     found.has_strong_word = True
+                if has_a_line_a_post and repeats[key] > 1:
+                    found.is_in_two_posts = True
 
-    def _lines(self, zone: Zone, run: list[str]) -> Iterator[list[str]]:
+    def _lines(self, zone: Zone, run: list[str]) -> list[list[str]]:
         """The telling words of each line, but for remarks on the blog's software."""
-        votes, software = self._votes, self._software
-        for length, keys in self._finder.by_line(run):
-            is_remark = length <= _LONGEST_REMARK and zone not in HEAD_ZONES
-            if not is_remark or software.isdisjoint(keys):
-                yield [key for key in keys if key in votes]
+        is_telling, software = self._votes.__contains__, self._software
+        longest_remark = 0 if zone in HEAD_ZONES else _LONGEST_REMARK
+        return [
+            list(filter(is_telling, keys))
+            for length, keys in self._finder.by_line(run)
+            if length > longest_remark or software.isdisjoint(keys)
+        ]
 
     @cached_property
     def _strengths(self) -> dict[str, float]:

@@ -1,9 +1,9 @@
 """How good a topic a word would make, whatever page it is on."""
 
 import re
+from dataclasses import dataclass
 from functools import cache
 from itertools import chain
-from typing import NamedTuple
 
 from aggregator.lists import numbered_lines, packaged_text
 from aggregator.text.language import RAREST, zipf
@@ -46,7 +46,9 @@ _NOUNS = frozenset(("n", "ns", "nt", "nz", "vn", "j"))
 _NO_NOUN = re.compile(r"^[a-z]{,3}$|(?:ed|ful|less|ous|ish|est|able|ive|(?<![rgm])(?<!ph)y)$")
 
 
-class Term(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Term:
+    spelling: str
     key: str
     worth: float = 0.0
     """Rarity, word class and commonness on the web in one factor. Zero if never a topic."""
@@ -61,7 +63,7 @@ class Vocabulary:
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._lexicon = tokenizer.lexicon
-        self._engine = tokenizer.engine
+        self._tokenizer = tokenizer
         self._by_language: dict[str, Memo[Term]] = {}
 
     def terms(self, language: str) -> Memo[Term]:
@@ -75,22 +77,21 @@ class Vocabulary:
     def _term(self, token: str, language: str) -> Term:
         lexicon = self._lexicon
         key, chinese = lexicon.key(token), is_chinese(token)
-        key = token if key == token else key  # one string where there would be two
         if key in lexicon.stop_words or topic_key(token) in lexicon.own_stop_words:
-            return Term(key)
+            return Term(token, key)
         if key in lexicon.own_terms:
-            return Term(key, _OWN_TERM)
+            return Term(token, key, _OWN_TERM)
         if chinese and len(token) == 1:
             fragment = (
                 token not in _FUNCTION_CHARACTERS
-                and self._engine.part_of_speech(token)[0] in "nabx"
+                and self._tokenizer.engine.part_of_speech(token)[0] in "nabx"
             )
-            return Term(key, 0.0, True, fragment, fragment)
+            return Term(token, key, 0.0, True, fragment, fragment)
         if not is_word(token):
-            return Term(key)
+            return Term(token, key)
         on_the_web = _common_words().get(key, 1.0)
         if key in lexicon.terms:
-            return Term(key, _LISTED_TERM * on_the_web, chinese, chinese, chinese)
+            return Term(token, key, _LISTED_TERM * on_the_web, chinese, chinese, chinese)
         if chinese and language != "ja":
             frequency, word_class = zipf(token, "zh"), self._chinese_class(token)
         else:
@@ -100,12 +101,12 @@ class Vocabulary:
         rarity = (_COMMONEST_ZIPF - frequency) / (_COMMONEST_ZIPF - _RARE_ENOUGH_ZIPF)
         worth = min(max(rarity, 0.0), 1.0) * word_class * on_the_web
         is_plain = word_class >= 0.5 and on_the_web >= 0.5
-        return Term(key, worth, chinese, is_plain and word_class > 0.5, is_plain)
+        return Term(token, key, worth, chinese, is_plain and word_class > 0.5, is_plain)
 
     def _chinese_class(self, word: str) -> float:
         if _CHINESE_NUMBER.fullmatch(word) or len(set(word)) == 1 < len(word) - 1:
             return 0.0
-        tag = self._engine.part_of_speech(word)
+        tag = self._tokenizer.engine.part_of_speech(word)
         if tag == "x":  # a short one is jieba's guess, which often glues a word to its grammar
             is_sound = len(word) > 3 or _FUNCTION_CHARACTERS.isdisjoint(word)
             return _UNKNOWN_WORD if is_sound else 0.0
@@ -158,7 +159,7 @@ class TopicVocabulary(Vocabulary):
         if topic_key(word) in _common_words():
             return False
         if is_chinese(word):
-            return self._engine.part_of_speech(word) in _NOUNS
+            return self._tokenizer.engine.part_of_speech(word) in _NOUNS
         # With no parts of speech to go by: a word of the language, but not an everyday one.
         folded = word.casefold()
         frequency = max(zipf(folded, language), zipf(folded, "en"))
@@ -172,13 +173,13 @@ class TopicVocabulary(Vocabulary):
         topic = topic_of(term.key)
         topic = self._synonyms.get(topic, topic)
         if self.is_stop_word(token):
-            return Term(topic)
-        worth = term.worth
+            return Term(token, topic)
         # The shortest names are other words too, such as "go". As tags they still count.
-        is_long = len(token) > 2 or (worth and term.is_chinese)
+        is_long = len(token) > 2 or (term.worth and term.is_chinese)
         if is_long and names_of(token) and not self._is_ambiguous(token):
-            worth = max(worth, _NAMED_TOPIC * _common_words().get(term.key, 1.0))
-        return Term(topic, worth, *term[2:])
+            term.worth = max(term.worth, _NAMED_TOPIC * _common_words().get(term.key, 1.0))
+        term.key = topic
+        return term
 
 
 def _alphabetic_class(word: str) -> float:

@@ -4,13 +4,14 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from types import MappingProxyType
 from typing import NamedTuple
 
 from aggregator import limits
 from aggregator.text.boilerplate import text_by_zone
 from aggregator.text.document import HEAD_ZONES, POST_ZONES, Content, Zone, visible_text
-from aggregator.text.engines import load_engine
+from aggregator.text.engines import Engine, engine_name, load_engine
 from aggregator.text.language import HAN, KANA, is_japanese
 from aggregator.text.lexicon import Lexicon, plain_letters, simplified
 from aggregator.text.phrases import Phrases
@@ -20,8 +21,10 @@ from aggregator.text.zones import label_names
 # Vowel signs and accents are not \w, and words must not break at them.
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff\u0e31-\u0e4e"
 _LETTERS = f"[^\\W_{HAN}{KANA}]++(?:[{_MARKS}]++[^\\W_{HAN}{KANA}]*+)*+"
+# jieba makes a token of each of these, so one call can cut many clauses.
+_BETWEEN_CLAUSES = "，。、：；！？（）《》「」“”\n"
 _PIECE = re.compile(
-    rf"""[{HAN}]{{1,200}}
+    rf"""[{HAN}]{{1,200}}+(?:[{_BETWEEN_CLAUSES}]++[{HAN}]{{0,200}}+)*+
        | (?:https?://|www\.|@)[!-~]++
        | {_LETTERS}(?:[._-]{_LETTERS})*+
          (?:\+\+(?:\d\d\b)?|(?<=\b[CFcf])\#|(?<=[{HAN}][CFcf])\#|@[!-~]++)?
@@ -114,17 +117,26 @@ class Tokenizer:
 
     def __init__(self, lexicon: Lexicon | None = None, engine: str = "rjieba") -> None:
         self.lexicon = lexicon or Lexicon()
-        self.engine = load_engine(
-            engine, private=bool(self.lexicon.own_terms or self.lexicon.own_stop_words)
-        )
-        self._engine_name = engine
+        self._engine_name = engine_name(engine)
         self._cached: dict[Content, Tokens] = {}
         self._last_body: tuple[str, Tokens] | None = None
-        whole = {**self.lexicon.stop_words, **self.lexicon.terms}
-        for term in filter(is_chinese, whole.values()):
-            if len(self.engine.cut(term)) > 1 or self.engine.part_of_speech(term) == "x":
-                self.engine.add_word(term)
-        self._phrases = self.phrases(whole.values())
+
+    @cached_property
+    def engine(self) -> Engine:
+        """Loaded at first use, so a process that leaves the cutting to another saves 33 MB."""
+        has_own = bool(self.lexicon.own_terms or self.lexicon.own_stop_words)
+        engine = load_engine(self._engine_name, private=has_own)
+        for term in filter(is_chinese, self._listed_terms()):
+            if len(engine.cut(term)) > 1 or engine.part_of_speech(term) == "x":
+                engine.add_word(term)
+        return engine
+
+    @cached_property
+    def _phrases(self) -> Phrases:
+        return self.phrases(self._listed_terms())
+
+    def _listed_terms(self) -> Iterable[str]:
+        return (self.lexicon.stop_words | self.lexicon.terms).values()
 
     def phrases(self, terms: Iterable[str]) -> Phrases:
         """What rejoins the terms that jieba can't hold: "machine learning", C语言."""
@@ -165,13 +177,14 @@ class Tokenizer:
             _plain(posts.get(zone, ""), convert).splitlines()
             for zone in (Zone.POST_TAG, Zone.TAG_PAGE)
         )
+        names = {tag: list(_tag_names(tag)) for tag in set(post_tags)}
         return Tokens(
             self._words_in(
                 tokens, HEAD_ZONES | POST_ZONES if self.reads_everything else HEAD_ZONES
             ),
             tokens,
             labels,
-            [name for tag in post_tags for name in _tag_names(tag)],
+            [name for tag in post_tags for name in names[tag]],
             {name: n for tag, n in map(uses, listed) for name in _tag_names(tag)},
         )
 
