@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from itertools import pairwise
 
 from aggregator.text.vocabulary import Term
 from aggregator.text.words import is_chinese, join
@@ -33,8 +32,10 @@ def _find(text: list[Term]) -> dict[Phrase, list[int]]:
     """Each compound, by the keys of its parts, with the positions at which it starts."""
     pairs = {
         start: (left.key, right.key)
-        for start, (left, right) in enumerate(pairwise(text))
-        if left.may_open and right.may_close and left.is_chinese == right.is_chinese
+        for start, left in enumerate(text[:-1])
+        if left.may_open
+        and (right := text[start + 1]).may_close
+        and left.is_chinese == right.is_chinese
     }
     repeats = Counter(pairs.values())
     if len(repeats) == len(pairs):

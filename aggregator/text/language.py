@@ -4,7 +4,7 @@ import gzip
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from importlib.metadata import distribution
 from itertools import chain, islice
 from pathlib import Path
@@ -18,8 +18,9 @@ RAREST = 3.0
 """The Zipf frequency given to a word that occurs less than once in a million."""
 
 _SAMPLE_CHARS = 2000
+_LANGUAGES_IN_MEMORY = 8  # the frequencies of each take about 4 MB
 _HAN = re.compile(f"[{HAN}]+")
-_HIRAGANA = re.compile("[ぁ-ゖ]+")
+_HIRAGANA = re.compile("[ぁ-ゖ]")
 _LATIN = "en de fr es pt it nl sv da nb fi pl cs ro hu tr id vi ca".split()
 # Each script with the letters that make up an average word, and the languages written in it.
 _SCRIPTS: list[tuple[re.Pattern[str], float, list[str]]] = [
@@ -118,7 +119,7 @@ def _function_words(language: str) -> frozenset[str]:
     return frozenset(word for band in bands for word in band if len(word) > 1)
 
 
-@cache
+@lru_cache(maxsize=_LANGUAGES_IN_MEMORY)
 def _zipfs(language: str) -> dict[str, float]:
     zipfs: dict[str, float] = {}
     for centibels, band in enumerate(_bands(language)):

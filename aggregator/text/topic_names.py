@@ -24,7 +24,8 @@ _PLURALS = [
 def topic_of(word: str) -> str:
     """The one key of a topic, under any of its names and spellings, or in the plural."""
     key, listed = topic_key(word), _listed()
-    if (two := _TWO_NAMES.fullmatch(key)) and topic_of(two[1]) == topic_of(two[2]):
+    two = None if key.isalnum() else _TWO_NAMES.fullmatch(key)
+    if two and topic_of(two[1]) == topic_of(two[2]):
         return topic_of(two[1])  # a tag in two languages, such as 旅行/Travel
     if key.endswith("s") and key not in listed:
         key = key[:-1] if len(key) > 3 and key[:-1] in listed else _singular(key)

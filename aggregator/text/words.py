@@ -23,23 +23,27 @@ _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff\u0e3
 _LETTERS = f"[^\\W_{HAN}{KANA}]++(?:[{_MARKS}]++[^\\W_{HAN}{KANA}]*+)*+"
 # jieba makes a token of each of these, so one call can cut many clauses.
 _BETWEEN_CLAUSES = "，。、：；！？（）《》「」“”\n"
+# A piece takes the spaces after it along, or each of them would be tried against every branch.
 _PIECE = re.compile(
-    rf"""[{HAN}]{{1,200}}+(?:[{_BETWEEN_CLAUSES}]++[{HAN}]{{0,200}}+)*+
-       | (?:https?://|www\.|@)[!-~]++
-       | {_LETTERS}(?:[._-]{_LETTERS})*+
-         (?:\+\+(?:\d\d\b)?|(?<=\b[CFcf])\#|(?<=[{HAN}][CFcf])\#|@[!-~]++)?
-       | \.(?i:net)(?![a-zA-Z])
-       | [ァ-ヺー]++
-       | (?<=[{HAN}])[ ](?=[{HAN}])
-       | [^ ]""",
+    rf"""( [{HAN}]{{1,200}}+
+           (?:[{_BETWEEN_CLAUSES}]++[{HAN}]{{0,200}}+|[ ](?<=[{HAN}][ ])[{HAN}]{{1,200}}+)*+
+         | [,:;()\n]
+         | (?:https?://|www\.|@)[!-~]++
+         | {_LETTERS}(?:[._-]{_LETTERS})*+
+           (?:\+\+(?:\d\d\b)?|\#(?:(?<=\b[CFcf]\#)|(?<=[{HAN}][CFcf]\#))|@[!-~]++)?+
+         | \.(?i:net)(?![a-zA-Z])
+         | [ァ-ヺー]++
+         | [^ ]
+         )[ ]*+""",
     re.VERBOSE,
 )
 # What is left of it for a text in ASCII, where classes of characters are quicker to test.
 _ASCII_PIECE = re.compile(
-    r"""(?:https?://|www\.|@)[!-~]++
-       | [a-zA-Z0-9]++(?:[._-][a-zA-Z0-9]++)*+(?:\+\+(?:\d\d\b)?|\#(?<=\b[CFcf]\#)|@[!-~]++)?+
-       | \.(?i:net)(?![a-zA-Z])
-       | [^ ]""",
+    r"""( (?:https?://|www\.|@)[!-~]++
+        | [a-zA-Z0-9]++(?:[._-][a-zA-Z0-9]++)*+(?:\+\+(?:\d\d\b)?|\#(?<=\b[CFcf]\#)|@[!-~]++)?+
+        | \.(?i:net)(?![a-zA-Z])
+        | [^ ]
+        )[ ]*+""",
     re.VERBOSE | re.ASCII,
 )
 _HANGUL = re.compile("[가-힣]")
@@ -47,6 +51,7 @@ _KANA_OR_HANGUL = re.compile(f"[{KANA}가-힣]")
 _WITH_A_PARTICLE = re.compile("([가-힣]{2,}?)(?:에서는?|으로|에게|[은는이가을를의에와과도로])")
 _CHINESE = re.compile(f"[{HAN}]+")
 _WORD = re.compile(r"(?!www\.)(?=.*[^\W\d_])[\w.][^@/]+")
+_AFTER_HAN = "\ua000"
 _NEVER_TOPICS = (Zone.CHROME, Zone.CODE)
 _LEAST_UNSEEN = 5
 _MOST_CACHED = 100  # as many as may be in the pipelines at once
@@ -272,7 +277,7 @@ class Tokenizer:
         tokens: list[str] = []
         cut = self.engine.cut
         for piece in _PIECE.findall(text):
-            if len(piece) > 1 and "㐀" <= piece[0] <= "鿿":
+            if "㐀" <= piece < _AFTER_HAN:
                 tokens += cut(piece)
             else:
                 tokens.append(piece)
