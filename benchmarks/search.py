@@ -1,51 +1,63 @@
-"""How long a search takes in a directory of 100,000 sites, made of shuffled real passages."""
+"""How long a search of sites, and of posts, takes in a directory of 100,000 sites."""
 
-import random
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
-from aggregator.store.db.database import Database
-from aggregator.store.directory import listings
-from aggregator.store.directory.search import search
+from aggregator.models.narrowing import Narrowing
+from aggregator.store.db.database import FILE_NAME, Database
+from aggregator.store.directory.listings import count_listed
+from aggregator.store.directory.search import Found, Hit, PostHit, find_posts, find_sites
 from aggregator.store.directory.search_index import catch_up
-from aggregator.text.document import prose
-from benchmarks.harness import parser, sample_sites
+from benchmarks.filling import crawl_samples, fill
+from benchmarks.harness import parser
 
 QUERIES = [
-    *"机器学习,學習,摄影,python,C++,python 爬虫,我们,博客,猫,的,量子 咖啡,没有这个词".split(","),
-    *("这个是", "python的"),  # many sites have their parts, and few have them side by side
+    *"机器学习,學習,摄影,python,C++,python 爬虫,我们,博客,猫,的,the".split(","),
+    *("量子 咖啡", "没有这个词"),
+    *("这个是", "python的", "的的是"),  # many sites have their parts, and few side by side
 ]
-_LINES_PER_SITE = 30
+_REPEATS = 5
+
+Find = Callable[[Database, str, Narrowing], Found[Hit] | Found[PostHit]]
 
 
-def fill(db: Database, blogs: Path, sites: int) -> None:
-    samples, choose = sample_sites(blogs), random.Random(0)
-    keywords = [keyword for record, _ in samples for keyword in record["keywords"]]
-    lines = [line for _, document in samples for line in prose(document.passages).split("\n")]
-    with db.transaction():
-        for number in range(sites):
-            record = choose.choice(samples)[0].copy()
-            record["domain"], record["keywords"] = f"s{number}.test", choose.sample(keywords, 10)
-            text = "\n".join(choose.sample(lines, _LINES_PER_SITE))
-            listings.save_unvisited(db, record, text)
-    catch_up(db)
+def measure(find: Find, db: Database, query: str) -> str:
+    """The median time, and how many were found."""
+    times = []
+    for _ in range(_REPEATS):
+        started = time.perf_counter()
+        found = find(db, query, Narrowing())
+        times.append(time.perf_counter() - started)
+    return f"{median(times) * 1000:6.1f} ms {found.total:5}{' ' if found.is_exact else '+'}"
+
+
+def report(location: Path | str, shared: Path, sites: int) -> None:
+    with Database(location) as db:
+        if not count_listed(db):
+            fill(db, crawl_samples(shared), sites)
+        catch_up(db)
+        posts = db.value("SELECT count(*) FROM posts")
+        print(f"{db.driver.name}\n{count_listed(db):10,} sites {posts:11,} posts")
+        for query in QUERIES:
+            print(measure(find_sites, db, query), measure(find_posts, db, query), query, flush=True)
 
 
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--sites", type=int, default=100_000)
+    arguments.add_argument(
+        "--database",
+        action="append",
+        help="a SQLite file or a PostgreSQL URL, which is filled if it is empty, and is kept."
+        " Give it again for each other one. Without it, a temporary file is filled",
+    )
     options = arguments.parse_args()
-    with tempfile.TemporaryDirectory() as folder, Database(Path(folder, "db")) as db:
-        fill(db, options.shared / "blogs/sites", options.sites)
-        for query in QUERIES:
-            times = []
-            for _ in range(5):
-                started = time.perf_counter()
-                hits = search(db, query)
-                times.append(time.perf_counter() - started)
-            print(f"{median(times) * 1000:6.1f} ms  {len(hits):2} shown  {query}", flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        for name in options.database or [str(Path(folder, FILE_NAME))]:
+            report(name if "://" in name else Path(name), options.shared, options.sites)
 
 
 if __name__ == "__main__":

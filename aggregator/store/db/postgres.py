@@ -11,7 +11,7 @@ import time
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
-from itertools import count, pairwise
+from itertools import count
 from typing import Any
 
 import psycopg
@@ -20,19 +20,20 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import TransactionStatus
 
 from aggregator.errors import InputError, StorageError
-from aggregator.store.db import triggers
+from aggregator.store.db import postgres_keys, triggers
 from aggregator.store.db.driver import (
-    PLACE_BITS,
     SCOPES,
     Contended,
     Cursor,
-    Entry,
+    Entries,
     IfLocked,
     Interrupted,
     Row,
     Scope,
+    Statement,
     Unwritable,
 )
+from aggregator.store.db.entries import site_of
 
 # The first halves of our advisory lock keys.
 _SETTING_UP, _EXPORTING, _WORKERS, _NAMES = 0x41475230, 0x41475231, 0x41475232, 0x41475233
@@ -51,12 +52,17 @@ _FULL_TEXT = """
     ALTER TABLE searchable ADD COLUMN head tsvector, ADD COLUMN whole tsvector;
     CREATE INDEX search_head ON searchable USING gin (head);
     CREATE INDEX search_whole ON searchable USING gin (whole)"""
-# Not a tsvector, which forgets where a term stands after its first 256 times. `keys` has the
-# terms and each two neighbours, and a longer phrase is then looked for in `terms`.
-_PHRASE_INDEXES = "ALTER TABLE searchable DROP COLUMN head, DROP COLUMN whole;" + ";".join(
-    f"""CREATE TABLE terms_{scope} (
-        id BIGINT PRIMARY KEY, terms TEXT COLLATE "C" NOT NULL, keys TEXT[] COLLATE "C" NOT NULL
+# `postgres_keys` tells what the keys are. The terms are not packed, so as to be quick to look in.
+_PHRASE_INDEXES = ";".join(
+    f"""DROP TABLE IF EXISTS terms_{scope};
+    CREATE TABLE terms_{scope} (
+        id BIGINT PRIMARY KEY,
+        site BIGINT NOT NULL,
+        terms TEXT COLLATE "C" NOT NULL,
+        keys TEXT[] COLLATE "C" NOT NULL
     );
+    ALTER TABLE terms_{scope} ALTER terms SET STORAGE EXTERNAL, ALTER keys SET STATISTICS 0;
+    CREATE INDEX terms_{scope}_by_site ON terms_{scope} (site);
     CREATE INDEX search_{scope} ON terms_{scope} USING gin (keys)"""
     for scope in SCOPES
 )
@@ -71,6 +77,7 @@ class Postgres:
         "clustered": "",
         "stale_site_triggers": triggers.FOR_POSTGRES,
         "full_text": _FULL_TEXT,
+        "no_full_text": "ALTER TABLE searchable DROP COLUMN head, DROP COLUMN whole",
         "phrase_indexes": _PHRASE_INDEXES,
     }
     now = "extract(epoch FROM clock_timestamp())::float8"
@@ -282,34 +289,51 @@ class Postgres:
         ).fetchall()
         return bool(died)
 
-    def indexed(self, scope: Scope, sites: Sequence[int]) -> dict[int, str]:
-        query = (
-            f"SELECT id, terms FROM unnest(?::bigint[]) AS site JOIN terms_{scope}"
-            f" ON id >= site << {PLACE_BITS} AND id < (site + 1) << {PLACE_BITS}"
-        )
+    def indexed(self, scope: Scope, sites: Sequence[int]) -> Entries:
+        query = f"SELECT id, terms FROM terms_{scope} WHERE site = ANY(?::bigint[])"
         return dict(self.execute(query, [list(sites)]).fetchall())
 
-    def reindex(self, scope: Scope, removed: Sequence[Entry], added: Sequence[Entry]) -> None:
-        ids = [entry for entry, _ in removed]
-        self.execute(f"DELETE FROM terms_{scope} WHERE id = ANY(?::bigint[])", [ids])
-        self.execute_many(
-            f"INSERT INTO terms_{scope} VALUES (?, ?, string_to_array(?, ' '))",
-            [(entry, row, " ".join({*row.split(), *_pairs(row)})) for entry, row in added],
-        )
+    def reindex(self, scope: Scope, sites: Sequence[int], entries: Entries) -> int:
+        old = self.indexed(scope, sites)
+        if removed := [entry for entry, row in old.items() if entries.get(entry) != row]:
+            self.execute(f"DELETE FROM terms_{scope} WHERE id = ANY(?::bigint[])", [removed])
+        if added := [(entry, row) for entry, row in entries.items() if old.get(entry) != row]:
+            keys = [postgres_keys.keys_of(scope, entry, row) for entry, row in added]
+            ids, rows = map(list, zip(*added, strict=True))
+            self.execute(
+                f"INSERT INTO terms_{scope} SELECT id, site, terms, string_to_array(keys, ',')"
+                " FROM unnest(%b::bigint[], %b::bigint[], %b::text[], %b::text[])"
+                " AS added (id, site, terms, keys)",
+                [ids, [site_of(entry) for entry, _ in added], rows, keys],
+            )
+        return len(set(map(site_of, removed)))
 
-    def matching(self, scope: Scope, needles: Sequence[Sequence[str]]) -> tuple[str, list[str]]:
-        conditions, values = [], []
-        for needle in needles:
-            short = [phrase for phrase in needle if phrase.count(" ") < 2]
-            choices = ["keys && string_to_array(?, ' ')"]
-            values.append(" ".join(phrase.replace(" ", "_") for phrase in short))
-            for phrase in (phrase for phrase in needle if phrase not in short):
-                choices.append("keys @> string_to_array(?, ' ') AND strpos(terms, ?) > 0")
-                values += [" ".join(_pairs(phrase)), f" {phrase} "]
-            conditions.append(f"({' OR '.join(choices)})")
-        # OFFSET keeps a LIMIT around this from tempting the planner to read every row in order.
-        where = " AND ".join(conditions)
-        return f"SELECT id AS entry FROM terms_{scope} WHERE {where} OFFSET 0", values
+    def compact(self, scope: Scope) -> None:
+        """The server's own vacuum frees rows, but GIN keeps every key that it has ever had."""
+        is_bloated = f"pg_relation_size(oid) > pg_table_size('terms_{scope}')"
+        if self.execute(f"SELECT 1 {_own_index(scope)} AND {is_bloated}").fetchall():
+            self.execute(f"REINDEX INDEX search_{scope}")
+
+    def tidy(self) -> None:
+        """New keys wait in a list, which each search would read from end to end."""
+        for scope in SCOPES:
+            self.execute(f"SELECT gin_clean_pending_list(oid) {_own_index(scope)}")
+
+    def matching(self, scope: Scope, needles: Sequence[Sequence[str]]) -> Statement:
+        return postgres_keys.matching(scope, needles)
+
+    def matching_by_range(
+        self, scope: Scope, needles: Sequence[Sequence[str]]
+    ) -> Iterable[Statement]:
+        ((first, last),) = self.execute(f"SELECT min(id), max(id) FROM terms_{scope}").fetchall()
+        return postgres_keys.matching_by_range(scope, needles, first or 0, last or 0)
+
+
+def _own_index(scope: Scope) -> str:
+    """Its row of the catalogue, if our role may look after it."""
+    return (
+        f"FROM pg_class WHERE oid = 'search_{scope}'::regclass AND pg_has_role(relowner, 'USAGE')"
+    )
 
 
 def _settings(scope: str) -> str:
@@ -323,10 +347,6 @@ def _settings(scope: str) -> str:
 def _without_nul(values: Sequence[object]) -> list[object]:
     """PostgreSQL's text can't hold one."""
     return [value.replace("\0", "\ufffd") if isinstance(value, str) else value for value in values]
-
-
-def _pairs(terms: str) -> Iterator[str]:
-    return map("_".join, pairwise(terms.split()))
 
 
 _ADVICE = (

@@ -174,9 +174,7 @@ MIGRATIONS = [
         PRIMARY KEY (site, place)
     );
     CREATE INDEX posts_by_date ON posts (date DESC, site, place) WHERE date IS NOT NULL;
-    {phrase_indexes};
-    DELETE FROM searchable;
-    INSERT INTO unindexed (site) SELECT site FROM listings
+    {no_full_text}
     """,
     """
     ALTER TABLE listings ADD COLUMN shown INTEGER NOT NULL DEFAULT 1;
@@ -233,5 +231,11 @@ MIGRATIONS = [
     CREATE TABLE stale_sites (id {serial}, site BIGINT NOT NULL);
     {stale_site_triggers};
     CREATE INDEX listings_by_subjects ON listings (subjects, language, shown, last_posted)
+    """,
+    """
+    {phrase_indexes};
+    DELETE FROM searchable;
+    DELETE FROM unindexed;
+    INSERT INTO unindexed (site) SELECT site FROM listings ORDER BY site
     """,
 ]

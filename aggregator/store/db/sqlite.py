@@ -1,29 +1,40 @@
 """The default database: one file in the output folder."""
 
+import math
 import sqlite3
 import sys
-import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from pathlib import Path
 
+import msgpack
 from filelock import FileLock, Timeout
 
 from aggregator import limits
 from aggregator.errors import StorageError
 from aggregator.store.db import triggers
 from aggregator.store.db.driver import (
-    PLACE_BITS,
     SCOPES,
     Cursor,
-    Entry,
+    Entries,
     IfLocked,
     Row,
     Scope,
+    Statement,
     Unwritable,
 )
+from aggregator.store.db.entries import site_of
 from aggregator.strings import one_line, shortened
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+_SMALL_LOG_BYTES = 2**20
+# For each page of terms that is replaced. So a compaction ends before the next one is due.
+_PAGES_MERGED = 8
+_PAGE_BYTES = 4000
 _BUSY_SECONDS = 600
 _ERROR_CHARS = 200
 _UNWRITABLE = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_PERM")
@@ -38,11 +49,13 @@ _FULL_TEXT = ";".join(
     for scope in ("head", "whole")
 )
 # An index without content needs an entry's terms to delete it, so `terms_*` keeps them, packed.
-_PHRASE_INDEXES = "DROP TABLE search_head; DROP TABLE search_whole;" + ";".join(
-    f"CREATE TABLE terms_{scope} (id INTEGER PRIMARY KEY, terms BLOB NOT NULL);"
+_PHRASE_INDEXES = ";".join(
+    f"DROP TABLE IF EXISTS terms_{scope}; DROP TABLE IF EXISTS search_{scope};"
+    f" CREATE TABLE terms_{scope} (site INTEGER PRIMARY KEY, entries BLOB NOT NULL);"
     f" CREATE VIRTUAL TABLE search_{scope} USING fts5(terms, content = '', columnsize = 0,"
     """ tokenize = "ascii tokenchars '+#.=|'");"""
-    f" INSERT INTO search_{scope} (search_{scope}, rank) VALUES ('hashsize', {2**23})"
+    f" INSERT INTO search_{scope} (search_{scope}, rank)"
+    f" VALUES ('automerge', 16), ('crisismerge', 32), ('hashsize', {2**23})"
     for scope in SCOPES
 )
 
@@ -56,6 +69,7 @@ class Sqlite:
         "clustered": "WITHOUT ROWID",
         "stale_site_triggers": triggers.FOR_SQLITE,
         "full_text": _FULL_TEXT,
+        "no_full_text": "DROP TABLE search_head; DROP TABLE search_whole",
         "phrase_indexes": _PHRASE_INDEXES,
     }
     now = "((julianday('now') - 2440587.5) * 86400)"
@@ -171,6 +185,7 @@ class Sqlite:
         self.execute("PRAGMA synchronous = NORMAL")
         # Each site touches the same index pages, so rarer checkpoints write far less.
         self.execute("PRAGMA wal_autocheckpoint = 8000").fetchall()
+        self.execute(f"PRAGMA journal_size_limit = {_SMALL_LOG_BYTES}").fetchall()
 
     def set_version(self, version: int) -> None:
         self.execute(f"PRAGMA user_version = {version:d}")
@@ -198,31 +213,76 @@ class Sqlite:
     def _lock_of(self, worker: int) -> FileLock:
         return FileLock(self._folder / f".worker-{worker}.lock", blocking=False)
 
-    def indexed(self, scope: Scope, sites: Sequence[int]) -> dict[int, str]:
-        query = f"SELECT id, terms FROM terms_{scope} WHERE id >= ? AND id < ?"
-        return {
-            entry: zlib.decompress(terms).decode()
-            for site in sites
-            for entry, terms in self.execute(
-                query, (site << PLACE_BITS, (site + 1) << PLACE_BITS)
-            ).fetchall()
-        }
+    def indexed(self, scope: Scope, sites: Sequence[int]) -> Entries:
+        entries: Entries = {}
+        query = f"SELECT entries FROM terms_{scope} WHERE site IN ({','.join('?' * len(sites))})"
+        for (packed,) in self.execute(query, sites).fetchall():
+            entries |= _unpacked(packed)
+        return entries
 
-    def reindex(self, scope: Scope, removed: Sequence[Entry], added: Sequence[Entry]) -> None:
-        self.execute_many(f"DELETE FROM terms_{scope} WHERE id = ?", [row[:1] for row in removed])
-        packed = [(entry, zlib.compress(terms.encode(), 1)) for entry, terms in added]
-        self.execute_many(f"INSERT INTO terms_{scope} VALUES (?, ?)", packed)
+    def reindex(self, scope: Scope, sites: Sequence[int], entries: Entries) -> int:
+        old = self.indexed(scope, sites)
+        removed, added = _lacking(old, entries), _lacking(entries, old)
+        changed: dict[int, Entries] = {site_of(entry): {} for entry, _ in removed + added}
+        for entry, row in entries.items():
+            changed.get(site_of(entry), {})[entry] = row
+        replaced = [(site,) for site in {site_of(entry) for entry, _ in removed}]
+        self.execute_many(f"DELETE FROM terms_{scope} WHERE site = ?", replaced)
+        self.execute_many(
+            f"REPLACE INTO terms_{scope} VALUES (?, ?)",
+            [(site, _packed(own)) for site, own in sorted(changed.items()) if own],
+        )
         # Last, and in order: SQLite writes its index out anew after any other statement.
         index = f"search_{scope}"
         self.execute_many(
             f"INSERT INTO {index} ({index}, rowid, terms) VALUES ('delete', ?, ?)", removed
         )
         self.execute_many(f"INSERT INTO {index} (rowid, terms) VALUES (?, ?)", added)
+        if removed:
+            pages = math.ceil(sum(len(row) for _, row in removed) / _PAGE_BYTES)
+            self._merge(scope, pages * _PAGES_MERGED)
+        return len(replaced)
 
-    def matching(self, scope: Scope, needles: Sequence[Sequence[str]]) -> tuple[str, list[str]]:
+    def compact(self, scope: Scope) -> None:
+        """Begin to merge the whole index. `reindex` goes on with that, so no one waits for long."""
+        self._merge(scope, -_PAGES_MERGED)
+
+    def _merge(self, scope: Scope, pages: int) -> None:
+        index = f"search_{scope}"
+        self.execute(f"INSERT INTO {index} ({index}, rank) VALUES ('merge', ?)", [pages])
+
+    def tidy(self) -> None:
+        """Keep the write-ahead log smaller than the database. The next write cuts it short."""
+        with suppress(OSError):
+            log = Path(f"{self._path.resolve()}-wal").stat().st_size
+            if log > max(_SMALL_LOG_BYTES, self._path.stat().st_size / 2):
+                self.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+
+    def matching(self, scope: Scope, needles: Sequence[Sequence[str]]) -> Statement:
         choices = (" OR ".join(f'"{phrase}"' for phrase in needle) for needle in needles)
         query = " AND ".join(f"({choice})" for choice in choices)
         return f"SELECT rowid AS entry FROM search_{scope} WHERE search_{scope} MATCH ?", [query]
+
+    def matching_by_range(
+        self, scope: Scope, needles: Sequence[Sequence[str]]
+    ) -> Iterable[Statement]:
+        return [self.matching(scope, needles)]
+
+
+def _lacking(these: Entries, others: Entries) -> list[tuple[int, str]]:
+    """Those of `these` that `others` lack, in order."""
+    return sorted((entry, row) for entry, row in these.items() if others.get(entry) != row)
+
+
+def _packed(entries: Entries) -> bytes:
+    return zstd.compress(msgpack.packb(entries), 1)
+
+
+def _unpacked(packed: bytes) -> Entries:
+    try:
+        return dict(msgpack.unpackb(zstd.decompress(packed), strict_map_key=False))
+    except zstd.ZstdError as error:
+        raise ValueError(error) from None  # as other damage is
 
 
 def _insert(table: str, columns: Sequence[str]) -> str:

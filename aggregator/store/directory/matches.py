@@ -4,15 +4,11 @@ from collections.abc import Sequence
 
 from aggregator.models.narrowing import Narrowing
 from aggregator.store.db.database import Database, marks
-from aggregator.store.db.driver import PLACE_BITS, Scope, Unwritable
-from aggregator.store.directory import posts
+from aggregator.store.db.driver import Scope, Statement, Unwritable
+from aggregator.store.db.entries import SITE_OF_ENTRY, place_of, site_entry, site_of
 from aggregator.store.directory.narrowing import condition
-from aggregator.store.directory.search_index import Head, Indexed, catch_up, entry_id, unindexed
-from aggregator.store.directory.visibility import SHOWN
+from aggregator.store.directory.search_index import Head, Indexed, catch_up, unindexed
 from aggregator.text.search_query import Needle, occurrences
-
-_PLACES = (1 << PLACE_BITS) - 1
-_NEWEST_FIRST = "ORDER BY coalesce(posts.date, '') DESC, posts.site, posts.place"
 
 
 class Matches:
@@ -33,30 +29,18 @@ class Matches:
 
     def has_label(self, label: str) -> bool:
         """Whether any site has this topic, however the search is narrowed."""
-        found, values = self._found("head", [(label,)])
-        return bool(self._db.value(f"SELECT 1 FROM {found} LIMIT 1", *values))
+        needles = [(label,)]
+        found, values = self._current(self._db.driver.matching("head", needles))
+        is_indexed = self._db.value(f"SELECT 1 FROM ({found}) AS found LIMIT 1", *values)
+        return bool(is_indexed or self._unindexed("head", needles))
 
     def sites(self, scope: Scope, needles: Sequence[Needle], limit: int) -> list[int]:
         """In the order that they were found."""
-        found, values = self._found(scope, needles)
-        rows = self._db.rows(
-            f"SELECT listings.site FROM {found} CROSS JOIN listings"
-            f" WHERE listings.site = entry >> {PLACE_BITS} AND {self._narrowed}"
-            " ORDER BY entry LIMIT ?",
-            *(*values, *self._values, limit),
-        )
-        return [site for (site,) in rows]
+        return list(map(site_of, self._first(scope, needles, limit)))
 
     def posts(self, needles: Sequence[Needle], limit: int) -> list[tuple[int, int]]:
         """The site and place of each, the newest first."""
-        found, values = self._found("posts", needles)
-        rows = self._db.rows(
-            f"SELECT posts.site, posts.place FROM {found} CROSS JOIN {posts.POSTS}"
-            f" WHERE posts.site = entry >> {PLACE_BITS} AND posts.place = entry & {_PLACES}"
-            f" AND {SHOWN} AND {self._narrowed} {_NEWEST_FIRST} LIMIT ?",
-            *(*values, *self._values, limit),
-        )
-        return [(site, place) for site, place in rows]
+        return [(site_of(entry), place_of(entry)) for entry in self._first("posts", needles, limit)]
 
     def filed(self, topic: str, limit: int) -> list[tuple[int, float]]:
         """The best sites under a topic, each with its score there."""
@@ -80,21 +64,38 @@ class Matches:
             rows = self._db.driver.indexed("whole", sites)
         for site in self._behind.keys() & sites:
             rows |= self._behind[site].entries["whole"]
-        return {site: rows.get(entry_id(site), "") for site in sites}
+        return {site: rows.get(site_entry(site), "") for site in sites}
 
-    def _found(self, scope: Scope, needles: Sequence[Needle]) -> tuple[str, list[str]]:
-        """A table with each matching `entry`, and the values of its placeholders."""
-        query, values = self._db.driver.matching(scope, needles)
+    def _first(self, scope: Scope, needles: Sequence[Needle], limit: int) -> list[int]:
+        """The lowest entries that match."""
+        narrowed = ""
+        if self._values:
+            narrowed = f"CROSS JOIN listings WHERE site = {SITE_OF_ENTRY} AND {self._narrowed}"
+        with self._db.errors():
+            ranges = self._db.driver.matching_by_range(scope, needles)
+        entries: list[int] = []
+        for found, values in map(self._current, ranges):
+            query = f"SELECT entry FROM ({found}) AS found {narrowed} ORDER BY entry LIMIT ?"
+            rows = self._db.rows(query, *values, *self._values, limit - len(entries))
+            entries += [entry for (entry,) in rows]
+            if len(entries) == limit:
+                break
+        return sorted(entries + self._unindexed(scope, needles))[:limit]
+
+    def _current(self, matching: Statement) -> Statement:
+        """Without the entries that are out of date."""
+        query, values = matching
         if self._is_behind:
             query = (
                 f"SELECT entry FROM ({query}) AS indexed"
-                f" WHERE entry >> {PLACE_BITS} NOT IN (SELECT site FROM unindexed)"
+                f" WHERE {SITE_OF_ENTRY} NOT IN (SELECT site FROM unindexed)"
             )
-            if read := [
-                f"({entry:d})"
-                for site in self._behind.values()
-                for entry, row in site.entries[scope].items()
-                if all(occurrences(needle, row) for needle in needles)
-            ]:
-                query += f" UNION ALL SELECT * FROM (VALUES {', '.join(read)}) AS unindexed"
-        return f"({query}) AS found", values
+        return query, values
+
+    def _unindexed(self, scope: Scope, needles: Sequence[Needle]) -> list[int]:
+        return [
+            entry
+            for site in self._behind.values()
+            for entry, row in site.entries[scope].items()
+            if all(occurrences(needle, row) for needle in needles)
+        ]

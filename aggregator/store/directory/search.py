@@ -5,6 +5,7 @@ best sites filed under the word, then those with it in their head, then in their
 No bound depends on the page asked for, or pages would repeat some sites and miss others.
 """
 
+import json
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -16,7 +17,7 @@ from aggregator.errors import InputError
 from aggregator.models.narrowing import Narrowing
 from aggregator.models.post import Post
 from aggregator.models.site import Site
-from aggregator.store.db.database import Database
+from aggregator.store.db.database import Database, Row
 from aggregator.store.directory import listings, posts, subjects, synonyms
 from aggregator.store.directory.matches import Matches
 from aggregator.store.directory.search_index import Head
@@ -31,7 +32,7 @@ from aggregator.text.search_query import (
     occurrences,
     parse_query,
 )
-from aggregator.text.search_terms import Snippet, label, row_of, snippet
+from aggregator.text.search_terms import Snippet, label, rows_of, snippet
 from aggregator.text.topic_names import topic_of
 
 _HEAD_CANDIDATES = 1500
@@ -43,6 +44,8 @@ _IN_A_POSTS_TITLE, _IN_A_TAG, _IN_THE_SUMMARY = 3.0, 2.0, 1.0
 _STARRED, _STARRED_IN_TEXT = 2.0, 0.05
 
 Scored = tuple[int, float]
+Place = tuple[int, int]
+"""Of a post: its site, and its place there."""
 
 
 class Hit(NamedTuple):
@@ -102,17 +105,17 @@ def find_posts(
     matches, query = _prepare(db, text, narrowing)
     if not query.needles:
         return Found([], 0, True)
-    ranked: dict[tuple[int, int], tuple[Post, float]] = {}
+    ranked: dict[Place, float] = {}
     for needles in query.tiers:
         places = matches.posts(needles, limits.SEARCH_RESULTS + 1)
-        new = _posts_at(db, [place for place in places if place not in ranked])
-        scored = {place: (post, _post_score(query, post)) for place, post in new.items()}
-        ranked |= sorted(scored.items(), key=lambda one: -one[1][1])
-    best = list(ranked.items())[offset : min(offset + limit, limits.SEARCH_RESULTS)]
-    records = listings.records_of(db, list({site for (site, _), _ in best}), with_hidden=False)
+        scores = _post_scores(db, query, [place for place in places if place not in ranked])
+        ranked |= sorted(scores.items(), key=lambda one: -one[1])
+    wanted = list(ranked)[offset : min(offset + limit, limits.SEARCH_RESULTS)]
+    best = {at: posts.from_row(row) for at, row in _of_posts(db, posts.COLUMNS, wanted).items()}
+    records = listings.records_of(db, list({site for site, _ in best}), with_hidden=False)
     hits = [
-        PostHit(post, records[site], score, snippet(post["summary"], query.phrases))
-        for (site, _), (post, score) in best
+        PostHit(post, records[site], ranked[site, place], snippet(post["summary"], query.phrases))
+        for (site, place), post in best.items()
         if site in records
     ]
     return _found(hits, len(places))
@@ -191,27 +194,32 @@ def _weight(needle: Needle, head: Head) -> float:
     return sum(weight for weight, row in places.items() if occurrences(needle, row))
 
 
-def _posts_at(db: Database, places: list[tuple[int, int]]) -> dict[tuple[int, int], Post]:
-    """By site and place, in the order given."""
+def _of_posts(db: Database, columns: str, places: list[Place]) -> dict[Place, Row]:
+    """In the order given."""
     if not places:
         return {}
     rows = db.rows(
         f"WITH wanted (site, place) AS (VALUES {', '.join(f'({s:d}, {p:d})' for s, p in places)})"
-        f" SELECT site, place, {posts.COLUMNS} FROM wanted JOIN posts USING (site, place)"
+        f" SELECT site, place, {columns} FROM wanted JOIN posts USING (site, place)"
         " JOIN sites ON sites.id = site"
     )
-    found = {(row[0], row[1]): posts.from_row(row[2:]) for row in rows}
+    found = {(row[0], row[1]): row[2:] for row in rows}
     return {place: found[place] for place in places if place in found}
 
 
-def _post_score(query: Query, post: Post) -> float:
-    places = {_IN_A_POSTS_TITLE: row_of(post["title"]), _IN_A_TAG: row_of(labels=post["tags"])}
-    return sum(
-        next(
-            (weight for weight, row in places.items() if occurrences(needle, row)), _IN_THE_SUMMARY
-        )
-        for needle in query.needles
-    )
+def _post_scores(db: Database, query: Query, places: list[Place]) -> dict[Place, float]:
+    def weight(needle: Needle, title: str, tags: str) -> float:
+        if occurrences(needle, title):
+            return _IN_A_POSTS_TITLE
+        return _IN_A_TAG if occurrences(needle, tags) else _IN_THE_SUMMARY
+
+    found = _of_posts(db, "title, tags", places)
+    titles = rows_of([(title, []) for title, _ in found.values()])
+    tags = rows_of([("", json.loads(tags)) for _, tags in found.values()])
+    return {
+        place: sum(weight(needle, *rows) for needle in query.needles)
+        for place, *rows in zip(found, titles, tags, strict=True)
+    }
 
 
 def _snippet(db: Database, site: int, record: Site, query: Query) -> Snippet:

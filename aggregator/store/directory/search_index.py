@@ -4,6 +4,7 @@ A crawl only marks a site as unindexed: indexing many at once costs a fraction o
 each site's own transaction. Every search catches up first, or else reads those sites itself.
 """
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -12,12 +13,17 @@ from typing import NamedTuple
 from aggregator.models.post import Post
 from aggregator.models.site import Site
 from aggregator.store.db.database import Database, marks
-from aggregator.store.db.driver import PLACE_BITS, SCOPES, Scope
-from aggregator.store.directory import listings, posts
+from aggregator.store.db.driver import SCOPES, Entries, Scope
+from aggregator.store.db.entries import post_entry, site_entry
+from aggregator.store.directory import listings
 from aggregator.text.document import visible_text
-from aggregator.text.search_terms import BREAK, row_of
+from aggregator.text.search_terms import BREAK, rows_of
 
 _BATCH = 200
+_MOST_REPLACED = 0.5  # of the sites in an index, before it is compacted
+
+_Written = tuple[str, list[str], str]
+"""A post's title, tags and summary."""
 
 
 class Head(NamedTuple):
@@ -34,29 +40,29 @@ class Indexed(NamedTuple):
     """What the indexes are to have of a site."""
 
     head: Head
-    entries: dict[Scope, dict[int, str]]
-    """Rows of terms, by `entry_id`."""
+    entries: dict[Scope, Entries]
 
 
 class _Overtaken(Exception):
     """Another process has indexed some of these, perhaps in a newer state."""
 
 
-def entry_id(site: int, place: int = 0) -> int:
-    """`place` is that of a post."""
-    return site << PLACE_BITS | place
-
-
 def head_of(site: int, record: Site) -> Head:
-    topics = row_of(labels=[keyword["word"] for keyword in record["keywords"]])
-    title = row_of(f"{record['title']}\n{record['domain']}", record["title_words"])
-    about = row_of(record["description"])
-    return Head(site, int(record["starred"]), topics, title, about)
+    return Head(site, int(record["starred"]), *rows_of(_head_texts(record)))
+
+
+def _head_texts(record: Site) -> list[tuple[str, Sequence[str]]]:
+    return [
+        ("", [keyword["word"] for keyword in record["keywords"]]),
+        (f"{record['title']}\n{record['domain']}", record["title_words"]),
+        (record["description"], []),
+    ]
 
 
 def post_rows(post: Post) -> tuple[str, str, str]:
     """Its title, tags and summary."""
-    return row_of(post["title"]), row_of(labels=post["tags"]), row_of(post["summary"])
+    title, tags, summary = rows_of([(post["title"], []), ("", post["tags"]), (post["summary"], [])])
+    return title, tags, summary
 
 
 def is_behind(db: Database) -> bool:
@@ -70,6 +76,9 @@ def catch_up(db: Database) -> None:
     while last and (marked := db.rows(query, last, _BATCH)):
         with suppress(_Overtaken):
             _index(db, [mark for mark, _ in marked], list({site for _, site in marked}))
+    if last:
+        with db.errors():
+            db.driver.tidy()
 
 
 def unindexed(db: Database) -> Iterator[tuple[int, Indexed | None]]:
@@ -85,25 +94,35 @@ def _read(db: Database, sites: Sequence[int]) -> dict[int, Indexed]:
     """Those that are shown."""
     records = listings.records_of(db, sites, with_hidden=False)
     texts = listings.passages_of(db, sites)
-    written: defaultdict[int, dict[int, tuple[str, ...]]] = defaultdict(dict)
-    for site, place, *row in db.rows(
-        f"SELECT site, place, {posts.COLUMNS} FROM posts JOIN sites ON id = site"
+    written: defaultdict[int, dict[int, _Written]] = defaultdict(dict)
+    for site, place, day, title, tags, summary in db.rows(
+        "SELECT site, place, date, title, tags, summary FROM posts"
         f" WHERE site IN ({marks(sites)}) ORDER BY site, place",
         *sites,
     ):
-        written[site][entry_id(site, place)] = post_rows(posts.from_row(tuple(row)))
+        written[site][post_entry(site, place, day)] = title, json.loads(tags), summary
     return {
-        site: _indexed(head_of(site, records[site]), visible_text(texts[site]), written[site])
+        site: _indexed(site, records[site], visible_text(texts[site]), written[site])
         for site in sorted(records)
     }
 
 
-def _indexed(head: Head, text: str, written: dict[int, tuple[str, ...]]) -> Indexed:
-    in_head = BREAK.join([head.topics, head.title, head.about])
-    whole = BREAK.join([in_head, *(title for title, *_ in written.values()), row_of(text)])
-    entry = entry_id(head.site)
-    of_posts = {post: BREAK.join(rows) for post, rows in written.items()}
-    return Indexed(head, {"head": {entry: in_head}, "whole": {entry: whole}, "posts": of_posts})
+def _indexed(site: int, record: Site, text: str, written: dict[int, _Written]) -> Indexed:
+    texts = [*_head_texts(record), (text, [])]
+    for title, tags, summary in written.values():
+        texts += [(title, []), ("", tags), (summary, [])]
+    topics, name, about, in_text, *rows = rows_of(texts)
+    titles = rows[::3]
+    posts = map(BREAK.join, zip(titles, rows[1::3], rows[2::3], strict=True))
+    in_head = BREAK.join([topics, name, about])
+    return Indexed(
+        Head(site, int(record["starred"]), topics, name, about),
+        {
+            "head": {site_entry(site): in_head},
+            "whole": {site_entry(site): BREAK.join([in_head, *titles, in_text])},
+            "posts": dict(zip(written, posts, strict=True)),
+        },
+    )
 
 
 def _index(db: Database, ids: list[int], sites: list[int]) -> None:
@@ -115,9 +134,18 @@ def _index(db: Database, ids: list[int], sites: list[int]) -> None:
         for site in shown:
             _make_searchable(db, site.head)
         for scope in SCOPES:
-            old = db.driver.indexed(scope, sites).items()
-            new = {key: row for site in shown for key, row in site.entries[scope].items()}.items()
-            db.driver.reindex(scope, sorted(old - new), sorted(new - old))
+            entries = {key: row for site in shown for key, row in site.entries[scope].items()}
+            if replaced := db.driver.reindex(scope, sites, entries):
+                _compact_if_due(db, scope, replaced)
+
+
+def _compact_if_due(db: Database, scope: Scope, replaced: int) -> None:
+    fact = f"replaced in {scope}"
+    replaced += int(db.fact(fact) or 0)
+    if replaced > _MOST_REPLACED * db.value("SELECT count(*) FROM searchable"):
+        db.driver.compact(scope)
+        replaced = 0
+    db.set_fact(fact, str(replaced))
 
 
 def _make_searchable(db: Database, head: Head) -> None:

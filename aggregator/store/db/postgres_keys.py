@@ -1,0 +1,97 @@
+"""Phrase search with PostgreSQL's GIN, which finds the rows that have given keys, in no order.
+
+A tsvector would forget where a term stands after its first 256 times. So an entry's keys are its
+terms and each two neighbours, and a longer phrase is then looked for in its text. Three of the
+commonest characters are a key too, since far more texts have their pairs than all three.
+
+Its other keys say which blocks of ids it is in, so that matches can be read a range at a time.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from aggregator.store.db.driver import Scope, Statement
+from aggregator.store.db.entries import AGE_SHIFT, SITE_SHIFT
+
+_COMMON = (
+    "[的一是不了在人有我他这个们中来上大为和国地到以说时要就出会可也你对生能而子那得于着下自之年过"
+    "发后作里用道行所然家种事成方多经么去法学如都同现当没动面起看定天分还进好小部其些主样理心她本"
+    "前开但因只从想实很最什]"
+)
+_COMMON_TRIPLE = re.compile(f" (?=({_COMMON} {_COMMON} {_COMMON}) )")
+# The smallest block has 512 sites, or the posts of a day.
+_BLOCK_SHIFTS: dict[Scope, int] = {
+    "head": SITE_SHIFT + 9,
+    "whole": SITE_SHIFT + 9,
+    "posts": AGE_SHIFT,
+}
+_GROWTH = 4
+_BLOCK_SIZES = [_GROWTH**level for level in range(6)]
+_HAS_A_KEY = "keys && string_to_array(?, ',')"
+
+
+def keys_of(scope: Scope, entry: int, row: str) -> str:
+    """With commas between them."""
+    terms, block = row.split(), entry >> _BLOCK_SHIFTS[scope]
+    blocks = (_block_key(size, block) for size in _BLOCK_SIZES)
+    return ",".join({*terms, *_pairs(terms), *_COMMON_TRIPLE.findall(row), *blocks})
+
+
+def matching(scope: Scope, needles: Sequence[Sequence[str]]) -> Statement:
+    """Those with a phrase of each needle."""
+    return _matching(scope, needles, [], 0)
+
+
+def matching_by_range(
+    scope: Scope, needles: Sequence[Sequence[str]], first: int, last: int
+) -> Iterator[Statement]:
+    """The same, in ever longer ranges of the ids from `first` to `last`."""
+    shift = _BLOCK_SHIFTS[scope]
+    start = first >> shift
+    for size in _BLOCK_SIZES:
+        end = (start // (size * _GROWTH) + 1) * size * _GROWTH
+        if end > last >> shift:
+            break
+        blocks = [_block_key(size, block) for block in range(start, end, size)]
+        yield _matching(scope, needles, blocks, 0)
+        start = end
+    yield _matching(scope, needles, [], start << shift)
+
+
+def _matching(
+    scope: Scope, needles: Sequence[Sequence[str]], blocks: list[str], least: int
+) -> Statement:
+    # Only conditions of the form `_HAS_A_KEY` are sure to be answered by one look into the index.
+    choices = [",".join(blocks)] if blocks else []
+    checks, phrases = ["true"], []
+    for needle in needles:
+        keys = list(map(_keys_of_phrase, needle))
+        most = max(map(len, keys))
+        choices += [",".join(some[nth % len(some)] for some in keys) for nth in range(most)]
+        if most > 1:
+            checks.append(f"({' OR '.join(['strpos(terms, ?) > 0'] * len(needle))})")
+            phrases += [f" {phrase} " for phrase in needle]
+    # The sum keeps the planner from reading every row in order, and OFFSET from checking texts
+    # that come after the last result.
+    return (
+        f"SELECT entry FROM (SELECT id + 0 AS entry, terms FROM terms_{scope}"
+        f" WHERE {' AND '.join([_HAS_A_KEY] * len(choices))} AND id + 0 >= ?"
+        f" ORDER BY entry OFFSET 0) AS likely WHERE {' AND '.join(checks)}",
+        [*choices, least, *phrases],
+    )
+
+
+def _keys_of_phrase(phrase: str) -> list[str]:
+    """Those that every text with it has. If there is one, it is the phrase itself."""
+    triples = _COMMON_TRIPLE.findall(f" {phrase} ")
+    terms = phrase.split()
+    return [phrase] if len(terms) == 1 or phrase in triples else [*triples, *_pairs(terms)]
+
+
+def _pairs(terms: Sequence[str]) -> Iterator[str]:
+    return map(" ".join, pairwise(terms))
+
+
+def _block_key(size: int, block: int) -> str:
+    return f"@{size}:{block // size}"
