@@ -74,6 +74,8 @@ class LiveDirectory:
                     if is_behind(db):
                         with db.errors(), db.driver.exporting():
                             catch_up(db)
+                    with db.errors():
+                        db.driver.tidy()
                     if pages.is_due() and (pages.was_held or lines.was_held or _is_stale(db)):
                         pages.run()
                         lines.was_held = pages.was_held

@@ -14,8 +14,6 @@ Row = tuple[Any, ...]
 Scope = Literal["head", "whole", "posts"]
 """A full-text index: of each site's topics, title and description, of all its text, or of posts."""
 SCOPES: tuple[Scope, ...] = get_args(Scope)
-Entry = tuple[int, str]
-PLACE_BITS = 10
 Entries = dict[int, str]
 """By each id in a full-text index, its row of terms, each with a space on either side."""
 Statement = tuple[str, list[object]]
