@@ -253,7 +253,7 @@ class Sqlite:
 
     def tidy(self) -> None:
         """Keep the write-ahead log smaller than the database. The next write cuts it short."""
-        with suppress(OSError):
+        with suppress(OSError, sqlite3.OperationalError):  # as SQLite does with its own tries
             log = Path(f"{self._path.resolve()}-wal").stat().st_size
             if log > max(_SMALL_LOG_BYTES, self._path.stat().st_size / 2):
                 self.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()

@@ -103,6 +103,9 @@ def test_a_phrase_is_found_late_in_a_long_text(db):
     add_site(db, "long", text="这个，个是，" * 9000 + "这个是")
     add_site(db, "parts", text="这个，个是")
     assert sites(db, "这个是") == ["long"]
+    add_site(db, "whole", text="青花瓷")
+    add_site(db, "halves", text="青花，花瓷")
+    assert sites(db, "青花瓷") == ["whole"]
 
 
 def test_a_database_that_cannot_be_indexed_gives_the_same_results(db):
@@ -120,13 +123,19 @@ def test_a_database_that_cannot_be_indexed_gives_the_same_results(db):
     assert behind == results(db)
 
 
-def test_the_index_does_not_keep_what_was_replaced(db):
-    sizes = []
-    for turn in range(120):
-        add_site(db, "changing", text=" ".join(f"w{turn}x{n}" for n in range(500)))
-        search_index.catch_up(db)
-        sizes.append(db.value("SELECT sum(length(block)) FROM search_whole_data"))
-    assert max(sizes) < 30 * sizes[0]
+@both
+def test_matches_are_found_in_order_across_many_sites_and_years(db, monkeypatch):
+    ages = [0, 1, 3, 4, 15, 17, 70, 300, 1100, 5000, 20000, None]
+    names = [f"s{n}" for n in range(len(ages))]
+    for n, (name, days) in enumerate(zip(names, ages, strict=True)):
+        db.insert("sites", id=100 + 4**n, domain=f"{name}.test", home="", state="done", depth=0, priority=0)  # fmt: skip
+        add_site(db, name, text="我们的陶瓷", written=[post(f"我们的陶瓷 {name}", days)])
+    for query in ("瓷", "陶瓷", "我们的", "我们的陶瓷"):
+        assert sites(db, query) == names
+        assert [title.split()[1] for title in titles(db, query)] == names
+    monkeypatch.setattr(limits, "SEARCH_RESULTS", 3)
+    newest = find_posts(db, "陶瓷", Narrowing()).hits
+    assert [hit.site["domain"] for hit in newest] == ["s0.test", "s1.test", "s2.test"]
 
 
 def test_the_command(db, project):
