@@ -1,14 +1,14 @@
 """A connection to either database, with transactions, one kind of error and a format version."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import wraps
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Protocol, Self, TypeVar
 
 from aggregator.errors import InputError, StorageError
-from aggregator.store.db.driver import Driver, Row, reconnector_for
+from aggregator.store.db.driver import Contended, Driver, Row, reconnector_for
 from aggregator.store.db.schema import MIGRATIONS
 from aggregator.store.db.sqlite import Sqlite
 
@@ -16,6 +16,7 @@ __all__ = ["FILE_NAME", "Database", "Row", "marks", "retry_on_disconnect"]
 
 FILE_NAME = "aggregator.db"
 _STATEMENT_END = re.compile(";(?! END| RETURN)")  # but not within a trigger
+_MOST_NAMES = 200  # PostgreSQL has room for a few thousand locks in all
 
 
 class _HasDatabase(Protocol):
@@ -64,7 +65,7 @@ class Database:
         With `read_only` it is neither created nor migrated, so `format` may be old, or 0.
         """
         self.location = location
-        self._in_transaction = self._retrying = False
+        self._in_transaction = self._is_sharing = self._retrying = False
         self.reconnector = reconnector_for(location)
         self.driver = _driver(location, read_only=read_only)
         try:
@@ -120,8 +121,14 @@ class Database:
         return self._attempt(lambda: self.driver.execute(sql, values).fetchall())
 
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        with self.errors():
-            self.driver.execute_many(sql, rows)
+        if rows := list(rows):
+            with self.errors():
+                self.driver.execute_many(sql, rows)
+
+    def insert_many(self, table: str, columns: Sequence[str], rows: Sequence[Row]) -> None:
+        if rows:
+            with self.errors():
+                self.driver.insert_many(table, columns, rows)
 
     def stream(self, sql: str, *values: object) -> Iterator[Row]:
         with self.errors():
@@ -133,8 +140,9 @@ class Database:
 
     @contextmanager
     def transaction(self, *, lock_later: bool = False) -> Iterator[None]:
-        """One transaction runs at a time. With `lock_later`, only from a call to `driver.lock`."""
+        """It runs alone. With `lock_later`, only from a call to `driver.lock`."""
         if self._in_transaction:
+            self.require_exclusive()
             yield
             return
         self._attempt(self.driver.begin)
@@ -150,6 +158,36 @@ class Database:
             raise
         finally:
             self._in_transaction = False
+
+    def share(self, work: Callable[[], T]) -> T:
+        """Run `work` in a transaction beside others of this kind, or else again in one alone.
+
+        It must lock the rows that it depends on, and change nothing but the database.
+        """
+        if self._in_transaction:
+            return work()
+        if not self.driver.has_one_writer:
+            self._is_sharing = True
+            try:
+                with suppress(Contended), self.transaction(lock_later=True):
+                    self.driver.lock(shared=True)
+                    return work()
+            finally:
+                self._is_sharing = False
+        with self.transaction():
+            return work()
+
+    def require_exclusive(self) -> None:
+        """Before a step that is not safe beside other transactions. See `share`."""
+        if self._is_sharing:
+            raise Contended("the transaction needs the database to itself")
+
+    def lock_names(self, names: Collection[str]) -> None:
+        """Take turns with the transactions that lock any of the same names."""
+        if len(names) > _MOST_NAMES:
+            self.require_exclusive()
+        elif names and self._is_sharing:
+            self.driver.lock_names(names)
 
     def is_busy(self) -> bool:
         """Whether a transaction would now have to wait for someone else's."""
@@ -186,13 +224,12 @@ class Database:
             raise self.driver.explain(error) from None
 
     def _attempt(self, statement: Callable[[], T]) -> T:
-        def once() -> T:
-            try:
-                return statement()
-            except self.driver.errors as error:
-                raise self.driver.explain(error) from None
-
-        return once() if self._in_transaction else self.retry(once)
+        if not (self._in_transaction or self._retrying):
+            return self.retry(lambda: self._attempt(statement))
+        try:
+            return statement()
+        except self.driver.errors as error:
+            raise self.driver.explain(error) from None
 
     def _migrate(self) -> None:
         if self.is_current:

@@ -26,7 +26,7 @@ class Interrupted(StorageError):
     """The connection broke, or the transaction was given up. It is worth trying again."""
 
 
-class Contended(StorageError):
+class Contended(Interrupted):
     """A transaction can't go on beside others. It is to be run again, alone."""
 
 

@@ -1,15 +1,17 @@
 """Each site's status, and the record of its changes. Writing belongs inside a transaction."""
 
+from collections.abc import Collection, Mapping
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from aggregator import limits
 from aggregator.models.health import Event, Health, Status
-from aggregator.store.db.database import Database
+from aggregator.store.db.database import Database, Row, marks
 from aggregator.store.directory import listings
 from aggregator.system import timestamp
 
 _UNCHECKED = "couldn't check: "
+_COLUMNS = "status, status_since, status_detail, held"
 
 
 class Snapshot(NamedTuple):
@@ -20,9 +22,11 @@ class Snapshot(NamedTuple):
 
 
 def load(db: Database, site: int) -> Health:
-    ((status, since, detail, held),) = db.rows(
-        "SELECT status, status_since, status_detail, held FROM sites WHERE id = ?", site
-    )
+    return _health(db.rows(f"SELECT {_COLUMNS} FROM sites WHERE id = ?", site)[0])
+
+
+def _health(row: Row) -> Health:
+    status, since, detail, held = row
     return Health(status, since, detail, bool(held))
 
 
@@ -42,18 +46,29 @@ def is_accepted(db: Database, site: int) -> bool:
     return bool(db.value("SELECT accepted FROM sites WHERE id = ?", site))
 
 
-def note_alive(db: Database, site: int, last_posted: str | None, *, is_new: bool) -> Status:
-    """The site is listed, and is itself. `is_new` says that it had no listing until now."""
-    before = load(db, site)
-    if is_new and before.since is None:
-        note_change(db, site, "new")
-    elif is_new or before.status not in ("ok", "dormant"):
-        _note_return(db, site, is_new=is_new)
+def note_alive(
+    db: Database, last_posted: Mapping[int, str | None], *, new: Collection[int] = ()
+) -> dict[int, Status]:
+    """These sites are listed, and are themselves. The `new` ones had no listing until now."""
+    sites, now = list(last_posted), timestamp()
     cutoff = (datetime.now(UTC) - timedelta(days=limits.DAYS_TO_DORMANT)).date().isoformat()
-    is_dormant = last_posted and last_posted < cutoff
-    status: Status = "dormant" if is_dormant else "ok"
-    _set(db, site, before, status, f"no post since {last_posted}" if is_dormant else "")
-    return status
+    rows = db.rows(f"SELECT id, {_COLUMNS} FROM sites WHERE id IN ({marks(sites)})", *sites)
+    known = {row[0]: _health(row[1:]) for row in rows}
+    statuses, arrivals, changes = {}, [], {}
+    for site, posted in last_posted.items():
+        before = known[site]
+        if site in new and before.since is None:
+            arrivals.append((site, now, "new", ""))
+        elif site in new or before.status not in ("ok", "dormant"):
+            _note_return(db, site, is_new=site in new)
+        is_dormant = posted and posted < cutoff
+        status: Status = "dormant" if is_dormant else "ok"
+        statuses[site] = status
+        detail = f"no post since {posted}" if is_dormant else ""
+        changes[site] = before, Health(status, _since(before, status) or now, detail)
+    db.insert_many("changes", ("site", "at", "event", "detail"), arrivals)
+    _store(db, changes)
+    return statuses
 
 
 def _note_return(db: Database, site: int, *, is_new: bool) -> None:
@@ -124,13 +139,14 @@ def note_change(db: Database, site: int, event: Event, detail: str = "") -> None
 
 
 def snapshot(db: Database, site: int) -> Snapshot:
-    last = db.value("SELECT max(id) FROM changes WHERE site = ?", site)
-    return Snapshot(load(db, site), last or 0)
+    last_change = "(SELECT max(id) FROM changes WHERE site = sites.id)"
+    (row,) = db.rows(f"SELECT {last_change}, {_COLUMNS} FROM sites WHERE id = ?", site)
+    return Snapshot(_health(row[1:]), row[0] or 0)
 
 
 def restore(db: Database, site: int, earlier: Snapshot) -> None:
     db.run("DELETE FROM changes WHERE site = ? AND id > ?", site, earlier.last_change)
-    _store(db, site, load(db, site), earlier.health)
+    _store(db, {site: (load(db, site), earlier.health)})
 
 
 def _last_event(db: Database, site: int) -> Event | None:
@@ -152,17 +168,25 @@ def _is_new_name(db: Database, site: int) -> bool:
 def _set(
     db: Database, site: int, before: Health, status: Status, detail: str, *, is_held: bool = False
 ) -> None:
-    since = before.since if status == before.status else None
-    _store(db, site, before, Health(status, since or timestamp(), detail, is_held))
+    after = Health(status, _since(before, status) or timestamp(), detail, is_held)
+    _store(db, {site: (before, after)})
 
 
-def _store(db: Database, site: int, before: Health, health: Health) -> None:
-    if health == before:
-        return
-    db.run(
+def _since(before: Health, status: Status) -> str | None:
+    return before.since if status == before.status else None
+
+
+def _store(db: Database, changes: Mapping[int, tuple[Health, Health]]) -> None:
+    """`changes` has each site's health before and after."""
+    db.run_many(
         "UPDATE sites SET status = ?, status_since = ?, status_detail = ?, held = ? WHERE id = ?",
-        *(health.status, health.since, health.detail, int(health.is_held), site),
+        [
+            (after.status, after.since, after.detail, int(after.is_held), site)
+            for site, (before, after) in changes.items()
+            if after != before
+        ],
     )
-    if health.is_held != before.is_held:
-        db.run("UPDATE sites SET accepted = 0 WHERE id = ?", site)
-        listings.refile(db, site)
+    for site, (before, after) in changes.items():
+        if after.is_held != before.is_held:
+            db.run("UPDATE sites SET accepted = 0 WHERE id = ?", site)
+            listings.refile(db, site)

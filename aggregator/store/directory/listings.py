@@ -5,7 +5,7 @@ import re
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
-from typing import Any, Literal, cast
+from typing import Any, Literal, NamedTuple, cast
 
 from aggregator import limits
 from aggregator.models.outcomes import Read
@@ -35,7 +35,12 @@ _SAID_JOINS = (
     "LEFT JOIN curation ON curation.site = id LEFT JOIN members ON member = 1"
     " AND members.site = (SELECT min(site) FROM members WHERE place = id)"
 )
-_SAID_OF_ONE = f"SELECT {', '.join(_SAID.values())} FROM sites {_SAID_JOINS} WHERE id = ?"
+_SAID_OF_SITES = f"SELECT id, {', '.join(_SAID.values())} FROM sites {_SAID_JOINS}"
+_LISTING_COLUMNS = ("site", "shown", "extra", *(field.name for field in _STORED))
+_READING_COLUMNS = (
+    *("site", "passages", "title", "posts_wanted", "unedited_posts"),
+    *("feed_trouble", "validators", "pages"),
+)
 _COLUMNS = {
     **{field.name: f"{field.table}.{field.name}" for field in FIELDS.values()},
     **{name: f"listings.{name}" for name in ("site", "extra", "shown")},
@@ -50,39 +55,61 @@ _ZONES = {zone.value: zone for zone in Zone}
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
+class Draft(NamedTuple):
+    """A listing that is yet to be stored."""
+
+    record: Site
+    text: Content
+    read: Read | None = None
+
+
 def is_listed(db: Database, site: int) -> bool:
     return bool(db.value("SELECT 1 FROM listings WHERE site = ?", site))
 
 
-def save(
-    db: Database, site: int, record: Site, text: Content, read: Read | None = None
-) -> tuple[bool, Site]:
-    """Store `record` as ranked. Returns whether the site is new, and the record as curated."""
-    is_new = not _drop_record(db, site)
+def listed_among(db: Database, sites: Sequence[int]) -> set[int]:
+    query = f"SELECT site FROM listings WHERE site IN ({marks(sites)})"
+    return {site for (site,) in db.rows(query, *sites)}
+
+
+def save(db: Database, drafts: Mapping[int, Draft]) -> dict[int, Site]:
+    """Store each site's record as ranked. Returns the records as curated."""
+    sites = list(drafts)
+    _drop_records(db, sites)
+    listed, curated, shown = [], {}, {}
+    for site, *columns in db.rows(f"{_SAID_OF_SITES} WHERE id IN ({marks(sites)})", *sites):
+        said, record = dict(zip(_SAID, columns, strict=True)), drafts[site].record
+        listed.append(_listing_row(site, record, is_shown=said["may_be_shown"]))
+        curated[site] = _curate(record.copy(), said)
+        if said["may_be_shown"]:
+            shown[site] = curated[site]
+    db.insert_many("listings", _LISTING_COLUMNS, listed)
+    db.insert_many("readings", _READING_COLUMNS, [_reading_row(*each) for each in drafts.items()])
+    if members := [site for site in sites if curated[site]["member"]]:
+        for site, subjects in tagged_subjects.update(db, members).items():
+            curated[site]["subjects"] = subjects
+    _file(db, shown)
+    _mark_stale(db, *sites)
+    return curated
+
+
+def _listing_row(site: int, record: Site, *, is_shown: bool) -> Row:
     values: Mapping[str, Any] = record
-    row = {field.name: _to_column(field, values[field.name]) for field in _STORED}
-    said = dict(zip(_SAID, db.rows(_SAID_OF_ONE, site)[0], strict=True))
-    shown = int(said["may_be_shown"])
-    db.insert("listings", site=site, **row, shown=shown, extra=json.dumps(added_fields(record)))
+    stored = (_to_column(field, values[field.name]) for field in _STORED)
+    return site, int(is_shown), json.dumps(added_fields(record)), *stored
+
+
+def _reading_row(site: int, draft: Draft) -> Row:
+    _, text, read = draft
     passages = [(Zone.BODY, text)] if isinstance(text, str) else text
-    db.insert(
-        "readings",
-        site=site,
-        title=read.document.title if read else None,
-        posts_wanted=read.posts_wanted if read else 0,
-        unedited_posts=json.dumps(read.unedited_posts) if read and read.unedited_posts else None,
-        feed_trouble=read.feed_trouble if read else "",
-        validators=_to_json(read.validators if read else {}),
-        pages=_to_json(read.pages if read else []),
-        passages=zlib.compress(_to_json(passages).encode(errors="replace"), 1),
+    packed = zlib.compress(_to_json(passages).encode(errors="replace"), 1)
+    if not read:
+        return site, packed, None, 0, None, "", "{}", "[]"
+    unedited = json.dumps(read.unedited_posts) if read.unedited_posts else None
+    return (
+        *(site, packed, read.document.title, read.posts_wanted, unedited),
+        *(read.feed_trouble, _to_json(read.validators), _to_json(read.pages)),
     )
-    curated = _curate(record.copy(), said)
-    if said["member"]:
-        curated["subjects"] = tagged_subjects.update(db, [site]).get(site, record["subjects"])
-    if shown:
-        _file(db, {site: curated})
-    _mark_stale(db, site)
-    return is_new, curated
 
 
 def save_unvisited(db: Database, record: Site, text: Content) -> None:
@@ -94,7 +121,7 @@ def save_unvisited(db: Database, record: Site, text: Content) -> None:
             " ON CONFLICT (domain) DO UPDATE SET home = excluded.home RETURNING id",
             *(record["domain"], record["url"], record["depth"], record["found_on"]),
         )
-        save(db, site, record, text)
+        save(db, {site: Draft(record, text)})
 
 
 def set_topics(db: Database, site: int, fetched_at: str, analysis: Analysis) -> bool:
@@ -115,14 +142,16 @@ def set_topics(db: Database, site: int, fetched_at: str, analysis: Analysis) -> 
 
 def unlist(db: Database, site: int) -> bool:
     db.run("DELETE FROM posts WHERE site = ?", site)
-    return _drop_record(db, site)
+    return bool(_drop_records(db, [site]))
 
 
-def _drop_record(db: Database, site: int) -> bool:
-    if was_listed := db.run("DELETE FROM listings WHERE site = ?", site):
-        db.run("DELETE FROM readings WHERE site = ?", site)
-        _unfile(db, site)
-    return bool(was_listed)
+def _drop_records(db: Database, sites: Sequence[int]) -> list[int]:
+    """Returns those that were listed."""
+    rows = db.rows(f"DELETE FROM listings WHERE site IN ({marks(sites)}) RETURNING site", *sites)
+    if listed := [site for (site,) in rows]:
+        db.run(f"DELETE FROM readings WHERE site IN ({marks(listed)})", *listed)
+        _unfile(db, *listed)
+    return listed
 
 
 def refile(db: Database, *sites: int) -> None:
@@ -175,7 +204,7 @@ def _file(db: Database, shown: Mapping[int, Site]) -> None:
         for site, record in shown.items()
         for topic, filing in filings(record).items()
     ]
-    db.run_many("INSERT INTO filings (topic, site, word, score) VALUES (?, ?, ?, ?)", rows)
+    db.insert_many("filings", ("topic", "site", "word", "score"), rows)
 
 
 def _unfile(db: Database, *sites: int) -> None:

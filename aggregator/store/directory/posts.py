@@ -2,11 +2,11 @@
 
 import json
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from aggregator.models.post import Post, newest_first
-from aggregator.store.db.database import Database, Row
+from aggregator.store.db.database import Database, Row, marks
 from aggregator.store.directory.visibility import KEPT, SHOWN
 from aggregator.text.document import POST_ZONES, Passage, Zone
 
@@ -37,16 +37,23 @@ def from_row(row: Row) -> Post:
 
 def save(db: Database, site: int, found: Sequence[Post], most: int) -> None:
     """Replace a site's posts by the newest `most` of `found`."""
-    kept = newest_first(found)[:most]
-    db.run("DELETE FROM posts WHERE site = ?", site)
-    db.run_many(
-        "INSERT INTO posts (site, place, url, title, date, summary, tags)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?)",
-        [
-            (site, place, p["url"], p["title"], p["date"], p["summary"], json.dumps(p["tags"]))
-            for place, p in enumerate(kept)
-        ],
-    )
+    replace(db, {site: newest_first(found)[:most]})
+
+
+def replace(db: Database, written: Mapping[int, Sequence[Post]]) -> None:
+    """Store these, which are newest first, as all the posts of their sites."""
+    if sites := list(written):
+        db.run(f"DELETE FROM posts WHERE site IN ({marks(sites)})", *sites)
+    rows = [
+        (site, place, p["url"], p["title"], p["date"], p["summary"], _tags_column(p["tags"]))
+        for site, its in written.items()
+        for place, p in enumerate(its)
+    ]
+    db.insert_many("posts", ("site", "place", "url", "title", "date", "summary", "tags"), rows)
+
+
+def _tags_column(tags: list[str]) -> str:
+    return "[]" if tags == [] else json.dumps(tags)
 
 
 def of_site(db: Database, site: int) -> list[Post]:

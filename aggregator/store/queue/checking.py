@@ -12,7 +12,7 @@ from aggregator.models.site import Site
 from aggregator.store.db.database import Database, marks, retry_on_disconnect
 from aggregator.store.queue import membership, runs, workers
 from aggregator.store.queue.frontier import Frontier
-from aggregator.store.queue.graph import Graph
+from aggregator.store.queue.graph import Graph, Links
 from aggregator.store.queue.recorder import Listing, Recorder
 from aggregator.store.queue.retraction import Unconfirmed
 from aggregator.store.queue.runs import CHECK_RUN
@@ -43,8 +43,7 @@ class CheckFrontier(Frontier):
 
     @retry_on_disconnect
     def queue_due_sites(self) -> None:
-        with self.db.transaction():
-            self._worker.heartbeat()
+        self._worker.heartbeat()
 
     def claim(self, most: int) -> list[Claim]:
         sites = self._waiting.take(most)
@@ -125,6 +124,13 @@ class CheckRecorder(Recorder):
         return sites
 
     @retry_on_disconnect
+    def record_unchanged(self, claims: Sequence[Claim]) -> None:
+        with self._storing([claim.id for claim in claims]):
+            super().record_unchanged(claims)
+        for claim in claims:
+            self._settle(claim)
+
+    @retry_on_disconnect
     def merge_section(self, claim: Claim) -> bool:
         with self._storing([claim.id]):
             is_merged = super().merge_section(claim)
@@ -136,10 +142,12 @@ class CheckRecorder(Recorder):
     def record(self, claim: Claim, outcome: Unchanged | Moved | Mirror | Skipped | PutOff) -> None:
         if isinstance(outcome, PutOff):
             self._waiting.again(claim.id, _PUT_OFF_SECONDS)
-            return
-        with self._storing([claim.id]):
-            super().record(claim, outcome)
-        self._settle(claim)
+        elif isinstance(outcome, Unchanged):
+            self.record_unchanged([claim])
+        else:
+            with self._storing([claim.id]):
+                super().record(claim, outcome)
+            self._settle(claim)
 
     @contextmanager
     def _storing(self, sites: Sequence[int]) -> Iterator[None]:
@@ -155,12 +163,9 @@ class CheckRecorder(Recorder):
 
 
 class _FrozenGraph(Graph):
-    def set_links(
-        self, site: int, links: Sequence[Url], roles: Mapping[str, str] | None = None
-    ) -> None:
+    def replace_links(self, links: Mapping[int, Links]) -> None:
         """Links can be lost, but none is followed."""
-        if not links:
-            super().set_links(site, links)
+        super().replace_links({site: its for site, its in links.items() if not its.urls})
 
 
 class _Unconfirmed(Unconfirmed):

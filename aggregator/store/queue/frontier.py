@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from enum import Enum, auto
+from itertools import chain
 
 from aggregator.lists import packaged_list
 from aggregator.models.options import Options, Rules, priority
@@ -30,6 +31,8 @@ from aggregator.urls import Url, parse_typed_url, parse_url, without_www
 _UNLIMITED = 2**31 - 1
 # How long sites two hops further out wait for a slow visit, which may yet find nearer ones.
 _RIGHT_OF_WAY_SECONDS = 5.0
+# No worker claims more at once beside others, so each knows how many places they may be taking.
+_MOST_SHARED_CLAIMS = 100
 _CLAIMED = "state <> 'queued' AND state = 'claimed'"
 
 
@@ -125,19 +128,18 @@ class Frontier:
         self._clock = now
         # Measured from the start, so that one run never visits a site twice.
         moment = now if self.run.forever else self.run.started_at
-        update = (
-            "UPDATE sites SET state = 'queued' WHERE state <> 'queued' AND state = ? AND at < ?"
-        )
-        with self.db.transaction():
-            self.db.run(update, "done", moment - self.run.refresh_days * DAY)
-            self.db.run(update, "failed", now)
-            self.db.run(update, "put_off", now)
-            self._worker.heartbeat()
+        db, stale = self.db, moment - self.run.refresh_days * DAY
+        due = "SELECT id FROM sites WHERE state <> 'queued' AND state = ? AND at < ?"
+        times = [("done", stale), ("failed", now), ("put_off", now)]
+        if db.value(f"{' UNION ALL '.join([due] * len(times))} LIMIT 1", *chain(*times)):
+            lock = db.driver.for_update("sites", if_locked="skip")
+            update = f"UPDATE sites SET state = 'queued' WHERE id IN ({due}{lock})"
+            db.share(lambda: db.run_many(update, times))
+        self._worker.heartbeat()
 
     @retry_on_disconnect
     def exchange_tickets(self, servers: Mapping[int, str]) -> list[int]:
-        with self.db.transaction():
-            return self._worker.exchange_tickets(servers)
+        return self.db.share(lambda: self._worker.exchange_tickets(servers))
 
     @retry_on_disconnect
     def queue_shells(self) -> None:
@@ -152,53 +154,62 @@ class Frontier:
 
     def claim(self, most: int) -> list[Claim]:
         """Take up to `most` of the nearest queued sites for this worker."""
-        return self._claim_at(time.time(), most)
+        db, now = self.db, time.time()
+        return db.retry(lambda: db.share(lambda: self._claim_at(now, most)))
 
-    @retry_on_disconnect
     def _claim_at(self, now: float, most: int) -> list[Claim]:
         db, run, me = self.db, self.run, self._worker.id
-        with db.transaction():
-            # An earlier try may have been committed just as the connection broke.
-            db.run(
-                f"UPDATE sites SET state = 'queued' WHERE {_CLAIMED} AND at = ? AND worker = ?",
-                now,
-                me,
-            )
-            self._follow_members()
-            room = self._room()
-            only_members = room <= 0 and self._is_spent
-            since = now - _RIGHT_OF_WAY_SECONDS
-            nearest = db.value(
-                f"SELECT min(priority) FROM sites WHERE {_CLAIMED} AND at > ? AND at < ?",
-                *(since, now + _RIGHT_OF_WAY_SECONDS),
-            )
-            claims = []
-            for claim in self._unshared(self._head_of_queue(most, only_members=only_members)):
-                nearest = claim.priority if nearest is None else min(nearest, claim.priority)
-                # Where places are few, those for the links of nearer sites are kept free.
-                too_far = run.limited and claim.priority > max(nearest, 0) + 1
-                takes_a_place = not (claim.is_revisit or claim.is_member)
-                if too_far or (room <= 0 and takes_a_place):
-                    break
-                if takes_a_place:
-                    room -= 1
-                claims.append(claim)
-            ids = [claim.id for claim in claims]
-            db.run(
-                f"UPDATE sites SET state = 'claimed', worker = ?, at = ?"
-                f" WHERE id IN ({marks(ids)})",
-                *(me, now, *ids),
-            )
+        # An earlier try may have been committed just as the connection broke.
+        db.run(
+            f"UPDATE sites SET state = 'queued' WHERE {_CLAIMED} AND at = ? AND worker = ?",
+            now,
+            me,
+        )
+        self._follow_members()
+        room = self._room()
+        if run.limited and (most > _MOST_SHARED_CLAIMS or self._is_nearly_full(room)):
+            db.require_exclusive()
+        only_members = room <= 0 and self._is_spent
+        since = now - _RIGHT_OF_WAY_SECONDS
+        nearest = db.value(
+            f"SELECT min(priority) FROM sites WHERE {_CLAIMED} AND at > ? AND at < ?",
+            *(since, now + _RIGHT_OF_WAY_SECONDS),
+        )
+        claims = []
+        lock = db.driver.for_update("sites", if_locked="skip")
+        head = self._head_of_queue(most, only_members=only_members, lock=lock)
+        for claim in self._unshared(head):
+            nearest = claim.priority if nearest is None else min(nearest, claim.priority)
+            # Where places are few, those for the links of nearer sites are kept free.
+            too_far = run.limited and claim.priority > max(nearest, 0) + 1
+            takes_a_place = not (claim.is_revisit or claim.is_member)
+            if too_far or (room <= 0 and takes_a_place):
+                break
+            if takes_a_place:
+                room -= 1
+            claims.append(claim)
+        ids = [claim.id for claim in claims]
+        if ids:
+            update = "UPDATE sites SET state = 'claimed', worker = ?, at = ?"
+            db.run(f"{update} WHERE id IN ({marks(ids)})", me, now, *ids)
         return claims
 
-    def _head_of_queue(self, most: int, *, only_members: bool = False) -> list[Claim]:
+    def _is_nearly_full(self, room: int) -> bool:
+        """Whether workers that claim at the same moment could together take too many places."""
+        count: int = self.db.value("SELECT count(*) FROM workers WHERE run = ?", self.run.id)
+        return count > 1 and room < count * _MOST_SHARED_CLAIMS
+
+    def _head_of_queue(
+        self, most: int, *, only_members: bool = False, lock: str = ""
+    ) -> list[Claim]:
         depth = _UNLIMITED if self.run.depth is None else self.run.depth
         # A seed's priority names its run, and another run that is under way reads its own.
         theirs = [_UNLIMITED, *(-run for run in self._worker.living.values() if run != self.run.id)]
         wanted = "member = 1" if only_members else "TRUE"
         return self._claims(
             "state = 'queued' AND priority <= ? AND depth <= ?"
-            f" AND priority NOT IN ({marks(theirs)}) AND {wanted} ORDER BY priority, id LIMIT ?",
+            f" AND priority NOT IN ({marks(theirs)}) AND {wanted}"
+            f" ORDER BY priority, id LIMIT ?{lock}",
             *(min(priority(depth, self.rules.sites_per_domain), _UNLIMITED), depth, *theirs, most),
         )
 
@@ -215,7 +226,9 @@ class Frontier:
     def _unshared(self, claims: list[Claim]) -> Iterator[Claim]:
         """A blog platform's host is for one worker at a time, which can then pace it."""
         taken: set[str] = set()
-        if self.worker_count > 1 and any("/" in claim.domain for claim in claims):
+        hosts = {claim.domain.partition("/")[0] for claim in claims if "/" in claim.domain}
+        if self.worker_count > 1 and hosts:
+            self.db.lock_names(hosts)
             rows = self.db.rows(
                 f"SELECT domain FROM sites WHERE {UNDER_WAY} AND worker <> ?", self._worker.id
             )
@@ -229,13 +242,14 @@ class Frontier:
     def _room(self) -> int:
         if not self.run.limited:
             return _UNLIMITED
-        taken: int = self.db.value(
-            f"SELECT count(*) FROM sites WHERE {_CLAIMED} AND member = 0"
-            " AND worker IN (SELECT id FROM workers WHERE run = ?)"
-            " AND NOT EXISTS (SELECT 1 FROM listings WHERE site = sites.id)",
+        room = self.db.value(
+            f"SELECT remaining - (SELECT count(*) FROM sites WHERE {_CLAIMED} AND member = 0"
+            " AND worker IN (SELECT id FROM workers WHERE run = runs.id)"
+            " AND NOT EXISTS (SELECT 1 FROM listings WHERE site = sites.id))"
+            " FROM runs WHERE id = ?",
             self.run.id,
         )
-        return (runs.remaining(self.db, self.run) or 0) - taken
+        return int(room or 0)
 
     def _claim(self, row: Row) -> Claim:
         site, domain, home, depth, found_on, place, pages, entries, validators, *rest = row
@@ -292,14 +306,22 @@ class Frontier:
     @retry_on_disconnect
     def is_exhausted(self) -> bool:
         """Whether nothing waits, and no other worker may yet find links for this run."""
+        if self._has_work():  # which is told without holding up the others
+            return False
         with self.db.transaction():
-            return not self._head_of_queue(1) and not self.db.value(
+            return not self._has_work()
+
+    def _has_work(self) -> bool:
+        return bool(
+            self._head_of_queue(1)
+            or self.db.value(
                 "SELECT 1 FROM sites WHERE state <> 'queued'"
                 " AND state IN ('claimed', 'late', 'put_off')"
                 " AND (state = 'put_off' OR depth < ?"
                 " OR worker IN (SELECT id FROM workers WHERE run = ?)) LIMIT 1",
                 *(_UNLIMITED if self.run.depth is None else self.run.depth, self.run.id),
             )
+        )
 
     def recently_listed(self, most: int) -> list[Url]:
         query = "SELECT url FROM listings ORDER BY site DESC LIMIT ?"

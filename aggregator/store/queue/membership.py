@@ -178,6 +178,7 @@ def follow_moves(db: Database, graph: Graph, rules: Rules, run: Run) -> None:
     places = {old: new for (site,) in moved for old, new in destinations(db, site).items()}
     if not places:
         return
+    db.require_exclusive()
     members.move(db, places)
     listings.refile(db, *{*members.mark_places(db), *places.values()})
     for place in places.values():

@@ -1,10 +1,11 @@
 """Keeping one listing for a blog that has several addresses. All belongs inside a transaction."""
 
 import json
+from collections.abc import Sequence
 
 from aggregator.models.outcomes import SAME_BLOG, Claim, Read
 from aggregator.models.post import last_posted
-from aggregator.store.db.database import Database
+from aggregator.store.db.database import Database, marks
 from aggregator.store.directory import curation, listings, posts
 from aggregator.store.directory.curation import Curation
 from aggregator.store.queue.graph import Graph, leave_family
@@ -90,10 +91,32 @@ def merge_curation(db: Database, site: int, new_domain: str, *, were_both_listed
         listings.refile(db, new_site)
 
 
-def settle_folders(db: Database, claim: Claim, read: Read) -> None:
-    """Bring the sites in folders in line with a site that has just been listed."""
-    if any(not url.is_home for url in read.links):
-        _name_folders_in_links(db, claim.id)
+def settle_folders(db: Database, listed: Sequence[tuple[Claim, Read]]) -> None:
+    """Bring the sites in folders in line with sites that have just been listed."""
+    for claim, read in listed:
+        if any(not url.is_home for url in read.links):
+            _name_folders_in_links(db, claim.id)
+    for claim in _nested(db, [claim for claim, _ in listed]):
+        db.require_exclusive()
+        _settle_nested(db, claim)
+
+
+def _nested(db: Database, claims: Sequence[Claim]) -> list[Claim]:
+    """The folders, and the sites above or below one that is listed or may be at any moment."""
+    ids, matters = [claim.id for claim in claims], f"({UNDER_WAY} OR {_LISTED})"
+    rows = db.rows(
+        f"SELECT domain FROM sites AS ours WHERE id IN ({marks(ids)}) AND EXISTS (SELECT 1 FROM"
+        f" sites WHERE domain > ours.domain || '/' AND domain < ours.domain || '0' AND {matters})",
+        *ids,
+    )
+    if hosts := [claim.domain.partition("/")[0] for claim in claims if "/" in claim.domain]:
+        query = f"SELECT domain FROM sites WHERE domain IN ({marks(hosts)}) AND {matters}"
+        rows += db.rows(query, *hosts)
+    above = {domain for (domain,) in rows}
+    return [c for c in claims if c.is_folder or {c.domain, c.domain.partition("/")[0]} & above]
+
+
+def _settle_nested(db: Database, claim: Claim) -> None:
     if claim.is_folder:
         for (source,) in db.rows("SELECT source FROM links WHERE target = ?", claim.id):
             _name_folders_in_links(db, source)

@@ -37,7 +37,7 @@ def follow(db: Database, graph: Graph, run: Run, claim: Claim, move: Moved, reas
     )
     was_listed = traces.unlist(db, claim.id)
     graph.set_links(claim.id, [])
-    finish(db, claim, reason, moved_to=name)
+    finish(db, claim, reason=reason, moved_to=name)
     if claim.is_seed:  # what was asked of it is asked of its new name
         pages = [move.to, *(move.to._replace(path=u.path, query=u.query) for u in claim.entries)]
         own = [url for url in pages if url.belongs_to(name)]

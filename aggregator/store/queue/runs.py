@@ -86,13 +86,16 @@ def remaining(db: Database, run: Run) -> int | None:
     return left
 
 
-def take_places(db: Database, run: Run, wanted: int) -> int:
-    """How many of `wanted` new sites the run has room for. Belongs inside a transaction."""
-    if not run.limited:
-        return wanted
-    places = min(wanted, remaining(db, run) or 0)
-    db.run("UPDATE runs SET remaining = remaining - ? WHERE id = ?", places, run.id)
-    return places
+def places_for(db: Database, run: Run, wanted: int) -> int:
+    """How many of `wanted` new sites the run has room for."""
+    return min(wanted, remaining(db, run) or 0) if run.limited and wanted else wanted
+
+
+def take_places(db: Database, run: Run, places: int) -> None:
+    """The last step of a transaction, since other workers wait from here until its end."""
+    update = "UPDATE runs SET remaining = remaining - ? WHERE id = ? AND remaining >= ?"
+    if run.limited and places and not db.run(update, places, run.id, places):
+        db.require_exclusive()  # another worker has taken them since `places_for`
 
 
 def give_back_place(db: Database, run: Run) -> None:

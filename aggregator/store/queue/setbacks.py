@@ -9,7 +9,14 @@ from aggregator.models.outcomes import Claim, Skipped
 from aggregator.store.db.database import Database
 from aggregator.store.directory import health, listings, traces
 from aggregator.store.queue.graph import Graph
-from aggregator.store.queue.settling import DAY, LONGEST_REST_DAYS, finish, read_in_full_next, rest
+from aggregator.store.queue.settling import (
+    DAY,
+    LONGEST_REST_DAYS,
+    finish,
+    hold,
+    read_in_full_next,
+    rest,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -18,6 +25,7 @@ _DAYS_FAILING_TO_UNLIST = 7
 
 
 def skip(db: Database, graph: Graph, claim: Claim, outcome: Skipped) -> None:
+    hold(db, [claim])
     if not claim.is_revisit and claim.trouble.reason and _keep_move(db, claim, outcome):
         return
     if outcome.cause in ("spam", "replaced"):
@@ -37,7 +45,7 @@ def _keep_move(db: Database, claim: Claim, outcome: Skipped) -> bool:
     if not traces.new_place(db, claim.id):
         return False
     name = db.value("SELECT moved_to FROM sites WHERE id = ?", claim.id)
-    finish(db, claim, claim.trouble.reason, name)
+    finish(db, claim, reason=claim.trouble.reason, moved_to=name)
     health.note_old_address(db, claim.id, name, outcome.reason)
     return True
 
@@ -56,7 +64,7 @@ def _leave_out(db: Database, graph: Graph, claim: Claim, outcome: Skipped) -> No
     if traces.unlist(db, claim.id):
         health.note_gone(db, claim.id, outcome.reason)
     graph.set_links(claim.id, outcome.links, outcome.link_roles)
-    finish(db, claim, outcome.reason)
+    finish(db, claim, reason=outcome.reason)
 
 
 def _try_later(db: Database, graph: Graph, claim: Claim, outcome: Skipped) -> None:

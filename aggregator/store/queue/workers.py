@@ -40,7 +40,7 @@ def living_runs(db: Database) -> set[int]:
 
 
 class Worker:
-    """This process. Its methods belong inside the caller's transaction."""
+    """This process. But for `heartbeat`, its methods belong inside the caller's transaction."""
 
     def __init__(self, db: Database, run: int) -> None:
         self._db = db
@@ -60,19 +60,23 @@ class Worker:
         if now - self._beaten_at > _SILENT_SECONDS / 2:
             self._listening_since = now  # the database was away, so the others were silent too
         if now - self._beaten_at > _HEARTBEAT_SECONDS:
+            db.share(self._show_life)
             self._beaten_at = now
-            db.run(
-                f"INSERT INTO workers (id, run, seen_at) VALUES (?, ?, {db.driver.now})"
-                " ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at",
-                *(self.id, self._run),
-            )
-            self._remove_dead_workers()
         else:
             self.living = dict(db.rows("SELECT id, run FROM workers"))
+
+    def _show_life(self) -> None:
+        self._db.run(
+            f"INSERT INTO workers (id, run, seen_at) VALUES (?, ?, {self._db.driver.now})"
+            " ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at",
+            *(self.id, self._run),
+        )
+        self._remove_dead_workers()
 
     def exchange_tickets(self, servers: Mapping[int, str]) -> list[int]:
         """Stand in line for these servers and no others. Returns the tickets at the front."""
         db, numbers = self._db, list(servers)
+        db.lock_names(["tickets"])  # or a ticket could get ahead of one that is being served
         kept = f" AND number NOT IN ({marks(numbers)})" if numbers else ""
         db.run(f"DELETE FROM tickets WHERE worker = ?{kept}", self.id, *numbers)
         db.run_many(
@@ -93,14 +97,20 @@ class Worker:
 
     def _remove_dead_workers(self) -> None:
         db = self._db
-        # A time from a clock that was ahead would keep a vanished machine's claims until then.
-        db.run(f"UPDATE workers SET seen_at = {db.driver.now} WHERE seen_at > {db.driver.now}")
         has_listened = time.monotonic() - self._listening_since > _SILENT_SECONDS / 2
         self.living = _living(db, self.id, go_by_silence=has_listened)
-        ids = list(self.living)
-        db.run(f"DELETE FROM tickets WHERE worker NOT IN ({marks(ids)})", *ids)
-        db.run(f"DELETE FROM workers WHERE id NOT IN ({marks(ids)})", *ids)
-        db.run(
-            f"UPDATE sites SET state = 'queued' WHERE {UNDER_WAY} AND worker NOT IN ({marks(ids)})",
-            *ids,
-        )
+        ids, now = list(self.living), db.driver.now
+        gone = f"NOT IN ({marks(ids)})"
+        if not db.value(
+            f"SELECT 1 FROM workers WHERE id {gone} OR seen_at > {now}"
+            f" UNION ALL SELECT 1 FROM tickets WHERE worker {gone}"
+            f" UNION ALL SELECT 1 FROM sites WHERE {UNDER_WAY} AND worker {gone} LIMIT 1",
+            *(*ids, *ids, *ids),
+        ):
+            return
+        db.require_exclusive()
+        # A time from a clock that was ahead would keep a vanished machine's claims until then.
+        db.run(f"UPDATE workers SET seen_at = {now} WHERE seen_at > {now}")
+        db.run(f"DELETE FROM tickets WHERE worker {gone}", *ids)
+        db.run(f"DELETE FROM workers WHERE id {gone}", *ids)
+        db.run(f"UPDATE sites SET state = 'queued' WHERE {UNDER_WAY} AND worker {gone}", *ids)
