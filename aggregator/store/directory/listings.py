@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any, Literal, NamedTuple, cast
 
+from zlib_ng import zlib_ng
+
 from aggregator import limits
 from aggregator.models.outcomes import Read
 from aggregator.models.site import FIELDS, Field, Site, added_fields
@@ -51,8 +53,9 @@ _RECORDS = (
     f" JOIN sites ON id = listings.site {_SAID_JOINS}"
 )
 _BATCH = 500
+_COMPRESSION = 2  # as small as zlib's level 1, in two thirds of its time
 _ZONES = {zone.value: zone for zone in Zone}
-_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+_to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
 class Draft(NamedTuple):
@@ -102,7 +105,7 @@ def _listing_row(site: int, record: Site, *, is_shown: bool) -> Row:
 def _reading_row(site: int, draft: Draft) -> Row:
     _, text, read = draft
     passages = [(Zone.BODY, text)] if isinstance(text, str) else text
-    packed = zlib.compress(_to_json(passages).encode(errors="replace"), 1)
+    packed = zlib_ng.compress(_to_json(passages).encode(errors="replace"), _COMPRESSION)
     if not read:
         return site, packed, None, 0, None, "", "{}", "[]"
     unedited = json.dumps(read.unedited_posts) if read.unedited_posts else None
