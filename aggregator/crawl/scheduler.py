@@ -25,6 +25,7 @@ from aggregator.models.outcomes import (
     Read,
     Section,
     Skipped,
+    Unchanged,
 )
 from aggregator.models.site import Site
 from aggregator.net.addresses import AddressGuard
@@ -82,12 +83,15 @@ class VisitScheduler:
                     self._outage.hold(claim, outcome)
                 else:
                     self._interception.check(claim, outcome, started)
+            unchanged = []
             while cleared := self._interception.cleared():
                 claim, outcome = cleared
                 if isinstance(outcome, Read) and outcome.rejection:
                     frontier.recorder.record(claim, outcome.rejection)
                 elif isinstance(outcome, Read) and not claim.may_list(outcome.fields["kind"]):
                     frontier.recorder.record(claim, _left_out(outcome, NOT_A_BLOG, final=True))
+                elif isinstance(outcome, Unchanged):
+                    unchanged.append(claim)
                 elif isinstance(outcome, Section):
                     self._sections.append(claim)
                 elif isinstance(outcome, Read):
@@ -103,6 +107,8 @@ class VisitScheduler:
                     frontier.recorder.record(claim, Skipped(reason))
                 else:
                     frontier.recorder.record(claim, outcome)
+            if unchanged:
+                frontier.recorder.record_unchanged(unchanged)
             await self._admission.measure_lag()
             await wait_until_writable(frontier.db)
             if self._stopped:

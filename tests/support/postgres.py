@@ -60,7 +60,8 @@ def pgbouncer(postgres, mode):
 
 
 class Postgres:
-    def __init__(self):
+    def __init__(self, *, fsync=False):
+        self._fsync = fsync
         debian = map(str, Path("/usr/lib/postgresql").glob("*/bin/initdb"))
         self._bin = Path(find_program("PostgreSQL", *debian, "initdb")).resolve().parent
         self._folder = Path(tempfile.mkdtemp())
@@ -72,8 +73,12 @@ class Postgres:
         self._run("initdb", "-U", "crawler", "--pwfile=password", "-A", "scram-sha-256", "-E", "UTF8", "--no-locale", "--no-sync")  # fmt: skip
         self.start()
 
+    @property
+    def pid(self):
+        return int((self._folder / "data/postmaster.pid").read_text().split()[0])
+
     def start(self):
-        options = f"-h 127.0.0.1 -p {self.port} -k '' -c fsync=off"
+        options = f"-h 127.0.0.1 -p {self.port} -k '' -c fsync={self._fsync}"
         self._run("pg_ctl", "start", "-w", "-l", "log", "-o", options)
 
     def stop(self):
