@@ -2,10 +2,8 @@
 
 In a large crawl, the last two await the spider's helper process. A subclass never does, nor one
 that a user's pipeline wraps: it may have an analyzer of its own, and its caller expects an item.
-Where no pipeline stands between the two, the second does the work of both in one call.
 """
 
-from itertools import pairwise
 from typing import Any, Self
 
 from itemadapter import ItemAdapter
@@ -40,22 +38,15 @@ class StripPipeline:
 class _AwaitsHelper:
     _crawler: Crawler | None = None
     _helper: HelperProcess | None = None
-    _is_paired = False
 
     def _in_crawl(self, crawler: Crawler) -> Self:
         self._crawler = crawler
         return self
 
     def open_spider(self) -> None:
-        if not self._crawler or type(self).__module__ != __name__:
-            return
-        if isinstance(spider := self._crawler.spider, GuardedSpider):
+        spider = self._crawler and self._crawler.spider
+        if isinstance(spider, GuardedSpider) and type(self).__module__ == __name__:
             self._helper = spider.helper
-            pipelines = getattr(self._crawler.engine.scraper.itemproc, "middlewares", ())
-            self._is_paired = any(
-                self in pair and tuple(map(type, pair)) == (TokenizePipeline, KeywordsPipeline)
-                for pair in pairwise(pipelines)
-            )
 
 
 class TokenizePipeline(_AwaitsHelper):
@@ -74,7 +65,7 @@ class TokenizePipeline(_AwaitsHelper):
             return item
         adapter = items.adapt(item)
         if self._helper:
-            return item if self._is_paired else self._process_with(self._helper, adapter)
+            return self._process_with(self._helper, adapter)
         items.offer(adapter, words=self.tokenizer.words(items.content(adapter)))
         return item
 
@@ -107,13 +98,7 @@ class KeywordsPipeline(_AwaitsHelper):
         return _with_analysis(adapter, self.analyzer.analyze(*_to_analyze(adapter)))
 
     async def _process_with(self, helper: HelperProcess, adapter: ItemAdapter) -> Any:
-        if self._is_paired:
-            title, content = items.string(adapter, "title"), items.content(adapter)
-            words, analysis = await helper.call(Analyzer.words_and_analysis, title, content)
-            items.offer(adapter, words=words.split("\n") if words else [])
-        else:
-            analysis = await helper.call(Analyzer.analyze, *_to_analyze(adapter))
-        return _with_analysis(adapter, analysis)
+        return _with_analysis(adapter, await helper.call(Analyzer.analyze, *_to_analyze(adapter)))
 
 
 def _to_analyze(adapter: ItemAdapter) -> tuple[str, Content, list[str] | None]:

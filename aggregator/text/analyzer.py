@@ -67,10 +67,6 @@ class Analyzer:
             title_words = self._topics.title_words(in_title, ranked, language)
         return Analysis(language, ranked, title_words, self.subjects.of(title, content, tokens))
 
-    def words_and_analysis(self, title: str, content: Content) -> tuple[str, Analysis]:
-        """Both at once. The words are a line each: one string is far quicker to pickle."""
-        return "\n".join(self.words(content)), self.analyze(title, content)
-
     def keywords(
         self, title: str, content: Content, words: Sequence[str] | None = None
     ) -> list[Keyword]:

@@ -53,10 +53,6 @@ class Wrapping:
     def process_item(self, item):
         return self.inner.process_item(item) | {"tags": {"a"}}
 
-class KeepingWords:
-    def process_item(self, item):
-        return dict(item) | {"kept": item["words"]}
-
 class Replacing:
     def process_item(self, item):
         return {"domain": "other.test"}
@@ -89,13 +85,6 @@ def test_words_edited_in_place_count_for_every_site(web, project):
     using(project, WithoutFilm=250)
     (keywords,) = crawl_equal_pages(web, project)
     assert {"摄影", "围棋"} <= set(keywords) and "胶片" not in keywords
-
-
-def test_a_later_pipeline_has_the_words(web, project):
-    using(project, KeepingWords=350)
-    web.site("a.test", text="胶片摄影，machine learning")
-    project.crawl("a.test")
-    assert project.sites["a.test"]["kept"] == ["胶片", "摄影", "machine learning"]
 
 
 def test_edited_words_keep_their_places_and_new_ones_are_body_text():
