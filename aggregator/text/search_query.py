@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, groupby, pairwise
 from typing import NamedTuple
 
@@ -47,12 +47,21 @@ class Query(NamedTuple):
 
 
 def occurrences(needle: Needle, row: str) -> int:
-    return sum(row.count(f" {phrase} ") for phrase in needle)
+    return sum(map(row.count, _spaced(needle)))
 
 
-def is_label(needle: Needle, row: str) -> bool:
-    """Whether it is the whole of a topic or tag."""
-    return any(f" {phrase} " in row for phrase in needle if phrase.startswith(LABEL))
+def occurs(needle: Needle, row: str) -> bool:
+    return any(map(row.__contains__, _spaced(needle)))
+
+
+@lru_cache(maxsize=256)  # a search looks for each in thousands of rows
+def _spaced(needle: Needle) -> list[str]:
+    return [f" {phrase} " for phrase in needle]
+
+
+def labels_of(needle: Needle) -> Needle:
+    """Its phrases that are the whole of a topic or tag."""
+    return tuple(phrase for phrase in needle if phrase.startswith(LABEL))
 
 
 def parse_query(text: str, names: Names, has_label: Callable[[str], bool]) -> Query:

@@ -9,7 +9,7 @@ A pattern starts with a plain character or class, since `re` then skips quickly 
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from string import ascii_lowercase, digits
 
 from aggregator.text.language import HAN, KANA
@@ -42,7 +42,9 @@ _FOR_A_RUN, _BETWEEN_TEXTS = "R", "T"
 _KEPT = {
     **{char: char for char in ascii_lowercase + digits + _FOR_A_RUN + _BETWEEN_TEXTS},
     **dict.fromkeys("\n,;!?|", BREAK),
-    "D": ".", "P": "+", "H": "#",
+    "D": ".",
+    "P": "+",
+    "H": "#",
 }
 _BYTES = bytes(ord(_KEPT.get(chr(byte), " ")) if byte < 128 else byte for byte in range(256))
 _WIDE_BREAKS = "、。，；！？"
@@ -144,8 +146,7 @@ def rows_of(texts: Sequence[tuple[str, Sequence[str]]]) -> list[str]:
 def snippet(text: str, phrases: Iterable[str]) -> Snippet:
     """A stretch of `text` around the first of `phrases`."""
     folded = _fold_in_place(text)
-    patterns = (_pattern(phrase.split()) for phrase in sorted(phrases, key=len, reverse=True))
-    either = re.compile("|".join(patterns))
+    either = _any_of(frozenset(phrases))
     first = either.search(folded)
     start = max(first.start() - _BEFORE_THE_MATCH, 0) if first else 0
     end = start + _SNIPPET_CHARS
@@ -155,6 +156,12 @@ def snippet(text: str, phrases: Iterable[str]) -> Snippet:
         done = found.end()
     pieces.append((text[done:end] + ("…" if end < len(text) else ""), False))
     return [(piece.replace("\n", " "), matches) for piece, matches in pieces if piece]
+
+
+@lru_cache(maxsize=16)  # a search tries hundreds of texts
+def _any_of(phrases: frozenset[str]) -> re.Pattern[str]:
+    longest_first = sorted(phrases, key=len, reverse=True)
+    return re.compile("|".join(_pattern(phrase.split()) for phrase in longest_first))
 
 
 def _pattern(terms: Sequence[str]) -> str:

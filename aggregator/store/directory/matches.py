@@ -8,7 +8,7 @@ from aggregator.store.db.driver import Scope, Statement, Unwritable
 from aggregator.store.db.entries import SITE_OF_ENTRY, place_of, site_entry, site_of
 from aggregator.store.directory.narrowing import condition
 from aggregator.store.directory.search_index import Head, Indexed, catch_up, unindexed
-from aggregator.text.search_query import Needle, occurrences
+from aggregator.text.search_query import Needle, occurs
 
 
 class Matches:
@@ -97,5 +97,5 @@ class Matches:
             entry
             for site in self._behind.values()
             for entry, row in site.entries[scope].items()
-            if all(occurrences(needle, row) for needle in needles)
+            if all(occurs(needle, row) for needle in needles)
         ]

@@ -9,7 +9,7 @@ import json
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, repeat
 from typing import Generic, NamedTuple, TypeVar
 
 from aggregator import limits
@@ -27,9 +27,10 @@ from aggregator.text.lexicon import topic_key
 from aggregator.text.search_query import (
     Needle,
     Query,
-    is_label,
+    labels_of,
     names_by_label,
     occurrences,
+    occurs,
     parse_query,
 )
 from aggregator.text.search_terms import Snippet, label, rows_of, snippet
@@ -167,31 +168,44 @@ def _in_head(matches: Matches, query: Query, needles: list[Needle]) -> Iterator[
         for site, score in matches.filed(topic, _FILED_CANDIDATES):
             filed[site] = filed.get(site, 0.0) + math.log1p(score) / 2
     whole_query = (label(query.pieces),)
-    for head in matches.heads(list({*filed, *matches.sites("head", needles, _HEAD_CANDIDATES)})):
-        weights = [_weight(needle, head) for needle in needles]
+    heads = matches.heads(list({*filed, *matches.sites("head", needles, _HEAD_CANDIDATES)}))
+    for head, *weights in zip(heads, *(_weights(one, heads) for one in needles), strict=True):
         if all(weights):
             score = sum(weights[: len(query.needles)]) + filed.get(head.site, 0.0)
-            if len(query.needles) > 1 and is_label(whole_query, head.topics):
+            if len(query.needles) > 1 and occurs(whole_query, head.topics):
                 score += _IS_A_TOPIC
             yield head.site, score + (_STARRED if head.starred else 0)
 
 
 def _in_text(matches: Matches, query: Query, sites: list[int]) -> Iterator[Scored]:
     rows = matches.whole_rows(sites)
-    for head in matches.heads(sites):
+    heads = matches.heads(sites)
+    by_needle = (_weights(needle, heads) for needle in query.needles)
+    for head, *in_head in zip(heads, *by_needle, strict=True):
         weights = [
-            _weight(needle, head) or math.log1p(occurrences(needle, rows[head.site])) / 2
-            for needle in query.needles
+            weight or math.log1p(occurrences(needle, rows[head.site])) / 2
+            for needle, weight in zip(query.needles, in_head, strict=True)
         ]
         # Below every site that has all the words in its head.
         capped = sum(min(weight, _IN_THE_DESCRIPTION - 0.1) for weight in weights)
         yield head.site, capped + (_STARRED_IN_TEXT if head.starred else 0)
 
 
-def _weight(needle: Needle, head: Head) -> float:
-    as_topic = _IS_A_TOPIC if is_label(needle, head.topics) else _IN_A_TOPIC
-    places = {as_topic: head.topics, _IN_THE_TITLE: head.title, _IN_THE_DESCRIPTION: head.about}
-    return sum(weight for weight, row in places.items() if occurrences(needle, row))
+def _weights(needle: Needle, heads: list[Head]) -> list[float]:
+    topics = [head.topics for head in heads]
+    as_topic = map(
+        max, _where(labels_of(needle), topics, _IS_A_TOPIC), _where(needle, topics, _IN_A_TOPIC)
+    )
+    in_title = _where(needle, [head.title for head in heads], _IN_THE_TITLE)
+    in_about = _where(needle, [head.about for head in heads], _IN_THE_DESCRIPTION)
+    return list(map(sum, zip(as_topic, in_title, in_about, strict=True)))
+
+
+def _where(needle: Needle, rows: list[str], weight: float) -> list[float]:
+    """For each row, `weight` if it has the needle."""
+    all_rows = "\n".join(rows)
+    used = tuple(phrase for phrase in needle if occurs((phrase,), all_rows))  # most are not
+    return [weight if used and occurs(used, row) else 0.0 for row in rows]
 
 
 def _of_posts(db: Database, columns: str, places: list[Place]) -> dict[Place, Row]:
@@ -208,18 +222,19 @@ def _of_posts(db: Database, columns: str, places: list[Place]) -> dict[Place, Ro
 
 
 def _post_scores(db: Database, query: Query, places: list[Place]) -> dict[Place, float]:
-    def weight(needle: Needle, title: str, tags: str) -> float:
-        if occurrences(needle, title):
-            return _IN_A_POSTS_TITLE
-        return _IN_A_TAG if occurrences(needle, tags) else _IN_THE_SUMMARY
-
     found = _of_posts(db, "title, tags", places)
     titles = rows_of([(title, []) for title, _ in found.values()])
     tags = rows_of([("", json.loads(tags)) for _, tags in found.values()])
-    return {
-        place: sum(weight(needle, *rows) for needle in query.needles)
-        for place, *rows in zip(found, titles, tags, strict=True)
-    }
+    by_needle = [
+        map(
+            max,
+            _where(one, titles, _IN_A_POSTS_TITLE),
+            _where(one, tags, _IN_A_TAG),
+            repeat(_IN_THE_SUMMARY),
+        )
+        for one in query.needles
+    ]
+    return {place: sum(weights) for place, *weights in zip(found, *by_needle, strict=True)}
 
 
 def _snippet(db: Database, site: int, record: Site, query: Query) -> Snippet:
