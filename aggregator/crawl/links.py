@@ -59,7 +59,7 @@ _NOT_A_NAME = re.compile(r"^[\W_]+|[\W_]+$")
 _BETWEEN_NAMES = re.compile(r"\s[-–—]\s|[\n|｜·_]|(?<=[一-鿿])-")
 _LONGEST_NAME = 20
 _LEAST_OWN_LINKS = 10
-_LARGEST_BODY_KEPT = 2**18
+_LARGEST_BODY_KEPT = 2**20
 
 
 class Page:

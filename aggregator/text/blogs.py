@@ -5,6 +5,7 @@ from collections import Counter
 
 from aggregator.text.document import Document, Entry, Zone
 from aggregator.text.lexicon import simplified
+from aggregator.text.zones import count_posts
 
 Signs = Counter[str | None]
 """How many different words of each menu a page has, and other signs of the same."""
@@ -103,18 +104,24 @@ _INTRODUCTION_CHARS = 1000
 _FOOTER_CHARS = 500
 _LEAST_NEWS_DESKS = 5
 _LEAST_RESUME_PARTS = 3
+_POSTS_OF_A_BLOG = 4
 
 
 def is_plainly_a_blog(home: Document) -> bool:
-    """Whether its title or its menus settle it, so that nobody need look for its posts."""
+    """Whether its title, or its menus and links, settle it without its entries."""
     title = simplified(home.title.lower())
     if CALLED_A_BLOG.search(title) and not _FOR_BLOGGERS.search(title):
         return True
     menus = _menu_signs(home, [text for _, text in home.anchors], set())
-    if menus["archive"] < 2 or _CALLED_A_BODY.search(title):
+    if not menus["archive"] or _CALLED_A_BODY.search(title):
         return False
-    # Posts that all announce releases would be two more offers, which still don't outweigh these.
-    return menus["archive"] >= _offers(menus + _signs_in_text(home, []))
+    # Posts that all announce releases would be two more offers, which don't outweigh an archive.
+    if menus["archive"] < _offers(menus + _signs_in_text(home, [])):
+        return False
+    if menus["archive"] >= 2:
+        return True
+    is_in_doubt = menus["news"] or menus["résumé"] or _FOR_BLOGGERS.search(title)
+    return not is_in_doubt and count_posts(home) >= _POSTS_OF_A_BLOG
 
 
 def is_a_blog(

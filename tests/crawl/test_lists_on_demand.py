@@ -9,7 +9,7 @@ from aggregator.urls import parse_url
 
 POSTS = "".join(
     f'<li><a href="/posts/{n}/">Brewing tea, part {n}</a> <time>2020-05-0{n}</time></li>'
-    for n in range(1, 4)
+    for n in range(1, 5)
 )
 CLOUD = "".join(
     f'<a href="/tags/{name}/">{name} ({n})</a>'
@@ -19,7 +19,8 @@ CLOUD = "".join(
         1,
     )
 )
-MENU = '<a href="/archives/">Archives</a> <a href="/tags/">Tags</a>'
+ARCHIVES = '<a href="/archives/">Archives</a>'
+MENU = f'{ARCHIVES} <a href="/tags/">Tags</a>'
 
 
 def reply(title, menu="", path="/"):
@@ -30,13 +31,15 @@ def reply(title, menu="", path="/"):
 @pytest.mark.parametrize("with_lists", [True, False])
 def test_a_page_gives_its_lists_in_another_process(with_lists):
     page = pickle.loads(pickle.dumps(to_page(reply("Ann", path="/about/"), with_lists=with_lists)))
-    assert [entry.date for entry in page.document.entries] == [f"2020-05-0{n}" for n in (1, 2, 3)]
+    assert [entry.date for entry in page.document.entries] == [
+        f"2020-05-0{n}" for n in (1, 2, 3, 4)
+    ]
     assert page.document.tags[:2] == ["mate (8)", "chai (7)"]
 
 
 @pytest.mark.parametrize(
     ("title", "menu", "needs_entries"),
-    [("Ann's blog", "", False), ("Ann", MENU, False), ("Ann", "", True)],
+    [("Ann's blog", "", False), ("Ann", MENU, False), ("Ann", ARCHIVES, False), ("Ann", "", True)],
 )
 def test_posts_are_looked_for_only_if_the_kind_depends_on_them(title, menu, needs_entries):
     home = to_page(reply(title, menu), with_lists=False)
