@@ -145,20 +145,23 @@ class Postgres:
         self._open.cursor().executemany(sql.replace("?", "%s"), map(_without_nul, rows))
 
     def insert_many(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
-        with self._open.cursor().copy(f"COPY {table} ({', '.join(columns)}) FROM STDIN") as copy:
-            for row in rows:
-                copy.write_row(_without_nul(row))
+        # Not COPY, in the middle of which the server would wait for a frozen machine for ever.
+        names = ", ".join(columns)
+        self.execute(
+            f"INSERT INTO {table} ({names})"
+            f" SELECT {names} FROM json_populate_recordset(NULL::{table}, ?)",
+            [_as_json(columns, rows)],
+        )
 
     def insert_missing(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
         names, key = ", ".join(columns), columns[0]
-        records = [dict(zip(columns, _without_nul(row), strict=True)) for row in rows]
         # Sorted, so that two transactions with the same new rows can't each wait for the other.
         self.execute(
             f"INSERT INTO {table} (id, {names}) SELECT * FROM"
             f" (SELECT nextval((SELECT pg_get_serial_sequence('{table}', 'id')::regclass)), {names}"
             f" FROM json_populate_recordset(NULL::{table}, ?)) AS numbered"
             f" ORDER BY {key} ON CONFLICT ({key}) DO NOTHING",
-            [json.dumps(records, ensure_ascii=False)],
+            [_as_json(columns, rows)],
         )
 
     def stream(self, sql: str, values: Sequence[object]) -> Iterator[Row]:
@@ -342,6 +345,11 @@ def _settings(scope: str) -> str:
         f"SET {scope} enable_seqscan = off; SET {scope} jit = off;"
         f" SET {scope} idle_in_transaction_session_timeout = '{_SILENT_SECONDS}s'"
     )
+
+
+def _as_json(columns: Sequence[str], rows: Iterable[Row]) -> str:
+    records = [dict(zip(columns, _without_nul(row), strict=True)) for row in rows]
+    return json.dumps(records, ensure_ascii=False, default=lambda data: f"\\x{data.hex()}")
 
 
 def _without_nul(values: Sequence[object]) -> list[object]:
