@@ -28,7 +28,9 @@ logger = logging.getLogger(__name__)
 _STALE_DAYS = 180  # behind another of the site's feeds
 _SPARE_SUMMARIES = 10  # for entries that turn out to be no posts, or pinned
 _POSTS_COMPARED = 5
-_LISTED = "listed feed"
+LISTED = "listed feed"
+FAULT = "fault"
+"""Among a site's validators, what a feed failed with. While it fails so, it has not changed."""
 _NOT_READ = (AskedToWait, Busy, Ignored, Refused, TurnedAway)  # which says nothing of the feed
 
 
@@ -46,7 +48,9 @@ class FeedFinder:
         self._home, self._claim, self._reader, self._known = home, claim, reader, known
         self._known_urls = list(filter(None, map(parse_url, known.feeds)))
         self._feeds: list[WorkingFeed] = []
+        self._validators = {url: v for url, v in claim.validators.items() if FAULT not in v}
         self._gone: list[Url] = []
+        self._errors: dict[Url, str] = {}  # those that are not likely to pass
         self._faults: dict[Url, str] = {}
         self._has_announced_feed = False
         self.trouble = ""
@@ -70,12 +74,18 @@ class FeedFinder:
                 break
         self.trouble = self._trouble()
         # A feed may be back while the home page is unchanged.
-        if not feeds:
-            self._reader.validators.update({address(url): {} for url in self._gone})
+        to_ask = [] if feeds else self._gone
         if self.trouble:
-            to_ask = self._faults or [self._home.url]
-            self._reader.validators.update({address(url): {} for url in to_ask})
+            to_ask = [*to_ask, *(self._faults or self._errors)]
+        for url in to_ask:
+            self._ask_again(url)
         return feeds
+
+    def _ask_again(self, url: Url) -> None:
+        if url in self._errors:  # one that is also a page is asked as a page
+            self._reader.validators.setdefault(address(url), {FAULT: self._errors[url]})
+        else:
+            self._reader.validators[address(url)] = {}
 
     def _candidates(self) -> Iterator[Candidate]:
         yield from feed_candidates(self._home, self._known_urls, self._claim.feed)
@@ -88,7 +98,7 @@ class FeedFinder:
 
     def _trouble(self) -> str:
         if (listed := self._claim.feed) in self._faults:
-            return f"{_LISTED} {listed}: {self._faults[listed]}"
+            return f"{LISTED} {listed}: {self._faults[listed]}"
         if self._has_announced_feed:
             return ""
         announced = announced_feeds(self._home)
@@ -98,7 +108,7 @@ class FeedFinder:
                 return f"feed {url}: {self._faults[url]}"
         # A feed that the site never announced is not known any more once it has failed.
         before = self._known.feed_trouble
-        return "" if working or before.startswith(_LISTED) else before
+        return "" if working or before.startswith(LISTED) else before
 
     def _supersedes(self, feed: WorkingFeed, main: WorkingFeed) -> bool:
         if not main.posts:
@@ -116,7 +126,7 @@ class FeedFinder:
         try:
             source, feed = await self._reader.read_feed(
                 url,
-                self._claim.validators if is_as_before else {},
+                self._validators if is_as_before else {},
                 summaries=self._claim.posts + _SPARE_SUMMARIES,
             )
         except FetchError as error:
@@ -129,6 +139,7 @@ class FeedFinder:
             if _may_pass(error):
                 self._reader.validators[address(url)] = {}  # so that the next visit asks again
                 return as_before if url in known else None
+            self._errors[url] = str(error)
             if candidate.is_announced or url in known:
                 self._gone.append(url)
             return None

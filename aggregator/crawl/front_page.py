@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from aggregator.crawl.attempts import reach
 from aggregator.crawl.feed_links import announced_feeds
+from aggregator.crawl.feeds import FAULT
 from aggregator.crawl.identity import own_posts
 from aggregator.crawl.journal import Journal
 from aggregator.crawl.links import Page
@@ -164,13 +165,15 @@ class FrontPageFinder:
 
     async def _is_unchanged(self) -> bool:
         validators = self._claim.validators
+        if not (validators and all(validators.values())):
+            return False  # one that can't be asked would have all the others read again
         confirmed = self._journal.table("unchanged", dict[str, bool]())
         for index, (stored, conditions) in enumerate(validators.items()):
             if index and stored in confirmed:
                 continue
             url = parse_url(stored)
             try:
-                if not (url and conditions) or await self._reader.has_changed(url, conditions):
+                if not url or await self._has_changed(url, conditions):
                     return False
             except FetchError:
                 if index == 0:  # only the home page can fail the site
@@ -178,4 +181,13 @@ class FrontPageFinder:
                 return False
             confirmed[stored] = True
             await self._journal.step_done()
-        return bool(validators)
+        return True
+
+    async def _has_changed(self, url: Url, conditions: dict[str, str]) -> bool:
+        if FAULT not in conditions:
+            return await self._reader.has_changed(url, conditions)
+        try:
+            await SiteReader(self._context, self._claim.domain).read_feed(url, {}, summaries=0)
+        except FetchError as error:
+            return str(error) != conditions[FAULT]
+        return True

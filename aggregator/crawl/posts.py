@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from aggregator import limits
 from aggregator.crawl.feed_links import announced_feeds, archive_page
-from aggregator.crawl.feeds import FeedFinder
+from aggregator.crawl.feeds import FAULT, LISTED, FeedFinder
 from aggregator.crawl.links import Page
 from aggregator.crawl.post_links import posts_of_page
 from aggregator.crawl.reader import SiteReader, VisitContext
@@ -36,10 +36,14 @@ class Writing:
 
 
 def has_new_feed(claim: Claim, context: VisitContext) -> bool:
-    """Whether the list of members gives a feed that the last visit did not go by."""
-    if not (claim.feed and claim.validators and context.recall):
+    """Whether the list of members gives another feed than the last visit went by."""
+    has_faults = any(FAULT in conditions for conditions in claim.validators.values())
+    if not ((claim.feed or has_faults) and claim.validators and context.recall):
         return False
-    return context.recall(claim.id).feeds[:1] != [str(claim.feed)]
+    known = context.recall(claim.id)
+    if known.feed_trouble.startswith(LISTED):
+        return not known.feed_trouble.startswith(f"{LISTED} {claim.feed}: ")
+    return bool(claim.feed) and known.feeds[:1] != [str(claim.feed)]
 
 
 async def read_writing(
