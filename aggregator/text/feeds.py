@@ -271,10 +271,11 @@ def _entry(
 
 def _summary(item: dict[str, Any], articles: _Articles) -> str:
     content = (item.get("content") or [{}])[0]
-    summary = _text_of(articles.put_back(_string(item, "description")))
+    description, article = _string(item, "description"), _string(content, "value")
+    summary = _text_of(articles.put_back(description))
     # Where the library has made the description, it has left the styles and scripts in.
-    if not summary or "{" in summary:
-        summary = _text_of(articles.put_back(_string(content, "value"))) or summary
+    if (not summary or "{" in summary) and article != description:
+        summary = _text_of(articles.put_back(article)) or summary
     if "The post " in summary:
         summary = _SIGNATURE.sub("", summary)
     return shortened(summary, limits.POST_SUMMARY_CHARS)
