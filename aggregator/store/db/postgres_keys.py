@@ -40,7 +40,7 @@ def keys_of(scope: Scope, entry: int, row: str) -> str:
 
 def matching(scope: Scope, needles: Sequence[Sequence[str]]) -> Statement:
     """Those with a phrase of each needle."""
-    return _matching(scope, needles, [], 0)
+    return _matching(scope, needles, [], "")
 
 
 def matching_by_range(
@@ -54,13 +54,13 @@ def matching_by_range(
         if end > last >> shift:
             break
         blocks = [_block_key(size, block) for block in range(start, end, size)]
-        yield _matching(scope, needles, blocks, 0)
+        yield _matching(scope, needles, blocks, "ORDER BY entry")
         start = end
-    yield _matching(scope, needles, [], start << shift)
+    yield _matching(scope, needles, [], f"AND id + 0 >= {start << shift} ORDER BY entry")
 
 
 def _matching(
-    scope: Scope, needles: Sequence[Sequence[str]], blocks: list[str], least: int
+    scope: Scope, needles: Sequence[Sequence[str]], blocks: list[str], ending: str
 ) -> Statement:
     # Only conditions of the form `_HAS_A_KEY` are sure to be answered by one look into the index.
     choices = [",".join(blocks)] if blocks else []
@@ -76,9 +76,9 @@ def _matching(
     # that come after the last result.
     return (
         f"SELECT entry FROM (SELECT id + 0 AS entry, terms FROM terms_{scope}"
-        f" WHERE {' AND '.join([_HAS_A_KEY] * len(choices))} AND id + 0 >= ?"
-        f" ORDER BY entry OFFSET 0) AS likely WHERE {' AND '.join(checks)}",
-        [*choices, least, *phrases],
+        f" WHERE {' AND '.join([_HAS_A_KEY] * len(choices))} {ending} OFFSET 0) AS likely"
+        f" WHERE {' AND '.join(checks)}",
+        [*choices, *phrases],
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from aggregator.models.narrowing import Narrowing
-from aggregator.store.db.database import Database, marks
+from aggregator.store.db.database import Database
 from aggregator.store.db.driver import Scope, Statement, Unwritable
 from aggregator.store.db.entries import SITE_OF_ENTRY, place_of, site_entry, site_of
 from aggregator.store.directory.narrowing import condition
@@ -45,16 +45,16 @@ class Matches:
     def filed(self, topic: str, limit: int) -> list[tuple[int, float]]:
         """The best sites under a topic, each with its score there."""
         rows = self._db.rows(
-            "SELECT filings.site, score FROM filings CROSS JOIN listings"
-            f" WHERE topic = ? AND listings.site = filings.site AND {self._narrowed}"
+            f"SELECT filings.site, score FROM filings {self._where('filings.site')} AND topic = ?"
             " ORDER BY score DESC, filings.site LIMIT ?",
-            *(topic, *self._values, limit),
+            *(*self._values, topic, limit),
         )
         return [(site, score) for site, score in rows]
 
     def heads(self, sites: Sequence[int]) -> list[Head]:
-        query = f"SELECT {', '.join(Head._fields)} FROM searchable WHERE site IN ({marks(sites)})"
-        stored = {row[0]: Head._make(row) for row in self._db.rows(query, *sites)}
+        ids = ",".join(f"{site:d}" for site in sites) or "NULL"  # so many placeholders are slow
+        query = f"SELECT {', '.join(Head._fields)} FROM searchable WHERE site IN ({ids})"
+        stored = {row[0]: Head._make(row) for row in self._db.rows(query)}
         stored |= {site: self._behind[site].head for site in sites if site in self._behind}
         return list(stored.values())
 
@@ -68,9 +68,7 @@ class Matches:
 
     def _first(self, scope: Scope, needles: Sequence[Needle], limit: int) -> list[int]:
         """The lowest entries that match."""
-        narrowed = ""
-        if self._values:
-            narrowed = f"CROSS JOIN listings WHERE site = {SITE_OF_ENTRY} AND {self._narrowed}"
+        narrowed = self._where(SITE_OF_ENTRY)
         with self._db.errors():
             ranges = self._db.driver.matching_by_range(scope, needles)
         entries: list[int] = []
@@ -81,6 +79,12 @@ class Matches:
             if len(entries) == limit:
                 break
         return sorted(entries + self._unindexed(scope, needles))[:limit]
+
+    def _where(self, site: str) -> str:
+        """SQL that keeps the rows whose `site` is among those narrowed to."""
+        if not self._values:
+            return "WHERE 1 = 1"
+        return f"CROSS JOIN listings WHERE listings.site = {site} AND {self._narrowed}"
 
     def _current(self, matching: Statement) -> Statement:
         """Without the entries that are out of date."""

@@ -112,7 +112,8 @@ def find_posts(
         scores = _post_scores(db, query, [place for place in places if place not in ranked])
         ranked |= sorted(scores.items(), key=lambda one: -one[1])
     wanted = list(ranked)[offset : min(offset + limit, limits.SEARCH_RESULTS)]
-    best = {at: posts.from_row(row) for at, row in _of_posts(db, posts.COLUMNS, wanted).items()}
+    rows = _of_posts(db, wanted, posts.COLUMNS, "JOIN sites ON sites.id = site")
+    best = {place: posts.from_row(row) for place, row in rows.items()}
     records = listings.records_of(db, list({site for site, _ in best}), with_hidden=False)
     hits = [
         PostHit(post, records[site], ranked[site, place], snippet(post["summary"], query.phrases))
@@ -208,21 +209,20 @@ def _where(needle: Needle, rows: list[str], weight: float) -> list[float]:
     return [weight if used and occurs(used, row) else 0.0 for row in rows]
 
 
-def _of_posts(db: Database, columns: str, places: list[Place]) -> dict[Place, Row]:
+def _of_posts(db: Database, places: list[Place], columns: str, join: str = "") -> dict[Place, Row]:
     """In the order given."""
     if not places:
         return {}
     rows = db.rows(
         f"WITH wanted (site, place) AS (VALUES {', '.join(f'({s:d}, {p:d})' for s, p in places)})"
-        f" SELECT site, place, {columns} FROM wanted JOIN posts USING (site, place)"
-        " JOIN sites ON sites.id = site"
+        f" SELECT site, place, {columns} FROM wanted JOIN posts USING (site, place) {join}"
     )
     found = {(row[0], row[1]): row[2:] for row in rows}
     return {place: found[place] for place in places if place in found}
 
 
 def _post_scores(db: Database, query: Query, places: list[Place]) -> dict[Place, float]:
-    found = _of_posts(db, "title, tags", places)
+    found = _of_posts(db, places, "title, tags")
     titles = rows_of([(title, []) for title, _ in found.values()])
     tags = rows_of([("", json.loads(tags)) for _, tags in found.values()])
     by_needle = [
