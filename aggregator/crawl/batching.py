@@ -11,6 +11,8 @@ from aggregator.store.db.database import Database
 from aggregator.store.queue.recorder import Listing, Recorder
 
 _GATHERING_SECONDS = 0.02
+_MOST_GATHERINGS = 5
+_FULL_BATCH = 25
 _ASK_AGAIN_SECONDS = 0.005
 _MOST_ASKS = 400  # then the database's own waiting takes over, which can end in an error
 
@@ -45,8 +47,17 @@ class BatchWriter:
 
     async def _store_soon(self) -> list[Site | None]:
         try:
-            await asyncio.sleep(_GATHERING_SECONDS)
+            await self._gather()
             await wait_until_writable(self._recorder.db)
         finally:
             batch, self._batch = self._batch, []
         return self._recorder.list_sites(batch)
+
+    async def _gather(self) -> None:
+        """Wait a little, and again while sites keep coming."""
+        size = 1
+        for _ in range(_MOST_GATHERINGS):
+            await asyncio.sleep(_GATHERING_SECONDS)
+            if not size < len(self._batch) < _FULL_BATCH:
+                return
+            size = len(self._batch)
