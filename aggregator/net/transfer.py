@@ -44,7 +44,7 @@ _SET_BY_US = {"accept-encoding", "content-length", "expect", "proxy-authorizatio
 _NO_ISSUER = re.compile("unable to get local issuer|unable to verify the first")
 _E_PROXY, _E_TOO_LARGE = 97, 100  # libcurl's codes, which pycurl has no names for
 _ABORT = 0  # a callback that takes no bytes ends the transfer
-_IDLE_SECONDS = 2  # most hosts are asked a few times and never again
+_IDLE_SECONDS = 4  # outlasts the pauses of a visit, and ends before the 5 of many servers
 _PINNED_SECONDS = 10
 _BROKE_OFF = "the connection broke off"
 _parse_address = lru_cache(maxsize=1024)(ip_address)
