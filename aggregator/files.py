@@ -52,9 +52,19 @@ def write_whole(path: Path, parts: Iterable[str], draft: Path | None = None) -> 
         try:
             write_text(draft, parts)
             rename(draft, path)
-        finally:
+        except BaseException:
             with suppress(OSError):
                 draft.unlink()
+            raise
+
+
+def has_text(path: Path, text: str) -> bool:
+    """Whether `write_whole` would change nothing. Reading costs far less than replacing."""
+    content = text.encode(errors="replace")
+    try:
+        return path.stat().st_size == len(content) and path.read_bytes() == content
+    except OSError:
+        return False
 
 
 def draft_of(path: Path) -> Path:

@@ -23,6 +23,7 @@ _SPECIAL = re.compile(
     r"[\\`*_{}\[\]#|~$<>&@]|^[-+=]|(?<=^\d)[.)]|(?<=\d\d)[.)](?= |$)|:(?=//)|(?<=[wW]{3})\.|!$"
 )
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
+_ASCII = re.compile(r"[\x00-\x7f]+")
 _UNSAFE_IN_A_TARGET = re.compile(r"[\x00-\x20\x7f()<>\\\"'`|{}]|&(?=#?\w+;)")
 
 
@@ -129,5 +130,5 @@ def _both_names(subject: CountedSubject) -> str:
 
 
 def _file_link(text: str, path: str) -> str:
-    target = "".join(quote(char) if char.isascii() else char for char in path)
+    target = _ASCII.sub(lambda run: quote(run[0]), path)
     return f"[{escape(text)}]({target})"

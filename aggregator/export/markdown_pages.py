@@ -7,7 +7,7 @@ from pathlib import Path
 from aggregator import limits
 from aggregator.export import markdown, stamps
 from aggregator.export.ownership import is_someone_elses
-from aggregator.files import HeldFiles, remove, write_whole
+from aggregator.files import HeldFiles, has_text, remove, write_whole
 from aggregator.models.facets import CountedSubject
 from aggregator.models.narrowing import Narrowing
 from aggregator.store.db.database import Database
@@ -119,11 +119,14 @@ class MarkdownPages:
         return {site: at_hand[site] for site in sites if site in at_hand}
 
     def _write(self, path: Path, page: Iterable[str]) -> None:
+        text = "".join(page)
+        if has_text(path, text):
+            return
         if is_someone_elses(path):
             logger.warning("%s was not written by Aggregator, and is left as it is", path)
         else:
             with self._held.passed_over():
-                write_whole(path, ["".join(page)], self._draft)
+                write_whole(path, [text], self._draft)
 
     def _remove(self, path: Path) -> None:
         if not is_someone_elses(path):

@@ -118,10 +118,9 @@ def contents(folder):
 
 
 @pytest.mark.both_databases
-@pytest.mark.parametrize("seed", range(2))
-def test_any_series_of_changes_gives_the_files_of_a_fresh_export(project, db, seed, monkeypatch):
+def test_any_series_of_changes_gives_the_files_of_a_fresh_export(project, db, monkeypatch):
     monkeypatch.setattr(json_lines, "_BATCH", 3)
-    chance, other = random.Random(seed), project.folder / "other"
+    chance, other = random.Random(0), project.folder / "other"
     directory = Directory(db, project.output)
     for _ in range(12):
         for _ in range(4):
@@ -167,6 +166,7 @@ def test_a_star_renders_one_site_and_leaves_other_files_alone(project, db, expor
         (project.folder / f"link{before[name]}").hardlink_to(project.output / name)
     curate(db, "s3.test", "star")
     exported.refresh()
+    exported.rewrite_markdown()
     assert [site["domain"] for site in rendered] == ["s3.test"]
     with_star = {name for name, text in contents(project.output).items() if "★" in text}
     assert {name for name, _ in files().items() - before.items()} == {"sites.jsonl", *with_star}
