@@ -69,7 +69,7 @@ class SiteList:
         return facets
 
 
-ALL = SiteList()
+ALL = SiteList("listings")
 LAST_READ = SiteList(order="fetched_at DESC, site DESC")
 STARRED_AND_KEPT = SiteList(_CURATED, f"starred = 1 AND {KEPT}")
 

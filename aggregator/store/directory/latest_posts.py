@@ -20,8 +20,9 @@ def _query(columns: str, narrowing: Narrowing, per_site: int) -> tuple[str, list
     values: list[object] = []
     if narrowing != Narrowing():
         # The sites are found once. Asking of each post in turn takes long when few match.
+        # With the +, SQLite goes through the posts by date, and stops when it has enough.
         where, values = condition(narrowing)
-        parts.append(f"posts.site IN (SELECT site FROM listings WHERE {where})")
+        parts.append(f"+posts.site IN (SELECT site FROM listings WHERE {where})")
     if narrowing.active_days is not None:
         parts.append("posts.date >= ?")
         values.append((date.today() - timedelta(days=narrowing.active_days)).isoformat())
