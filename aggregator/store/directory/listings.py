@@ -1,7 +1,6 @@
 """Listed sites: their records, their text, and the topics that they are filed under."""
 
 import json
-import re
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
@@ -303,25 +302,6 @@ def passages_of(db: Database, sites: Sequence[int]) -> dict[int, list[Passage]]:
 def passages_at(db: Database, domain: str) -> list[Passage]:
     site = db.value("SELECT id FROM sites WHERE domain = ?", domain)
     return passages_of(db, [site])[site]
-
-
-def pages(db: Database) -> Iterator[Mapping[str, Any]]:
-    for domain, read in db.stream(
-        "SELECT domain, readings.pages FROM readings JOIN sites ON id = readings.site"
-        f" LEFT JOIN curation ON curation.site = id WHERE {KEPT} ORDER BY readings.site"
-    ):
-        for url, title in json.loads(read):
-            yield {"domain": domain, "url": url, "title": title}
-
-
-def skipped(db: Database) -> Iterator[Mapping[str, str]]:
-    hidden = privacy.hidden(db)
-    for domain, reason in db.stream(
-        f"SELECT domain, reason FROM sites WHERE {SKIPPED} ORDER BY id"
-    ):
-        named = re.split(r"[:;)]? \(?|\)$", reason)  # a reason may say where it leads
-        if hidden.isdisjoint([domain, *named]):
-            yield {"domain": domain, "reason": reason}
 
 
 def count_listed(db: Database) -> int:

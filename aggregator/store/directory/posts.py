@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from aggregator.models.post import Post, newest_first
 from aggregator.store.db.database import Database, Row, marks
-from aggregator.store.directory.visibility import KEPT, SHOWN
+from aggregator.store.directory.visibility import SHOWN
 from aggregator.text.document import POST_ZONES, Passage, Zone
 
 POSTS = (
@@ -77,15 +77,6 @@ def recall(db: Database, site: int) -> Known:
 
 
 def shown(db: Database) -> Iterator[Post]:
-    return _of_sites(db, SHOWN)
-
-
-def kept(db: Database) -> Iterator[Post]:
-    """Of all sites but the hidden, for the keeper's own files."""
-    return _of_sites(db, KEPT)
-
-
-def _of_sites(db: Database, condition: str) -> Iterator[Post]:
     """Site by site, each site's newest first."""
-    query = f"SELECT {COLUMNS} FROM {POSTS} WHERE {condition} ORDER BY posts.site, place"
+    query = f"SELECT {COLUMNS} FROM {POSTS} WHERE {SHOWN} ORDER BY posts.site, place"
     return map(from_row, db.stream(query))
