@@ -11,6 +11,7 @@ from aggregator.models.options import Options, Rules
 from aggregator.models.outcomes import Read, Skipped
 from aggregator.models.site import FIELDS
 from aggregator.store.db.database import Database
+from aggregator.store.queue import runs
 from aggregator.store.queue.frontier import Frontier
 from aggregator.store.queue.recorder import Listing
 from aggregator.text.document import Document
@@ -145,3 +146,26 @@ def test_the_last_place_goes_to_one_of_two(join):
     second.mark_late(late)
     assert overlap(first, listing(*first.claim(1)), second, listing(late)) == [None]
     assert first.db.value("SELECT count(*) FROM listings") == 1
+
+
+def test_a_deadlock_is_tried_again_and_counts_once(join):
+    worker, rival, gate = join(3, "a.test", max_sites=5)
+    entry = listing(*worker.claim(1), "b.test")
+    rival.db.run("SET deadlock_timeout = '1h'")  # so that the worker is the one to give way
+
+    def cross():
+        rival.db.run("UPDATE runs SET depth = depth")
+        rival.db.run("UPDATE sites SET depth = depth")
+
+    def are_waiting(count):
+        return gate.db.value("SELECT count(*) FROM pg_locks WHERE NOT granted") == count
+
+    with ThreadPoolExecutor(2) as pool, gate.db.transaction(lock_later=True):
+        gate.db.run("LOCK readings")
+        stored = pool.submit(worker.recorder.list_sites, [entry])
+        wait_until(lambda: are_waiting(1))
+        crossed = pool.submit(rival.db.share, cross)
+        wait_until(lambda: are_waiting(2))
+    crossed.result()
+    assert stored.result()[0]["domain"] == "a.test"
+    assert (worker.recorder.counts.newly_listed, runs.remaining(gate.db, gate.run)) == (1, 4)
