@@ -34,8 +34,8 @@ def changes(shared: Path, output: Path, samples: list[Sample], size: int) -> flo
         fill(db, samples, size)
         catch_up(db)
     print(f"{size:,} sites")
-    report("export markdown", [scrapy(output, "export", "markdown")])
-    scrapy(output, "export", "jsonl")
+    for name in ("jsonl", "markdown"):
+        report(f"export {name}", [scrapy(output, "export", name)])
     starred = [f"s{size * n // _ROUNDS}.test" for n in range(_ROUNDS)]
     star = report("a star", [scrapy(output, "curate", "star", site) for site in starred])
     crawls = [
