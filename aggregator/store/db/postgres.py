@@ -52,7 +52,7 @@ _FULL_TEXT = """
     ALTER TABLE searchable ADD COLUMN head tsvector, ADD COLUMN whole tsvector;
     CREATE INDEX search_head ON searchable USING gin (head);
     CREATE INDEX search_whole ON searchable USING gin (whole)"""
-# `postgres_keys` tells what the keys are. The terms are not packed, so as to be quick to look in.
+# `postgres_keys` tells what the keys are. Nothing is packed, which is slow to write and to read.
 _PHRASE_INDEXES = ";".join(
     f"""DROP TABLE IF EXISTS terms_{scope};
     CREATE TABLE terms_{scope} (
@@ -61,11 +61,14 @@ _PHRASE_INDEXES = ";".join(
         terms TEXT COLLATE "C" NOT NULL,
         keys TEXT[] COLLATE "C" NOT NULL
     );
-    ALTER TABLE terms_{scope} ALTER terms SET STORAGE EXTERNAL, ALTER keys SET STATISTICS 0;
+    ALTER TABLE terms_{scope} ALTER terms SET STORAGE EXTERNAL, ALTER keys SET STORAGE EXTERNAL,
+        ALTER keys SET STATISTICS 0;
     CREATE INDEX terms_{scope}_by_site ON terms_{scope} (site);
     CREATE INDEX search_{scope} ON terms_{scope} USING gin (keys)"""
     for scope in SCOPES
 )
+# The more new keys wait together, the fewer times each of the index's pages is written.
+_BULK_SETTINGS = "SET LOCAL gin_pending_list_limit = '32MB'; SET LOCAL work_mem = '64MB'"
 
 
 class Postgres:
@@ -302,6 +305,7 @@ class Postgres:
             self.execute(f"DELETE FROM terms_{scope} WHERE id = ANY(?::bigint[])", [removed])
         if added := [(entry, row) for entry, row in entries.items() if old.get(entry) != row]:
             keys = [postgres_keys.keys_of(scope, entry, row) for entry, row in added]
+            self.execute(_BULK_SETTINGS)
             ids, rows = map(list, zip(*added, strict=True))
             self.execute(
                 f"INSERT INTO terms_{scope} SELECT id, site, terms, string_to_array(keys, ',')"
