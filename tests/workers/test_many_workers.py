@@ -86,7 +86,8 @@ def test_a_platforms_crawl_delay_holds_from_worker_to_worker(web, project):
     host, users = "www.cnblogs.com", [f"/u{n}" for n in range(6)]
     web.add(host, {user: page(user, then((n + 1) % 6)) for n, user in enumerate(users)})
     web.add(host, {"/robots.txt": "User-agent: *\nCrawl-delay: 0.7"})
-    web.add("*", {"/": Answer(page("slow"), delay=0.5)})
+    for n in range(6):  # were they alike, a user's blog could be read again as a control
+        web.add(f"slow{n}.test", {"/": Answer(page(f"slow {n}"), delay=0.5)})
     web.add("s0.test", {"/": page("seed", then(0))})
     hold_the_seed_until(web, project, 2)
     project.settings["CONCURRENT_REQUESTS"] = 1
