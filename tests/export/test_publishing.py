@@ -18,6 +18,7 @@ from aggregator.store.db.database import Database
 from aggregator.store.directory.curate import curate
 from tests.support.searchable import add_site, days_ago, post
 from tests.support.serving import ask, serving
+from tests.support.website import text_of, texts_in
 
 HOSTILE = "\"'><img src=x onerror=alert(1)> &#39; R&D \\"
 BLOGS = {
@@ -175,9 +176,7 @@ def test_no_file_keeps_a_site_that_is_no_longer_shown(db, site):
     for name in BLOGS:
         curate(db, f"{name}.test", "hide")
         Website(db, site, Masthead("友邻")).write()
-        assert not [
-            path for path, text in contents(site).items() if f"{name}.test".encode() in text
-        ]
+        assert not [path for path, text in texts_in(site).items() if f"{name}.test" in text]
     assert json.loads((site / "all.json").read_bytes())["article_data"] == []
 
 
@@ -198,5 +197,4 @@ def test_readers_are_told_of_a_site_that_is_down(db, project):
     page = html.fromstring((folder / "all/sites.html").read_bytes())
     badges = page.xpath("//*[starts-with(@class, 'badge ')]/*[@class='en']/text()")
     assert sorted(badges) == ["Closed", "Failing"]
-    random = (folder / "all/random,1.js").read_text()
-    assert [name for name in "abcd" if f"{name}.test" in random] == ["c", "d"]
+    assert json.loads(text_of(folder / "search/random-0.js")) == [2, 3], "c.test and d.test"

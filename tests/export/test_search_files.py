@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from aggregator.export import search_files
+from aggregator.export import search_files, website
 from aggregator.export.website import Website
 from aggregator.models.narrowing import Narrowing
 from aggregator.store.directory import synonyms
@@ -41,8 +41,8 @@ ASK = """async (asked) => {
 
 @pytest.fixture
 def db(project, monkeypatch):
-    monkeypatch.setattr(search_files, "_NUMBERS_IN_A_SHARD", 100)
-    monkeypatch.setattr(search_files, "_CARDS_IN_A_FILE", 3)
+    monkeypatch.setattr(search_files, "_CHARS_IN_A_FILE", 400)
+    monkeypatch.setattr(website, "_IN_A_FILE", {"sites": 3, "posts": 3, "random": 3})
     project.output.mkdir()
     with project.database() as db:
         add_blogs(db)
@@ -97,12 +97,12 @@ def test_a_search_in_the_address_loads_little_and_shows_text_as_text(project, db
     page.goto(f"{(folder / 'index.html').as_uri()}?q=onerror&posts=1&kind=blog")
     expect(page.locator("#results h3")).to_have_text([HOSTILE])
     assert not page.locator("img, [href^=javascript]").count()
-    assert sum("/search/" in url for url in asked) <= 3
+    assert sum("-terms-" in url for url in asked) <= 4
     page.locator("[name=kind]").select_option("other")
     expect(page.locator("[data-for=nothing]")).to_be_visible()
     assert page.url.endswith("?q=onerror&kind=other&posts=1")
 
-    for path in (folder / "search").glob("sites-*"):
+    for path in (folder / "search").glob("sites-terms-*"):
         path.unlink()
     page.locator("[name=posts]").uncheck()
     expect(page.locator("#count")).to_have_text("?")

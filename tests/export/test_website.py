@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from aggregator.models.site import Site
 from aggregator.store.directory.listings import save_unvisited
 from tests.support.web import Answer
+from tests.support.website import texts_in
 
 HOSTILE = "</script><img src=x onerror=alert(1)> {{ 7 * 7 }}"
 
@@ -88,9 +89,9 @@ def test_searching_and_browsing(web, website, browser, place):
 
     box.fill("圍棋")
     box.press("Enter")
-    expect(found).to_have_count(60)
+    expect(found).to_have_count(20)
     page.get_by_role("button", name="Show more").click()
-    expect(found).to_have_count(120)
+    expect(found).to_have_count(40)
 
     box.fill("天文")
     page.locator("#results").get_by_role("link", name="機器學習與攝影").click()
@@ -128,7 +129,7 @@ def test_every_page_is_reached_and_none_is_left_over(project, website):
     project.run("export", "html")
     assert reached() == set(website.rglob("*.html")) - set(mine)
     assert [path.read_text() for path in mine] == ["Mine", "Mine"]
-    for path in files_in(website):
-        assert "b.test" not in path.read_text()
-        if path.name != "search-index.js":  # which has the packaged names of topics
-            assert "天文" not in path.read_text()
+    for path, text in texts_in(website).items():
+        assert "b.test" not in text
+        if path.name != "vocabulary.js":  # which has the packaged names of topics
+            assert "天文" not in text

@@ -1,8 +1,9 @@
 
 // Narrowing the static site's lists. What is recent is judged here, so that no file ages.
 //
-// The form's `data-source` has the `traits` of a list of one page. A longer list has `stem` and
-// `size` there, and its traits and each page's cards are scripts, loaded when they are needed.
+// The form's `data-source` has the `traits` of a list of one page. A longer list has its `kind`
+// there, and its `key` in the table of lists. If it `isDrawn`, the plain pages have only part of it.
+// The page for any topic has no key: its address names the topic.
 {
   const AT_ONCE = 60;
 
@@ -28,40 +29,44 @@
   };
 
   const offerNarrowing = (form) => {
-    const { traits, stem, size } = JSON.parse(form.dataset.source);
+    const source = JSON.parse(form.dataset.source);
+    const asked = new URLSearchParams(location.search);
+    const topic = source.isDrawn && !source.key && { topic: asked.get("topic") ?? "" };
     const list = form.nextElementSibling;
     const own = [...list.children];
     const byId = (id) => document.getElementById(id);
-    const whole = document.querySelectorAll("#total, nav.pager, [data-unnarrowed]");
+    const whole = document.querySelectorAll("#total, nav.pager");
     let latest;
 
-    const card = async (index) => {
-      if (traits) return own[index];
-      const cards = await loadData(`./${stem},${Math.floor(index / size) + 1}.js`);
-      const holder = document.createElement("template");
-      holder.innerHTML = cards[index % size]; // escaped by the template that made it
-      return holder.content.firstElementChild;
+    const cardOf = (number) => (source.traits ? own[number] : { sites: siteCard, posts: postCard }[source.kind](number));
+
+    const find = async (matches) => {
+      const row = source.traits ? [[...own.keys()], source.traits] : await fromTable("lists", source.key ?? `topics/${topic.topic}`);
+      const [numbers, traits, word] = row ?? [[], [], topic.topic];
+      if (word) nameThePage((document.querySelector("h1").textContent = word));
+      return numbers.filter((_, place) => matches(traits[place]));
     };
 
     const show = async (chosen, most) => {
       const mine = (latest = Symbol());
       const isNarrowed = Object.keys(chosen).length > 0;
+      const isDrawn = isNarrowed || Boolean(source.isDrawn);
       let found = [];
       let cards = own;
       let failed = false;
-      if (isNarrowed) {
+      if (isDrawn) {
         try {
-          const matches = matcher(chosen);
-          found = (traits ?? (await loadData(`./${stem},traits.js`))).flatMap((one, index) => (matches(one) ? [index] : []));
-          cards = await Promise.all(found.slice(0, most).map(card));
+          found = await find(matcher(chosen));
+          cards = await Promise.all(found.slice(0, most).map(cardOf));
         } catch {
           [found, cards, failed] = [[], [], true];
         }
       }
       if (mine !== latest) return;
       list.replaceChildren(...cards);
-      for (const part of whole) part.hidden = isNarrowed;
-      byId("narrowed").hidden = !isNarrowed || failed;
+      for (const part of whole) part.hidden = isDrawn;
+      for (const part of document.querySelectorAll("[data-unnarrowed]")) part.hidden = isNarrowed;
+      byId("narrowed").hidden = !isDrawn || failed;
       byId("narrowed").lastElementChild.textContent = found.length.toLocaleString();
       byId("nothing").hidden = cards.length > 0 || failed;
       byId("unloaded").hidden = !failed;
@@ -71,11 +76,10 @@
 
     const chosen = () => Object.fromEntries([...new FormData(form)].filter(([, value]) => value));
     form.onchange = () => {
-      const query = new URLSearchParams(chosen()).toString();
+      const query = new URLSearchParams({ ...topic, ...chosen() }).toString();
       history.replaceState(null, "", query ? `?${query}` : location.pathname);
       show(chosen(), AT_ONCE);
     };
-    const asked = new URLSearchParams(location.search);
     for (const select of form.querySelectorAll("select")) choose(select, asked.get(select.name) ?? "");
     show(chosen(), AT_ONCE);
   };

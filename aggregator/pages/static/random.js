@@ -3,15 +3,15 @@
 addEventListener("DOMContentLoaded", () => {
   const section = document.getElementById("random");
   if (!section) return;
-  const [count, size] = [Number(section.dataset.count), Number(section.dataset.size)];
+  const count = Number(section.dataset.count);
   const below = (end) => Math.floor(Math.random() * end);
   let index = below(count);
 
   const showAnother = async () => {
     const mine = (index = (index + 1 + below(count - 1)) % count);
-    const cards = await loadData(`all/random,${Math.floor(mine / size) + 1}.js`);
+    const card = await siteCard(await fromSequence("random", mine));
     if (mine !== index) return;
-    section.lastElementChild.innerHTML = cards[mine % size]; // escaped by the template that made it
+    section.lastElementChild.replaceChildren(card);
     section.hidden = false;
   };
   section.querySelector("button").onclick = showAnother;

@@ -1,8 +1,7 @@
 // The static site's script: the language switch, and the search of its front page.
 "use strict";
 
-const RESULTS_AT_ONCE = 60;
-const TOPICS_ON_A_CARD = 6;
+const RESULTS_AT_ONCE = 20;
 
 function setLanguage(language) {
   // A reader of any other language gets the directory's own.
@@ -18,10 +17,8 @@ function offerLanguages() {
   };
 }
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children); // strings become text, never markup
-  return made;
+function nameThePage(name) {
+  document.title = `${name} · ${document.querySelector("[property='og:site_name']").content}`;
 }
 
 // Reading a query: the twin of text/search_terms.py and text/search_query.py, which say why.
@@ -41,6 +38,8 @@ const TERM =
   `[${UNSPACED}]|${LETTER}{1,${TERM_CHARS}}(?:\\+\\+|(?<=[cf])#)?` +
   `|(?:(?<!${LETTER})|(?<=(?<![\\p{L}\\p{N}_])(?:asp|vb)))\\.net(?!${LETTER})`;
 
+let vocabulary; // loaded by the first search
+
 const isCharacter = (term) => CHARACTER.test(term);
 const isCountable = (word) => /^[a-z]{3,}$/.test(word);
 const label = (terms) => `=${[...terms.join("")].slice(0, TERM_CHARS).join("")}`;
@@ -49,7 +48,7 @@ const label = (terms) => `=${[...terms.join("")].slice(0, TERM_CHARS).join("")}`
 function wordsOf(text) {
   const folded = text.replace(UNPRINTABLE, "").normalize("NFKC").toLowerCase();
   return folded
-    .replace(/[㐀-鿿]/g, (char) => searchIndex.simplified[char] ?? char)
+    .replace(/[㐀-鿿]/g, (char) => vocabulary.simplified[char] ?? char)
     .split(/\s+/)
     .flatMap((word) => word.split(new RegExp(GAP, "u")))
     .map((word) => word.match(new RegExp(TERM, "gu")))
@@ -64,22 +63,22 @@ function pluralOf(word) {
 function numbersOf(terms) {
   const word = terms.at(-1);
   const forms = [word];
-  if (isCountable(word) && !searchIndex.notPlurals.includes(word)) {
+  if (isCountable(word) && !vocabulary.notPlurals.includes(word)) {
     const stems = [word.slice(0, -1), word.slice(0, -2), `${word.slice(0, -3)}y`];
     forms.push(...stems.filter((stem) => isCountable(stem) && pluralOf(stem) === word));
-    if (!searchIndex.notPlurals.includes(pluralOf(word))) forms.push(pluralOf(word));
+    if (!vocabulary.notPlurals.includes(pluralOf(word))) forms.push(pluralOf(word));
   }
   return forms.map((form) => [...terms.slice(0, -1), form]);
 }
 
 function namesOf(terms) {
-  return numbersOf(terms).map((form) => searchIndex.names[label(form)]).find(Boolean);
+  return numbersOf(terms).map((form) => vocabulary.names[label(form)]).find(Boolean);
 }
 
 function needleOf(terms) {
   const forms = (phrases) => [terms, ...phrases.map((one) => one.split(" "))].flatMap(numbersOf);
   const others = namesOf(terms) ?? [];
-  const sure = others.filter((one) => !/^([a-z]{1,2}|.)$/u.test(one) && !searchIndex.ambiguous.includes(one));
+  const sure = others.filter((one) => !/^([a-z]{1,2}|.)$/u.test(one) && !vocabulary.ambiguous.includes(one));
   return [...new Set([...forms(sure).map((form) => form.join(" ")), ...forms(others).map(label)])];
 }
 
@@ -132,44 +131,21 @@ async function parseQuery(text) {
   return { needles, together };
 }
 
-// The indexes, as export/search_files.py writes them. A file is loaded when it is first needed.
+// The indexes, as export/search_files.py writes them.
 
 const FIELDS = 4;
-const loadedFiles = new Map();
-const searchParts = new Map();
-window.searchPart = (name, content) => searchParts.set(name, content);
-
-function loadFile(src) {
-  if (!loadedFiles.has(src)) {
-    const loading = new Promise((onload, onerror) => {
-      document.head.append(element("script", { src, onload, onerror }));
-    });
-    loading.catch(() => loadedFiles.delete(src));
-    loadedFiles.set(src, loading);
-  }
-  return loadedFiles.get(src);
-}
-
-async function loadPart(name) {
-  await loadFile(`search/${name}.js?${searchIndex.version}`);
-  return searchParts.get(name);
-}
-
-function shardOf(term, count) {
-  let start = [...term.replace(/^=/, "")];
-  if (!term.startsWith(":")) start = start.slice(0, isCharacter(start[0]) ? 1 : 3);
-  return start.reduce((number, char) => (number * 65599 + char.codePointAt(0)) % 1000003, 0) % count;
-}
+const DAY = 24 * 60 * 60 * 1000;
 
 // The places of a term, by document.
 async function postingsOf(index, term) {
-  const shard = await loadPart(`${index}-terms-${shardOf(term, searchIndex.shards[index])}`);
-  const numbers = Object.hasOwn(shard, term) ? shard[term] : [];
+  const [steps, places] = (await fromTable(`${index}-terms`, term)) ?? [[], []];
   const postings = new Map();
-  for (let at = 0, id = 0; at < numbers.length; at += 2 + numbers[at + 1]) {
-    id += numbers[at];
-    postings.set(id, numbers.slice(at + 2, at + 2 + numbers[at + 1]));
-  }
+  let id = 0;
+  steps.forEach((step, n) => {
+    id += step;
+    if (!postings.has(id)) postings.set(id, []);
+    postings.get(id).push(places[n]);
+  });
   return postings;
 }
 
@@ -196,9 +172,8 @@ async function narrowedTo(index, asked) {
   const named = ["subject", "kind", "language"].filter((name) => asked[name]);
   const within = await Promise.all(named.map((name) => postingsOf(index, `:${name}:${asked[name]}`)));
   const posted = asked.active && (await postingsOf(index, ":posted"));
-  const day = new Date();
-  day.setDate(day.getDate() - Number(asked.active));
-  const since = day.getFullYear() * 10000 + (day.getMonth() + 1) * 100 + day.getDate();
+  const now = new Date();
+  const since = Date.UTC(now.getFullYear(), now.getMonth(), now.getDate() - Number(asked.active)) / DAY;
   return (id) => within.every((ids) => ids.has(id)) && (!posted || posted.get(id)?.[0] >= since);
 }
 
@@ -232,39 +207,13 @@ async function findIn(index, { needles, together }, asked) {
 
 // The results.
 
-// The card comes escaped from the template. Only its topics depend on the search.
-function siteCard(site, needles) {
+function resultCard(index, id, needles) {
   const matches = (word) => {
     const terms = wordsOf(word).flat();
     const row = ` ${terms.join(" ")} ${label(terms)} `;
     return needles.flat().some((phrase) => row.includes(` ${phrase} `));
   };
-  const words = [...site.words.filter(matches), ...site.words.filter((word) => !matches(word))];
-  const topic = (word) =>
-    element("li", {}, element("a", { href: `?q=${encodeURIComponent(word)}` }, word));
-  const made = element("div", { innerHTML: site.card }).firstElementChild;
-  made.querySelector(".chips").append(...words.slice(0, TOPICS_ON_A_CARD).map(topic));
-  return made;
-}
-
-function postCard({ url, title, date, summary, site, page }) {
-  const name = element("bdi", {}, title || url);
-  const source = [element("a", { href: page }, element("bdi", {}, site))];
-  if (date) source.push(" ", element("time", {}, date));
-  const made = element(
-    "article",
-    { className: "card post" },
-    element("h3", {}, url ? element("a", { href: url, rel: "noreferrer nofollow" }, name) : name),
-    element("p", { className: "domain" }, ...source),
-  );
-  if (summary) made.append(element("p", { className: "about" }, summary));
-  return made;
-}
-
-async function resultCard(index, id, needles) {
-  const size = searchIndex.cardsInAFile;
-  const cards = await loadPart(`${index}-cards-${Math.floor(id / size)}`);
-  return (index === "sites" ? siteCard : postCard)(cards[id % size], needles);
+  return index === "sites" ? siteCard(id, matches) : postCard(id);
 }
 
 function offerSearch(results) {
@@ -295,7 +244,7 @@ function offerSearch(results) {
     if (!text) return;
     results.setAttribute("aria-busy", "true");
     try {
-      await loadFile("search-index.js");
+      vocabulary = await loadData("vocabulary");
       const query = await parseQuery(text);
       const found = await findIn(index, query, asked);
       const showFrom = async (start) => {
