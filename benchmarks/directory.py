@@ -8,6 +8,7 @@ from statistics import median
 
 from aggregator.store.db.database import FILE_NAME, Database
 from aggregator.store.directory.search_index import catch_up
+from benchmarks import first_search
 from benchmarks.filling import Sample, crawl_samples, fill
 from benchmarks.harness import MEASURE, crawl_command, in_test_web, output_of, parser
 
@@ -51,6 +52,7 @@ def static_site(output: Path) -> None:
     report("export html", [scrapy(output, "export", "html")])
     sizes = [path.stat().st_size for path in (output / "html").rglob("*") if path.is_file()]
     print(f"  {len(sizes):,} files of {sum(sizes) / 10**6:.0f} MB in all")
+    first_search.report(output / "html")
 
 
 def main() -> None:

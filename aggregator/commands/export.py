@@ -120,7 +120,10 @@ def _write(db: "Database", name: str, output: Path, to: str | None, masthead: "M
     chosen = as_path("--to", to) if to else None
     if name == "html":
         folder = chosen or output / "html"
-        Website(db, folder, masthead).write()
+        website = Website(db, folder, masthead)
+        website.write()
+        if left_out := website.catalogue.left_out():
+            print(left_out)
         return folder / "index.html"
     path = chosen or output / SINGLE_FILES[name].usual_name
     SINGLE_FILES[name].write(db, path)

@@ -20,6 +20,7 @@ from aggregator.store.directory.search import find_posts, find_sites
 from aggregator.store.directory.similar import similar_sites
 from tests.support.keeping import make_member
 from tests.support.searchable import add_site, post
+from tests.support.website import text_of
 
 NOTE = "owes500"
 HIDDEN = ["unliked", "formername", "neverread", "leaving"]
@@ -97,7 +98,7 @@ def outputs(db, folder, site):
         "opensearch": asyncio.run(sent_to_opensearch(db)),
     }
     return {
-        **{str(p.relative_to(folder)): p.name + p.read_text("utf-8", "replace") for p in files},
+        **{str(p.relative_to(folder)): p.name + text_of(p) for p in files},
         **{name: json.dumps(answer) for name, answer in answers.items()},
     }
 

@@ -13,6 +13,7 @@ from aggregator.export.website import Website
 from aggregator.store.directory import posts
 from aggregator.store.directory.curate import curate
 from tests.support.serving import api, ask, fill, serving, visiting
+from tests.support.website import texts_in
 
 HOSTILE = "</script><img src=x onerror=alert(1)> [a](http://e.test/) ' {{ 7 * 7 }}"
 CODERS = 130  # more than a page of the static site
@@ -199,7 +200,7 @@ def test_the_markdown_leads_with_subjects_and_posts(directory):
 
 def test_a_revisit_changes_no_page_and_a_hidden_site_leaves_none(directory):
     def files():
-        return {path: path.read_text() for path in export(directory).rglob("*") if path.is_file()}
+        return texts_in(export(directory))
 
     before = files()
     assert not any("Secret" in text or "hidden.test" in text for text in before.values())
