@@ -5,6 +5,7 @@ Conditions on `state` repeat those of the partial indexes, so that SQLite uses t
 
 import json
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from enum import Enum, auto
@@ -176,6 +177,9 @@ class Frontier:
             *(since, now + _RIGHT_OF_WAY_SECONDS),
         )
         claims = []
+        # Most folders turn out to be no sites. If each kept a place from its equals, the run's
+        # last places would be filled one visit at a time.
+        folders = self._claimed_folders() if room < most else Counter[int]()
         lock = db.driver.for_update("sites", if_locked="skip")
         head = self._head_of_queue(most, only_members=only_members, lock=lock)
         for claim in self._unshared(head):
@@ -183,16 +187,28 @@ class Frontier:
             # Where places are few, those for the links of nearer sites are kept free.
             too_far = run.limited and claim.priority > max(nearest, 0) + 1
             takes_a_place = not (claim.is_revisit or claim.is_member)
-            if too_far or (room <= 0 and takes_a_place):
+            if too_far or (takes_a_place and room + folders[claim.priority] <= 0):
                 break
             if takes_a_place:
                 room -= 1
+                if claim.is_folder and not claim.is_seed:
+                    folders[claim.priority] += 1
             claims.append(claim)
         ids = [claim.id for claim in claims]
         if ids:
             update = "UPDATE sites SET state = 'claimed', worker = ?, at = ?"
             db.run(f"{update} WHERE id IN ({marks(ids)})", me, now, *ids)
         return claims
+
+    def _claimed_folders(self) -> Counter[int]:
+        """How many of this worker's claims take a place for a mere folder, by their priority."""
+        rows = self.db.rows(
+            f"SELECT domain, home, priority FROM sites WHERE {_CLAIMED} AND worker = ?"
+            " AND priority >= 0 AND member = 0 AND domain LIKE ?"
+            " AND NOT EXISTS (SELECT 1 FROM listings WHERE site = sites.id)",
+            *(self._worker.id, "%/%"),
+        )
+        return Counter(place for domain, home, place in rows if domain != _url(home).site)
 
     def _is_nearly_full(self, room: int) -> bool:
         """Whether workers that claim at the same moment could together take too many places."""

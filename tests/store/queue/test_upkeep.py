@@ -128,3 +128,21 @@ def test_a_clock_that_was_ahead_freezes_nothing(db, monkeypatch, restarts):
         frontier.recorder.record(claim, Skipped("done", final=True))
     frontier.queue_due_sites()
     assert not frontier.claim(3)
+
+
+def test_folders_keep_a_place_from_further_sites_but_not_from_their_equals(db):
+    frontier = Frontier(db, Options.parse({"seeds": "hub.test", "max_sites": "2"}), Rules())
+
+    def leads_to(claim, *names):
+        urls = [parse_url(f"http://{name}") for name in names]
+        frontier.recorder.record(claim, Skipped("any", urls, final=True))
+
+    near = ["a.test/x/", "a.test/y/", "a.test/z/", "b.test", "c.test"]
+    leads_to(*frontier.claim(10), *near, "d.test")
+    claims = frontier.claim(10)
+    assert [claim.domain for claim in claims] == [name.rstrip("/") for name in near]
+    leads_to(claims[3], "far.test")
+    leads_to(claims[4])
+    (last,) = frontier.claim(10)
+    leads_to(last)
+    assert (last.domain, frontier.claim(10)) == ("d.test", [])
