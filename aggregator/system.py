@@ -60,19 +60,27 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-async def start_module(name: str, **options: Any) -> asyncio.subprocess.Process:
-    """Run a module of ours in a process of its own, with pipes to and from it."""
-    allow_subprocesses()
+def module_command(name: str) -> list[str]:
+    return [sys.executable, "-P", "-m", name]
+
+
+def module_options() -> dict[str, Any]:
+    """For a process that runs a module of ours, with pipes to and from it."""
+    options = {
+        "stdin": subprocess.PIPE,
+        "stdout": subprocess.PIPE,
+        "env": os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},  # we may be in an egg
+        "start_new_session": True,  # out of the way of Ctrl-C: it ends when its input does
+    }
     if sys.platform == "win32":  # which has no sessions
         options["creationflags"] = subprocess.CREATE_NEW_PROCESS_GROUP
-    return await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", name),
-        stdin=asyncio.subprocess.PIPE,
-        stdout=asyncio.subprocess.PIPE,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},  # we may be in an egg
-        start_new_session=True,  # out of the way of Ctrl-C: it ends when its input does
-        **options,
-    )
+    return options
+
+
+async def start_module(name: str, **options: Any) -> asyncio.subprocess.Process:
+    allow_subprocesses()
+    program, *words = module_command(name)
+    return await asyncio.create_subprocess_exec(program, *words, **module_options(), **options)
 
 
 def on_stop_signal(callback: Callable[[], None]) -> None:

@@ -10,15 +10,16 @@ import os
 import pickle
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import count
+from itertools import chain, count
 from queue import PriorityQueue
 from typing import Any, TypeVar
 
+from aggregator.crawl.channel import Channel, pickled, read_messages, write_message
 from aggregator.crawl.links import Page, to_page
 from aggregator.net.messages import Reply
-from aggregator.system import calm_garbage_collector, start_module
+from aggregator.system import calm_garbage_collector
 from aggregator.text.analyzer import Analyzer
 from aggregator.text.feeds import Feed, parse_feed
 
@@ -27,9 +28,9 @@ logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _PAGES_BEFORE_START = 100  # a small crawl is over before a second process pays
-_MOST_WAITING = 70  # past this the helper is the slower of the two, and we parse a share
+_MOST_WAITING = 150  # past this the helper is the slower of the two, and we parse a share
 _LARGE_PAGE_BYTES = 2**20  # each page that waits for the helper is held in three copies
-_LENGTH_BYTES = 8
+_READY = b"ready"
 
 
 class HelperProcess:
@@ -37,10 +38,9 @@ class HelperProcess:
 
     def __init__(self, analyzer: Analyzer, *, has_spare_core: bool) -> None:
         self._analyzer = analyzer
-        self._has_spare_core = has_spare_core
+        self._may_start, self._is_ready = has_spare_core, False
         self._pages = self._sites = 0
-        self._task: asyncio.Task[None] | None = None
-        self._input: asyncio.StreamWriter | None = None
+        self._channel: Channel | None = None
         self._numbers = count()
         self._unsent: list[tuple[int, object, object]] = []
         self._waiting: dict[int, asyncio.Future[Any]] = {}
@@ -64,9 +64,9 @@ class HelperProcess:
 
     async def call(self, function: Callable[..., T], *arguments: object) -> T:
         """`function(analyzer, *arguments)`."""
-        if self._input and not self._input.is_closing():
+        if self._is_ready:
             number, answer = next(self._numbers), asyncio.Future[T | None]()
-            if not self._unsent:  # one write for all that this round of the event loop asks
+            if not self._unsent:  # one message for all that this round of the event loop asks
                 asyncio.get_running_loop().call_soon(self._send)
             self._unsent.append((number, function, arguments))
             self._waiting[number] = answer
@@ -75,44 +75,49 @@ class HelperProcess:
         return function(self._analyzer, *arguments)  # also to raise what the helper ran into
 
     def close(self) -> None:
-        if self._task:
-            self._task.cancel()
+        self._may_start = self._is_ready = False
+        if self._channel:
+            self._channel.close()
+            self._channel = None
+        for number in list(self._waiting):
+            self._answer(number, None)
 
     def _start_if_it_pays(self) -> None:
-        is_large = max(self._pages, self._sites) >= _PAGES_BEFORE_START
-        if is_large and self._has_spare_core and not self._task:
-            self._task = asyncio.create_task(self._run())
+        if not self._may_start or max(self._pages, self._sites) < _PAGES_BEFORE_START:
+            return
+        self._may_start = False
+        loop = asyncio.get_running_loop()
+
+        def on_message(message: bytes | None) -> None:
+            with suppress(RuntimeError):  # the crawl is over
+                loop.call_soon_threadsafe(self._receive, message)
+
+        try:
+            self._channel = Channel(__name__, on_message)
+        except OSError as error:
+            logger.info("Crawling without a helper process: %r", error)
+        else:
+            self._channel.send(pickled(self._analyzer))
 
     def _send(self) -> None:
         jobs, self._unsent = self._unsent, []
         try:
-            if self._input and not self._input.is_closing():
-                self._input.write(_framed(jobs))
+            if self._channel:
+                self._channel.send(pickled(jobs))
         except Exception:  # a pipeline has put in something that can't be pickled
             for number, *_ in jobs:
                 self._answer(number, None)
 
-    async def _run(self) -> None:
-        try:
-            process = await start_module(__name__)
-        except OSError as error:
-            logger.info("Crawling without a helper process: %r", error)
+    def _receive(self, message: bytes | None) -> None:
+        if not self._channel:
             return
-        assert process.stdin and process.stdout
-        try:
-            process.stdin.write(_framed(self._analyzer))
-            await process.stdout.readexactly(1)  # it has started
-            self._input = process.stdin
-            while True:
-                size = int.from_bytes(await process.stdout.readexactly(_LENGTH_BYTES))
-                self._answer(*pickle.loads(await process.stdout.readexactly(size)))
-        except (asyncio.IncompleteReadError, OSError):
+        if message is None:
             logger.warning("The helper process has ended, so the crawl goes on without it")
-        finally:
-            self._input = None
-            process.stdin.close()
-            for number in list(self._waiting):
-                self._answer(number, None)
+            self.close()
+        elif message == _READY:
+            self._is_ready = True
+        else:
+            self._answer(*pickle.loads(message))
 
     def _answer(self, number: int, result: object) -> None:
         if (waiting := self._waiting.pop(number, None)) and not waiting.cancelled():
@@ -127,44 +132,30 @@ def _parse_feed(_: Analyzer, reply: Reply, summaries: int) -> Feed | None:
     return parse_feed(reply.text(), summaries)
 
 
-def _framed(message: object) -> bytes:
-    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-    return len(data).to_bytes(_LENGTH_BYTES) + data
-
-
 def _serve() -> None:
-    analyzer, answer = _receive(), b"!"
+    messages = map(pickle.loads, read_messages(sys.stdin.buffer))
+    analyzer, answer = next(messages, None), _READY
     jobs: PriorityQueue[Any] = PriorityQueue()
-    # Read ahead, or we would stand idle whenever the crawl is too busy to fill the pipe.
-    threading.Thread(target=_queue_jobs, args=(jobs,), daemon=True).start()
-    sys.setswitchinterval(0.001)
+    threading.Thread(target=_queue_jobs, args=(messages, jobs), daemon=True).start()
     calm_garbage_collector()
     with suppress(OSError):
         while True:
-            sys.stdout.buffer.write(answer)
-            sys.stdout.buffer.flush()
+            write_message(sys.stdout.buffer, answer)
             _, number, function, arguments = jobs.get()
             try:
-                answer = _framed((number, function(analyzer, *arguments)))
+                answer = pickled((number, function(analyzer, *arguments)))
             except Exception:
-                answer = _framed((number, None))
+                answer = pickled((number, None))
     os._exit(0)  # without a last flush, which would fail
 
 
-def _queue_jobs(jobs: PriorityQueue[Any]) -> None:
-    while True:
-        for number, function, arguments in _receive():
+def _queue_jobs(messages: Iterator[Any], jobs: PriorityQueue[Any]) -> None:
+    with suppress(Exception):  # the crawl does the work if we end
+        for number, function, arguments in chain.from_iterable(messages):
             # The pipelines go first: they hold few items, which must not wait behind many pages.
             is_parsing = function.__name__ in (_parse.__name__, _parse_feed.__name__)
             jobs.put((is_parsing, number, function, arguments))
-
-
-def _receive() -> Any:
-    read = sys.stdin.buffer.read
-    try:
-        return pickle.loads(read(int.from_bytes(read(_LENGTH_BYTES))))
-    except Exception:  # the crawl has gone
-        os._exit(0)
+    os._exit(0)
 
 
 if __name__ == "__main__":
