@@ -99,7 +99,7 @@ def on_stop_signal(callback: Callable[[], None]) -> None:
 def calm_garbage_collector() -> None:
     """Spare it the dictionaries, which live to the end, and most tokens, which die at once."""
     gc.freeze()
-    gc.set_threshold(10_000, 5, 5)
+    gc.set_threshold(50_000, 5, 5)
 
 
 def affordable_connections(wanted: int) -> int:

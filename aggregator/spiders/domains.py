@@ -276,8 +276,9 @@ class DomainsSpider(GuardedSpider):
 def _take_posts(item: ItemAdapter, record: Site, read: Read) -> None:
     """Have the posts stored as the pipelines left them."""
     if item.get("posts") is not None:
-        if (edited := post_records(item, record)) != read.fields["posts"]:
-            read.unedited_posts, read.fields["posts"] = read.fields["posts"], edited
+        found = read.fields["posts"]
+        if item["posts"] != found and (edited := post_records(item, record)) != found:
+            read.unedited_posts, read.fields["posts"] = found, edited
         if record["last_posted"] == read.fields["last_posted"]:  # or a pipeline has set it
             record["last_posted"] = last_posted(read.fields["posts"])
 
