@@ -1,12 +1,11 @@
 """One visit to one site."""
 
-from collections.abc import Callable, Iterable, MutableMapping
+from collections.abc import Callable, MutableMapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from aggregator import limits
 from aggregator.crawl.friends import (
-    Friend,
     about_page,
     friends_in_blogrolls,
     friends_in_list,
@@ -20,6 +19,7 @@ from aggregator.crawl.links import Page
 from aggregator.crawl.posts import Writing, has_new_feed, read_writing
 from aggregator.crawl.reader import Closed, Elsewhere, SiteReader, TurnedAway, VisitContext, address
 from aggregator.crawl.session_ids import without_session_id
+from aggregator.crawl.site_links import SiteLinks
 from aggregator.crawl.takeover import TakenOver, TakeoverWatch
 from aggregator.crawl.walk import Walk, Worth
 from aggregator.models.outcomes import (
@@ -50,7 +50,6 @@ from aggregator.text.document import HEAD_ZONES, Document, Passage, Zone
 from aggregator.text.notices import objection_to
 from aggregator.urls import Url
 
-_ROLES = ("comment", "plain", "friend")  # of several links to one site, the later role counts
 _FRIENDS_PAGES_TRIED = 2
 _MOST_FAILURES_IN_A_ROW = 10
 
@@ -77,8 +76,7 @@ class Visit:
         self._journal = Journal(claim, context.checkpoints)
         self._finder = FrontPageFinder(claim, context, self._reader, self._journal, on_stall)
         self._watch: TakeoverWatch | None = None
-        self._links: MutableMapping[str, Url] = {}
-        self._roles: MutableMapping[str, str] = {}
+        self._links = SiteLinks(context.rules)
         self._pages: MutableMapping[str, _Reading] = {}
         self._spare_pages: MutableMapping[str, str] = {}  # the titles of those with nothing new
         self._missed_pages: MutableMapping[str, bool] = {}
@@ -129,7 +127,7 @@ class Visit:
         if not isinstance(home, Page):
             return home
         if self._finder.passed:
-            self._take_links(self._finder.passed)
+            self._links.take_from(self._finder.passed)
         if self._claim.is_revisit and home.url in self._reader.halves:
             return Skipped("its home page broke off", is_failure=False, cause="unchecked")
         document = home.document
@@ -142,7 +140,7 @@ class Visit:
             await self._read_many_pages(home)
         else:
             self._take(home, with_text=True, is_home=True)
-        self._take_friends(friends_in_blogrolls(home, in_posts=False))
+        self._links.take_friends(friends_in_blogrolls(home, in_posts=False))
         writing = Writing()
         if is_wanted:
             writing = await read_writing(
@@ -156,8 +154,8 @@ class Visit:
                 await self._read_about_page(home)
             await self._read_entries()
 
-        links = list(self._links.values()) if self._claim.may_follow(kind) else []
-        roles = {site: role for site, role in self._roles.items() if role != "plain"}
+        links = self._links.homes if self._claim.may_follow(kind) else []
+        roles = self._links.roles
         if unwanted and cause == "failure":  # a notice's noindex is not the blog's wish
             reason = "asks not to be listed (noindex)"
             return Skipped(reason, links, link_roles=roles, final=True, cause="unchecked")
@@ -179,7 +177,7 @@ class Visit:
             feed_trouble=writing.feed_trouble,
             fields={
                 "url": address(home.url),
-                "links": list(dict.fromkeys(url.site for url in self._links.values())),
+                "links": list(dict.fromkeys(url.site for url in self._links.homes)),
                 "kind": kind,
                 "feeds": writing.feeds,
                 "posts": writing.posts,
@@ -200,8 +198,7 @@ class Visit:
             journal.start_afresh()
             journal.table("home", {address(home.url): True})
         self._reader.keep_in(journal)
-        self._links = journal.table("links", self._links, Url._make)
-        self._roles = journal.table("roles", self._roles)
+        self._links.keep_in(journal)
         self._pages = journal.table("pages", self._pages, _Reading.from_json)
         self._spare_pages = journal.table("spare pages", self._spare_pages)
         self._missed_pages = journal.table("missed pages", self._missed_pages)
@@ -230,11 +227,11 @@ class Visit:
                     with_text = friends.isdisjoint({url.location, page.url.location})
                     self._take(page, with_text=with_text)
                 else:
-                    self._take_links(page)
+                    self._links.take_from(page)
                 if url.location in friends:
-                    self._take_friends(friends_in_list(page, home))
+                    self._links.take_friends(friends_in_list(page, home))
                 elif about and url.location == about.location:
-                    self._take_friends(friends_in_blogrolls(page, in_posts=True))
+                    self._links.take_friends(friends_in_blogrolls(page, in_posts=True))
                 if page.may_be_listed and worth is Worth.NOTHING_NEW:
                     self._spare_pages[address(page.url)] = _title(page)
             # A visit stopped in an outage or by a login page tries those pages again.
@@ -251,8 +248,8 @@ class Visit:
             else:
                 page = await self._try(url, friends_of=home)
             if page:
-                self._take_links(page)
-                self._take_friends(friends_in_list(page, home))
+                self._links.take_from(page)
+                self._links.take_friends(friends_in_list(page, home))
                 if self._claim.is_folder:
                     self._take_other_folders(page, home)
                 return page
@@ -274,22 +271,22 @@ class Visit:
         known = {url.likely_site for url in (friends.url, *home.own_pages())}
         known |= {self._claim.domain, home.url.site}
         for url in friends.own_pages():
-            if url.likely_site not in known and len(self._links) < limits.LINKS_PER_SITE:
-                self._add_link(url, "friend")
+            if url.likely_site not in known and not self._links.is_full:
+                self._links.add(url, "friend")
 
     async def _read_about_page(self, home: Page) -> None:
         if (url := about_page(home)) and (page := await self._try(url)):
             if lists_friends(page, home):
-                self._take_links(page)
-                self._take_friends(friends_in_blogrolls(page, in_posts=True))
+                self._links.take_from(page)
+                self._links.take_friends(friends_in_blogrolls(page, in_posts=True))
             await self._read_friends_page(page, most=1)
 
     async def _read_entries(self) -> None:
         for url in self._claim.entries:
             if self._reader.is_elsewhere(url):
-                self._add_link(url)
+                self._links.add(url)
             elif page := await self._try(url):
-                self._take_links(page)
+                self._links.take_from(page)
                 await self._read_friends_page(page, most=1)
 
     async def _try_for_text(self, url: Url) -> Page | None:
@@ -312,7 +309,7 @@ class Visit:
             if self._watch:
                 await self._watch.check(error)
             if isinstance(error, Elsewhere):
-                self._add_link(error.url)
+                self._links.add(error.url)
             elif _may_pass(error):
                 failed.append(url)
                 self._missed_pages[address(url)] = True
@@ -328,7 +325,7 @@ class Visit:
         return None
 
     def _take(self, page: Page, *, with_text: bool, is_home: bool = False) -> None:
-        self._take_links(page)
+        self._links.take_from(page)
         passages = []
         for zone, text in page.document.passages if with_text else ():
             # The head of the home page speaks for the site. Other heads repeat their pages.
@@ -336,28 +333,6 @@ class Visit:
                 passages.append((zone, text))
                 self._room_for_text -= len(text)
         self._pages[address(page.url)] = _Reading(_title(page), passages)
-
-    def _take_links(self, page: Page) -> None:
-        for url in page.other_sites:
-            if len(self._links) >= limits.LINKS_PER_SITE:
-                break
-            is_comment = page.commenters and url.likely_site in page.commenters
-            self._add_link(url, "comment" if is_comment else "plain")
-
-    def _take_friends(self, friends: Iterable[Friend]) -> None:
-        for home, _ in friends:
-            if home.likely_site in self._links or len(self._links) < limits.LINKS_PER_SITE:
-                self._add_link(home, "friend")
-
-    def _add_link(self, url: Url, role: str = "plain") -> None:
-        # The folders of a host that is kept out are of no interest.
-        home = url.likely_home
-        if not home.is_home and self._context.rules.exclusion(home.site):
-            home = home.home
-        known = self._links.get(site := home.likely_site)
-        if known is None or (known.port and not url.port):
-            self._links[site] = home
-        self._roles[site] = max(role, self._roles.get(site, role), key=_ROLES.index)
 
 
 def _may_pass(error: FetchError) -> bool:
