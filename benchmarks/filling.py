@@ -2,6 +2,7 @@
 
 import random
 import tempfile
+from datetime import date, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from benchmarks.harness import crawl_command, in_test_web, parser
 _RARE_TOPICS = 3  # of a site's ten. Most of a real directory's topics have one site.
 _LINKS = 10
 _BATCH = 1000
+_FIRST_DAY, _DAYS = date(2015, 1, 1), 3650
 
 
 class Sample(NamedTuple):
@@ -47,15 +49,18 @@ class Shuffler:
 
     def site(self, domain: str, links: list[str]) -> Sample:
         model, some = self._chance.choice(self._samples), self._chance.sample
-        written = [
-            post | {"domain": domain, "url": f"https://{domain}/posts/{number}/"}
-            for number, post in enumerate(some(self._posts, len(model.posts)))
-        ]
+        written = [self._post(post, domain) for post in some(self._posts, len(model.posts))]
         record = model.record.copy()
         record["domain"], record["url"] = domain, f"https://{domain}/"
         record["links"], record["last_posted"] = links, last_posted(written)
         record["keywords"] = self._topics()
         return Sample(record, some(self._passages, len(model.passages)), written)
+
+    def _post(self, model: Post, domain: str) -> Post:
+        """With an address and a day of its own, or its copies would compress to nothing."""
+        url = f"https://{domain}/posts/{self._chance.getrandbits(64):x}/"
+        day = _FIRST_DAY + timedelta(self._chance.randrange(_DAYS))
+        return model | {"domain": domain, "url": url, "date": day.isoformat()}
 
     def _topics(self) -> list[Keyword]:
         topics = self._chance.sample(self._keywords, 10)
@@ -72,10 +77,8 @@ def fill(db: Database, samples: list[Sample], count: int) -> None:
     for start in range(0, count, _BATCH):
         with db.transaction():
             for number in range(start, min(start + _BATCH, count)):
-                linked, domain = (
-                    chance.sample(range(number), min(_LINKS, number)),
-                    f"s{number}.test",
-                )
+                domain = f"s{number}.test"
+                linked = chance.sample(range(number), min(_LINKS, number))
                 record, passages, written = shuffler.site(domain, [f"s{n}.test" for n in linked])
                 listings.save_unvisited(db, record, passages)
                 ids.append(site := db.value("SELECT id FROM sites WHERE domain = ?", domain))

@@ -123,9 +123,9 @@ def live(bench: Bench) -> None:
 
 def revisit(bench: Bench) -> None:
     output = bench.new_output()
-    first = bench.ours(LIVE, output=output)
+    first = bench.ours(LIVE, "-amax_sites=0", output=output)  # so that none is left for the next
     print(f"first visit      {first}   answers: {dict(bench.statuses())}")
-    again = bench.ours(LIVE, "-arefresh_days=0", output=output)
+    again = bench.ours(LIVE, "-amax_sites=0", "-arefresh_days=0", output=output)
     print(f"revisit          {again.against(first)}   answers: {dict(bench.statuses())}")
 
 
