@@ -19,6 +19,8 @@ class RunStatus:
     """The JSON Lines file that has this run's rows, once there is one."""
     is_published: bool = False
     """Whether the run reached its end, and replaced the plan's files."""
+    is_cut_short: bool = False
+    """Whether `maxPages` ended a list that may go on."""
 
     @classmethod
     def read(cls, path: Path) -> Self:

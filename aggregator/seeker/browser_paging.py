@@ -19,6 +19,7 @@ from aggregator.seeker.list_page import ListPage
 from aggregator.seeker.loads import Loads
 from aggregator.seeker.model.paging import Paged
 from aggregator.seeker.new_rows import NewRows
+from aggregator.seeker.notes import stopped_at_max_pages
 from aggregator.seeker.pace import AdaptivePace, is_throttling
 from aggregator.seeker.paging import Page, Position, failure
 from aggregator.seeker.session import Session
@@ -148,7 +149,7 @@ class BrowserPager:
 
     async def _stop_at_max_pages(self) -> None:
         if not self._button or await self._tab.button_state(self._button) == "live":
-            self.notes.append(f"Stopped at maxPages ({self.count}). There may be more.")
+            self.notes.append(stopped_at_max_pages(self.count))
         raise _End("maxPages was reached")
 
     async def _click(self, button: str) -> ListPage:

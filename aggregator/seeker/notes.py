@@ -6,7 +6,12 @@ from collections import Counter
 from aggregator.strings import plural
 
 _MOST_KINDS = 8
+_AT_MAX_PAGES = "Stopped at maxPages"
 _PARTICULARS = re.compile(r"https?://\S+|\d+(?![\]\d])")
+
+
+def stopped_at_max_pages(pages: int) -> str:
+    return f"{_AT_MAX_PAGES} ({pages}). There may be more."
 
 
 class Notes:
@@ -16,9 +21,12 @@ class Notes:
         self._remarks: dict[str, str] = {}
         self._endings: dict[str, tuple[int, str]] = {}
         self._lists: Counter[str] = Counter()
+        self.is_cut_short = False
+        """Whether `maxPages` ended a list that may go on."""
 
     def add(self, *remarks: str) -> None:
         for remark in remarks:
+            self.is_cut_short |= remark.startswith(_AT_MAX_PAGES)
             if len(self._remarks) < 4 * _MOST_KINDS:
                 self._remarks.setdefault(_PARTICULARS.sub("", remark), remark)
 

@@ -24,6 +24,7 @@ from aggregator.seeker.endings import (
 from aggregator.seeker.harvest import PageHarvest
 from aggregator.seeker.list_page import ListPage
 from aggregator.seeker.model.paging import Paged
+from aggregator.seeker.notes import stopped_at_max_pages
 from aggregator.seeker.pace import AdaptivePace, hides_the_page, is_throttling
 from aggregator.seeker.requests import PageRequests
 from aggregator.seeker.script_links import leads_on_by_script
@@ -123,7 +124,7 @@ class Pager:
             if not self._has_script_link():
                 raise
         self.ending = "maxPages was reached"
-        self.notes.append(f"Stopped at maxPages ({self.count}). There may be more.")
+        self.notes.append(stopped_at_max_pages(self.count))
 
     def _has_script_link(self) -> bool:
         way, trail = self._paged.next, self._trail

@@ -140,6 +140,10 @@ class PlanRun:
         return self.variables.mask(self._notes.lines())
 
     @property
+    def is_cut_short(self) -> bool:
+        return self._notes.is_cut_short
+
+    @property
     def inputs_digest(self) -> str:
         return self._inputs.digest
 

@@ -280,8 +280,10 @@ class PlanSpider(GuardedSpider):
     def _report(self) -> None:
         if self._status_file:
             records = next((str(path) for path in self._written if path.suffix == ".jsonl"), None)
-            files, pages = self._files, self._plan_run.pages
-            status = RunStatus(files.count, pages, files.errors, records, self._is_published)
+            files, run = self._files, self._plan_run
+            status = RunStatus(
+                files.count, run.pages, files.errors, records, self._is_published, run.is_cut_short
+            )
             status.write(Path(self._status_file))
 
     def _count_as_appended(self, feeds: list[str]) -> None:
