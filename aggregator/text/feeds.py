@@ -28,7 +28,8 @@ _CDATA = re.compile(rf"(<!\[CDATA\[{_UNTIL_CDATA_ENDS}(?:\]\]>)?)".encode())
 _ARTICLE = re.compile(
     r"<(?:(?P<tag>(?P<name>content(?::encoded)?|description|summary)(?: [^<>]*+)?>)\s*+"
     rf"(?:<!\[CDATA\[(?P<cdata>{_UNTIL_CDATA_ENDS})\]\]>|(?P<escaped>[^<]{{300,}}+))"
-    rf"(?=\s*+</(?P=name)>)|!\[CDATA\[{_UNTIL_CDATA_ENDS})"  # in other CDATA it is only text
+    rf"(?=\s*+</(?P=name)>)|!\[CDATA\[{_UNTIL_CDATA_ENDS}"  # in other CDATA it is only text
+    r"|details[^<>]*+>\s*+<summary)"  # and this one is XHTML's
 )
 _STAND_IN = re.compile("\ue000[0-9]+\ue000")
 _REFERENCES = {
@@ -58,7 +59,10 @@ _DAY_IN_PATH = re.compile(r"/((?:19|20)\d\d)[/-](0[1-9]|1[0-2])[/-](0[1-9]|[12]\
 
 _FORMATTING = re.compile(r"</(?:a|b|code|del|em|font|i|p|s|small|span|strong|su[bp]|u)>|<br ?/>")
 _ENTITY = re.compile(r"&#?\w{1,30};")
-_BLOCK_END = re.compile(r"<(?=/(?:p|div|li|h\d|t[dh]|blockquote|pre)>|br)")
+_BLOCK_EDGE = re.compile(  # to ignore case would take twice as long
+    r"<(?=/?+(?:p|div|li|h\d|t[dh]|d[dt]|blockquote|pre|figcaption|caption|figure|section|article"
+    r"|aside|header|footer|details|summary|address|center|[bh]r|P|DIV|LI|H\d|TD|BR)[\s/>])"
+)
 _SIGNATURE = re.compile(r"(?:^| )The post .{1,300}? (?:appeared first|first appeared) on .*")
 _SUMMARY_MARKUP_CHARS = 4000
 _SUMMARY_ESCAPED_CHARS = 2 * _SUMMARY_MARKUP_CHARS
@@ -301,6 +305,6 @@ def _text_of(markup: str) -> str:
     markup = markup[:_SUMMARY_MARKUP_CHARS]
     if "<" not in markup:
         return _plain(markup)
-    tree = build_tree(_BLOCK_END.sub(" <", markup))
+    tree = build_tree(_BLOCK_EDGE.sub(" <", markup))
     tree.strip_tags(["script", "style", "noscript", "iframe"])
     return one_line(tree.body.text()) if tree.body else ""

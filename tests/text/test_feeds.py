@@ -177,3 +177,23 @@ def test_an_article_may_quote_a_feed():
     sample = f"<![CDATA[<p>甲</p>{item('乙', '/b')}</channel></rss>]]>"
     found = entries(rss(item(more=f"<description>{sample}</description>")))
     assert [entry.href for entry in found] == ["/a"]
+
+
+@pytest.mark.parametrize(
+    "article",
+    [
+        "<figure><figcaption>one</figcaption></figure><section>two</section>three",
+        "<dl><dt>one</dt><dd>two</dd></dl>three",
+        "one<hr/>two<p class='last'>th<b>ree</b>",
+        "<P>one<BR>two<LI>three",
+    ],
+)
+def test_the_words_of_an_articles_blocks_stay_apart(article):
+    (entry,) = entries(atom(f'<link href="/a"/><content><![CDATA[{article}]]></content>'))
+    assert entry.summary == "one two three"
+
+
+def test_an_xhtml_article_keeps_its_own_summaries():
+    folds = "<details><summary><![CDATA[one]]></summary></details>" * 2
+    (entry,) = entries(atom(f'<link href="/a"/><content type="xhtml"><div>{folds}</div></content>'))
+    assert entry.summary == "one one"
