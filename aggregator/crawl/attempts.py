@@ -40,11 +40,14 @@ async def reach(home: Url, read: Callable[[Url], Awaitable[T]]) -> T:
                 elif isinstance(error, UnknownHost):
                     untried[:] = [] if errors else _under_its_other_name(url)
                 errors.append((url, error))
-        likelier, telling = max(errors, key=lambda tried: _how_telling(tried[1]))
-        untried[:] = [likelier]
-        raise telling
+        errors.sort(key=lambda tried: _how_telling(tried[1]), reverse=True)
+        untried[:] = [errors[0][0]]
+        raise errors[0][1]
 
-    return await retry(read_any)
+    try:
+        return await retry(read_any)
+    finally:
+        errors.clear()  # their tracebacks lead back here, and would keep whole pages in a cycle
 
 
 def _how_telling(error: FetchError) -> int:

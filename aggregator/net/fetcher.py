@@ -189,7 +189,7 @@ class Fetcher:
             if host.users or host in self._limiters[host.pace].queues or host.ready_at >= now:
                 self._hosts.move_to_end(name)
             else:
-                del self._hosts[name]
+                self._hosts.pop(name).robots.clear()  # it may still be among the large
 
 
 def _robots_url(url: Url) -> Url:
