@@ -40,7 +40,7 @@ class Channel:
     """To a module of ours in a process of its own. Raises OSError if that can't be started."""
 
     def __init__(self, module: str, on_message: Callable[[bytes | None], None]) -> None:
-        """`on_message` is called in another thread, and with None once the process has ended."""
+        """`on_message` is called in another thread, and with None once no more can come."""
         self._process = subprocess.Popen(
             module_command(module), pipesize=_PIPE_BYTES, **module_options()
         )
@@ -62,8 +62,9 @@ class Channel:
 
     def _read(self, on_message: Callable[[bytes | None], None]) -> None:
         assert self._process.stdout
-        with suppress(OSError), self._process.stdout as pipe:
+        # Stray output, as from a sitecustomize module, reads as a length beyond all memory.
+        with suppress(OSError, MemoryError, OverflowError), self._process.stdout as pipe:
             for message in read_messages(pipe):
                 on_message(message)
-        self._process.wait()
         on_message(None)
+        self._process.wait()

@@ -53,12 +53,12 @@ class HelperProcess:
     async def parse(self, reply: Reply, with_lists: bool = True) -> Page:
         self._pages += 1
         self._start_if_it_pays()
-        if len(self._waiting) >= _MOST_WAITING or len(reply.body) > _LARGE_PAGE_BYTES:
+        if not self._has_room_for(reply):
             return to_page(reply, with_lists=with_lists)
         return await self.call(_parse, reply, with_lists)
 
     async def parse_feed(self, reply: Reply, summaries: int) -> Feed | None:
-        if len(self._waiting) >= _MOST_WAITING or len(reply.body) > _LARGE_PAGE_BYTES:
+        if not self._has_room_for(reply):
             return parse_feed(reply.text(), summaries)
         return await self.call(_parse_feed, reply, summaries)
 
@@ -81,6 +81,9 @@ class HelperProcess:
             self._channel = None
         for number in list(self._waiting):
             self._answer(number, None)
+
+    def _has_room_for(self, reply: Reply) -> bool:
+        return len(self._waiting) < _MOST_WAITING and len(reply.body) <= _LARGE_PAGE_BYTES
 
     def _start_if_it_pays(self) -> None:
         if not self._may_start or max(self._pages, self._sites) < _PAGES_BEFORE_START:
@@ -112,12 +115,18 @@ class HelperProcess:
         if not self._channel:
             return
         if message is None:
-            logger.warning("The helper process has ended, so the crawl goes on without it")
-            self.close()
+            self._give_up()
         elif message == _READY:
             self._is_ready = True
         else:
-            self._answer(*pickle.loads(message))
+            try:
+                self._answer(*pickle.loads(message))
+            except Exception:  # nothing says whose answer it was, who would wait for ever
+                self._give_up()
+
+    def _give_up(self) -> None:
+        logger.warning("The helper process has ended, so the crawl goes on without it")
+        self.close()
 
     def _answer(self, number: int, result: object) -> None:
         if (waiting := self._waiting.pop(number, None)) and not waiting.cancelled():
