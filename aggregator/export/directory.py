@@ -1,7 +1,6 @@
 """Bringing the directory's files up to date with the store."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 
 from filelock import FileLock
@@ -14,7 +13,7 @@ from aggregator.export.ownership import is_someone_elses
 from aggregator.files import HeldFiles, make_folder, storage_errors
 from aggregator.store.damage import damage_reported
 from aggregator.store.db.database import FILE_NAME, Database
-from aggregator.store.export_cache import export_cache
+from aggregator.store.export_cache import Spoilt, export_cache
 
 
 def prepare_output(folder: Path) -> None:
@@ -43,28 +42,22 @@ class Directory:
 
     def refresh(self) -> None:
         """Write what has changed."""
-        with self._alone() as held:
-            self._write_all(held)
+        self._export(self._write_all)
 
     def refresh_json_lines(self) -> None:
         """The Markdown entries are made too, which leaves the next `refresh` little to do."""
-        with self._alone() as held:
-            json_lines.update(self._db, self._folder, held)
+        self._export(self._write_lines)
 
     def rewrite_markdown(self) -> None:
-        with self._alone() as held:
-            stamps.forget(self._db, "pages")
-            self._write_all(held)
+        self._export(self._write_all, afresh="pages")
 
     def rewrite_json_lines(self) -> None:
-        with self._alone() as held:
-            stamps.forget(self._db, "lines")
-            json_lines.update(self._db, self._folder, held)
+        self._export(self._write_lines, afresh="lines")
 
-    @contextmanager
-    def _alone(self) -> Iterator[HeldFiles]:
+    def _export(
+        self, write: Callable[[HeldFiles], None], afresh: stamps.Part | None = None
+    ) -> None:
         prepare_output(self._folder)
-        held = HeldFiles()
         with (
             storage_errors(self._folder),
             FileLock(self._folder / ".export.lock"),
@@ -73,12 +66,21 @@ class Directory:
             damage_reported(self._db.location),
         ):
             refuse_lost_sites(self._folder, self._db)
-            yield held
+            if afresh:
+                stamps.forget(self._db, afresh)
+            try:
+                write(held := HeldFiles())
+            except Spoilt:
+                stamps.forget(self._db, "lines")
+                write(held := HeldFiles())
         held.report()
+
+    def _write_lines(self, held: HeldFiles) -> None:
+        json_lines.update(self._db, self._folder, held)
 
     def _write_all(self, held: HeldFiles) -> None:
         pages = MarkdownPages(self._db, self._folder, held)
         pages.take_stale()  # first, so that the entries are at least as new
-        json_lines.update(self._db, self._folder, held)
+        self._write_lines(held)
         with export_cache(self._folder) as cache:
             pages.write(cache)

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from aggregator.export import markdown, stamps
 from aggregator.export.splice import Splice
-from aggregator.files import HeldFiles, draft_of, json_line, remove, rename
+from aggregator.files import HeldFiles, draft_of, json_line, rename
 from aggregator.store import export_cache as caching
 from aggregator.store.db.database import Database
 from aggregator.store.directory import exporting, privacy, stale_sites, subjects
-from aggregator.store.export_cache import NO_LINES, Entry, ExportCache, export_cache
+from aggregator.store.export_cache import NO_LINES, Entry, ExportCache, Spoilt, export_cache
 
 NAMES = tuple(f"{name}.jsonl" for name in caching.FILES)
 _HIDDEN_FACT = "hidden in the lines"
@@ -28,8 +28,7 @@ def are_intact(db: Database, folder: Path) -> bool:
 
 def update(db: Database, folder: Path, held: HeldFiles) -> None:
     try:
-        while not _try_update(db, folder, held):
-            pass
+        _update(db, folder, held)
     finally:
         for name in NAMES:
             with suppress(OSError):
@@ -40,8 +39,7 @@ def _stamps(folder: Path) -> dict[str, stamps.Stamp]:
     return {name: stamps.stamp(folder / name) for name in (*NAMES, caching.FILE_NAME)}
 
 
-def _try_update(db: Database, folder: Path, held: HeldFiles) -> bool:
-    """False if someone edited a file while it was being copied."""
+def _update(db: Database, folder: Path, held: HeldFiles) -> None:
     stamped = _stamps(folder)
     afresh = not stamps.are_recorded(db, "lines", folder, stamped)
     with db.transaction():
@@ -50,14 +48,13 @@ def _try_update(db: Database, folder: Path, held: HeldFiles) -> bool:
     hidden = privacy.hidden(db)
     hiding = exporting.hiding(db, hidden)
     if afresh:
-        remove(folder / caching.FILE_NAME)
         sites = stale_sites.with_lines(db)
     else:
         changes = hiding.items() ^ json.loads(db.fact(_HIDDEN_FACT) or "{}").items()
         sites |= stale_sites.naming(db, [name for name, _ in changes])
     changed = _write_drafts(db, folder, sorted(sites), hidden, afresh=afresh)
     if not afresh and any(stamps.stamp(folder / name) != stamped[name] for name in NAMES):
-        return False
+        raise Spoilt(f"a file in {folder} was edited while it was being copied")
     stamped[caching.FILE_NAME] = stamps.stamp(folder / caching.FILE_NAME)
     for name in changed:
         draft = draft_of(folder / name)
@@ -66,7 +63,6 @@ def _try_update(db: Database, folder: Path, held: HeldFiles) -> bool:
             rename(draft, folder / name)
     db.set_fact(_HIDDEN_FACT, json.dumps(hiding))
     stamps.record(db, "lines", folder, stamped)
-    return True
 
 
 def _write_drafts(
@@ -74,7 +70,7 @@ def _write_drafts(
 ) -> list[str]:
     """Returns the names of the files that have changed."""
     touched: set[str] = set()
-    with export_cache(folder) as cache, ExitStack() as stack:
+    with export_cache(folder, afresh=afresh) as cache, ExitStack() as stack:
         files = [stack.enter_context(Splice(folder / name, afresh=afresh)) for name in NAMES]
         for start in range(0, len(sites), _BATCH):
             batch = sites[start : start + _BATCH]

@@ -38,6 +38,7 @@ class MarkdownPages:
         self._draft = folder / ".draft"
         self._held = held
         self._at_hand: dict[int, str] = {}
+        self._subject_names = subjects.names(db)
         self._afresh = not stamps.are_recorded(db, "pages", folder, self._stamps())
 
     def take_stale(self) -> None:
@@ -54,7 +55,7 @@ class MarkdownPages:
         if self._afresh:
             self._remove_all_but(self._keywords, topics.words(db))
         facets = browse.ALL.facets(db)
-        counted = facets.of_subjects(subjects.names(db))
+        counted = facets.of_subjects(self._subject_names)
         self._write_subjects(cache, counted)
         index = markdown.index_page(
             counted,
@@ -70,9 +71,11 @@ class MarkdownPages:
 
     def _stamps(self) -> dict[str, object]:
         """The pages of topics are too many to look at, but their folder tells if one has gone."""
-        paths = [self._keywords, *self._subjects.glob("*.md")]
-        names = list(subjects.names(self._db).values())
-        return {"subjects": names, **{path.name: stamps.stamp(path) for path in paths}}
+        return {
+            "subjects": list(self._subject_names.values()),
+            "keywords": stamps.folder_stamp(self._keywords),
+            **{path.name: stamps.stamp(path) for path in self._subjects.glob("*.md")},
+        }
 
     def _write_topics(self, cache: ExportCache) -> None:
         db = self._db

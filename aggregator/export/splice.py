@@ -7,6 +7,7 @@ from shutil import copyfileobj
 from typing import BinaryIO, Self
 
 from aggregator.files import FileInUse, draft_of
+from aggregator.store.export_cache import Spoilt
 
 _CHUNK_BYTES = 2**20
 
@@ -27,6 +28,8 @@ class Splice(ExitStack):
             if not self.has_changed:
                 try:
                     self._old = opened.enter_context(self._path.open("rb"))
+                except FileNotFoundError:
+                    raise Spoilt(f"{self._path} was deleted as it was being copied") from None
                 except PermissionError:
                     raise FileInUse(self._path) from None
             self.push(opened.pop_all())

@@ -18,12 +18,20 @@ Stamp = list[int] | None
 
 
 def stamp(path: Path) -> Stamp:
-    """It changes whenever the file is written, or a file comes into the folder or leaves it."""
+    """It changes whenever the file is written, and not when it is renamed."""
     try:
         status = path.stat()
     except (FileNotFoundError, NotADirectoryError):
         return None
     return [status.st_size, status.st_mtime_ns]
+
+
+def folder_stamp(folder: Path) -> Stamp:
+    """It changes whenever a file comes or goes, even if a backup's times are then put back."""
+    if not folder.is_dir():
+        return None
+    status = folder.stat()
+    return [status.st_mtime_ns, status.st_ctime_ns]
 
 
 def are_recorded(db: Database, part: Part, folder: Path, stamps: Mapping[str, object]) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aggregator.errors import StorageError
+from aggregator.files import remove
 from aggregator.store.db.database import marks
 
 FILE_NAME = ".export.db"
@@ -15,12 +16,17 @@ FILES = ("sites", "skipped", "pages", "posts")
 """The JSON Lines files. Whatever is said of each is said in this order."""
 NO_LINES = (0,) * len(FILES)
 
-# No journal is needed, since nobody trusts a cache whose export did not end.
-_SETUP = f"""
-    PRAGMA journal_mode = OFF;
-    CREATE TABLE IF NOT EXISTS lengths (site INTEGER PRIMARY KEY, {", ".join(FILES)});
-    CREATE TABLE IF NOT EXISTS entries (site INTEGER PRIMARY KEY, markdown, subjects)"""
+# No journal is needed, since nobody trusts a cache whose export did not end. A hidden site's
+# entry must not linger in the file's free space.
+_SETTINGS = "PRAGMA journal_mode = OFF; PRAGMA secure_delete = ON;"
+_TABLES = f"""
+    CREATE TABLE lengths (site INTEGER PRIMARY KEY, {", ".join(FILES)});
+    CREATE TABLE entries (site INTEGER PRIMARY KEY, markdown, subjects)"""
 _TOTALS = ", ".join(f"coalesce(sum({name}), 0)" for name in FILES)
+
+
+class Spoilt(StorageError):
+    """A file that the export builds on is not as it was left. An export afresh needs none."""
 
 
 class Entry(NamedTuple):
@@ -65,14 +71,19 @@ class ExportCache:
 
 
 @contextmanager
-def export_cache(folder: Path) -> Iterator[ExportCache]:
-    """The changes are on the disk when this ends. A cache that fails is deleted."""
+def export_cache(folder: Path, *, afresh: bool = False) -> Iterator[ExportCache]:
+    """The changes are on the disk when this ends. A cache that fails is deleted.
+
+    Only a fresh one is given tables, so one that has gone fails, and does not pass for empty.
+    """
     path = folder / FILE_NAME
+    if afresh:
+        remove(path)
     try:
         with closing(sqlite3.connect(path)) as connection:
-            connection.executescript(_SETUP)
+            connection.executescript(_SETTINGS + _TABLES if afresh else _SETTINGS)
             yield ExportCache(connection)
             connection.commit()
     except sqlite3.Error as error:
         path.unlink(missing_ok=True)
-        raise StorageError(f"can't write {path}: {error}") from None
+        raise Spoilt(f"can't write {path}: {error}") from None

@@ -1,6 +1,7 @@
 """Files that are brought up to date change by change equal those that are written afresh."""
 
 import json
+import os
 import random
 import shutil
 from contextlib import suppress
@@ -190,3 +191,61 @@ def test_each_field_in_the_table_of_sites_makes_its_site_stale(db, exported):
         if field.table == "sites" and field.name != "domain":
             db.run(f"UPDATE sites SET {field.name} = '7' WHERE id = 2")
             assert stale_sites.take(db) == {2}, field.name
+
+
+def assert_fresh(project, db):
+    Directory(db, fresh := project.folder / "fresh").refresh()
+    assert contents(project.output) == contents(fresh)
+
+
+@pytest.mark.parametrize("name", [".export.db", "sites.jsonl"])
+@pytest.mark.parametrize(
+    "step", [(stale_sites, "take"), (Splice, "keep_the_rest"), (json_lines, "rename")]
+)
+def test_a_file_may_be_deleted_during_an_export(project, db, exported, monkeypatch, name, step):
+    def delete_first(*values):
+        monkeypatch.undo()
+        with suppress(PermissionError):  # Windows keeps an open file
+            (project.output / name).unlink()
+        return getattr(*step)(*values)
+
+    monkeypatch.setattr(*step, delete_first)
+    for domain in ("s3.test", "s4.test"):
+        curate(db, domain, "star")
+        exported.refresh()
+    assert_fresh(project, db)
+
+
+def test_a_cache_that_has_rotted_is_made_again(project, db, exported):
+    path = project.output / ".export.db"
+    before = path.stat()
+    path.write_bytes(b"?" * before.st_size)
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    curate(db, "s3.test", "star")
+    exported.refresh()
+    assert_fresh(project, db)
+
+
+def test_a_backup_that_is_copied_over_the_folder_leaves_no_later_page(project):
+    def export(change):
+        with project.database() as db:
+            change(db)
+            Directory(db, project.output).refresh()
+
+    project.output.mkdir()
+    export(lambda db: save(db, random.Random(0), "s0.test"))
+    backup = shutil.copytree(project.output, project.folder / "backup")
+    export(lambda db: curate(db, "s0.test", "add-topic", "later"))
+    assert "later" in project.topics
+    shutil.copytree(backup, project.output, dirs_exist_ok=True)  # with their times, as `cp -a`
+    export(lambda db: None)
+    assert contents(project.output) == contents(backup)
+
+
+def test_no_file_but_the_database_keeps_the_words_of_a_hidden_site(project, db, exported):
+    curate(db, "s3.test", "rename", "Unspeakable")
+    exported.refresh()
+    curate(db, "s3.test", "hide")
+    exported.refresh()
+    paths = [path for path in project.output.rglob("*") if "aggregator.db" not in path.name]
+    assert not [path for path in paths if path.is_file() and b"Unspeakable" in path.read_bytes()]
