@@ -27,6 +27,7 @@ def test_open_files_stop_no_crawl_and_are_written_once_closed(web, project):
     with project.start(*project.crawl_command("a.test")) as crawl:
         try:
             wait_until((project.output / "pages.jsonl").exists)
+            wait_until((project.output / "keywords/园艺.md").exists)
             assert project.topics == {"园艺"}
             hold(project)
             wait_until((project.output / "sites.jsonl").exists)
