@@ -65,9 +65,10 @@ class Command(ClearErrors, ScrapyCommand):
         text = as_text(found.proposals[number - 1].draft)
         plan = parse_plan(text)
         if is_file(reference):
-            checked = check_page(plan, found.page, values)
+            checked = check_page(plan, found.page, values, is_proposed=not values)
         else:
-            checked = asyncio.run(check(plan, found.page, config.network(self.config), values))
+            network = config.network(self.config)
+            checked = asyncio.run(check(plan, found.page, network, values, is_proposed=not values))
         if opts.output:
             _save(opts.output, text, replace=opts.force)
         else:

@@ -1,5 +1,6 @@
 """Running a new plan as the spider would, to say what looks wrong before it is trusted."""
 
+import json
 from collections.abc import Iterator, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass, replace
@@ -8,7 +9,7 @@ from aggregator.errors import CrawlError, Message
 from aggregator.learning.column_checks import column_findings, example_findings
 from aggregator.learning.findings import Finding, Row
 from aggregator.learning.pages import Page
-from aggregator.learning.row_checks import menu_findings, row_findings
+from aggregator.learning.row_checks import menu_findings, proposal_findings, row_findings
 from aggregator.net.network import Network
 from aggregator.seeker import wording
 from aggregator.seeker.harvest import Harvest, harvest_page
@@ -36,8 +37,13 @@ class Checked:
         return any(finding.is_wrong for finding in self.findings)
 
 
-def check_page(plan: Plan, page: Page, examples: Mapping[str, str] | None = None) -> Checked:
-    """All that can be told without a request. `examples` are the values typed for one row."""
+def check_page(
+    plan: Plan, page: Page, examples: Mapping[str, str] | None = None, *, is_proposed: bool = False
+) -> Checked:
+    """All that can be told without a request. `examples` are the values typed for one row.
+
+    `is_proposed` says that the user has not chosen the rows.
+    """
     source = _source(plan, page)
     harvest = harvest_page(plan, source)
     rows = [one.fields for one in harvest.harvests if one.fields]
@@ -50,20 +56,31 @@ def check_page(plan: Plan, page: Page, examples: Mapping[str, str] | None = None
         if step.rows:
             findings += row_findings(step, source)
             findings += () if examples else menu_findings(step)
+            findings += proposal_findings(step, source) if is_proposed else ()
             findings += column_findings(step, [row.fields or {} for row in plain.rows])
     if examples and rows:
         findings += example_findings(rows, examples, source)
     if not _is_paged(plan) and _shows_page(ListPage(source, harvest), 2):
         message = Message("The list seems to have more pages, but the plan reads only this one.")
         findings.append(Finding("no_pager", message))
+    if _is_paged(plan) and _starts_midway(plan, ListPage(source, harvest)):
+        message = Message(
+            "This address starts partway through the list, so the earlier pages are left out."
+        )
+        findings.append(Finding("starts_midway", message))
     return Checked(rows, sorted(findings, key=lambda finding: not finding.is_wrong))
 
 
 async def check(
-    plan: Plan, page: Page, network: Network, examples: Mapping[str, str] | None = None
+    plan: Plan,
+    page: Page,
+    network: Network,
+    examples: Mapping[str, str] | None = None,
+    *,
+    is_proposed: bool = False,
 ) -> Checked:
     """Like `check_page`, and then the pager is followed to the third page."""
-    checked = check_page(plan, page, examples)
+    checked = check_page(plan, page, examples, is_proposed=is_proposed)
     if not (checked.rows and _is_paged(plan)) or plan.header.max_pages == 1:
         return checked
     run = PlanRun(_first_pages(plan), pace=AdaptivePace(waits=()))
@@ -81,25 +98,37 @@ def _pager_findings(plan: Plan, page: Page, pages: int, has_new_rows: bool) -> I
     source, header = _source(plan, page), plan.header
     first = ListPage(source, harvest_page(plan, source))
     is_clicked = bool(header.next and header.next.needs_browser)
+    # Totals count from the list's start, so from a later page they don't tell how much is left.
+    has_second, has_third = (
+        _shows_page(first, number, by_totals=not _starts_midway(plan, first)) for number in (2, 3)
+    )
     if not has_new_rows and (is_clicked or pages < 2):
         message = Message("The pager goes nowhere: it gives no new rows.")
         # A list may fit on one page, and still have a button or a parameter for more.
         is_link = bool(header.next and not is_clicked and not source.is_json)
-        yield Finding("pager_goes_nowhere", message, is_wrong=is_link or _shows_page(first, 2))
-    elif pages == 2 < header.max_pages and not is_clicked and _shows_page(first, 3):
+        yield Finding("pager_goes_nowhere", message, is_wrong=is_link or has_second)
+    elif pages == 2 < header.max_pages and not is_clicked and has_third:
         message = Message("The pager stops at page 2, though the list has more pages.")
         yield Finding("pager_stops", message, is_wrong=True)
 
 
-def _shows_page(first: ListPage, number: int) -> bool:
+def _starts_midway(plan: Plan, first: ListPage) -> bool:
+    params = " ".join(f"{param.key}={param.value}" for param in plan.header.params)
+    asked = f"{first.source.url.location} {params} {json.dumps(plan.header.json_body)}"
+    return bool(wording.LATER_PAGE.search(asked))
+
+
+def _shows_page(first: ListPage, number: int, *, by_totals: bool = True) -> bool:
     """Whether a list's first page tells that it has a page of this number."""
     forward = first.forward_link  # which by its class alone may be the next post
     says_next = forward and (not forward.label or wording.FORWARD.search(forward.label))
     numbers = {link.number for link in first.pager_links}
+    is_counted = (first.page_total or 0) >= number or (
+        first.source.is_json and (first.row_total or 0) > (number - 1) * first.size
+    )
     return (
         (numbers >= {2, number} and not first.links_back)
-        or (first.page_total or 0) >= number
-        or (first.source.is_json and (first.row_total or 0) > (number - 1) * first.size)
+        or (by_totals and is_counted)
         or (number == 2 and bool(first.has_more or says_next))
     )
 

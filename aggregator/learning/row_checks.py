@@ -8,6 +8,7 @@ from lxml.html import HtmlElement
 
 from aggregator.errors import Message
 from aggregator.learning.findings import Finding, excerpt, is_blank
+from aggregator.learning.naming import PRICE, column_type
 from aggregator.learning.table_checks import table_findings
 from aggregator.learning.traits import tag
 from aggregator.seeker.element import Element
@@ -15,9 +16,11 @@ from aggregator.seeker.fields import read_fields
 from aggregator.seeker.harvest import Step
 from aggregator.seeker.source import Source
 from aggregator.seeker.visible import is_hidden, visible_text
-from aggregator.urls import Url
+from aggregator.urls import Url, parse_url
 
 _LEAST_SHAPE_SHARED = 0.6
+_FEW_ROWS = 3
+_IMAGE = re.compile(r"\.(?:avif|gif|jpe?g|png|svg|webp)$", re.IGNORECASE)
 _ASIDE = re.compile(r"aside|sidebar|widget|footer|menu|\bnav|related|comment", re.IGNORECASE)
 
 
@@ -27,7 +30,7 @@ def row_findings(step: Step, source: Source) -> Iterator[Finding]:
     if step.track.table:
         yield from table_findings(step)
         return
-    rows = [one.node for one in step.found if isinstance(one, Element) and one.is_html]
+    rows = _elements(step)
     missed = [node for node in _neighbours(rows) if _has_values(node, step, source)]
     # One at an end is as likely to be a heading or a pager.
     is_wrong = _is_any_between(missed, rows)
@@ -44,10 +47,37 @@ def row_findings(step: Step, source: Source) -> Iterator[Finding]:
 
 def menu_findings(step: Step) -> Iterator[Finding]:
     """For a list that nobody chose: a page that has none still has a menu."""
-    rows = [one.node for one in step.found if isinstance(one, Element) and one.is_html]
+    rows = _elements(step)
     if rows and all(map(_is_menu_item, rows)):
         message = Message("These rows look like a menu or a sidebar. Is this the list you want?")
         yield Finding("menu", message)
+
+
+def proposal_findings(step: Step, source: Source) -> Iterator[Finding]:
+    """On a page with no list, the best that there is may be the parts of an "About me"."""
+    rows = _elements(step)
+    if step.track.table or not 1 < len(rows) <= _FEW_ROWS or all(map(_is_menu_item, rows)):
+        return
+    if not _are_records(step, source):
+        message = Message("These few rows may not be a list. Are they what you want?")
+        yield Finding("no_list", message)
+
+
+def _elements(step: Step) -> list[HtmlElement]:
+    return [one.node for one in step.found if isinstance(one, Element) and one.is_html]
+
+
+def _are_records(step: Step, source: Source) -> bool:
+    """Whether most rows have a date, a figure, or a link to a page of the site."""
+
+    def is_telling(value: object) -> bool:
+        text = str(value)
+        if url := parse_url(text):
+            return url.site == source.url.site and not _IMAGE.search(url.path)
+        return column_type([text]) in ("date", "number") or bool(PRICE.search(text))
+
+    count = sum(any(map(is_telling, (row.fields or {}).values())) for row in step.rows)
+    return 2 * count > len(step.rows)
 
 
 def _is_menu_item(row: HtmlElement) -> bool:

@@ -7,6 +7,7 @@ import pytest
 
 from aggregator.learning.checking import check, check_page
 from aggregator.learning.pages import Page
+from aggregator.learning.proposals import propose
 from aggregator.net.network import Network
 from aggregator.seeker import parse_plan
 from aggregator.urls import parse_url
@@ -128,3 +129,19 @@ def test_a_row_that_is_built_otherwise_is_known_by_its_link():
 def test_counting_cells_below_a_merged_one():
     body = "<table><tr><td rowspan=2>Peru<td><b>Lima</b><tr><td><b>Cusco</b></table>"
     assert found(body, "td:nth-of-type(2)", "tr") == [("columns_shift", "value", True)]
+
+
+@pytest.mark.parametrize(
+    ("row", "kinds"),
+    [
+        ("<h3>{}</h3><p>Since 1990 I have been fond of the {}.</p>", ["no_list"]),
+        ('<img src="/{}.png"><a href="https://elsewhere.test/me">My {}</a>', ["no_list"]),
+        ('<h3><a href="/{}">On the {}</a></h3>', []),
+        ("<h3>{}</h3><p>The best {}</p><b>¥12</b>", []),
+    ],
+)
+def test_a_proposal_of_a_few_rows_must_look_like_a_list(row, kinds):
+    rows = "".join(f'<div class="part">{row.format(name, name)}</div>' for name in NAMES[:3])
+    given = Page(parse_url(URL), page("Ann", f"<h2>About me</h2><div>{rows}</div>"))
+    checked = check_page(parse_plan(json.dumps(propose(given)[0].draft)), given, is_proposed=True)
+    assert [finding.kind for finding in checked.findings] == kinds

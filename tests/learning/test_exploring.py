@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from aggregator.errors import InputError
+from aggregator.learning.checking import check
 from aggregator.learning.exploring import explore
 from aggregator.net.network import Network
 from aggregator.seeker import parse_plan
@@ -118,6 +119,19 @@ def by_last_id(query):
 def test_each_kind_of_pager_leads_to_every_row(web, network, query, answer):
     web.add("shop.test", {"/api": api(answer)})
     assert titles(explored(web, network, f"/api{query}"), network) == TITLES
+
+
+@pytest.mark.parametrize("query", ["page=2", "page=3", "offset=4"])
+def test_a_list_may_be_started_at_a_later_page(web, network, query):
+    def answer(asked):
+        return {"total": 10, "books": four(asked.get("offset") or 4 * int(asked["page"]) - 4)}
+
+    web.add("shop.test", {"/api": api(answer)})
+    found = explored(web, network, f"/api?{query}")
+    plan = parse_plan(json.dumps(found.proposals[0].draft))
+    checked = asyncio.run(check(plan, found.page, network))
+    assert not checked.is_wrong
+    assert "starts_midway" in [finding.kind for finding in checked.findings]
 
 
 def test_a_page_number_in_the_path_is_counted(web, network):

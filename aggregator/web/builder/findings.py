@@ -34,7 +34,9 @@ def findings_of(bench: Bench) -> list[Finding]:
     for level, sheet in zip(levels_of(bench.draft), bench.sheets, strict=False):
         plan = _as_plan(Follow.model_validate(level.holder.data), header) if level.number else None
         if level.tracks:
-            found += check_page(plan or bench.plan, sheet.opened.page).findings
+            is_proposed = level.holder["tracks"] in sheet.opened.proposed
+            checked = check_page(plan or bench.plan, sheet.opened.page, is_proposed=is_proposed)
+            found += checked.findings
     return sorted(found, key=lambda finding: not finding.is_wrong)
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from http.cookiejar import CookieJar
 
 from aggregator.browser.renderer import Renderer
+from aggregator.learning.drafts import Draft
 from aggregator.learning.findings import Finding
 from aggregator.learning.pages import Page, fetch_page
 from aggregator.net.fetcher import Fetcher
@@ -61,6 +62,8 @@ class OpenedPage:
     details: dict[str, Page | AddressFailure] = field(default_factory=dict)
     trials: dict[str, list[Finding]] = field(default_factory=dict)
     """What came of trying each pager."""
+    proposed: list[list[Draft]] = field(default_factory=list)
+    """The tracks of each plan that was proposed for it."""
 
 
 def address_mark(url: Url) -> str:

@@ -137,6 +137,7 @@ async def open_address(request: web.Request, body: _Address) -> Json:
     empty = {"header": {"uri": plan_uri(found.page.url)}, "tracks": []}
     text = as_text(found.proposals[0].draft if found.proposals else empty)
     opened = await cache.keep(first_order(checked_plan(text)), found.page, jar)
+    opened.proposed = [one.draft["tracks"] for one in found.proposals]
     bench = await lay_out(text, [opened.key], cache)
     await try_pager(bench, cache.network)
     name = file_stem(url.host.replace(":", "-"))

@@ -22,6 +22,7 @@ SENTENCES: dict[State, str] = {
     "running": "Running: {rows} from {pages} so far.",
     "stopping": "Stopping: {rows} from {pages} so far.",
     "finished": "Finished: {rows} from {pages}.",
+    "limited": "Stopped at “Most pages to read”, after {rows} from {pages}. There may be more.",
     "empty": "The run found no rows, so no results were replaced.",
     "flawed": "Finished with gaps: {rows} from {pages}, but some of it could not be read.",
     "partial": "Failed partway, after {rows} from {pages}. These are not all the rows.",

@@ -22,7 +22,15 @@ from aggregator.subprocesses import allow_subprocesses
 from aggregator.web.builder.results import Results, Stamps, write_download
 
 State = Literal[
-    "running", "stopping", "finished", "empty", "flawed", "partial", "stopped", "failed"
+    "running",
+    "stopping",
+    "finished",
+    "limited",
+    "empty",
+    "flawed",
+    "partial",
+    "stopped",
+    "failed",
 ]
 QUESTION = (
     "There are results named “{name}” from another plan, another version of this one, or the"
@@ -120,6 +128,8 @@ class Run:
     def _outcome(self, status: RunStatus, has_failed: bool) -> State:
         if status.is_published and (has_failed or status.rows_with_errors):
             return "flawed"
+        if status.is_published and status.is_cut_short and status.rows:
+            return "limited"
         if status.is_published:
             return "finished" if status.rows else "empty"
         if self.state == "stopping":

@@ -118,6 +118,14 @@ def test_a_run_says_when_it_is_not_whole(project, web):
         assert ending(address)["state"] == "flawed"
         assert ask(address, link).status == 404
         assert start(address, with_gaps, "other")[0] == 200
+        ending(address)
+
+        one_page = json.loads(plan_for(web.url("club.test")))
+        one_page["header"]["maxPages"] = 1
+        start(address, json.dumps(one_page), "short")
+        run = ending(address)
+        assert run["sentence"].startswith("Stopped at “Most pages to read”, after 2 rows")
+        assert "青山" in ask(address, run["downloads"]["csv"]).text
 
 
 def test_downloads_are_for_writers(project):
