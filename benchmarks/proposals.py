@@ -29,7 +29,7 @@ from lxml.html import HtmlElement
 from aggregator.errors import AggregatorError
 from aggregator.learning.drafts import as_text
 from aggregator.learning.pages import rows_on, saved_page
-from aggregator.learning.proposals import propose
+from aggregator.learning.proposing.proposals import propose
 from aggregator.seeker import parse_plan
 from aggregator.urls import parse_url
 from benchmarks import harness

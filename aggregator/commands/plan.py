@@ -12,7 +12,7 @@ from aggregator.errors import CrawlError, InputError
 from aggregator.strings import one_line, plural, printable, shortened
 
 if TYPE_CHECKING:
-    from aggregator.learning.checking import Checked
+    from aggregator.learning.checks.plans import Checked
     from aggregator.learning.exploring import Exploration
     from aggregator.seeker.model import Field, Plan
 
@@ -51,7 +51,7 @@ class Command(ClearErrors, ScrapyCommand):
 
     def _learn(self, reference: str, values: dict[str, str], opts: argparse.Namespace) -> None:
         from aggregator import config
-        from aggregator.learning.checking import check, check_page
+        from aggregator.learning.checks.plans import check, check_page
         from aggregator.learning.drafts import as_text
         from aggregator.learning.pages import UNKNOWN_ADDRESS
         from aggregator.lists import is_file

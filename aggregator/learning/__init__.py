@@ -1,1 +1,1 @@
-"""Plans from examples: values that were typed, or elements that were clicked. Free of Scrapy."""
+"""Plans from a page: proposed, learnt from typed values, or clicked together. Free of Scrapy."""

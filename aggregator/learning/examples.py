@@ -9,26 +9,27 @@ from urllib.parse import unquote
 from lxml.html import HtmlElement
 
 from aggregator.errors import InputError
-from aggregator.learning.drafts import draft_plan, rows_of
+from aggregator.learning.drafts import Draft, new_draft
+from aggregator.learning.fields.picks import ADDRESS_ATTRIBUTES, Pick
+from aggregator.learning.fields.trimming import mentions, squashed
+from aggregator.learning.markup.elements import common_ancestor, holder_of, lineage, text_of
 from aggregator.learning.pages import UNKNOWN_ADDRESS, Page, html_root
-from aggregator.learning.paging import find_next_link
-from aggregator.learning.picks import ADDRESS_ATTRIBUTES, Draft, Pick
-from aggregator.learning.rows import common_ancestor, lineage
-from aggregator.learning.trimming import mentions, squashed
+from aggregator.learning.tracks import rows_of, track_for
 from aggregator.seeker.addresses import address_of
 from aggregator.seeker.element import Element
 from aggregator.seeker.source import Source
-from aggregator.seeker.visible import is_hidden, visible_text
+from aggregator.seeker.visible import is_hidden
 from aggregator.urls import Url, parse_typed_url
 
 _UNSEEN = frozenset("head script style template".split())
 _LABELS = ("title", "alt", "datetime", "aria-label", "value", "content")
 _ASIDE = re.compile(r"(?:aside|nav|footer)\b|.*\b(?:sidebar|widget|carousel|swiper|slider)\b")
 _MOST_PLACES = 40
-LIST_SEPARATOR = re.compile(r"[，、]|(?<!\d),|,(?!\d)")
+_LIST_SEPARATOR = re.compile(r"[，、]|(?<!\d),|,(?!\d)")
 
 
 def learn(page: Page, values: Mapping[str, str]) -> Draft:
+    """For an HTML page. The draft has no pager."""
     source = page.source()
     root = html_root(source)
     finder = _Finder(root, source)
@@ -41,7 +42,16 @@ def learn(page: Page, values: Mapping[str, str]) -> Draft:
     ]
     rows += [_apart(row, values, places, order) for row in rows if _distinct(row) < len(row)]
     best = max(rows, key=_merit)
-    return draft_plan(page.url, best, find_next_link(root, source), are_values=True)
+    return new_draft(page.url, track_for(best, are_values=True))
+
+
+def list_members(typed: str) -> list[str]:
+    return [one for one in _LIST_SEPARATOR.split(typed) if one.strip()]
+
+
+def plain_location(url: Url) -> str:
+    """The path and query, without the differences that typing does not keep."""
+    return unquote(url.path.rstrip("/") + url.query)
 
 
 def _apart(
@@ -118,9 +128,7 @@ class _Finder:
         self._source = source
         unseen = {node for top in root.iter(*_UNSEEN) for node in top.iter()}
         self._texts = {
-            node: squashed(visible_text(Element(node)))
-            for node in root.iter("*")
-            if node not in unseen
+            node: squashed(text_of(node)) for node in root.iter("*") if node not in unseen
         }
 
     def places(self, name: str, value: str) -> list[Pick]:
@@ -162,7 +170,7 @@ class _Finder:
     def _picks(self, node: HtmlElement, value: str) -> list[Pick]:
         if self._texts[node] == squashed(value):
             return [Pick(node)]
-        text = visible_text(Element(node))
+        text = text_of(node)
         count = len(mentions(value, text)) or any(
             mentions(squashed(value), squashed(one)) for one in [text, *node.xpath("text()")]
         )
@@ -170,8 +178,8 @@ class _Finder:
 
     def _lists(self, value: str) -> list[Pick]:
         """Where `a, b` are the texts of neighbours, such as tags. `a,` is a list of one."""
-        members = [one for one in LIST_SEPARATOR.split(value) if one.strip()]
-        if not members or not LIST_SEPARATOR.search(value):
+        members = list_members(value)
+        if not members or not _LIST_SEPARATOR.search(value):
             return []
         return [
             replace(pick, every=True)
@@ -181,15 +189,14 @@ class _Finder:
         ]
 
     def _neighbours(self, node: HtmlElement) -> set[str]:
-        holder = next((one for one in node.iterancestors() if len(one.findall("*")) > 1), node)
-        return {self._texts.get(one, "") for one in holder.iter(str(node.tag))}
+        return {self._texts.get(one, "") for one in holder_of(node).iter(str(node.tag))}
 
     def _links(self, value: str) -> list[Pick]:
         def key(url: Url | None) -> tuple[str, str] | None:
             # A saved page may not know its own host.
             return url and (
                 "" if self._source.url == UNKNOWN_ADDRESS else url.site,
-                unquote(url.path.rstrip("/") + url.query),
+                plain_location(url),
             )
 
         typed = parse_typed_url(value.strip()) if "/" in value else None
@@ -203,7 +210,7 @@ class _Finder:
         ]
 
     def _advice(self, value: str) -> str:
-        shown = {" ".join(visible_text(Element(node)).split()) for node in self._texts}
+        shown = {" ".join(text_of(node).split()) for node in self._texts}
         shown |= {node.get("href", "") for node in self._texts}
         if near := get_close_matches(value, shown, n=1, cutoff=0.3):
             return f"The nearest is {near[0]!r}"

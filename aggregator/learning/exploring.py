@@ -10,19 +10,19 @@ from typing import Any, NamedTuple
 
 from aggregator.browser.renderer import Renderer
 from aggregator.errors import CrawlError, InputError, Message
-from aggregator.learning.drafts import Draft
+from aggregator.learning.drafts import Draft, plan_uri
 from aggregator.learning.examples import learn
-from aggregator.learning.json_examples import learn_json
-from aggregator.learning.json_lists import JsonList, are_same_rows, json_lists
-from aggregator.learning.json_paging import find_pager, says_more, stated_pager
-from aggregator.learning.pagers import learn_pager, with_pager
-from aggregator.learning.pages import Page, fetch_page, html_root, page_requests, plan_uri, rows_on
-from aggregator.learning.proposals import Proposal, propose
-from aggregator.learning.recording import Exchange, Recording, record
-from aggregator.learning.replaying import headers_for
-from aggregator.learning.script_state import states_in
-from aggregator.learning.shells import has_scripts, is_good_list
-from aggregator.learning.shown import Shown
+from aggregator.learning.json_data.examples import learn_json
+from aggregator.learning.json_data.lists import JsonList, are_same_rows, json_lists
+from aggregator.learning.pagers.in_html import learn_pager, with_pager
+from aggregator.learning.pagers.in_json import find_pager, says_more, stated_pager
+from aggregator.learning.pages import Page, fetch_page, html_root, page_requests, rows_on
+from aggregator.learning.proposing.proposals import Proposal, propose
+from aggregator.learning.scripted.recording import Exchange, Recording, record
+from aggregator.learning.scripted.rendered_rows import RenderedRows
+from aggregator.learning.scripted.replaying import plan_headers_for
+from aggregator.learning.scripted.shells import has_scripts, is_good_list
+from aggregator.learning.scripted.state import states_in
 from aggregator.net.fetcher import Fetcher
 from aggregator.net.messages import FetchError, Query
 from aggregator.net.network import Network
@@ -32,7 +32,7 @@ from aggregator.seeker.session import plan_headers
 from aggregator.seeker.variables import Variables
 from aggregator.urls import Url
 
-Values = Mapping[str, str] | None
+Examples = Mapping[str, str] | None
 
 _MOST_PROPOSALS = 5
 _MOST_REPLAYS = 3
@@ -55,7 +55,7 @@ class Exploration:
     note: str = ""
 
 
-class _Listing(NamedTuple):
+class _JsonCandidate(NamedTuple):
     """A list in JSON, with the tracks that read it."""
 
     rows: JsonList
@@ -70,13 +70,13 @@ class _Listing(NamedTuple):
 
 class _Loaded(NamedTuple):
     exchange: Exchange
-    listing: _Listing
+    candidate: _JsonCandidate
     is_whole: bool
     """Whether this one answer has the rows that the page shows."""
 
 
 async def explore(
-    url: Url, network: Network, values: Values = None, jar: CookieJar | None = None
+    url: Url, network: Network, values: Examples = None, jar: CookieJar | None = None
 ) -> Exploration:
     """`values` are those of one row. `jar` gets the cookies of the visit."""
     jar = CookieJar() if jar is None else jar
@@ -87,8 +87,8 @@ async def explore(
         except FetchError as error:
             raise CrawlError(f"{url}: {error}") from None
         if source.is_json:
-            listings = await asyncio.to_thread(_listings, source.root, values)
-            return await _paged(fetcher, {"uri": plan_uri(url)}, page, listings)
+            candidates = await asyncio.to_thread(_json_candidates, source.root, values)
+            return await _paged(fetcher, {"uri": plan_uri(url)}, page, candidates)
         renderer = Renderer(network, url.has_server_of)
         try:
             return await _explore_html(page, values, fetcher, renderer, jar)
@@ -96,7 +96,7 @@ async def explore(
             await renderer.close()
 
 
-def explore_page(page: Page, values: Values = None) -> Exploration:
+def explore_page(page: Page, values: Examples = None) -> Exploration:
     """With no request and no browser, as for a saved page."""
     try:
         source = page.source()
@@ -104,7 +104,9 @@ def explore_page(page: Page, values: Values = None) -> Exploration:
         raise InputError(f"this page can't be read: {error}") from None
     if source.is_json:
         header = {"uri": plan_uri(page.url), **stated_pager(page)}
-        return Exploration(page, [one.proposal(header) for one in _listings(source.root, values)])
+        return Exploration(
+            page, [one.proposal(header) for one in _json_candidates(source.root, values)]
+        )
     try:
         found = _in_markup(page, values)
     except InputError:
@@ -115,7 +117,7 @@ def explore_page(page: Page, values: Values = None) -> Exploration:
 
 
 async def _explore_html(
-    page: Page, values: Values, fetcher: Fetcher, renderer: Renderer, jar: CookieJar
+    page: Page, values: Examples, fetcher: Fetcher, renderer: Renderer, jar: CookieJar
 ) -> Exploration:
     plain, failure = Exploration(page, []), None
     try:
@@ -147,7 +149,7 @@ async def _explore_html(
 
 
 async def _explore_recording(
-    page: Page, recording: Recording, values: Values, fetcher: Fetcher
+    page: Page, recording: Recording, values: Examples, fetcher: Fetcher
 ) -> Exploration | None:
     """None if the page shows no list."""
     try:
@@ -172,7 +174,7 @@ async def _explore_recording(
         unchanged = _in_markup(page, values)
         if unchanged.proposals and loses_nothing(unchanged):
             return unchanged
-    shown = Shown(rows)
+    shown = RenderedRows(rows)
     loaded = await asyncio.to_thread(_loaded_lists, recording, values, shown)
     found = await _in_loaded(recording, loaded, fetcher) or _in_state(page, values, shown)
     if found and loses_nothing(found):
@@ -183,7 +185,7 @@ async def _explore_recording(
     return Exploration(recording.rendered, proposals, _RENDERED)
 
 
-def _in_markup(page: Page, values: Values) -> Exploration:
+def _in_markup(page: Page, values: Examples) -> Exploration:
     if values:
         draft = learn(page, values)
         count = len(rows_on(page, Plan.model_validate(draft)))
@@ -193,24 +195,26 @@ def _in_markup(page: Page, values: Values) -> Exploration:
     return Exploration(page, [replace(one, draft=with_pager(one.draft, page)) for one in proposals])
 
 
-def _in_state(page: Page, values: Values, shown: Shown | None = None) -> Exploration | None:
-    listings = []
+def _in_state(
+    page: Page, values: Examples, shown: RenderedRows | None = None
+) -> Exploration | None:
+    candidates = []
     for state in states_in(html_root(page.source())):
         with suppress(InputError):
-            listings += [
-                _Listing(rows, state.tracks(rows, tracks[0]))
-                for rows, tracks in _listings(state.data, values)
+            candidates += [
+                _JsonCandidate(rows, state.tracks(rows, tracks[0]))
+                for rows, tracks in _json_candidates(state.data, values)
                 if values or (len(rows.rows) > 1 and len(rows.columns) > 1)
                 if values or not shown or shown.share_from(rows.rows) >= _ENOUGH_SHOWN
             ]
-    if not listings:
+    if not candidates:
         return None
-    listings.sort(key=lambda one: one.rows.score, reverse=True)
+    candidates.sort(key=lambda one: one.rows.score, reverse=True)
     pager = learn_pager(page)
     way = pager.get("next")
     is_by_script = isinstance(way, dict) and "click" in way  # which leaves the state as it was
     header = {"uri": plan_uri(page.url), **({} if is_by_script else pager)}
-    proposals = [one.proposal(header) for one in listings[: 1 if values else _MOST_PROPOSALS]]
+    proposals = [one.proposal(header) for one in candidates[: 1 if values else _MOST_PROPOSALS]]
     return Exploration(page, proposals, _FROM_STATE)
 
 
@@ -218,28 +222,30 @@ async def _in_loaded(
     recording: Recording, loaded: list[_Loaded], fetcher: Fetcher
 ) -> Exploration | None:
     """The JSON behind the page, if a visitor with no browser and no cookies gets it too."""
-    for exchange, listing, is_whole in loaded[:_MOST_REPLAYS]:
-        for header in headers_for(exchange.query, recording.rendered.url, recording.cookies):
-            if again := await _replay(fetcher, header, listing):
-                found = await _paged(fetcher, header, again, [listing])
+    for exchange, candidate, is_whole in loaded[:_MOST_REPLAYS]:
+        for header in plan_headers_for(exchange.query, recording.rendered.url, recording.cookies):
+            if again := await _replay(fetcher, header, candidate):
+                found = await _paged(fetcher, header, again, [candidate])
                 if _is_paged(found.proposals[0]) or (is_whole and not found.note):
                     return replace(found, note=_FROM_JSON)
                 break
     return None
 
 
-def _loaded_lists(recording: Recording, values: Values, shown: Shown | None) -> list[_Loaded]:
+def _loaded_lists(
+    recording: Recording, values: Examples, shown: RenderedRows | None
+) -> list[_Loaded]:
     """Those that the page shows, the best first."""
     # A page may load several pages of its list at once.
-    series: dict[tuple[str, str, str], list[tuple[Exchange, _Listing]]] = {}
-    for exchange, listing in _all_loaded(recording, values):
+    series: dict[tuple[str, str, str], list[tuple[Exchange, _JsonCandidate]]] = {}
+    for exchange, candidate in _all_loaded(recording, values):
         url = exchange.query.url
-        key = url.origin, url.path, listing.rows.jmespath
-        series.setdefault(key, []).append((exchange, listing))
+        key = url.origin, url.path, candidate.rows.jmespath
+        series.setdefault(key, []).append((exchange, candidate))
     found = []
     for answers in series.values():
         if shown and not values:
-            pooled = (row for _, listing in answers for row in listing.rows.rows)
+            pooled = (row for _, candidate in answers for row in candidate.rows.rows)
             if shown.share_from(pooled) < _ENOUGH_SHOWN:
                 continue
         shares = [shown.share_from(one.rows.rows) if shown else 1 for _, one in answers]
@@ -247,25 +253,29 @@ def _loaded_lists(recording: Recording, values: Values, shown: Shown | None) -> 
         found.append((shares[first], *answers[first]))
     found.sort(key=lambda one: (one[0], one[2].rows.score), reverse=True)
     return [
-        _Loaded(exchange, listing, share >= _ENOUGH_SHOWN) for share, exchange, listing in found
+        _Loaded(exchange, candidate, share >= _ENOUGH_SHOWN) for share, exchange, candidate in found
     ]
 
 
-def _all_loaded(recording: Recording, values: Values) -> Iterator[tuple[Exchange, _Listing]]:
+def _all_loaded(
+    recording: Recording, values: Examples
+) -> Iterator[tuple[Exchange, _JsonCandidate]]:
     for exchange in recording.exchanges:
         with suppress(InputError, FetchError):
             if (source := exchange.answer.source()).is_json:
-                yield from ((exchange, listing) for listing in _listings(source.root, values))
+                yield from (
+                    (exchange, candidate) for candidate in _json_candidates(source.root, values)
+                )
 
 
-async def _replay(fetcher: Fetcher, header: Draft, listing: _Listing) -> Page | None:
+async def _replay(fetcher: Fetcher, header: Draft, candidate: _JsonCandidate) -> Page | None:
     """The answer to the plan's own request, if it has the rows that the browser got."""
     try:
         page = await _fetch(fetcher, header, page_requests(header).first())
-        rows = Selection(listing.rows.jmespath, "jmespath").apply(page.source().root)
+        rows = Selection(candidate.rows.jmespath, "jmespath").apply(page.source().root)
     except (CrawlError, FetchError):
         return None
-    return page if are_same_rows(listing.rows.rows, rows) else None
+    return page if are_same_rows(candidate.rows.rows, rows) else None
 
 
 async def _fetch(fetcher: Fetcher, header: Draft, query: Query) -> Page:
@@ -274,26 +284,31 @@ async def _fetch(fetcher: Fetcher, header: Draft, query: Query) -> Page:
 
 
 async def _paged(
-    fetcher: Fetcher, header: Draft, page: Page, listings: list[_Listing]
+    fetcher: Fetcher, header: Draft, page: Page, candidates: list[_JsonCandidate]
 ) -> Exploration:
     """Only the best list is taken to go on to further pages."""
-    if not listings:
+    if not candidates:
         return Exploration(page, [])
-    rows = listings[0].rows
+    rows = candidates[0].rows
     pager = {}
     if rows.path:
         pager = await find_pager(header, page, rows.jmespath, partial(_fetch, fetcher))
-    proposals = [listings[0].proposal(header | pager), *(o.proposal(header) for o in listings[1:])]
+    proposals = [
+        candidates[0].proposal(header | pager),
+        *(o.proposal(header) for o in candidates[1:]),
+    ]
     is_cut_short = not pager and rows.path and says_more(page, len(rows.rows))
     return Exploration(page, proposals, _NO_PAGER if is_cut_short else "")
 
 
-def _listings(data: Any, values: Values) -> list[_Listing]:
+def _json_candidates(data: Any, values: Examples) -> list[_JsonCandidate]:
     if values:
         rows, track = learn_json(data, values)
-        return [_Listing(rows, [track])]
-    listings = (_Listing(rows, [rows.track()]) for rows in json_lists(data)[:_MOST_PROPOSALS])
-    return [listing for listing in listings if listing.tracks[0]["fields"]]
+        return [_JsonCandidate(rows, [track])]
+    candidates = (
+        _JsonCandidate(rows, [rows.track()]) for rows in json_lists(data)[:_MOST_PROPOSALS]
+    )
+    return [candidate for candidate in candidates if candidate.tracks[0]["fields"]]
 
 
 def _is_good(found: Exploration) -> bool:

@@ -44,6 +44,9 @@ class Page:
             self.markup, self.url, content_type=self.content_type, kind=kind, encoding=encoding
         )
 
+    def source_for(self, plan: Plan) -> Source:
+        return self.source(plan.header.format, plan.header.encoding)
+
 
 def html_root(source: Source) -> HtmlElement:
     if isinstance(source.root, Element) and isinstance(source.root.node, HtmlElement):
@@ -80,16 +83,11 @@ def saved_page(path: str | Path, url: Url | None) -> Page:
     return Page(url or next(filter(None, claimed), UNKNOWN_ADDRESS), markup, encoding=encoding)
 
 
-def plan_uri(url: Url) -> str:
-    """With no `${name}`, or a redirect could make the plan send it a secret."""
-    return str(url).replace("${", "$%7B")
-
-
 def page_requests(header: Mapping[str, Any]) -> PageRequests:
     """The requests that the spider would make for a header that needs no variables."""
     return PageRequests(Header.model_validate(header), Variables(set(), {}), None, ())
 
 
 def rows_on(page: Page, plan: Plan) -> list[dict[str, Any]]:
-    source = page.source(plan.header.format, plan.header.encoding)
-    return [row.fields for row in harvest_page(plan, source).harvests if row.fields]
+    harvest = harvest_page(plan, page.source_for(plan))
+    return [row.fields for row in harvest.harvests if row.fields]

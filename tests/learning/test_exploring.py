@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from aggregator.errors import InputError
-from aggregator.learning.checking import check
+from aggregator.learning.checks.plans import check
 from aggregator.learning.exploring import explore
 from aggregator.net.network import Network
 from aggregator.seeker import parse_plan

@@ -2,7 +2,7 @@
 
 import pytest
 
-from aggregator.learning.checking import check_page
+from aggregator.learning.checks.plans import check_page
 from aggregator.learning.exploring import explore_page
 from aggregator.learning.pages import Page, rows_on
 from aggregator.seeker.model import Plan

@@ -89,7 +89,7 @@ class Builder:
         page.goto(f"{address}/builder")
 
     def settle(self):
-        expect(self.page.locator("#bench")).to_have_attribute("aria-busy", "false")
+        expect(self.page.locator("#workspace")).to_have_attribute("aria-busy", "false")
 
     def open(self, url):
         self.settle()

@@ -1,7 +1,7 @@
 // Calls to the builder's API. A failure is thrown as the API's problem: {error, kind, field}.
 import { say } from "./builder-dom.js";
 
-export class Problem extends Error {
+export class BuilderError extends Error {
   constructor(answer) {
     super(answer.error);
     Object.assign(this, answer);
@@ -17,9 +17,9 @@ export async function ask(action, body, signal) {
     answer = await response.json();
   } catch {
     const kind = signal?.aborted ? "cancelled" : "unanswered";
-    throw new Problem({ kind, error: say(kind) });
+    throw new BuilderError({ kind, error: say(kind) });
   }
-  if (!response.ok) throw new Problem(answer);
+  if (!response.ok) throw new BuilderError(answer);
   return answer;
 }
 

@@ -7,7 +7,7 @@ const nameBox = $("#finish").elements.name;
 let asked = null; // the name and plan that were last asked about
 let saved = false;
 
-export const finished = () => ({ name: state.draft.name, plan: currentStep().plan });
+export const namedPlan = () => ({ name: state.draft.name, plan: currentStep().plan });
 
 function showPlans(names) {
   const select = $("#open-plan select");
@@ -24,7 +24,7 @@ function showSaved() {
 }
 
 async function check() {
-  const question = (asked = finished());
+  const question = (asked = namedPlan());
   const answer = await ask("saved", question).catch(() => ({ saved: false }));
   if (question !== asked) return;
   saved = answer.saved;
@@ -34,7 +34,7 @@ async function check() {
 
 const save = (replace) => act("saving", async () => {
   $("#exists").hidden = true;
-  const { name, plan } = finished();
+  const { name, plan } = namedPlan();
   const earlier = state.draft.saved?.name === name ? state.draft.saved.plan : null;
   try {
     await ask("save", { name, plan, earlier, replace });
@@ -66,7 +66,7 @@ nameBox.oninput = () => {
 
 onChange(() => {
   if (!state.draft) return;
-  const { name, plan } = finished();
+  const { name, plan } = namedPlan();
   if (nameBox.value !== name) nameBox.value = name;
   if (name === asked?.name && plan === asked.plan) return;
   $("#exists").hidden = true;

@@ -1,6 +1,6 @@
 // The work in hand and each way to change it. The plan is text that only the server reads:
 // it answers each change with a view, which the other parts draw.
-import { askSlowly, Problem } from "./builder-api.js";
+import { askSlowly, BuilderError } from "./builder-api.js";
 import { listDrafts, readDraft, setTabsDraft, writeDraft } from "./builder-drafts.js";
 
 export const state = {
@@ -28,7 +28,7 @@ export function update(changes = {}) {
 export function act(place, work) {
   update({ pending: state.pending + 1, problem: null });
   const done = queue.then(work).catch((problem) => {
-    if (!(problem instanceof Problem)) reportError(problem);
+    if (!(problem instanceof BuilderError)) reportError(problem);
     else state.problem = Object.assign(problem, { place });
   }).finally(() => update({ pending: state.pending - 1 }));
   queue = done;

@@ -3,7 +3,7 @@ import { cancel } from "./builder-api.js";
 import { $, $$, note } from "./builder-dom.js";
 import { readDraft, tabsDraft } from "./builder-drafts.js";
 import { shortcuts } from "./builder-keys.js";
-import { finished } from "./builder-saving.js";
+import { namedPlan } from "./builder-saving.js";
 import { catchUp, onChange, openDraft, settled, state, travel, update } from "./builder-state.js";
 import { mountRunPanel } from "./plan-run.js";
 import "./builder-keywords.js";
@@ -12,7 +12,7 @@ import "./builder-opening.js";
 import "./builder-preview.js";
 import "./builder-stage.js";
 
-const runPanel = mountRunPanel(() => settled().then(() => ({ ...finished(), draft: state.draft.id })));
+const runPanel = mountRunPanel(() => settled().then(() => ({ ...namedPlan(), draft: state.draft.id })));
 
 function resume(draft = tabsDraft()) {
   if (draft) openDraft(draft);
@@ -24,8 +24,8 @@ let drawnProblem = null;
 onChange(() => {
   const { draft, view, problem, pending } = state;
   $("#welcome").hidden = Boolean(view);
-  $("#bench").hidden = !view;
-  $("#bench").ariaBusy = pending > 0;
+  $("#workspace").hidden = !view;
+  $("#workspace").ariaBusy = pending > 0;
   $("#waiting").hidden = !pending;
   $("#undo").disabled = !draft?.at;
   $("#redo").disabled = !draft?.steps[draft.at + 1];

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from aiohttp import web
 
 from aggregator.errors import Message
-from aggregator.learning.problems import Problem
+from aggregator.learning.editing.errors import BuilderError
 
 Result = TypeVar("Result")
 _LOOK_SECONDS = 0.2
@@ -34,7 +34,7 @@ class Tickets:
             task.cancel()
         await asyncio.wait([task])
         if task.cancelled():
-            raise Problem("cancelled", Message("Cancelled."))
+            raise BuilderError("cancelled", Message("Cancelled."))
         return task.result()
 
     def cancel(self, ticket: str) -> None:

@@ -3,28 +3,31 @@
 from contextlib import suppress
 from typing import Any
 
-from aggregator.learning.editing import in_full, row_fields
-from aggregator.learning.keywords import slots_of
-from aggregator.learning.matches import row_scopes
-from aggregator.learning.outline import Level, kept_parts, levels_of
+from aggregator.learning.drafts import in_full
+from aggregator.learning.editing.field_edits import row_fields
+from aggregator.learning.editing.keywords import slots_of
+from aggregator.learning.editing.matches import row_scopes
+from aggregator.learning.editing.outline import Level, kept_parts, levels_of
 from aggregator.seeker.fields import read_link
 from aggregator.seeker.model import Field, Follow, Track
 from aggregator.seeker.model.each import Range
 from aggregator.seeker.model.paging import Paged
 from aggregator.seeker.selectors import BadSelector
-from aggregator.web.builder.bench import Bench, Sheet
 from aggregator.web.builder.marks import marks_for
+from aggregator.web.builder.workspace import LevelPage, Workspace
 
 Json = dict[str, Any]
 
 
-def describe(bench: Bench) -> Json:
-    header, sheets = bench.plan.header, dict(enumerate(bench.sheets))
-    levels = [_ShownLevel(level, sheets.get(level.number)) for level in levels_of(bench.draft)]
+def describe(workspace: Workspace) -> Json:
+    header, level_pages = workspace.plan.header, dict(enumerate(workspace.level_pages))
+    levels = [
+        _ShownLevel(level, level_pages.get(level.number)) for level in levels_of(workspace.draft)
+    ]
     return {
-        "plan": bench.text,
+        "plan": workspace.text,
         "url": header.uri,
-        "pages": bench.keys,
+        "pages": workspace.keys,
         "levels": [
             one.described(Follow.model_validate(one.level.holder.data) if number else header)
             for number, one in enumerate(levels)
@@ -39,31 +42,31 @@ def describe(bench: Bench) -> Json:
         ],
         "slots": [
             {"slot": slot.key, "label": slot.label, "value": slot.value}
-            for slot in slots_of(bench.draft)
+            for slot in slots_of(workspace.draft)
         ],
-        "kept": kept_parts(bench.draft),
+        "kept": kept_parts(workspace.draft),
     }
 
 
 class _ShownLevel:
-    """With no sheet, it has all but the counts and the marks."""
+    """With no page, it has all but the counts and the marks."""
 
-    def __init__(self, level: Level, sheet: Sheet | None) -> None:
+    def __init__(self, level: Level, level_page: LevelPage | None) -> None:
         self.level = level
-        self._sheet = sheet
-        self._step = level.step(sheet.harvest) if sheet else None
-        self._marks = marks_for(sheet.source) if sheet else None
+        self._level_page = level_page
+        self._step = level.step(level_page.harvest) if level_page else None
+        self._marks = marks_for(level_page.source) if level_page else None
 
     def described(self, paged: Paged) -> Json:
-        own, sheet = self.level.track, self._sheet
+        own, level_page = self.level.track, self._level_page
         track = Track.model_validate(own.data) if own else None
         link = track.follow.link if track and track.follow else None
         fields = [("page", self.level.holder.get("fields", {}))]
         fields += [("row", row_fields(own, self._step))] if own else []
         return {
-            "page": sheet and sheet.opened.key,
-            "url": sheet and str(sheet.source.url),
-            "format": sheet and _format(sheet),
+            "page": level_page and level_page.opened.key,
+            "url": level_page and str(level_page.source.url),
+            "format": level_page and _format(level_page),
             "rows": track and self._rows(track),
             "fields": [
                 self._field(name, Field.model_validate(in_full(field)), of, track)
@@ -76,7 +79,7 @@ class _ShownLevel:
         }
 
     def tracks(self) -> list[Json]:
-        if not (self._sheet and self._marks):
+        if not (self._level_page and self._marks):
             return []
         return [
             {
@@ -85,7 +88,7 @@ class _ShownLevel:
                 "count": len(step.found),
                 "nodes": self._marks.of(step.found),
             }
-            for step in self._sheet.harvest.steps
+            for step in self._level_page.harvest.steps
         ]
 
     def _rows(self, track: Track) -> Json:
@@ -111,7 +114,7 @@ class _ShownLevel:
         }
 
     def _pager(self, paged: Paged) -> Json | None:
-        way, sheet = paged.next, self._sheet
+        way, level_page = paged.next, self._level_page
         if way is None or way.header or way.param:
             text = (way.header or _selector(way)) if way else paged.page_param
             return {"way": "other", "selector": text, "nodes": [], "url": ""} if text else None
@@ -121,20 +124,22 @@ class _ShownLevel:
             return {"way": kind, "selector": way.click or "", "nodes": nodes, "url": ""}
         url = None
         with suppress(BadSelector):  # the plan must open, so that it can be given another
-            url = read_link(way, sheet.source.root, sheet.source) if sheet else None
+            url = read_link(way, level_page.source.root, level_page.source) if level_page else None
         nodes = self._nodes(way, "page")
         return {"way": "link", "selector": _selector(way), "nodes": nodes, "url": str(url or "")}
 
     def _nodes(self, field: Field, of: str) -> list[int]:
-        if not (self._sheet and self._marks):
+        if not (self._level_page and self._marks):
             return []
         if of == "page":
-            return self._marks.of_field(field, [self._sheet.source.root])
+            return self._marks.of_field(field, [self._level_page.source.root])
         return self._marks.of_field(field, row_scopes(self._step, field)) if self._step else []
 
 
-def _format(sheet: Sheet) -> str:
-    return "json" if sheet.source.is_json else "html" if sheet.source.root.is_html else "xml"
+def _format(level_page: LevelPage) -> str:
+    return (
+        "json" if level_page.source.is_json else "html" if level_page.source.root.is_html else "xml"
+    )
 
 
 def _selector(field: Field) -> str:

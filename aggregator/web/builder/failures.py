@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager
 
 from aggregator import limits
 from aggregator.errors import CrawlError, Message
+from aggregator.learning.editing.errors import BuilderError
 from aggregator.learning.pages import Page
-from aggregator.learning.problems import Problem
 from aggregator.net.messages import (
     BadPage,
     Busy,
@@ -72,7 +72,7 @@ _SNIFFED_CHARS = 1024
 _LONGEST_CHALLENGE = 200_000  # with its scripts
 
 
-class AddressFailure(Problem):
+class AddressFailure(BuilderError):
     """Its message is the advice for its `kind`, and `detail` is the reason as the log gives it."""
 
     def __init__(self, kind: str, url: Url, detail: str) -> None:
@@ -89,10 +89,10 @@ async def explaining(url: Url, seconds: float = limits.BUILDER_WAIT_SECONDS) -> 
     except TimeoutError:
         raise AddressFailure("slow", url, f"not read in {seconds:g} seconds") from None
     except (CrawlError, FetchError) as error:
-        raise failure_of(url, error) from None
+        raise _failure_of(url, error) from None
 
 
-def failure_of(url: Url, error: Exception) -> AddressFailure:
+def _failure_of(url: Url, error: Exception) -> AddressFailure:
     kind = next(filter(None, map(_kind, _causes(error))), "other")
     return AddressFailure(kind, url, str(error))
 

@@ -1,11 +1,10 @@
 """JSON as an HTML tree, in which each value has its number and its path."""
 
 import json
-from collections.abc import Iterator
 from html import escape
 from typing import Any
 
-JsonPath = tuple[str | int, ...]
+from aggregator.learning.json_data.paths import JsonPath, walk
 
 TREE_STYLE = """
 body { margin: 1rem; font: 14px/1.6 ui-monospace, monospace; overflow-wrap: anywhere }
@@ -17,29 +16,18 @@ span { color: #1d5aa6; white-space: pre-wrap }
 
 def json_paths(data: Any) -> list[JsonPath]:
     """The path of each value, by its number."""
-    return [path for path, _ in _values(data)]
+    return [path for path, _ in walk(data)]
 
 
 def json_tree(data: Any) -> str:
     parts, depth = [], -1
-    for number, (path, value) in enumerate(_values(data)):
+    for number, (path, value) in enumerate(walk(data)):
         parts.append("<ul>" if len(path) > depth else "</li>" + "</ul></li>" * (depth - len(path)))
         depth = len(path)
         key = f"<b>{escape(str(path[-1]))}:</b> " if path else ""
         place = f'data-n="{number}" data-path="{escape(json.dumps(path))}"'
         parts.append(f"<li {place}>{key}<span>{escape(_shown(value))}</span>")
     return "".join(parts) + "</li></ul>" * (depth + 1)
-
-
-def _values(data: Any) -> Iterator[tuple[JsonPath, Any]]:
-    """In the order of the text, without recursion."""
-    waiting: list[tuple[JsonPath, Any]] = [((), data)]
-    while waiting:
-        path, value = waiting.pop()
-        yield path, value
-        if isinstance(value, dict | list):
-            children = value.items() if isinstance(value, dict) else enumerate(value)
-            waiting += reversed([((*path, key), child) for key, child in children])
 
 
 def _shown(value: Any) -> str:

@@ -5,11 +5,11 @@ from functools import reduce
 from operator import getitem
 from typing import Any
 
-from aggregator.learning.matches import elements, matches
+from aggregator.learning.editing.matches import elements, matches
 from aggregator.seeker.model import Field
 from aggregator.seeker.selectors import BadSelector
 from aggregator.seeker.source import Source
-from aggregator.web.builder.copy import numbered
+from aggregator.web.builder.inert_copy import numbered
 from aggregator.web.builder.json_tree import json_paths
 
 

@@ -4,27 +4,29 @@ import asyncio
 from typing import Any
 
 from aggregator.errors import AggregatorError
-from aggregator.learning.outline import levels_of
+from aggregator.learning.editing.outline import levels_of
 from aggregator.learning.pages import Page
 from aggregator.seeker.fields import read_fields
 from aggregator.seeker.harvest import Harvest, PageHarvest, harvest_page
 from aggregator.seeker.levels import inherit
 from aggregator.seeker.model import Follow
 from aggregator.seeker.model.plan import columns_below
-from aggregator.web.builder.bench import Bench, first_inputs
-from aggregator.web.builder.pages import PageCache
+from aggregator.web.builder.page_cache import PageCache
+from aggregator.web.builder.workspace import Workspace, first_inputs
 
 _FOLLOWED_ROWS = 5
 _MOST_ROWS = 200
 
 
-async def preview(bench: Bench, cache: PageCache) -> dict[str, Any]:
+async def preview(workspace: Workspace, cache: PageCache) -> dict[str, Any]:
     rows: list[dict[str, Any]] = []
-    if bench.sheets and bench.plan.tracks:
+    if workspace.level_pages and workspace.plan.tracks:
         # Its own harvest, since the rows are changed here.
-        harvest = await asyncio.to_thread(levels_of(bench.draft)[0].harvest, bench.sheets[0].source)
-        inherit(harvest, first_inputs(bench.plan))
-        for one in await _with_details(harvest, bench, cache, _FOLLOWED_ROWS):
+        harvest = await asyncio.to_thread(
+            levels_of(workspace.draft)[0].harvest, workspace.level_pages[0].source
+        )
+        inherit(harvest, first_inputs(workspace.plan))
+        for one in await _with_details(harvest, workspace, cache, _FOLLOWED_ROWS):
             nodes = [{"record": one.record, "text": node["text"]} for node in one.nodes or ()]
             rows += nodes if one.fields is None else [one.fields]
     # As pairs, since JavaScript would put a field named 2 first.
@@ -32,17 +34,17 @@ async def preview(bench: Bench, cache: PageCache) -> dict[str, Any]:
 
 
 async def _with_details(
-    harvest: PageHarvest, bench: Bench, cache: PageCache, most: int
+    harvest: PageHarvest, workspace: Workspace, cache: PageCache, most: int
 ) -> list[Harvest]:
     """`most` links are followed here, and as many on the first of those pages that has any."""
-    top, followed = bench.sheets[0].opened, harvest.to_follow[:most]
-    pages = await cache.details(top, [top.order.behind(url, how) for _, url, how in followed])
+    top, followed = workspace.level_pages[0].opened, harvest.to_follow[:most]
+    pages = await cache.details(top, [top.spec.behind(url, how) for _, url, how in followed])
     children: dict[int, list[Harvest]] = {}
     for row, _, follow in harvest.to_follow[most:]:
         row.fields = (row.fields or {}) | dict.fromkeys(columns_below(follow), "…")
     for (row, _, follow), page in zip(followed, pages, strict=True):
-        below = await asyncio.to_thread(_follow, row, follow, page, bench.plan.header.encoding)
-        children[id(row)] = await _with_details(below, bench, cache, most) or [row]
+        below = await asyncio.to_thread(_follow, row, follow, page, workspace.plan.header.encoding)
+        children[id(row)] = await _with_details(below, workspace, cache, most) or [row]
         if below.to_follow:
             most = 0
     return [one for row in harvest.harvests for one in children.get(id(row), [row])]

@@ -12,26 +12,25 @@ from pydantic import BaseModel
 
 from aggregator.errors import AggregatorError, Message
 from aggregator.files import file_stem
-from aggregator.learning.drafts import as_text
+from aggregator.learning.drafts import as_text, new_draft
+from aggregator.learning.editing.errors import BuilderError
+from aggregator.learning.editing.keywords import typed_address
+from aggregator.learning.editing.outline import checked_plan, has_comments
 from aggregator.learning.exploring import explore
-from aggregator.learning.keywords import typed_address
-from aggregator.learning.outline import checked_plan, has_comments
-from aggregator.learning.pages import plan_uri
-from aggregator.learning.problems import Problem
 from aggregator.net.network import Network
 from aggregator.web.access import OWN_HEADERS, require_writer
 from aggregator.web.builder import saving
-from aggregator.web.builder.bench import Bench, first_order, lay_out
 from aggregator.web.builder.bodies import checked_name, read_body
 from aggregator.web.builder.cancelling import Tickets
-from aggregator.web.builder.clicks import Edit, Editing
-from aggregator.web.builder.copy import POLICY, inert_copy
+from aggregator.web.builder.checks import findings_of, try_pager
 from aggregator.web.builder.description import Json, describe
+from aggregator.web.builder.edits import Edit, EditContext
 from aggregator.web.builder.failures import explaining, require_page
-from aggregator.web.builder.findings import findings_of, try_pager
-from aggregator.web.builder.pages import PageCache
+from aggregator.web.builder.inert_copy import POLICY, inert_copy
+from aggregator.web.builder.page_cache import PageCache
 from aggregator.web.builder.preview import preview
 from aggregator.web.builder.run_routes import add_runs
+from aggregator.web.builder.workspace import Workspace, first_spec, open_workspace
 from aggregator.web.rendering import as_json, render, respond, translated
 
 _CACHE = web.AppKey("cache", PageCache)
@@ -51,17 +50,17 @@ class _Named(_Ticket):
     name: str
 
 
-class _Shown(_Ticket):
+class _Viewed(_Ticket):
     plan: str
     pages: list[str] = []
     name: str = ""
 
 
-class _Edited(_Shown):
+class _Edited(_Viewed):
     edit: Edit
 
 
-class _Finished(BaseModel):
+class _NamedPlan(BaseModel):
     name: str
     plan: str
     replace: bool = False
@@ -75,7 +74,7 @@ Work = Callable[[web.Request, Body], Coroutine[Any, Any, Json]]
 
 def add_builder(app: web.Application, network: Network, settings: list[str]) -> None:
     app[_CACHE], app[_TICKETS] = PageCache(network), Tickets()
-    app.middlewares.extend([_writers_only, _explain_problems])
+    app.middlewares.extend([_writers_only, _explain_errors])
     app.add_routes(_routes)
     add_runs(app, settings)
 
@@ -88,11 +87,11 @@ async def _writers_only(request: web.Request, handler: Handler) -> web.StreamRes
 
 
 @web.middleware
-async def _explain_problems(request: web.Request, handler: Handler) -> web.StreamResponse:
+async def _explain_errors(request: web.Request, handler: Handler) -> web.StreamResponse:
     try:
         return await handler(request)
-    except Problem as problem:
-        return as_json(_explained(request, problem), 409 if problem.kind == "plan_exists" else 400)
+    except BuilderError as error:
+        return as_json(_explained(request, error), 409 if error.kind == "plan_exists" else 400)
 
 
 def _cancellable(model: type[Body]) -> Callable[[Work[Body]], Handler]:
@@ -134,57 +133,56 @@ async def open_address(request: web.Request, body: _Address) -> Json:
         {"label": one.label, "rows": one.rows, "plan": as_text(one.draft)}
         for one in found.proposals
     ]
-    empty = {"header": {"uri": plan_uri(found.page.url)}, "tracks": []}
-    text = as_text(found.proposals[0].draft if found.proposals else empty)
-    opened = await cache.keep(first_order(checked_plan(text)), found.page, jar)
+    text = as_text(found.proposals[0].draft if found.proposals else new_draft(found.page.url))
+    opened = await cache.keep(first_spec(checked_plan(text)), found.page, jar)
     opened.proposed = [one.draft["tracks"] for one in found.proposals]
-    bench = await lay_out(text, [opened.key], cache)
-    await try_pager(bench, cache.network)
+    workspace = await open_workspace(text, [opened.key], cache)
+    await try_pager(workspace, cache.network)
     name = file_stem(url.host.replace(":", "-"))
     notice = _worded(request, "explored", found.note) if found.note else None
     own = {"name": name, "proposals": proposals, "notice": notice}
-    return await _view(request, bench, name) | own
+    return await _view(request, workspace, name) | own
 
 
 @_routes.post("/api/builder/open-plan")
 @_cancellable(_Named)
 async def open_plan(request: web.Request, body: _Named) -> Json:
     if (text := saving.saved_text(body.name)) is None:
-        raise Problem("no_such_plan", Message("There is no plan {name}.", name=body.name))
+        raise BuilderError("no_such_plan", Message("There is no plan {name}.", name=body.name))
     checked_plan(text, body.name)
     request.app[_CACHE].forget_failures()
-    bench = await lay_out(text, [], request.app[_CACHE])
-    return await _view(request, bench, body.name) | {"name": body.name}
+    workspace = await open_workspace(text, [], request.app[_CACHE])
+    return await _view(request, workspace, body.name) | {"name": body.name}
 
 
 @_routes.post("/api/builder/view")
-@_cancellable(_Shown)
-async def view(request: web.Request, body: _Shown) -> Json:
+@_cancellable(_Viewed)
+async def view(request: web.Request, body: _Viewed) -> Json:
     request.app[_CACHE].forget_failures()
-    bench = await lay_out(body.plan, body.pages, request.app[_CACHE])
-    return await _view(request, bench, body.name)
+    workspace = await open_workspace(body.plan, body.pages, request.app[_CACHE])
+    return await _view(request, workspace, body.name)
 
 
 @_routes.post("/api/builder/edit")
 @_cancellable(_Edited)
 async def edit(request: web.Request, body: _Edited) -> Json:
     cache, notice = request.app[_CACHE], None
-    before = await lay_out(body.plan, body.pages, cache)
-    editing, unedited = Editing(before, body.pages), as_text(before.draft)
+    before = await open_workspace(body.plan, body.pages, cache)
+    editing, unedited = EditContext(before, body.pages), as_text(before.draft)
     try:
         await asyncio.to_thread(body.edit.apply, editing)
-    except Problem as problem:
-        if problem.kind != "page_changed":
+    except BuilderError as error:
+        if error.kind != "page_changed":
             raise
-        notice = _explained(request, problem)
+        notice = _explained(request, error)
     text = body.plan if as_text(editing.draft) == unedited else as_text(editing.draft)
     if text != body.plan and has_comments(body.plan):
         message = Message("The plan's comments will be lost if you save it under its name.")
         notice = _worded(request, "comments_dropped", message)
-    bench = await lay_out(text, editing.keys, cache)
+    workspace = await open_workspace(text, editing.keys, cache)
     if body.edit.op == "pager" and not body.edit.level:
-        await try_pager(bench, cache.network)
-    return await _view(request, bench, body.name) | {"field": editing.added, "notice": notice}
+        await try_pager(workspace, cache.network)
+    return await _view(request, workspace, body.name) | {"field": editing.added, "notice": notice}
 
 
 @_routes.post("/api/builder/cancel")
@@ -196,7 +194,7 @@ async def cancel(request: web.Request) -> web.Response:
 
 @_routes.post("/api/builder/save")
 async def save(request: web.Request) -> web.Response:
-    body = await read_body(request, _Finished)
+    body = await read_body(request, _NamedPlan)
     name = checked_name(body.name)
     checked_plan(body.plan)
     if body.earlier is not None:
@@ -208,28 +206,28 @@ async def save(request: web.Request) -> web.Response:
 
 @_routes.post("/api/builder/saved")
 async def saved(request: web.Request) -> web.Response:
-    body = await read_body(request, _Finished)
+    body = await read_body(request, _NamedPlan)
     checked_plan(body.plan)
     return as_json({"saved": saving.is_saved(body.name, body.plan), "plans": saving.plan_names()})
 
 
-async def _view(request: web.Request, bench: Bench, name: str) -> Json:
+async def _view(request: web.Request, workspace: Workspace, name: str) -> Json:
     findings = [
         _worded(request, one.kind, one.message, one.field) | {"wrong": one.is_wrong}
-        for one in await asyncio.to_thread(findings_of, bench)
+        for one in await asyncio.to_thread(findings_of, workspace)
     ]
     return {
-        **await asyncio.to_thread(describe, bench),
-        **await preview(bench, request.app[_CACHE]),
+        **await asyncio.to_thread(describe, workspace),
+        **await preview(workspace, request.app[_CACHE]),
         "findings": findings,
-        "saved": saving.is_saved(name, bench.text),
-        "unshown": bench.unshown and _explained(request, bench.unshown),
+        "saved": saving.is_saved(name, workspace.text),
+        "unshown": workspace.unshown and _explained(request, workspace.unshown),
         "notice": None,
     }
 
 
 def _explained(request: web.Request, error: AggregatorError) -> Json:
-    if isinstance(error, Problem):
+    if isinstance(error, BuilderError):
         return _worded(request, error.kind, error.message, error.field)
     return _worded(request, "other", error.args[0])
 

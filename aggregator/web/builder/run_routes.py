@@ -14,7 +14,7 @@ from aggregator.web.storage import OUTPUT
 
 _RUNS = web.AppKey("runs", Runs)
 _TYPES = {
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.level_page",
     "csv": "text/csv; charset=utf-8",
     "jsonl": "application/jsonl; charset=utf-8",
 }
@@ -32,7 +32,7 @@ SENTENCES: dict[State, str] = {
 _routes = web.RouteTableDef()
 
 
-class _Order(BaseModel):
+class _RunRequest(BaseModel):
     name: str
     plan: str
     draft: str = ""
@@ -47,10 +47,10 @@ def add_runs(app: web.Application, settings: list[str]) -> None:
 
 @_routes.post("/api/builder/run")
 async def start(request: web.Request) -> web.Response:
-    order = await read_body(request, _Order)
-    name = checked_name(order.name)
+    body = await read_body(request, _RunRequest)
+    name = checked_name(body.name)
     try:
-        await request.app[_RUNS].start(name, order.plan, order.draft, replace=order.replace)
+        await request.app[_RUNS].start(name, body.plan, body.draft, replace=body.replace)
     except ResultsExist as error:
         return as_json({"kind": error.kind, "error": translated(request, error.args[0])}, 409)
     return _latest_as_json(request)

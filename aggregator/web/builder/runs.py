@@ -16,7 +16,7 @@ from aggregator import limits
 from aggregator.errors import Message, StorageError
 from aggregator.export.run_status import RunStatus
 from aggregator.files import file_stem, storage_errors
-from aggregator.learning.problems import Problem
+from aggregator.learning.editing.errors import BuilderError
 from aggregator.seeker.loader import parse_plan
 from aggregator.subprocesses import allow_subprocesses
 from aggregator.web.builder.results import Results, Stamps, write_download
@@ -38,7 +38,7 @@ QUESTION = (
 )
 
 
-class ResultsExist(Problem):
+class ResultsExist(BuilderError):
     def __init__(self, name: str) -> None:
         super().__init__("results_exist", Message(QUESTION, name=name))
 
@@ -150,7 +150,7 @@ class Runs:
     async def start(self, name: str, plan: str, draft: str, *, replace: bool) -> None:
         async with self._starting:
             if self.latest and self.latest.is_active:
-                raise Problem("running", Message("A plan is running already."))
+                raise BuilderError("running", Message("A plan is running already."))
             results = Results(self._output, name, parse_plan(plan), draft)
             if results.of_others() and not replace:
                 raise ResultsExist(results.name)

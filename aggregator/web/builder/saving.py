@@ -6,8 +6,8 @@ from aggregator.encoding import decode
 from aggregator.errors import InputError, Message
 from aggregator.files import storage_errors
 from aggregator.learning.drafts import PlanExists, as_text, save_plan
-from aggregator.learning.outline import has_comments, read_draft
-from aggregator.learning.problems import Problem
+from aggregator.learning.editing.errors import BuilderError
+from aggregator.learning.editing.outline import has_comments, read_draft
 from aggregator.seeker.loader import known_plans, parse_plan
 
 
@@ -48,5 +48,5 @@ def save(name: str, text: str, *, replace: bool) -> Path:
             save_plan(path, text, replace=replace)
         except PlanExists:
             message = Message("Another plan is called {name}.", name=name)
-            raise Problem("plan_exists", message) from None
+            raise BuilderError("plan_exists", message) from None
     return path

@@ -418,3 +418,12 @@ def test_a_file_with_comments_is_not_replaced_unasked(builder, project):
     assert builder.call("save", **order)[1]["kind"] == "plan_exists"
     (project.folder / "plans/shop.json").write_text(plan)
     assert builder.call("save", **order)[0] == 200
+
+
+def test_a_proposal_that_is_no_list_is_doubted_until_the_user_chooses(web, builder):
+    parts = "".join(f"<div class=part><h3>{one}</h3><p>I like {one}.</div>" for one in GOODS[:3])
+    web.add("ann.test", {"/": html("Ann", f"<h2>About me</h2>{parts}")})
+    view = builder.show("open", url=web.url("ann.test"))
+    assert [finding["kind"] for finding in view["findings"]] == ["no_list"]
+    builder.edit("clear")
+    assert builder.edit("add", node=builder.node("Green tea"))["findings"] == []

@@ -133,7 +133,7 @@ def test_what_is_being_typed_is_kept_and_a_moved_plan_is_another(project, web, b
         page.get_by_label("Column name").first.fill("mine")
         with page.expect_request("**/api/builder/edit"):
             page.get_by_role("link", name="中文").click()
-        expect(page.locator("#bench")).to_have_attribute("aria-busy", "true")
+        expect(page.locator("#workspace")).to_have_attribute("aria-busy", "true")
         while not held:
             page.title()  # lets Playwright call the handler
         held[0].continue_()

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from aggregator.pages.templating import ASSETS
 from aggregator.seeker.source import Source
 from aggregator.urls import parse_url
-from aggregator.web.builder.copy import POLICY, inert_copy, numbered
+from aggregator.web.builder.inert_copy import POLICY, inert_copy, numbered
 from aggregator.web.builder.json_tree import json_paths
 from tests.support.serving import visiting
 from tests.support.web import Answer

@@ -1,0 +1,1 @@
+"""Running a new plan, to say what looks wrong with it."""

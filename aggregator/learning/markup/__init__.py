@@ -1,0 +1,1 @@
+"""Elements, the rows that they form, and selectors for both."""

@@ -1,0 +1,1 @@
+"""How a list goes on to its next page."""

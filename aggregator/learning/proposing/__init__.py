@@ -1,0 +1,1 @@
+"""The lists on an HTML page, with no example to go by."""

@@ -1,0 +1,1 @@
+"""Pages that a script builds, and the JSON behind them."""

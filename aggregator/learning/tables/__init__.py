@@ -1,0 +1,1 @@
+"""Tables of data, and the tracks that read them."""
