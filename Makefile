@@ -48,7 +48,7 @@ bench: bytecode $(VENV)-peers/.installed
 
 $(VENV)-peers/.installed:
 	$(PYTHON) -m venv $(VENV)-peers
-	$(VENV)-peers/bin/python -m pip install --quiet scrapy jieba 'crawlee[parsel]'
+	$(VENV)-peers/bin/python -m pip install --quiet scrapy feedparser jieba 'crawlee[parsel]'
 	@touch $@
 
 bench-directory: bytecode
