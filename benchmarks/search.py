@@ -3,6 +3,7 @@
 import tempfile
 import time
 from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 from statistics import median
 
@@ -17,19 +18,31 @@ from benchmarks.harness import parser
 QUERIES = [
     *"机器学习,學習,摄影,python,C++,python 爬虫,我们,博客,猫,的,the".split(","),
     *("量子 咖啡", "没有这个词"),
-    *("这个是", "python的", "的的是"),  # many sites have their parts, and few side by side
+    *(
+        "这个是",
+        "python的",
+        "的的是",
+        "的文的",
+    ),  # many sites have their parts, and few side by side
+]
+NARROWED_QUERIES = ["机器学习", "python", "的", "这个是"]
+NARROWINGS = [
+    Narrowing(language="en"),
+    Narrowing(subject="food"),
+    Narrowing(active_days=1),  # no site
+    Narrowing(subject="programming", kind="blog", language="zh", active_days=1000),
 ]
 _REPEATS = 5
 
 Find = Callable[[Database, str, Narrowing], Found[Hit] | Found[PostHit]]
 
 
-def measure(find: Find, db: Database, query: str) -> str:
+def measure(find: Find, db: Database, query: str, narrowing: Narrowing) -> str:
     """The median time, and how many were found."""
     times = []
     for _ in range(_REPEATS):
         started = time.perf_counter()
-        found = find(db, query, Narrowing())
+        found = find(db, query, narrowing)
         times.append(time.perf_counter() - started)
     return f"{median(times) * 1000:6.1f} ms {found.total:5}{' ' if found.is_exact else '+'}"
 
@@ -41,8 +54,10 @@ def report(location: Path | str, shared: Path, sites: int) -> None:
         catch_up(db)
         posts = db.value("SELECT count(*) FROM posts")
         print(f"{db.driver.name}\n{count_listed(db):10,} sites {posts:11,} posts")
-        for query in QUERIES:
-            print(measure(find_sites, db, query), measure(find_posts, db, query), query, flush=True)
+        searches = [*product([Narrowing()], QUERIES), *product(NARROWINGS, NARROWED_QUERIES)]
+        for narrowing, query in searches:
+            times = [measure(find, db, query, narrowing) for find in (find_sites, find_posts)]
+            print(*times, query, narrowing.parameters or "", flush=True)
 
 
 def main() -> None:

@@ -19,6 +19,12 @@ BREAK = "|"
 """A term that no phrase goes across."""
 LABEL = "="
 """Starts the term that stands for a whole topic or tag."""
+COMMON = (
+    "[的一是不了在人有我他这个们中来上大为和国地到以说时要就出会可也你对生能而子那得于着下自之年过"
+    "发后作里用道行所然家种事成方多经么去法学如都同现当没动面起看定天分还进好小部其些主样理心她本"
+    "前开但因只从想实很最什]"
+)
+"""A pattern for the characters that are in so many texts that they hardly narrow a search."""
 Snippet = list[tuple[str, bool]]
 """Pieces of text, each with whether it matches the query."""
 

@@ -13,13 +13,9 @@ from itertools import pairwise
 
 from aggregator.store.db.driver import Scope, Statement
 from aggregator.store.db.entries import AGE_SHIFT, SITE_SHIFT
+from aggregator.text.search_terms import COMMON
 
-_COMMON = (
-    "[的一是不了在人有我他这个们中来上大为和国地到以说时要就出会可也你对生能而子那得于着下自之年过"
-    "发后作里用道行所然家种事成方多经么去法学如都同现当没动面起看定天分还进好小部其些主样理心她本"
-    "前开但因只从想实很最什]"
-)
-_COMMON_TRIPLE = re.compile(f" (?=({_COMMON} {_COMMON} {_COMMON}) )")
+_COMMON_TRIPLE = re.compile(f" (?=({COMMON} {COMMON} {COMMON}) )")
 # The smallest block has 512 sites, or the posts of a day.
 _BLOCK_SHIFTS: dict[Scope, int] = {
     "head": SITE_SHIFT + 9,

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from aggregator import limits
 from aggregator.errors import StorageError
-from aggregator.store.db import triggers
+from aggregator.store.db import sqlite_terms, triggers
 from aggregator.store.db.driver import (
     SCOPES,
     Cursor,
@@ -259,9 +259,7 @@ class Sqlite:
                 self.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
 
     def matching(self, scope: Scope, needles: Sequence[Sequence[str]]) -> Statement:
-        choices = (" OR ".join(f'"{phrase}"' for phrase in needle) for needle in needles)
-        query = " AND ".join(f"({choice})" for choice in choices)
-        return f"SELECT rowid AS entry FROM search_{scope} WHERE search_{scope} MATCH ?", [query]
+        return sqlite_terms.matching(scope, needles)
 
     def matching_by_range(
         self, scope: Scope, needles: Sequence[Sequence[str]]
@@ -270,8 +268,9 @@ class Sqlite:
 
 
 def _lacking(these: Entries, others: Entries) -> list[tuple[int, str]]:
-    """Those of `these` that `others` lack, in order."""
-    return sorted((entry, row) for entry, row in these.items() if others.get(entry) != row)
+    """Those of `these` that `others` lack, in order, and as the index takes them."""
+    lacking = ((entry, row) for entry, row in these.items() if others.get(entry) != row)
+    return sorted((entry, sqlite_terms.with_pairs(row)) for entry, row in lacking)
 
 
 def _packed(entries: Entries) -> bytes:

@@ -6,7 +6,7 @@ from aggregator.models.narrowing import Narrowing
 from aggregator.store.db.database import Database
 from aggregator.store.db.driver import Scope, Statement, Unwritable
 from aggregator.store.db.entries import SITE_OF_ENTRY, place_of, site_entry, site_of
-from aggregator.store.directory.narrowing import condition
+from aggregator.store.directory.narrowing import condition, needles_of
 from aggregator.store.directory.search_index import Head, Indexed, catch_up, unindexed
 from aggregator.text.search_query import Needle, occurs
 
@@ -17,6 +17,7 @@ class Matches:
     def __init__(self, db: Database, narrowing: Narrowing) -> None:
         self._db = db
         self._narrowed, self._values = condition(narrowing)
+        self._facets = needles_of(narrowing)
         self._behind: dict[int, Indexed] = {}
         self._is_behind = False
         try:
@@ -70,7 +71,7 @@ class Matches:
         """The lowest entries that match."""
         narrowed = self._where(SITE_OF_ENTRY)
         with self._db.errors():
-            ranges = self._db.driver.matching_by_range(scope, needles)
+            ranges = self._db.driver.matching_by_range(scope, [*needles, *self._facets])
         entries: list[int] = []
         for found, values in map(self._current, ranges):
             query = f"SELECT entry FROM ({found}) AS found {narrowed} ORDER BY entry LIMIT ?"

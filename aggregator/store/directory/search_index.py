@@ -8,6 +8,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import repeat
 from typing import NamedTuple
 
 from aggregator.models.post import Post
@@ -16,6 +17,7 @@ from aggregator.store.db.database import Database, marks
 from aggregator.store.db.driver import SCOPES, Entries, Scope
 from aggregator.store.db.entries import post_entry, site_entry
 from aggregator.store.directory import listings
+from aggregator.store.directory.narrowing import facets_of
 from aggregator.text.document import visible_text
 from aggregator.text.search_terms import BREAK, rows_of
 
@@ -113,8 +115,9 @@ def _indexed(site: int, record: Site, text: str, written: dict[int, _Written]) -
         texts += [(title, []), ("", tags), (summary, [])]
     topics, name, about, in_text, *rows = rows_of(texts)
     titles = rows[::3]
-    posts = map(BREAK.join, zip(titles, rows[1::3], rows[2::3], strict=True))
-    in_head = BREAK.join([topics, name, about])
+    facets = facets_of(record)
+    posts = map(BREAK.join, zip(titles, rows[1::3], rows[2::3], repeat(facets)))
+    in_head = BREAK.join([topics, name, about, facets])
     return Indexed(
         Head(site, int(record["starred"]), topics, name, about),
         {

@@ -1,6 +1,8 @@
 """Posts, a topic's names, narrowing and counts."""
 
 import json
+import random
+from itertools import product
 
 import pytest
 
@@ -106,6 +108,41 @@ def test_a_phrase_is_found_late_in_a_long_text(db):
     add_site(db, "whole", text="青花瓷")
     add_site(db, "halves", text="青花，花瓷")
     assert sites(db, "青花瓷") == ["whole"]
+
+
+@both
+def test_a_phrase_is_found_just_where_it_stands_however_common_its_characters(db):
+    chance = random.Random(0)
+    texts = {f"t{n}": "".join(chance.choices("这个是釉，", k=16)) for n in range(20)}
+    for name, text in texts.items():
+        add_site(db, name, text=text, written=[post(name, summary=text)])
+    for length in (1, 2, 3, 4):
+        for phrase in map("".join, product("这个釉", repeat=length)):
+            having = {name for name, text in texts.items() if phrase in text}
+            assert set(sites(db, phrase)) == set(titles(db, phrase)) == having, phrase
+
+
+@both
+def test_narrowing_by_activity_is_exact_to_the_day(db):
+    ages = [-30000, -40, 0, 1, 27, 32, 63, 300, 366, 700, 3000, 3700, 9000, 12000, 36000]
+    for age in ages:
+        add_site(db, f"a{age}", text="陶瓷", written=[post(f"陶瓷 {age}", age)])
+    add_site(db, "undated", text="陶瓷", written=[post("陶瓷", None)])
+    for days in {max(age + step, 1) for age in ages for step in (-1, 0)}:
+        active = [age for age in ages if age <= days]
+        assert sites(db, "陶瓷", active=str(days)) == [f"a{age}" for age in active]
+        assert titles(db, "陶瓷", active=str(days)) == [f"陶瓷 {age}" for age in active]
+
+
+@both
+def test_narrowing_follows_a_site_that_changes_but_for_its_text(db):
+    for subject, language, kind in (("ai", "zh", "blog"), ("programming", "ja", "other")):
+        fields = {"subjects": [subject], "language": language, "kind": kind}
+        add_site(db, "potter", text="陶瓷", written=[post("陶瓷")], **fields)
+        narrowing = {"subject": subject, "language": language, "kind": kind}
+        assert sites(db, "陶瓷", **narrowing) == ["potter"]
+        assert titles(db, "陶瓷", **narrowing) == ["陶瓷"]
+    assert sites(db, "陶瓷", language="zh") == sites(db, "ja") == titles(db, "other") == []
 
 
 def test_a_database_that_cannot_be_indexed_gives_the_same_results(db):
