@@ -6,6 +6,7 @@ from itertools import dropwhile
 
 from aggregator.errors import Message
 from aggregator.learning.checks.findings import Finding, excerpt
+from aggregator.learning.checks.totals import likely_total
 from aggregator.seeker.harvest import Step
 from aggregator.seeker.tables import Line, Table, find_tables
 
@@ -40,6 +41,12 @@ def table_findings(step: Step) -> Iterator[Finding]:
             text=_quoted(skipped[0]),
         )
         yield Finding("lines_left_out", message)
+    if total := next(filter(None, map(likely_total, tables)), None):
+        message = Message(
+            "This row looks like a total of the others, and is kept as a row: “{text}”.",
+            text=_quoted(total),
+        )
+        yield Finding("total_as_row", message)
 
 
 def _may_begin_with_headings(table: Table) -> bool:
