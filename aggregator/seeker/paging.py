@@ -143,6 +143,8 @@ class Pager:
             pages, rows = self._trail.reached()
             place = f"row {rows:,}" if pages == self.count else f"page {pages:,}"
             self.notes.append(f"The list ended at {place}, though {shortfall}.")
+        elif end.doubt:
+            self.notes.append(end.doubt)
         elif isinstance(end, SameAgain):
             self.notes.append("The first page's next link gave the same rows again.")
         elif self.count == 1 and isinstance(end, NoWayOn) and last.has_more is None:

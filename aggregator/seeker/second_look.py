@@ -6,9 +6,17 @@ from aggregator import limits
 from aggregator.seeker.endings import Obstacle, Wall, is_out_of_place, quoted, unknown_words
 from aggregator.seeker.list_page import ListPage
 from aggregator.seeker.model.paging import Paged
-from aggregator.seeker.trail import SAID_LAST, End, EndOrGap, Step, Trail
+from aggregator.seeker.trail import MISSING, SAID_LAST, End, EndOrGap, Step, Trail
 
 Peek = Callable[[Step], Awaitable[ListPage | None]]
+
+_FURTHER_PAST_A_GAP = (3, 5, 10)
+"""How far past a missing page to look as well. Few, since most lists do end there."""
+_UNSURE_END = (
+    "Only missing pages show that the list ends here. A few of the next "
+    f"{_FURTHER_PAST_A_GAP[-1]} were tried, so rows after a long gap would be left out. "
+    "If it does end here, say so with end or endStatus."
+)
 
 
 class SecondLook:
@@ -42,9 +50,19 @@ class SecondLook:
         if (is_missing or is_moved or said) and can_go_back and not trail.is_complete():
             await self._check_not_blocked(step, page)
             is_doubtful = is_doubtful or step.number is not None
-        if is_doubtful and await self._has_rows_after(step, page):
-            what = end.what if isinstance(end, EndOrGap) else "has no new rows"
+        what = end.what if isinstance(end, EndOrGap) else "has no new rows"
+        is_unsure = (what == MISSING or is_moved) and self._shows_no_end(step)
+        if is_doubtful and await self._has_rows_after(step, page, looks_far=is_unsure):
             raise Obstacle(f"this page {what}, but a later one has rows")
+        if is_unsure:
+            end.doubt = _UNSURE_END
+
+    def _shows_no_end(self, step: Step) -> bool:
+        """Whether the last page of a numbered list could as well stand in its middle."""
+        trail = self._trail
+        has_pager = any(link.number or link.is_backward for link in trail.last.pager_links)
+        has_sign = has_pager or trail.is_complete() or not trail.is_full()
+        return step.number is not None and not has_sign
 
     async def _check_not_blocked(self, step: Step, page: ListPage | None) -> None:
         """A site that keeps us out answers the last good page as it does this one."""
@@ -65,13 +83,18 @@ class SecondLook:
         if is_steady and not self._paged.expect and self._trail.breaks_off(step, page):
             raise Obstacle(f"the page before leads on, but this one only says {quoted(said)}")
 
-    async def _has_rows_after(self, step: Step, page: ListPage | None) -> bool:
+    async def _has_rows_after(self, step: Step, page: ListPage | None, *, looks_far: bool) -> bool:
         trail = self._trail
-        for _ in range(limits.PAGES_PAST_A_GAP if self._paged.page_param else 1):
+        distances = [*range(1, limits.PAGES_PAST_A_GAP + 1)] if self._paged.page_param else [1]
+        if looks_far:
+            distances += _FURTHER_PAST_A_GAP
+        for distance in range(1, distances[-1] + 1):
             try:
                 step = trail.step_after(step, page or trail.last)
             except (End, Obstacle):
                 return False
+            if distance not in distances:
+                continue
             after = await self._peek(step)
             if after is None or not step.is_sure or trail.is_sent_back(step, after):
                 continue

@@ -25,6 +25,7 @@ from aggregator.seeker.requests import PageRequests
 from aggregator.urls import Url, parse_url
 
 SAID_LAST = "the site says that was the last page"
+MISSING = "does not exist"
 _CLOSING_CURSORS = (0, -1, "0", "-1")
 _NUMBER = re.compile(r"(\d{1,9})")
 
@@ -43,6 +44,9 @@ class Step:
 
 class End(Exception):
     """The list has honestly ended. The message says how."""
+
+    doubt = ""
+    """A remark for the summary, if the list may yet go on."""
 
 
 class NoWayOn(End):
@@ -160,7 +164,7 @@ class Trail:
         if self.is_complete() or (self._had_forward_link and not sign):
             return End(SAID_LAST)
         if status in GONE and step.number is not None:
-            return Obstacle(f"{error}, but {sign}") if sign else EndOrGap("does not exist")
+            return Obstacle(f"{error}, but {sign}") if sign else EndOrGap(MISSING)
         return error
 
     def check_empty(self, page: ListPage) -> bool:
@@ -198,13 +202,13 @@ class Trail:
         if self.pages == 1 < pages and self._paged.page_step == 1:
             return ""  # this one page may be short, and so no measure of those left out
         # Totals often count rows that are never shown, so a short page outweighs them.
-        if (total := last.row_total) and total > rows and self._is_full():
+        if (total := last.row_total) and total > rows and self.is_full():
             return f"the site counts {total:,} rows"
         return ""
 
     def breaks_off(self, step: Step, page: ListPage) -> bool:
         """Whether a full page led on to this one, which lacks the link that the others had."""
-        if page.source.is_json or not (step.is_sure and self._is_full() and self._hint(step)):
+        if page.source.is_json or not (step.is_sure and self.is_full() and self._hint(step)):
             return False
         if way := self._paged.next:
             leads_on = not way.param and bool(next_link(way, page, step.label, self._urls))
@@ -212,7 +216,7 @@ class Trail:
             leads_on = bool(page.forward_link)
         return not (leads_on or page.links_back or self.is_complete())
 
-    def _is_full(self) -> bool:
+    def is_full(self) -> bool:
         return self.last.size >= self._page_size
 
     def _began_at_an_unknown_page(self) -> bool:

@@ -310,7 +310,7 @@ def test_a_first_page_that_is_elsewhere(listing, web):
     with pytest.raises(CrawlError, match=r"list_1.html: HTTP 404. If the first page"):
         listing.rows(header)
     assert listing.rows(header | {"params": {"page": 2}}) == ["2"]
-    assert web.hits[-1].path == "/list_5.html"
+    assert web.hits[-1].path == "/list_13.html"
 
 
 @pytest.mark.parametrize("end", [None, "", False])
@@ -566,12 +566,35 @@ def numbered(listing, web, site):
 MISSING = {"404": Answer(status=404), "soft 404": "<h1>Page not found</h1>", "home": redirect("/")}
 
 
-@pytest.mark.parametrize("gap", [{2}, {3, 4}])
+@pytest.mark.parametrize("gap", [{2}, {3, 4}, {2, 3, 4}])
 @pytest.mark.parametrize("name", MISSING)
 def test_a_gap_in_a_list_without_a_pager(listing, web, name, gap):
     with pytest.raises(CrawlError, match=f"/p/{min(gap)}: .*a later one has rows"):
         numbered(listing, web, lambda n: MISSING[name] if n in gap or n > 5 else shop(n, False))
     assert numbered(listing, web, lambda n: MISSING[name] if n > 5 else shop(n, False)) == ALL
+
+
+@pytest.mark.parametrize("length", range(3, 11))
+def test_a_long_gap_is_noticed(listing, length):
+    listing.serve(lambda n: Answer(status=404) if 3 <= n < 3 + length else shop(n, False))
+    with pytest.raises(CrawlError, match=r"page=3: .*a later one has rows"):
+        listing.rows(COUNTED)
+
+
+def test_an_end_that_only_missing_pages_show_is_told_and_costs_few_requests(listing):
+    listing.serve(lambda n: Answer(status=404) if 3 <= n < 30 else shop(n, False))
+    assert listing.rows(COUNTED) == ["1", "2"]
+    assert "rows after a long gap would be left out" in listing.pager.notes[0]
+    assert sorted(listing.asked) == [1, 2, 3, 4, 5, 6, 8, 13]
+
+
+@pytest.mark.parametrize(("last", "header"), [("<li>3", {}), ("<li>3<li>4", {"endStatus": 404})])
+def test_a_short_last_page_or_an_end_status_leaves_no_doubt(listing, last, header):
+    pages = {1: framed("<li>1<li>2"), 2: framed(last)}
+    listing.serve(lambda n: pages.get(n, Answer(status=404)))
+    listing.rows(COUNTED | header)
+    assert not listing.pager.notes
+    assert max(listing.asked) <= 5
 
 
 @pytest.mark.parametrize("block", [*MISSING.values(), framed("<p>Bitte warten Sie")])
