@@ -15,7 +15,7 @@ from aggregator.learning.examples import learn
 from aggregator.learning.json_data.examples import learn_json
 from aggregator.learning.json_data.lists import JsonList, are_same_rows, json_lists
 from aggregator.learning.pagers.in_html import learn_pager, with_pager
-from aggregator.learning.pagers.in_json import find_pager, says_more, stated_pager
+from aggregator.learning.pagers.in_json import find_pager, says_all, says_more, stated_pager
 from aggregator.learning.pages import Page, fetch_page, html_root, page_requests, rows_on
 from aggregator.learning.proposing.proposals import Proposal, propose
 from aggregator.learning.scripted.recording import Exchange, Recording, record
@@ -44,6 +44,10 @@ _FROM_STATE = Message(
 )
 _RENDERED = Message("A script builds this page, so the plan renders it in a browser.")
 _NO_PAGER = Message("The answer tells of more rows, but no way to the next page was found.")
+_MAY_GO_ON = Message(
+    "The answer does not say whether these are all the rows, and no way to a next page was found. "
+    "If there are more, name the parameter that counts the pages as pageParam."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -226,8 +230,9 @@ async def _in_loaded(
         for header in plan_headers_for(exchange.query, recording.rendered.url, recording.cookies):
             if again := await _replay(fetcher, header, candidate):
                 found = await _paged(fetcher, header, again, [candidate])
-                if _is_paged(found.proposals[0]) or (is_whole and not found.note):
-                    return replace(found, note=_FROM_JSON)
+                is_cut_short = says_more(again, len(candidate.rows.rows))
+                if _is_paged(found.proposals[0]) or (is_whole and not is_cut_short):
+                    return replace(found, note=_joined(_FROM_JSON, found.note))
                 break
     return None
 
@@ -290,15 +295,17 @@ async def _paged(
     if not candidates:
         return Exploration(page, [])
     rows = candidates[0].rows
-    pager = {}
+    pager: Draft = {}
+    note = ""
     if rows.path:
-        pager = await find_pager(header, page, rows.jmespath, partial(_fetch, fetcher))
+        pager, note = await find_pager(header, page, rows.jmespath, partial(_fetch, fetcher))
     proposals = [
         candidates[0].proposal(header | pager),
         *(o.proposal(header) for o in candidates[1:]),
     ]
-    is_cut_short = not pager and rows.path and says_more(page, len(rows.rows))
-    return Exploration(page, proposals, _NO_PAGER if is_cut_short else "")
+    if rows.path and not pager and not says_all(page, len(rows.rows)):
+        note = note or (_NO_PAGER if says_more(page, len(rows.rows)) else _MAY_GO_ON)
+    return Exploration(page, proposals, note)
 
 
 def _json_candidates(data: Any, values: Examples) -> list[_JsonCandidate]:
@@ -309,6 +316,11 @@ def _json_candidates(data: Any, values: Examples) -> list[_JsonCandidate]:
         _JsonCandidate(rows, [rows.track()]) for rows in json_lists(data)[:_MOST_PROPOSALS]
     )
     return [candidate for candidate in candidates if candidate.tracks[0]["fields"]]
+
+
+def _joined(first: str, second: str) -> str:
+    """As one note, whose sentences can each be translated."""
+    return Message("{first} {second}", first=first, second=second) if second else first
 
 
 def _is_good(found: Exploration) -> bool:

@@ -112,6 +112,9 @@ def by_last_id(query):
         ("", lambda q: {"total": 10, "books": four(q.get("offset", 0))}),
         ("", lambda q: four(4 * int(q.get("page", 1)) - 4)),
         ("?limit=4", lambda q: four(q.get("skip", 0))),
+        ("?seite=1", lambda q: four(4 * int(q["seite"]) - 4)),
+        ("?shop=1&blatt=0&n=4", lambda q: four(4 * int(q["blatt"]))),
+        ("?o=0&n=4", lambda q: four(q["o"])),
         ("", by_links),
         ("", by_last_id),
     ],
@@ -137,6 +140,38 @@ def test_a_list_may_be_started_at_a_later_page(web, network, query):
 def test_a_page_number_in_the_path_is_counted(web, network):
     web.add("shop.test", {f"/page/{n + 1}.json": as_json(four(4 * n)) for n in range(4)})
     assert titles(explored(web, network, "/page/1.json"), network) == TITLES
+
+
+def test_a_bare_number_that_ends_the_path_is_counted_aloud(web, network):
+    web.add("shop.test", {f"/books_{n + 1}.json": as_json(four(4 * n)) for n in range(4)})
+    found = explored(web, network, "/books_1.json")
+    assert titles(found, network) == TITLES
+    assert "“books_1” is taken to count the pages" in found.note
+
+
+def shuffled(query):
+    return [BOOKS[n] for n in ((7, 2, 9, 0), (5, 1, 8, 3))[int(query["k"]) - 1]]
+
+
+def on_shelf(query):
+    return [book | {"shelf": int(query["k"])} for book in four(4 * int(query["k"]) - 4)]
+
+
+@pytest.mark.parametrize(
+    ("query", "answer", "note"),
+    [
+        ("?k=1", shuffled, "A higher “k” gives other rows"),
+        ("?k=1", on_shelf, "does not say whether these are all"),
+        ("?year=2020", lambda q: four(4 * (int(q["year"]) - 2020)), "does not say whether"),
+        ("", lambda q: four(4 * int(q.get("seite", 1)) - 4), "does not say whether"),
+        ("?k=1", lambda q: {"total": 4, "books": four(4 * int(q["k"]) - 4)}, ""),
+    ],
+)
+def test_a_number_that_may_be_no_pager_is_left_alone_aloud(web, network, query, answer, note):
+    web.add("shop.test", {"/api": api(answer)})
+    found = explored(web, network, f"/api{query}")
+    assert list(found.proposals[0].draft["header"]) == ["uri"]
+    assert note in found.note if note else not found.note
 
 
 def test_a_list_that_is_new_each_time_gets_no_pager(web, network):

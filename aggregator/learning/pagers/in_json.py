@@ -10,6 +10,7 @@ from aggregator.errors import CrawlError
 from aggregator.learning.drafts import Draft
 from aggregator.learning.json_data.lists import are_same_rows
 from aggregator.learning.json_data.paths import jmespath_of
+from aggregator.learning.pagers.unnamed import FoundPager, unnamed_pager
 from aggregator.learning.pages import Page, page_requests
 from aggregator.net.messages import FetchError, Query
 from aggregator.seeker import wording
@@ -55,13 +56,10 @@ def stated_pager(page: Page) -> Draft:
     return {}
 
 
-async def find_pager(header: Draft, page: Page, rows: str, fetch: Fetch) -> Draft:
-    """The keys to add to `header`. A guess counts only if it leads to rows that are new.
-
-    `rows` is the JMESPath of the list.
-    """
+async def find_pager(header: Draft, page: Page, rows: str, fetch: Fetch) -> FoundPager:
+    """`rows` is the JMESPath of the list. A guess counts only if it leads to rows that are new."""
     if stated := stated_pager(page):
-        return stated
+        return FoundPager(stated)
     data, selection = page.source().root, Selection(rows, "jmespath")
     first, facts = selection.apply(data), _facts(data)
     sent = _sent(header)
@@ -91,19 +89,42 @@ async def find_pager(header: Draft, page: Page, rows: str, fetch: Fetch) -> Draf
             # A random or live list gives new rows to any request.
             is_told = has_more or "next" in pager or pager["pageParam"] in sent
             if not is_told and are_new(await rows_from(page_requests(header).first())):
-                return {}
-            return pager | _end(facts)
+                return FoundPager({})
+            return FoundPager(pager | _end(facts))
         if second == [] and pager.get("pageParam") in sent:
             to_grow_into = to_grow_into or pager | _step_when_full(pager, sent)
-    return to_grow_into
+    if to_grow_into or says_all(page, len(first)):
+        return FoundPager(to_grow_into)
+    numbers = {
+        name: number
+        for name, value in sent.items()
+        if (number := _whole_number(value)) is not None
+        if not any(known.fullmatch(_last(name)) for known in (_PAGE, _OFFSET, _SIZE))
+    }
+    found = await unnamed_pager(header, numbers, first, rows_from)
+    # A random or live list gives new rows to any request.
+    if found.doubt and are_new(await rows_from(page_requests(header).first())):
+        return FoundPager({})
+    return found
+
+
+def says_all(page: Page, count: int) -> bool:
+    """Whether the answer tells that its `count` rows are the whole list."""
+    for keys, value in _facts_and_headers(page).items():
+        name, number = _plain(keys[-1]), _whole_number(value)
+        if (
+            (wording.MORE_KEY.fullmatch(name) and value in (False, "false"))
+            or (wording.ROW_TOTAL_KEY.fullmatch(name) and number == count)
+            or (wording.PAGE_TOTAL_KEY.fullmatch(name) and number == 1)
+            or (_NEXT.fullmatch(name) and value is None)
+        ):
+            return not says_more(page, count)
+    return False
 
 
 def says_more(page: Page, count: int) -> bool:
     """Whether the answer tells of more rows than the `count` that it holds."""
-    headers = {
-        (name.removeprefix("x-").removeprefix("wp-"),): v for name, v in page.headers.items()
-    }
-    for keys, value in (_facts(page.source().root) | headers).items():
+    for keys, value in _facts_and_headers(page).items():
         name, number = _plain(keys[-1]), _whole_number(value) or 0
         if (
             (wording.MORE_KEY.fullmatch(name) and value in (True, "true"))
@@ -212,6 +233,13 @@ def _sent(header: Draft) -> dict[str, Any]:
     body = {".".join(keys): value for keys, value in _facts(header.get("json")).items()}
     in_query = dict(parse_qsl(query[1:], keep_blank_values=True))
     return {**in_query, **header.get("params", {}), **body}
+
+
+def _facts_and_headers(page: Page) -> dict[KeyPath, Any]:
+    headers: dict[KeyPath, Any] = {
+        (name.removeprefix("x-").removeprefix("wp-"),): v for name, v in page.headers.items()
+    }
+    return _facts(page.source().root) | headers
 
 
 def _facts(data: Any, keys: KeyPath = ()) -> dict[KeyPath, Any]:
