@@ -21,11 +21,13 @@ from aggregator.learning.proposing.proposals import Proposal, propose
 from aggregator.learning.scripted.recording import Exchange, Recording, record
 from aggregator.learning.scripted.rendered_rows import RenderedRows
 from aggregator.learning.scripted.replaying import plan_headers_for
+from aggregator.learning.scripted.sent_values import Trial, vet
 from aggregator.learning.scripted.shells import has_scripts, is_good_list
 from aggregator.learning.scripted.state import states_in
 from aggregator.net.fetcher import Fetcher
 from aggregator.net.messages import FetchError, Query
 from aggregator.net.network import Network
+from aggregator.seeker.endings import status_of
 from aggregator.seeker.model import Header, Plan
 from aggregator.seeker.selectors import Selection
 from aggregator.seeker.session import plan_headers
@@ -226,14 +228,19 @@ async def _in_loaded(
     recording: Recording, loaded: list[_Loaded], fetcher: Fetcher
 ) -> Exploration | None:
     """The JSON behind the page, if a visitor with no browser and no cookies gets it too."""
+    url = recording.rendered.url
     for exchange, candidate, is_whole in loaded[:_MOST_REPLAYS]:
-        for header in plan_headers_for(exchange.query, recording.rendered.url, recording.cookies):
-            if again := await _replay(fetcher, header, candidate):
-                found = await _paged(fetcher, header, again, [candidate])
-                is_cut_short = says_more(again, len(candidate.rows.rows))
-                if _is_paged(found.proposals[0]) or (is_whole and not is_cut_short):
-                    return replace(found, note=_joined(_FROM_JSON, found.note))
+        for header in plan_headers_for(exchange.query, url, recording.cookies):
+            if not (again := await _replay(fetcher, header, candidate)):
+                continue
+            if not (vetted := await vet(header, url, partial(_trial, fetcher, candidate))):
                 break
+            found = await _paged(fetcher, vetted.header, again, [candidate])
+            is_cut_short = candidate.rows.path and says_more(again, len(candidate.rows.rows))
+            if _is_paged(found.proposals[0]) or (is_whole and not is_cut_short):
+                note = _joined(_FROM_JSON, vetted.note)
+                return replace(found, note=_joined(note, found.note))
+            break
     return None
 
 
@@ -276,10 +283,21 @@ def _all_loaded(
 async def _replay(fetcher: Fetcher, header: Draft, candidate: _JsonCandidate) -> Page | None:
     """The answer to the plan's own request, if it has the rows that the browser got."""
     try:
-        page = await _fetch(fetcher, header, page_requests(header).first())
-        rows = Selection(candidate.rows.jmespath, "jmespath").apply(page.source().root)
+        return await _same_answer(fetcher, header, candidate)
     except (CrawlError, FetchError):
         return None
+
+
+async def _trial(fetcher: Fetcher, candidate: _JsonCandidate, header: Draft) -> Trial:
+    try:
+        return Trial.SAME_ROWS if await _same_answer(fetcher, header, candidate) else Trial.OTHER
+    except (CrawlError, FetchError) as error:
+        return Trial.REFUSED if status_of(error.__cause__) in (401, 403) else Trial.OTHER
+
+
+async def _same_answer(fetcher: Fetcher, header: Draft, candidate: _JsonCandidate) -> Page | None:
+    page = await _fetch(fetcher, header, page_requests(header).first())
+    rows = Selection(candidate.rows.jmespath, "jmespath").apply(page.source().root)
     return page if are_same_rows(candidate.rows.rows, rows) else None
 
 

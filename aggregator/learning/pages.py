@@ -72,7 +72,7 @@ async def fetch_page(
         if renderer:
             markup = await renderer.render(reply.url, markup, session.send, wait_for)
     except FetchError as error:
-        raise CrawlError(f"{query.url}: {error}") from None
+        raise CrawlError(f"{query.url}: {error}") from error
     return Page(reply.url, markup, reply.content_type, encoding, reply.headers)
 
 

@@ -245,3 +245,46 @@ def test_the_state_that_the_page_shows_is_preferred_to_rendering(web, network, c
     web.add("shop.test", {"/": shell(f"window.state = {state}; show(state.books)")})
     found = explored(web, replace(network, chromium=chromium))
     assert titles(found, replace(network, chromium="/no/such/chromium")) == TITLES
+
+
+def loading(web, network, chromium, request, answer, path="/api"):
+    """The note and the plan's text for a page whose script makes this request."""
+    home = shell(f"fetch({request}).then(r => r.json()).then(show)")
+    web.add("shop.test", {"/": home, path: answer})
+    found = explored(web, replace(network, chromium=chromium))
+    return found, json.dumps(found.proposals[0].draft)
+
+
+def posting(body):
+    return f"'/api', {{method: 'POST', body: {body}}}"
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        "'/api?c=x7Kq2&n=50'",
+        "'/api?x7Kq2'",
+        posting("JSON.stringify({who: {c: 'x7Kq2'}, n: 50})"),
+        posting("new URLSearchParams({c: 'x7Kq2', n: 50})"),
+    ],
+)
+def test_a_short_code_that_is_not_needed_is_left_out(web, network, chromium, request_):
+    found, text = loading(web, network, chromium, request_, lambda _: as_json(BOOKS))
+    assert "x7Kq2" not in text
+    assert "copies" not in found.note
+    assert titles(found, replace(network, chromium="/no/such/chromium")) == TITLES
+
+
+@pytest.mark.parametrize("secret", ["x7Kq2", "sesame", "4821"])
+def test_a_value_without_which_the_site_refuses_is_a_secret(web, network, chromium, secret):
+    answer = api(lambda q: BOOKS if q.get("c") == secret else Answer("No", 401))
+    found, _ = loading(web, network, chromium, f"'/api?c={secret}'", answer)
+    assert found.proposals[0].draft["header"] == {"uri": web.url("shop.test"), "render": True}
+
+
+def test_any_other_value_that_is_copied_is_named(web, network, chromium):
+    answer = api(lambda q: BOOKS if q.get("c") == "x7Kq2" else {"error": "no"})
+    address = "/v2/a8f3k/api?c=x7Kq2&stock=some&n=50"
+    found, text = loading(web, network, chromium, repr(address), answer, "/v2/a8f3k/api")
+    assert address in text
+    assert "request: c, stock, a8f3k. See that none is a key" in found.note

@@ -50,6 +50,11 @@ def plan_headers_for(query: Query, page: Url, cookies: Collection[str]) -> Itera
     yield header | {"headers": usual}
 
 
+def typed_parts(page: Url) -> set[str]:
+    """The names and values in the address that the user gave."""
+    return set(re.split(r"[/?&=]", unquote_plus(page.path + page.query)))
+
+
 def _body(query: Query, secrets: "_SecretFilter") -> Draft | None:
     """None if a plan can't send such a body."""
     try:
@@ -76,7 +81,7 @@ def _literal(text: str) -> str:
 
 class _SecretFilter:
     def __init__(self, page: Url, cookies: Collection[str]) -> None:
-        self._typed = set(re.split(r"[/?&=]", unquote_plus(page.path + page.query)))
+        self._typed = typed_parts(page)
         self._cookies = [unquote(one) for one in cookies if len(one) >= _SHORTEST_COOKIE]
 
     def is_private(self, name: str, value: str) -> bool:

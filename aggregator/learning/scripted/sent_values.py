@@ -1,0 +1,109 @@
+"""The values in a script's request that only a trial can tell from a key or a token."""
+
+import re
+from collections.abc import Awaitable, Callable, Iterator
+from copy import deepcopy
+from enum import Enum, auto
+from typing import Any, NamedTuple
+from urllib.parse import unquote_plus
+
+from aggregator.errors import Message
+from aggregator.learning.drafts import Draft
+from aggregator.learning.scripted.replaying import typed_parts
+from aggregator.urls import Url
+
+_MOST_TRIED = 5
+_HARMLESS = re.compile(r"-?\d{0,3}|true|false|none|null|json|callback|asc|desc", re.IGNORECASE)
+_CODE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=.-]{4,}", re.ASCII)
+_VERSION = re.compile(r"v\d+(?:\.\d+|(?:alpha|beta)\d*)*", re.IGNORECASE)
+
+
+class Trial(Enum):
+    SAME_ROWS = auto()
+    REFUSED = auto()
+    OTHER = auto()
+
+
+class Vetted(NamedTuple):
+    header: Draft
+    unexplained: list[str]
+    """The names of the values that it still sends, and that might be secrets."""
+
+    @property
+    def note(self) -> str:
+        if not self.unexplained:
+            return ""
+        return Message(
+            "The plan copies these from the page's request: {names}. "
+            "See that none is a key or a token before you share it.",
+            names=", ".join(self.unexplained),
+        )
+
+
+class _Sent(NamedTuple):
+    place: tuple[str | int, ...]
+    """Its path in the header. In `uri`, the pair as it is written follows."""
+    name: str
+    value: str
+
+
+async def vet(
+    header: Draft, page: Url, attempt: Callable[[Draft], Awaitable[Trial]]
+) -> Vetted | None:
+    """Asks without each value in turn. None if the site then refuses, as it does without a key."""
+    typed = typed_parts(page)
+    doubtful = [
+        one
+        for one in _sent(header)
+        if one.value not in typed and not _HARMLESS.fullmatch(one.value)
+    ]
+    doubtful.sort(key=lambda one: not _CODE.fullmatch(one.value))
+    for one in doubtful[:_MOST_TRIED]:
+        shorter = _without(header, one)
+        trial = await attempt(shorter)
+        if trial is Trial.REFUSED:
+            return None
+        # A word may be a filter that makes a difference only on later pages.
+        if trial is Trial.SAME_ROWS and _CODE.fullmatch(one.value):
+            header = shorter
+            doubtful.remove(one)
+    steps = header["uri"].partition("?")[0].split("/")[3:]
+    codes = [one for one in steps if _is_code(one.partition(".")[0]) and one not in typed]
+    return Vetted(header, list(dict.fromkeys([*(one.name for one in doubtful), *codes])))
+
+
+def _is_code(step: str) -> bool:
+    return bool(_CODE.fullmatch(step)) and not _VERSION.fullmatch(step)
+
+
+def _sent(header: Draft) -> Iterator[_Sent]:
+    for pair in filter(None, header["uri"].partition("?")[2].split("&")):
+        name, equals, value = map(unquote_plus, pair.partition("="))
+        yield _Sent(("uri", pair), name, value if equals else name)
+    for key in ("params", "json"):
+        yield from _leaves(header.get(key), (key,))
+
+
+def _leaves(data: Any, place: tuple[str | int, ...]) -> Iterator[_Sent]:
+    if isinstance(data, dict | list):
+        for step, inner in data.items() if isinstance(data, dict) else enumerate(data):
+            yield from _leaves(inner, (*place, step))
+    elif data is not None:
+        name = next(step for step in reversed(place) if isinstance(step, str))
+        yield _Sent(place, name, str(data))
+
+
+def _without(header: Draft, sent: _Sent) -> Draft:
+    if sent.place[0] == "uri":
+        address, _, query = header["uri"].partition("?")
+        kept = "&".join(pair for pair in query.split("&") if pair != sent.place[1])
+        return header | {"uri": f"{address}?{kept}" if kept else address}
+    shorter = deepcopy(header)
+    holder: Any = shorter
+    for step in sent.place[:-1]:
+        holder = holder[step]
+    if isinstance(holder, list):
+        holder[int(sent.place[-1])] = ""  # so that the others keep their places
+    else:
+        del holder[sent.place[-1]]
+    return shorter
