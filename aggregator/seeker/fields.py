@@ -7,11 +7,13 @@ from typing import Any
 
 from aggregator.seeker.addresses import address_of
 from aggregator.seeker.article import main_text
+from aggregator.seeker.badges import without_badges
 from aggregator.seeker.dates import from_epoch, only_date
 from aggregator.seeker.element import Element
 from aggregator.seeker.file_link import FileLink
 from aggregator.seeker.model import Field
 from aggregator.seeker.numbers import first_number
+from aggregator.seeker.old_prices import without_old_prices
 from aggregator.seeker.selectors import Selection
 from aggregator.seeker.source import Source
 from aggregator.seeker.visible import visible_text
@@ -26,8 +28,29 @@ def read_fields(fields: Mapping[str, Field], scope: Any, source: Source) -> dict
 
 def read_field(field: Field, scope: Any, source: Source) -> Any:
     """Each match has its place, even if it is empty. A `regex` picks among those with text."""
+    plain = _unbadged(scope) if field.skip == "badges" else None
+    # With nothing left, what was taken for a badge was the value.
+    if plain and (value := _read(field, plain, source)) not in (None, []):
+        return value
+    return _read(field, scope, source)
+
+
+def _unbadged(scope: Any) -> Element | None:
+    """None if there is no badge to take out."""
+    if not _is_html(scope):
+        return None
+    row = without_badges(scope.node)
+    return None if row is scope.node else Element(row)
+
+
+def _is_html(scope: Any) -> bool:
+    return isinstance(scope, Element) and scope.is_html
+
+
+def _read(field: Field, scope: Any, source: Source) -> Any:
     kind, selection = field.type, field.selection
-    if selection and not (field.list or field.regex) and (first := selection.first_within(scope)):
+    takes_the_first = not (field.list or field.regex or field.skip == "old_prices")
+    if selection and takes_the_first and (first := selection.first_within(scope)):
         return _value(first, kind, source)
     # A JSON array stays whole, unless its members are to be converted one by one.
     matches = find(field, scope, spread=field.list or bool(field.regex) or kind != "text")
@@ -41,7 +64,9 @@ def read_field(field: Field, scope: Any, source: Source) -> Any:
 
 def read_link(field: Field, scope: Any, source: Source) -> Url | None:
     """The first match that leads to another page."""
-    hrefs: Iterable[str] = (_text(match, "url") for match in find(field, scope))
+    plain = _unbadged(scope) if field.skip == "badges" else None
+    matches = (find(field, plain) if plain else []) or find(field, scope)
+    hrefs: Iterable[str] = (_text(match, "url") for match in matches)
     if field.regex:
         hrefs = (part for href in hrefs for part in _parts(field.regex, href))
     return next(filter(None, (source.resolve(h) for h in hrefs if h and h[0] != "#")), None)
@@ -49,10 +74,13 @@ def read_link(field: Field, scope: Any, source: Source) -> Url | None:
 
 def find(field: Field, scope: Any, *, spread: bool = True) -> list[Any]:
     selection = field.selection
-    if not selection:
-        return [scope]
-    matches = selection.apply(scope, spread=spread, inside_first=True)
-    return _without_indentation(matches, selection)
+    matches = [scope]
+    if selection:
+        matches = selection.apply(scope, spread=spread, inside_first=True)
+        matches = _without_indentation(matches, selection)
+    if field.skip == "old_prices" and _is_html(scope):
+        return without_old_prices(matches, scope.node)
+    return matches
 
 
 def _without_indentation(matches: list[Any], selection: Selection) -> list[Any]:

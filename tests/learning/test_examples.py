@@ -47,7 +47,7 @@ def test_one_value_gives_its_column():
 def test_stable_names_come_before_generated_ones_and_positions():
     row = '<div class="css-1x2y3z mt-4 member" id="m{n}"><span class="sc-bdVaJa" itemprop="name">{name}</span><span class="Card_role__3xK9a role">{role}</span></div>'
     draft, _ = learned(listed(row), name="青山", role="后端")
-    fields = {"name": "span[itemprop=name]", "role": "span.role"}
+    fields = {"name": {"css": "span[itemprop=name]", "skip": "badges"}, "role": "span.role"}
     assert draft["tracks"] == [{"css": "div.member", "fields": fields}]
 
 

@@ -93,10 +93,20 @@ def test_the_proposed_price_is_the_one_to_pay(plain, sale):
     assert column(plan_for(body), body, "price") == [129, 59, None, 1199.5, 7.25]
 
 
-# The others mark a sale in ways that only a page with a sale can teach.
-@pytest.mark.parametrize(
-    ("plain", "sale"), [PRICES[n] for n in (0, 3, 4, 5, 6, 7, 8, 9, 12, 13, 14)]
-)
+# Only a linked style sheet, or a word, tells which is the former price.
+UNMARKED = [
+    (PLAIN, '<span class="price a">${was}</span><span class="price b">${now}</span>'),
+    (PLAIN, '<span class="price">${was}</span> <strong>${now}</strong>'),
+    (PLAIN, '<span class="price"><span>${was}</span><span>${now}</span></span>'),
+    (PLAIN, '<span class="price">Was ${was}, now ${now}</span>'),
+    (
+        PLAIN,
+        '<p><span class="price">原价：${was}</span><span class="price">现价：${now}</span></p>',
+    ),
+]
+
+
+@pytest.mark.parametrize(("plain", "sale"), PRICES + UNMARKED)
 def test_a_plan_learnt_before_a_sale_gives_the_price_to_pay(plain, sale):
     before = shop(plain, plain)
     during = shop(plain, sale).replace('"card"', '"card old-books"')

@@ -130,3 +130,31 @@ def test_an_article_in_json():
 def test_a_short_article_has_no_menu():
     page = f"<div><a href=/>首页</a><a href=/a>关于</a></div><div><p>{'<p>'.join(CHINESE)}</div>"
     assert values({"type": "article"}, page, css="html") == ["\n".join(CHINESE)]
+
+
+def test_only_badges_are_skipped():
+    expected = {
+        "<h3><span class=badge>Rare</span> Urn <i class=no>x</i></h3>": "Urn",
+        "<h3><b>New</b> York</h3>": "New York",
+        "<h3><span class=highlight>Hot</span> pot</h3>": "Hot pot",
+        "<h3><a href=/sale>Sale</a></h3><h3>Other</h3>": "Sale",
+        "<h3 class=ribbon>Sale</h3><h3>Urn</h3>": "Urn",
+        "<h3 class=label>Urn</h3>": "Urn",
+    }
+    check({"css": "h3", "skip": "badges"}, expected, STYLE)
+
+
+def test_only_old_prices_are_skipped():
+    expected = {
+        "<p><s>$9</s> $5</p>": "$5",
+        "<p><s>$9</s></p>": None,
+        "<p><b>$5</b> – <b>$9</b></p>": "$5 – $9",
+        "<p>$9</p><p class=shipping>$2</p>": "$9",
+        "<p>$9</p><p>€8</p>": "$9",
+        "<p>$9</p><p>$2 a cup</p>": "$9",
+        "<p>Regular price $9</p>": "Regular price $9",
+        "<p>Ask us</p>": "Ask us",
+        "<b>$4</b>": None,
+        "<s>$9</s><b class=postage>$4</b>": None,
+    }
+    check({"css": "p", "skip": "old_prices"}, expected)

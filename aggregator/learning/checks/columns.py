@@ -8,12 +8,13 @@ from typing import Any
 from aggregator.errors import Message
 from aggregator.learning.checks.findings import Finding, Row, excerpt, is_blank
 from aggregator.learning.fields.naming import is_date
-from aggregator.learning.fields.prices import PRICE, STRIKING_TAGS
+from aggregator.learning.fields.prices import PRICE
 from aggregator.learning.fields.trimming import squashed
 from aggregator.seeker.element import Element
 from aggregator.seeker.fields import find
 from aggregator.seeker.harvest import Step
 from aggregator.seeker.model import Field
+from aggregator.seeker.old_prices import STRIKING_TAGS
 from aggregator.seeker.visible import visible_text
 
 _NUMBER = re.compile(r"\d+(?:\.\d+|,\d{3}(?!\d))*")

@@ -9,6 +9,7 @@ from aggregator.errors import CrawlError, Message
 from aggregator.learning.checks.columns import column_findings
 from aggregator.learning.checks.examples import example_findings
 from aggregator.learning.checks.findings import Finding, Row
+from aggregator.learning.checks.later_rows import badge_findings
 from aggregator.learning.checks.rows import menu_findings, proposal_findings, row_findings
 from aggregator.learning.pages import Page
 from aggregator.net.network import Network
@@ -66,7 +67,7 @@ def check_page(
             "This address starts partway through the list, so the earlier pages are left out."
         )
         findings.append(Finding("starts_midway", message))
-    return Checked(rows, sorted(findings, key=lambda finding: not finding.is_wrong))
+    return Checked(rows, _worst_first(findings))
 
 
 async def check(
@@ -83,13 +84,19 @@ async def check(
         return checked
     run = PlanRun(_first_pages(plan), pace=AdaptivePace(waits=()))
     try:
-        count = await _count_rows(run, network)
+        rows = await _all_rows(run, network)
     except CrawlError as error:
         message = Message("A trial of the pager failed: {reason}", reason=str(error))
         findings = [Finding("pager_fails", message, is_wrong=True)]
     else:
-        findings = list(_pager_findings(plan, page, run.pages, count > len(checked.rows)))
-    return replace(checked, findings=[*findings, *checked.findings], pages=run.pages)
+        later = rows[len(checked.rows) :]
+        findings = list(_pager_findings(plan, page, run.pages, bool(later)))
+        findings += badge_findings(plan, checked.rows, later)
+    return replace(checked, findings=_worst_first([*findings, *checked.findings]), pages=run.pages)
+
+
+def _worst_first(findings: list[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: not finding.is_wrong)
 
 
 def _pager_findings(plan: Plan, page: Page, pages: int, has_new_rows: bool) -> Iterator[Finding]:
@@ -131,12 +138,12 @@ def _shows_page(first: ListPage, number: int, *, by_totals: bool = True) -> bool
     )
 
 
-async def _count_rows(run: PlanRun, network: Network) -> int:
+async def _all_rows(run: PlanRun, network: Network) -> list[Row]:
     async with (
         network.fetcher(run.names_server) as fetcher,
         aclosing(run.harvests(fetcher, network)) as harvests,
     ):
-        return len([one async for one in harvests if isinstance(one, Harvest) and one.fields])
+        return [one.fields async for one in harvests if isinstance(one, Harvest) and one.fields]
 
 
 def _is_paged(plan: Plan) -> bool:

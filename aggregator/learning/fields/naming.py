@@ -7,11 +7,12 @@ from typing import Literal
 
 from lxml.html import HtmlElement
 
-from aggregator.learning.fields.prices import CURRENCY, PRICE, is_struck_out
+from aggregator.learning.fields.prices import CURRENCY, PRICE
 from aggregator.learning.markup.elements import HEADINGS, text_of
 from aggregator.learning.markup.traits import classes
 from aggregator.seeker.dates import only_date
 from aggregator.seeker.numbers import first_number
+from aggregator.seeker.old_prices import is_struck_out
 
 ColumnType = Literal["text", "url", "date", "number"]
 

@@ -7,6 +7,7 @@ from lxml.html import HtmlElement
 
 from aggregator.learning.drafts import Draft, Field
 from aggregator.learning.fields.prices import price_selector
+from aggregator.learning.fields.skipping import with_skip
 from aggregator.learning.fields.trimming import mentions, squashed, trimming_pattern
 from aggregator.learning.markup.elements import lineage
 from aggregator.learning.markup.rows import Rows, home_of
@@ -52,7 +53,7 @@ def field_for(pick: Pick, rows: Rows) -> Field:
     if pick.part and squashed(text := first_text(selector, rows.example)) != squashed(pick.part):
         texts = [found for row in rows.all if (found := first_text(selector, row))]
         pattern = trimming_pattern(pick.part, text, texts, pick.mention)
-    return as_field(pick, selector, pattern)
+    return with_skip(as_field(pick, selector, pattern), pick.node, rows.all)
 
 
 def as_field(pick: Pick, selector: str, pattern: str | None) -> Field:

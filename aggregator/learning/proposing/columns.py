@@ -9,10 +9,10 @@ from typing import NamedTuple
 from lxml.html import HtmlElement
 
 from aggregator.learning.fields.naming import column_name, is_date, label_of, meaning_of
-from aggregator.learning.fields.prices import is_struck_out
 from aggregator.learning.markup.elements import HEADINGS, lineage, page_link, text_of
 from aggregator.learning.markup.traits import classes
 from aggregator.learning.proposing.candidates import RowNodes, is_title, may_show_data, shown_within
+from aggregator.seeker.old_prices import is_struck_out
 
 _PROSE_TAGS = frozenset("p pre blockquote ul ol h2 h3 h4 figure table".split())
 _WORD = re.compile(r"\w+")

@@ -9,7 +9,8 @@ from lxml.html import HtmlElement
 from aggregator import limits
 from aggregator.learning.drafts import Draft, Field
 from aggregator.learning.fields.naming import column_name, column_type, unused_name
-from aggregator.learning.fields.prices import is_struck_out, price_selector
+from aggregator.learning.fields.prices import price_selector
+from aggregator.learning.fields.skipping import with_skip
 from aggregator.learning.markup.elements import text_of
 from aggregator.learning.markup.rows import Rows
 from aggregator.learning.markup.selectors import field_selector, select, selector_key
@@ -19,6 +20,7 @@ from aggregator.learning.proposing.columns import Column, link_column, other_col
 from aggregator.seeker import model
 from aggregator.seeker.element import Element
 from aggregator.seeker.fields import read_field
+from aggregator.seeker.old_prices import is_struck_out
 from aggregator.seeker.source import Source
 
 _LEAST_FILLED = 0.05
@@ -54,7 +56,8 @@ def propose_fields(rows: Sequence[RowNodes], titles: Column, source: Source) -> 
         if _says_something(name, column, values) and not any(
             _repeats(values, one) for one in taken
         ):
-            fields[unused_name(name, fields)] = _shortest(field)
+            ready = with_skip(_shortest(field), column.first, tops, may_trim=name == "title")
+            fields[unused_name(name, fields)] = ready
             taken.append(values)
         if len(fields) == limits.PROPOSED_FIELDS:
             break

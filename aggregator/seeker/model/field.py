@@ -39,6 +39,8 @@ class Field(Selecting):
     """Take every match, as a list."""
     regex: Annotated[str, AfterValidator(_pattern)] | None = None
     """Keep only this pattern's match, or its first group."""
+    skip: Annotated[Literal["badges", "old_prices"], BeforeValidator(lower_case)] | None = None
+    """In HTML, what to pass over: badges such as "New", or the former price in a sale."""
 
     @cached_property  # every row asks
     def selection(self) -> Selection | None:
