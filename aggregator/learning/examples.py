@@ -37,7 +37,10 @@ def learn(page: Page, values: Mapping[str, str]) -> Draft:
     order = {node: index for index, node in enumerate(root.iter("*"))}
     rarest = min(places.values(), key=len)
     rows = [
-        {name: _nearest(picks, anchor.node, order) for name, picks in places.items()}
+        {
+            name: _nearest(_besides(picks, anchor), anchor.node, order)
+            for name, picks in places.items()
+        }
         for anchor in rarest[:_MOST_PLACES]
     ]
     rows += [_apart(row, values, places, order) for row in rows if _distinct(row) < len(row)]
@@ -75,6 +78,16 @@ def _apart(
                 moved[name] = next((one for one in taken if _is_named(one, name)), taken[0])
                 taken.remove(moved[name])
     return moved
+
+
+def _besides(picks: list[Pick], anchor: Pick) -> list[Pick]:
+    """A summary may mention the title, which is then meant where it stands alone, next to it."""
+    if anchor.part or anchor.attribute:
+        return picks
+    near = set(lineage(anchor.node)[-2:][0].iter())
+    if not any(pick.node in near and not pick.part for pick in picks):
+        return picks
+    return [pick for pick in picks if not (pick.part and pick.node is anchor.node)]
 
 
 def _is_named(pick: Pick, name: str) -> bool:

@@ -245,3 +245,10 @@ def test_the_command_on_a_saved_page(project):
     assert "https://club.test/u/3" in project.run(*command, "--url", "https://club.test/").stdout
     assert "NAME=VALUE" in project.run(*command, "Bai", status=2).stderr
     assert "is a folder" in project.run(*command, "-o", ".", "--force", status=2).stderr
+
+
+@pytest.mark.parametrize("tag", ["div", "p"])
+def test_a_title_that_its_summary_mentions_is_taken_where_it_stands_alone(tag):
+    goods = [("Kettle", "Boils fast"), ("Mug", "A Mug for tea"), ("Tray", "Made of oak")]
+    body = "".join(f"<li><div>{name}</div><{tag}>{text}</{tag}></li>" for name, text in goods)
+    assert learned(f"<ol>{body}</ol>", name="Mug", text="A Mug for tea")[1] == goods
