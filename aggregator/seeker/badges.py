@@ -3,12 +3,19 @@
 import re
 from copy import deepcopy
 from functools import lru_cache
+from itertools import islice
+from typing import Any
 
 from lxml.html import HtmlElement
 
 _LONGEST = 24
-_NAME = re.compile(
-    r"(?<![a-z])(?:badge|ribbon|sticker|flag|label|prefix|pill|onsale)(?![a-z])", re.IGNORECASE
+_NEIGHBOURS = 3
+_SURE_NAME = re.compile(
+    r"(?<!\S)(?!\S*(?:has|with|no)[-_])(?:\S*[-_])?(?:badge|ribbon|onsale)(?!\S)", re.IGNORECASE
+)
+_LIKELY_NAME = re.compile(
+    r"(?<![a-z])(?:badge|ribbon|sticker|flag|label|pill|tag|status|new|hot|sticky|sold)(?![a-z])",
+    re.IGNORECASE,
 )
 _WORDS = re.compile(
     r"\W*(?:new(?: in| arrival)?|hot|(?:on )?sale|sold(?: out)?|out of stock|featured|pinned|sticky"
@@ -16,16 +23,13 @@ _WORDS = re.compile(
     r"|新品?|最新|[热熱][门門卖賣销銷]?|置[顶頂]|推[荐薦]|精[华華]|已?售[罄完]|缺[货貨]|[预預]售|促[销銷]|特[价價])\W*",
     re.IGNORECASE,
 )
-_FOUND_WORD = re.compile(r"high-?light|\bhl\b|keyword|match|search", re.IGNORECASE)
-_EMPHASIS = ("b", "strong", "em", "i", "mark", "font")
-_TITLES = ("a", "h1", "h2", "h3", "h4", "h5", "h6")
 
 
 @lru_cache(maxsize=1)  # a row's fields are read together
 def without_badges(row: HtmlElement) -> HtmlElement:
     """A copy, or the row itself if it has none."""
     nodes = list(row.iterdescendants("*"))
-    places = [place for place, node in enumerate(nodes) if _is_badge(node, row)]
+    places = [place for place, node in enumerate(nodes) if is_badge(node, row)]
     if not places:
         return row
     copy = deepcopy(row)
@@ -36,27 +40,31 @@ def without_badges(row: HtmlElement) -> HtmlElement:
     return copy
 
 
-def _is_badge(node: HtmlElement, row: HtmlElement) -> bool:
-    if len(node) > 2 or not 0 < len(text := node.text_content().strip()) <= _LONGEST:
+def is_badge(node: HtmlElement, row: HtmlElement) -> bool:
+    """A word alone may be a title's own, and so may a class such as `label`."""
+    if len(node) > 1 or not 0 < len(text := node.text_content().strip()) <= _LONGEST:
         return False
     names = node.get("class", "")
-    is_named = bool(_NAME.search(names))
-    if not (is_named or _WORDS.fullmatch(text)):
-        return False
-    title = next(node.iterancestors(*_TITLES), None)
-    # A short title is no badge, whatever it says or is called.
-    if node.tag in _TITLES[1:] or (title is not None and title.text_content().strip() == text):
-        return is_named and node.tag in _TITLES[1:]
-    if is_named:
+    if _SURE_NAME.search(names):
         return True
-    # In "<b>New</b> York" a search has marked a word, and further on "New" may be a value.
-    if _FOUND_WORD.search(names) or (node.tag in _EMPHASIS and not names):
+    if not _WORDS.fullmatch(text):
         return False
-    if title is not None:
-        return True
-    return row.text_content().lstrip().startswith(text) and not _is_own_link(node)
+    return bool(_LIKELY_NAME.search(names)) or _is_put_in_front(node, row)
 
 
-def _is_own_link(node: HtmlElement) -> bool:
-    """With no class, a link is more likely the title of a post that is called "Sale"."""
-    return any(not link.get("class") for link in node.iter("a"))
+def _is_put_in_front(node: HtmlElement, row: HtmlElement) -> bool:
+    """Whether it stands apart at the row's start, and a nearby row is built like the rest."""
+    first, *rest = _texts(row)
+    if first.getparent() is not node or (node.tail or "").strip():
+        return False
+    sides = (row.itersiblings(row.tag, preceding=before) for before in (True, False))
+    near = (one for side in sides for one in islice(side, _NEIGHBOURS))
+    return any(_shape(_texts(one)) == _shape(rest) for one in near)
+
+
+def _texts(row: HtmlElement) -> list[Any]:
+    return [text for text in row.xpath(".//text()") if text.strip()]
+
+
+def _shape(texts: list[Any]) -> list[str]:
+    return [text.getparent().tag for text in texts]

@@ -16,8 +16,8 @@ from aggregator.seeker.visible import is_hidden, visible_text
 
 STRIKING_TAGS = ("del", "s", "strike")
 FORMER_NAME = re.compile(
-    r"(?:^|[-_])(?:old|was|orig(?:in(?:al)?)?|compare|strike\w*|struck|through|crossed|before"
-    r"|previous|market|msrp|rrp|del|list(?=[-_]?price))(?:$|[-_]|price)",
+    r"(?:^|[-_])(?:old|was|orig(?:in(?:al)?)?|compare|strike\w*|struck|through|crossed|previous"
+    r"|before(?![-_]?(?:tax|vat))|market|msrp|rrp|del|list(?=[-_]?price))(?:$|[-_]|price)",
     re.IGNORECASE,
 )
 # Where a price is expected, three capitals may be a currency too.
@@ -26,14 +26,15 @@ _AMOUNT = r"\d+(?:\s?[.,]\s?\d+|\s\d{3})*"
 _BARE_PRICE = re.compile(rf"(?:{_CURRENCY}\s*)?{_AMOUNT}(?:\s*{_CURRENCY})?起?")
 WITH_CURRENCY = re.compile(rf"{_CURRENCY}\s*\d|\d\s*{_CURRENCY}")
 LABELLED_PRICE = re.compile(rf"[^\d%]{{0,16}}{_AMOUNT}(?:\s*[-–~]\D{{0,4}}{_AMOUNT})?[^\d%]{{0,8}}")
-_CALLED_FORMER = re.compile(
-    r"(?:(?<![A-Za-z])(?i:was|rrp|msrp|(?:list|original|regular|old) price)"
-    r"|原[价價]|市[场場][价價])"
-    rf"[\s:：]*(?:{_CURRENCY}\s*{_AMOUNT}|{_AMOUNT}(?:\s*{_CURRENCY})?)"
+_RANGE = re.compile(rf"{_BARE_PRICE.pattern}\s*[-–~]\s*{_BARE_PRICE.pattern}")
+_CALLED_FORMER = re.compile(r"(?:was|rrp|msrp|(?:list|original|regular|old) price|原[价價])", re.I)
+_CALLED_CURRENT = re.compile(
+    r"(?:(?<![A-Za-z])(?i:now|(?:sale|current) price)|[现現][价價])"
+    rf"[\s:：]*({_BARE_PRICE.pattern})"
 )
 _REDUCED = re.compile(r"sale|special|discounted|promo", re.IGNORECASE)
 _OTHER_AMOUNT = re.compile(
-    r"sav(?:e|ing)|unit|ship|post|deliver|member|vip|tax|vat|month|coupon|min|max", re.IGNORECASE
+    r"sav(?:e|ing)|unit|ship|post|deliver|fee|deposit|member|vip|month|coupon", re.IGNORECASE
 )
 
 
@@ -50,28 +51,20 @@ class Price:
 
 
 def without_old_prices(matches: list[Any], row: HtmlElement) -> list[Any]:
-    """The price to pay, where a selector that was written before a sale finds `matches`."""
-    if not all(isinstance(one, Element) for one in matches):
+    """Each match that is or holds a former price gives way to the price to pay."""
+    if not (matches and all(isinstance(one, Element) for one in matches)):
         return matches
     struck = struck_prices(row)
-    for node in (one.node for one in matches):
-        if is_within(node, struck) or (matches[1:] and is_hidden(node)):
-            continue
-        if holds(node, struck):
-            now = price_beside([one for one in struck if node in one.iterancestors()], node)
-            if now:
-                return [now.match]
-        else:
-            return [_in_words(node) or Element(node if struck else _lower_of_two(node))]
-    now = price_beside(struck, row) if struck else None
-    # What is sold out may have nothing beside its former price but the postage.
-    return [now.match] if now and not _OTHER_AMOUNT.search(now.node.get("class", "")) else []
+    found = (_to_pay(one.node, struck) for one in matches)
+    # A class such as `list-price` may be on the only price there is.
+    return list(dict.fromkeys(filter(None, found))) or [
+        one for one in matches if not any(map(_is_crossed_out, _around(one.node, struck)))
+    ]
 
 
 def is_struck_out(node: HtmlElement) -> bool:
     """Whether it is a former price."""
-    by_rule = _struck_by_rule(node.getroottree().getroot())
-    is_marked = node in by_rule or _has_own_mark(node) or _is_undercut(node)
+    is_marked = _is_crossed_out(node) or _is_named_former(node) or _is_undercut(node)
     return bool(is_marked and LABELLED_PRICE.fullmatch(" ".join(_text(node).split())))
 
 
@@ -111,7 +104,7 @@ def price_beside(struck: list[HtmlElement], row: HtmlElement) -> Price | None:
     has_currency = bool(WITH_CURRENCY.search(_text(struck[0])))
     for holder in struck[0].iterancestors():
         found = list(prices_in(holder, struck))
-        if has_currency and holder is row and not _is_only_prices(row):
+        if has_currency and holder is row:
             found = [price for price in found if WITH_CURRENCY.search(price.text)]
         if found:
             return max(found, key=lambda price: bool(_BARE_PRICE.fullmatch(price.text)))
@@ -120,18 +113,61 @@ def price_beside(struck: list[HtmlElement], row: HtmlElement) -> Price | None:
     return None
 
 
-def _is_only_prices(node: HtmlElement) -> bool:
-    return not re.search(r"[^\W\d]", re.sub(_CURRENCY, "", _text(node)))
+def _to_pay(node: HtmlElement, struck: list[HtmlElement]) -> Element | str | None:
+    if outer := [one for one in struck if is_within(node, [one])]:
+        return _lower_neighbour(outer[0], struck)
+    inner = [one for one in struck if holds(node, [one])]
+    if not inner:
+        return _called_current(node) or Element(node)
+    rest = _text(node).replace(_text(inner[0]), "", 1).strip()
+    if _RANGE.fullmatch(rest) or (rest and not re.search(r"\d", rest)):
+        return rest
+    if now := price_beside(inner, node):
+        return now.match
+    return rest if _BARE_PRICE.fullmatch(rest) else _lower_neighbour(node, struck)
+
+
+def _around(node: HtmlElement, struck: list[HtmlElement]) -> list[HtmlElement]:
+    return [one for one in struck if is_within(node, [one]) or holds(node, [one])]
+
+
+def _lower_neighbour(former: HtmlElement, struck: list[HtmlElement]) -> Element | None:
+    """Further off, or with words or a name of its own, an amount may be the postage."""
+    for node in former.xpath("following-sibling::*[1]") + former.xpath("preceding-sibling::*[1]"):
+        text = _text(node)
+        is_price = _BARE_PRICE.fullmatch(text) and _currency(text) == _currency(_text(former))
+        if not is_price or node in struck or _OTHER_AMOUNT.search(node.get("class", "")):
+            continue
+        if not is_hidden(node) and (first_number(text) or 0) < (first_number(_text(former)) or 0):
+            return Element(node)
+    return None
+
+
+def _called_current(node: HtmlElement) -> str | None:
+    """The second price of "Was $9, now $5", which may be in the next element."""
+    if not _CALLED_FORMER.match(_text(node)):
+        return None
+    holders = node.xpath(". | following-sibling::*[1]")
+    found = next(filter(None, (_CALLED_CURRENT.search(_text(one)) for one in holders)), None)
+    return found[1] if found else None
+
+
+def _currency(text: str) -> list[str]:
+    return re.findall(_CURRENCY, text)[:1]
 
 
 def _text(node: HtmlElement) -> str:
     return visible_text(Element(node))
 
 
-def _has_own_mark(node: HtmlElement) -> bool:
-    names = [*node.get("class", "").split(), *(k for k, v in node.items() if v == "true")]
+def _is_crossed_out(node: HtmlElement) -> bool:
     is_styled = node.tag in STRIKING_TAGS or "line-through" in node.get("style", "")
-    return is_styled or any(map(FORMER_NAME.search, names))
+    return is_styled or node in _struck_by_rule(node.getroottree().getroot())
+
+
+def _is_named_former(node: HtmlElement) -> bool:
+    names = [*node.get("class", "").split(), *(k for k, v in node.items() if v == "true")]
+    return any(map(FORMER_NAME.search, names))
 
 
 def _is_undercut(node: HtmlElement) -> bool:
@@ -162,42 +198,3 @@ def _struck_by_rule(root: HtmlElement) -> set[HtmlElement]:
 def _is_labelled_price(text: str, struck: list[HtmlElement]) -> bool:
     """Such as "Now $5", though not the former price again, spelt out for a screen reader."""
     return bool(LABELLED_PRICE.fullmatch(text)) and not any(_text(one) in text for one in struck)
-
-
-def _in_words(node: HtmlElement) -> str | None:
-    """What is left of "Was $9, now $5", which may be in two elements."""
-    if not _CALLED_FORMER.search(_text(node)):
-        return None
-    for holder in (node, node.getparent()):
-        rest = "" if holder is None else _CALLED_FORMER.sub("", _text(holder), count=1).strip()
-        if LABELLED_PRICE.fullmatch(rest) and WITH_CURRENCY.search(rest):
-            return next(filter(WITH_CURRENCY.search, _BARE_PRICE.findall(rest)), None)
-    return None
-
-
-def _lower_of_two(node: HtmlElement) -> HtmlElement:
-    """Of two prices with no word between them, a linked style sheet strikes out the higher."""
-    pairs = [(node, node.getnext()), (node.getprevious(), node)]
-    if len(node) == 2 and not (node.text or "").strip():
-        pairs.insert(0, (node[0], node[1]))
-    for first, second in pairs:
-        if first is not None and second is not None and not (first.tail or "").strip():
-            amounts = _plain_amount(first), _plain_amount(second)
-            if all(amounts) and _currency(first) == _currency(second):
-                return first if amounts[0] <= amounts[1] else second
-    return node
-
-
-def _plain_amount(node: HtmlElement) -> float:
-    """0 unless it shows a price and no more, and is not named as postage or the like."""
-    if not isinstance(node.tag, str) or is_hidden(node):
-        return 0
-    text = _text(node)
-    is_plain = _BARE_PRICE.fullmatch(text) and WITH_CURRENCY.search(text)
-    if not is_plain or _OTHER_AMOUNT.search(node.get("class", "")):
-        return 0
-    return first_number(text) or 0
-
-
-def _currency(node: HtmlElement) -> str:
-    return re.sub(r"[\d\s.,]", "", _text(node))

@@ -24,7 +24,7 @@ CARDS = [
     (PLAIN, '<div class="corner"><span>售罄</span></div>'),
     (LINKED, '<a class="label" href="/new">New</a>'),
     (LINKED, '<a href="/new">New</a>'),
-    ("<h3>{badge}{name}</h3><p>{text}</p>", '<span class="x">New</span>'),
+    ("<h3>{badge}{name}</h3><p>{text}</p>", '<span class="icon-new">New</span>'),
     (
         '<a class="name" href="/g/{name}">{name} {badge}</a><p>{text}</p>',
         '<b class="flag">Sold out</b>',
@@ -68,6 +68,11 @@ def test_a_later_badge_is_not_the_title(web, card, badge, values):
 def test_a_badge_within_a_title_of_the_first_page_is_taken_out_too(web):
     rows, _ = learn_and_run(web, *CARDS[5], {"Mug", "Urn"})
     assert [row["title"] for row in rows] == NAMES
+
+
+def test_a_later_title_keeps_its_own_words(web):
+    rows, _ = learn_and_run(web, CARDS[5][0], '<span class="first">New</span> ', {"Mug", "Urn"})
+    assert {"New Mug", "New Urn"} < {row["title"] for row in rows}
 
 
 def test_a_badge_that_nothing_marks_is_told_if_it_repeats(web):

@@ -132,29 +132,74 @@ def test_a_short_article_has_no_menu():
     assert values({"type": "article"}, page, css="html") == ["\n".join(CHINESE)]
 
 
-def test_only_badges_are_skipped():
+def test_badges_are_skipped():
     expected = {
         "<h3><span class=badge>Rare</span> Urn <i class=no>x</i></h3>": "Urn",
-        "<h3><b>New</b> York</h3>": "New York",
-        "<h3><span class=highlight>Hot</span> pot</h3>": "Hot pot",
-        "<h3><a href=/sale>Sale</a></h3><h3>Other</h3>": "Sale",
+        "<h3>Urn <span class=label>Sold out</span></h3>": "Urn",
         "<h3 class=ribbon>Sale</h3><h3>Urn</h3>": "Urn",
-        "<h3 class=label>Urn</h3>": "Urn",
     }
     check({"css": "h3", "skip": "badges"}, expected, STYLE)
 
 
-def test_only_old_prices_are_skipped():
+def test_a_bare_word_is_a_badge_only_if_the_row_is_whole_without_it():
+    rows = "<li><b>Urn</b><b>Oslo</b><li><b>Hot</b><b>Mug</b><b>Rome</b><li><b>Hot</b><b>Lima</b>"
+    assert values({"css": "b", "skip": "badges"}, rows) == ["Urn", "Mug", "Hot"]
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "<b>New</b> York",
+        "<span>New</span> Balance",
+        "<span>Hot</span> <span>Sauce</span>",
+        "<font class=kw>推荐</font>系统",
+        "The <code>new</code> operator",
+        "Acme <span>Limited</span>",
+        "<span class=prefix>Dr.</span> Who",
+        "<span class=label>Blue Note</span> reissues",
+        "Flag of <span class=flag>Peru</span>",
+        "<span class=name--with-badge>Urn</span> lid",
+        "<a href=/sale class=seen>Sale</a>",
+        "<span class=badge>Urn</span>",
+    ],
+)
+def test_an_honest_title_is_not_changed(title):
+    rows = f"<li><h3>Mug</h3><h3>by Ann</h3><li><h3>{title}</h3><h3>by Bob</h3>"
+    assert values({"css": "h3", "skip": "badges"}, rows) == values("h3", rows)
+
+
+def test_old_prices_are_skipped():
     expected = {
         "<p><s>$9</s> $5</p>": "$5",
+        "<p><s>$9</s><i>$</i><b>5</b></p>": "$5",
+        "<p><s>$9</s> <b>$5</b> – <b>$7</b></p>": "$5 – $7",
+        "<p><s>$9</s> Free</p><b>$4</b>": "Free",
+        "<p class=was>$9</p><b>$5</b><p>$1 a cup</p>": "$5",
         "<p><s>$9</s></p>": None,
-        "<p><b>$5</b> – <b>$9</b></p>": "$5 – $9",
-        "<p>$9</p><p class=shipping>$2</p>": "$9",
-        "<p>$9</p><p>€8</p>": "$9",
-        "<p>$9</p><p>$2 a cup</p>": "$9",
-        "<p>Regular price $9</p>": "Regular price $9",
-        "<p>Ask us</p>": "Ask us",
-        "<b>$4</b>": None,
-        "<s>$9</s><b class=postage>$4</b>": None,
+        "<p><s>$9</s></p><b class=postage>$4</b>": None,
+        "<p><s>$9</s></p><b>Shipping $4</b>": None,
     }
     check({"css": "p", "skip": "old_prices"}, expected)
+
+
+@pytest.mark.parametrize("every", [False, True])
+@pytest.mark.parametrize(
+    "row",
+    [
+        "<p>$9</p><small>$2</small>",
+        "<p>$9</p><p>$2</p>",
+        "<b>$2</b><p>$9</p>",
+        "<p><b>$5</b> – <b>$9</b></p>",
+        "<p><b>$5</b> <b>$9</b></p>",
+        "<p class=before-tax>$9</p><b>$8</b>",
+        "<p class=list-price>$9</p>",
+        "<p>List price $9</p><b>Shipping $2</b>",
+        "<p>Regular price $9, members $7</p>",
+        "<p>$9</p><div><s>$3</s> $2</div>",
+        "<div>Shipping <s>$3</s> <b>$2</b></div>",
+        "<p>Ask us</p>",
+    ],
+)
+def test_an_honest_price_is_not_changed(row, every):
+    field = {"css": "p", "list": every}
+    assert values(field | {"skip": "old_prices"}, f"<li>{row}") == values(field, f"<li>{row}")

@@ -146,7 +146,7 @@ def _widen(level: Level, track: Keys, click: ElementClick) -> Field | None:
     wider = track_for(picks | {"": click.pick})
     added: Field = wider["fields"].pop("")
     for name, field in own.items():
-        if options := field.model_dump(include={"type", "regex"}, exclude_defaults=True):
+        if options := field.model_dump(include={"type", "regex", "skip"}, exclude_defaults=True):
             wider["fields"][name] = in_full(wider["fields"][name]) | options
     trial = Level(0, Keys({"tracks": [wider]}), level.paging).harvest(click.source)
     if [row.fields for row in trial.harvests] != [row.fields for row in step.rows]:

@@ -13,6 +13,7 @@ from aggregator.learning.markup.elements import HEADINGS, lineage, text_of
 from aggregator.learning.markup.selectors import selector_key
 from aggregator.learning.pages import UNKNOWN_ADDRESS
 from aggregator.seeker import model
+from aggregator.seeker.badges import is_badge
 from aggregator.seeker.element import Element
 from aggregator.seeker.fields import read_field
 from aggregator.seeker.old_prices import LABELLED_PRICE, struck_prices
@@ -68,7 +69,7 @@ def _is_varied(values: list[Any]) -> bool:
 def _meets_badges(node: HtmlElement, selector: str, rows: Sequence[HtmlElement]) -> bool:
     """Whether a badge would join its text, or take its place."""
     row = next((one for one in rows if one in lineage(node)), None)
-    if row is None or row.tag in _CELLS:
+    if row is None or row.tag in _CELLS or (node is not row and is_badge(node, row)):
         return False
     if _BY_POSITION.search(selector):  # what leads the rows must not itself be taken for one
         return _is_varied([next(filter(str.strip, one.itertext()), None) for one in rows])
