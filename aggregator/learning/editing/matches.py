@@ -4,6 +4,7 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
+from aggregator.seeker.badges import is_badge
 from aggregator.seeker.element import Element
 from aggregator.seeker.fields import find
 from aggregator.seeker.harvest import Step
@@ -29,12 +30,22 @@ def row_scopes(step: Step, field: Field | None = None) -> list[Any]:
 
 def matches(field: Field, scopes: list[Any]) -> list[Any]:
     most = None if field.list else 1
-    return [one for scope in scopes for one in find(field, scope)[:most]]
+    return [one for scope in scopes for one in _read_by(field, scope)[:most]]
 
 
 def elements(found: list[Any]) -> list[HtmlElement]:
     """Those that hold what was found: a text or an attribute is marked by its element."""
     return [node for node in map(_holder, found) if node is not None]
+
+
+def _read_by(field: Field, scope: Any) -> list[Any]:
+    found = find(field, scope)
+    if field.skip != "badges" or not (isinstance(scope, Element) and scope.is_html):
+        return found
+    others = (
+        one for one in found if not isinstance(one, Element) or not is_badge(one.node, scope.node)
+    )
+    return list(others) or found
 
 
 def _holder(match: Any) -> Any:

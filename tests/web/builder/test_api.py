@@ -163,6 +163,23 @@ def test_a_proposal_is_edited_field_by_field(builder, web):
     assert {one["field"] for one in builder.view["findings"]} & {"2", "price"}
 
 
+def test_skip_is_shown_and_kept(builder, web):
+    cards = "<li><b class=badge>Rare</b><b>Urn</b><p><s>$9</s> <i>$5</i><li><b>Mug</b><p>$7"
+    web.add("shop.localhost", {"/": html("Shop", f"<ul>{cards}</ul>")})
+    fields = {"title": {"css": "b", "skip": "badges"}, "price": {"css": "p", "skip": "old_prices"}}
+    plan = {
+        "header": {"uri": web.url("shop.localhost")},
+        "tracks": [{"css": "li", "fields": fields}],
+    }
+    shown = builder.show("view", plan=json.dumps(plan), pages=[])["levels"][0]["fields"]
+    assert [builder.marked(one["nodes"]) for one in shown] == [["Urn", "Mug"], ["$5", "$7"]]
+    builder.edit("rename", name="title", to="name")
+    builder.edit("retype", name="price", type="number")
+    builder.edit("move", name="price", to=0)
+    assert builder.rows == [{"name": "Urn", "price": 5}, {"name": "Mug", "price": 7}]
+    assert builder.run() == builder.rows
+
+
 def test_pagers_and_keywords(builder, web):
     url = add_shop(web)
     builder.show("open", url=url)
