@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from http.cookiejar import CookieJar
 from typing import Any, NamedTuple
 
@@ -238,8 +238,7 @@ async def _in_loaded(
             found = await _paged(fetcher, vetted.header, again, [candidate])
             is_cut_short = candidate.rows.path and says_more(again, len(candidate.rows.rows))
             if _is_paged(found.proposals[0]) or (is_whole and not is_cut_short):
-                note = _joined(_FROM_JSON, vetted.note)
-                return replace(found, note=_joined(note, found.note))
+                return replace(found, note=reduce(_joined, [_FROM_JSON, *vetted.notes, found.note]))
             break
     return None
 

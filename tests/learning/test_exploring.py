@@ -149,6 +149,11 @@ def test_a_bare_number_that_ends_the_path_is_counted_aloud(web, network):
     assert "“books_1” is taken to count the pages" in found.note
 
 
+def test_a_category_that_ends_the_path_is_not_counted(web, network):
+    web.add("shop.test", {f"/categories/{n + 1}": as_json(four(4 * n)) for n in range(3)})
+    assert titles(explored(web, network, "/categories/1"), network) == TITLES[:4]
+
+
 def shuffled(query):
     return [BOOKS[n] for n in ((7, 2, 9, 0), (5, 1, 8, 3))[int(query["k"]) - 1]]
 
@@ -162,6 +167,8 @@ def on_shelf(query):
     [
         ("?k=1", shuffled, "A higher “k” gives other rows"),
         ("?k=1", on_shelf, "does not say whether these are all"),
+        ("?cat=1", lambda q: four(4 * int(q["cat"]) - 4), "does not say whether"),
+        ("?min=0", lambda q: four(q["min"]), "does not say whether"),
         ("?year=2020", lambda q: four(4 * (int(q["year"]) - 2020)), "does not say whether"),
         ("", lambda q: four(4 * int(q.get("seite", 1)) - 4), "does not say whether"),
         ("?k=1", lambda q: {"total": 4, "books": four(4 * int(q["k"]) - 4)}, ""),
@@ -272,7 +279,13 @@ def test_a_short_code_that_is_not_needed_is_left_out(web, network, chromium, req
     found, text = loading(web, network, chromium, request_, lambda _: as_json(BOOKS))
     assert "x7Kq2" not in text
     assert "copies" not in found.note
+    assert "leaves these out" in found.note
     assert titles(found, replace(network, chromium="/no/such/chromium")) == TITLES
+
+
+def test_a_filter_that_the_first_rows_do_not_show_is_kept(web, network, chromium):
+    _, text = loading(web, network, chromium, "'/api?in=last30days'", lambda _: as_json(BOOKS))
+    assert "in=last30days" in text
 
 
 @pytest.mark.parametrize("secret", ["x7Kq2", "sesame", "4821"])

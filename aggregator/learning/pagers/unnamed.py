@@ -15,6 +15,12 @@ RowsFrom = Callable[[Query], Awaitable[list[Any] | None]]
 
 _MOST_TRIED = 3
 _FEWEST_IN_ORDER = 5
+# Ids often go on in order from one category to the next, and another action may not be a read.
+_NO_COUNTER = re.compile(
+    r"id$|(?<![a-z])(?:cat|min|max|op|act|cmd|mode|tag)s?(?![a-z])|action|categor|type|user|author"
+    r"|shop|store|group|status|level|version",
+    re.IGNORECASE,
+)
 _NUMBER_ENDS_PATH = re.compile(r"(\w+://[^/?]+/(?:[^?]*[/_-])?)([01])((?:\.json|/)?(?:\?.*)?)")
 
 
@@ -37,22 +43,23 @@ async def unnamed_pager(
     not enough: they must go on where the first ones stopped.
     """
     doubt = ""
-    for label, start, keys in islice(_counters(header, numbers), _MOST_TRIED):
+    counters = (one for one in _counters(header, numbers) if not _NO_COUNTER.search(one.label))
+    for label, start, keys in islice(counters, _MOST_TRIED):
+        taken = Message(
+            "“{name}” is taken to count the pages, as the rows go on in order. "
+            "If it chooses something else, remove pageParam.",
+            name=label,
+        )
         second = await rows_from(page_requests(header | keys).numbered(start + 1))
         if not second or are_same_rows(first, second):
             continue
         if len(first) > 1 and are_same_rows(first[1:], second[: len(first) - 1]):
-            return FoundPager(keys | {"pageStep": len(first)})
+            return FoundPager(keys | {"pageStep": len(first)}, taken)
         is_new = 2 * sum(row not in first for row in second) > len(second)
         if start > 1 or not is_new or _is_a_filter(start, first, second):
             continue
         if len(second) <= len(first) and _keeps_order([*first, *second]):
-            message = Message(
-                "“{name}” is taken to count the pages, as the rows go on in order. "
-                "If it chooses something else, remove pageParam.",
-                name=label,
-            )
-            return FoundPager(keys, message)
+            return FoundPager(keys, taken)
         doubt = doubt or Message(
             "A higher “{name}” gives other rows, which the plan leaves out. "
             "If it counts the pages, name it as pageParam.",
@@ -67,7 +74,8 @@ def _counters(header: Draft, numbers: Mapping[str, int]) -> Iterator[_Counter]:
     if path := _NUMBER_ENDS_PATH.fullmatch(header["uri"]):
         params = {**header.get("params", {}), "page": int(path[2])}
         keys = {"uri": f"{path[1]}{{page}}{path[3]}", "params": params, "pageParam": "page"}
-        yield _Counter(f"{path[1].rpartition('/')[2] or '/'}{path[2]}", int(path[2]), keys)
+        last_step = re.sub(r".*/(?=.)", "", path[1].split("/", 3)[3])
+        yield _Counter(f"{last_step or '/'}{path[2]}", int(path[2]), keys)
 
 
 def _is_a_filter(start: int, first: list[Any], second: list[Any]) -> bool:

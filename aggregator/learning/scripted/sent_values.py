@@ -15,6 +15,7 @@ from aggregator.urls import Url
 _MOST_TRIED = 5
 _HARMLESS = re.compile(r"-?\d{0,3}|true|false|none|null|json|callback|asc|desc", re.IGNORECASE)
 _CODE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=.-]{4,}", re.ASCII)
+_WORDY = re.compile(r"[A-Za-z_-]*\d[\d.-]*(?:[A-Za-z_-]+|[A-Z]\d+Z?)?")  # last30days, 2024Q1
 _VERSION = re.compile(r"v\d+(?:\.\d+|(?:alpha|beta)\d*)*", re.IGNORECASE)
 
 
@@ -28,16 +29,22 @@ class Vetted(NamedTuple):
     header: Draft
     unexplained: list[str]
     """The names of the values that it still sends, and that might be secrets."""
+    dropped: list[str]
 
     @property
-    def note(self) -> str:
-        if not self.unexplained:
-            return ""
-        return Message(
-            "The plan copies these from the page's request: {names}. "
-            "See that none is a key or a token before you share it.",
-            names=", ".join(self.unexplained),
-        )
+    def notes(self) -> Iterator[str]:
+        if self.unexplained:
+            yield Message(
+                "The plan copies these from the page's request: {names}. "
+                "See that none is a key or a token before you share it.",
+                names=", ".join(self.unexplained),
+            )
+        if self.dropped:
+            yield Message(
+                "The plan leaves these out of the page's request, as the first rows are the same "
+                "without them: {names}.",
+                names=", ".join(self.dropped),
+            )
 
 
 class _Sent(NamedTuple):
@@ -58,18 +65,24 @@ async def vet(
         if one.value not in typed and not _HARMLESS.fullmatch(one.value)
     ]
     doubtful.sort(key=lambda one: not _CODE.fullmatch(one.value))
+    dropped = []
     for one in doubtful[:_MOST_TRIED]:
         shorter = _without(header, one)
         trial = await attempt(shorter)
         if trial is Trial.REFUSED:
             return None
         # A word may be a filter that makes a difference only on later pages.
-        if trial is Trial.SAME_ROWS and _CODE.fullmatch(one.value):
+        if (
+            trial is Trial.SAME_ROWS
+            and _CODE.fullmatch(one.value)
+            and not _WORDY.fullmatch(one.value)
+        ):
             header = shorter
+            dropped.append(one.name)
             doubtful.remove(one)
     steps = header["uri"].partition("?")[0].split("/")[3:]
     codes = [one for one in steps if _is_code(one.partition(".")[0]) and one not in typed]
-    return Vetted(header, list(dict.fromkeys([*(one.name for one in doubtful), *codes])))
+    return Vetted(header, list(dict.fromkeys([*(one.name for one in doubtful), *codes])), dropped)
 
 
 def _is_code(step: str) -> bool:
