@@ -57,7 +57,7 @@ def _is_put_in_front(node: HtmlElement, row: HtmlElement) -> bool:
     first, *rest = _texts(row)
     if first.getparent() is not node or (node.tail or "").strip():
         return False
-    sides = (row.itersiblings(row.tag, preceding=before) for before in (True, False))
+    sides = (row.itersiblings("*", preceding=before) for before in (True, False))
     near = (one for side in sides for one in islice(side, _NEIGHBOURS))
     return any(_shape(_texts(one)) == _shape(rest) for one in near)
 
