@@ -47,8 +47,7 @@ _FROM_STATE = Message(
 _RENDERED = Message("A script builds this page, so the plan renders it in a browser.")
 _NO_PAGER = Message("The answer tells of more rows, but no way to the next page was found.")
 _MAY_GO_ON = Message(
-    "The answer does not say whether these are all the rows, and no way to a next page was found. "
-    "If there are more, name the parameter that counts the pages as pageParam."
+    "The answer does not say whether these are all the rows. If there are more, set pageParam."
 )
 
 

@@ -46,8 +46,7 @@ async def unnamed_pager(
     counters = (one for one in _counters(header, numbers) if not _NO_COUNTER.search(one.label))
     for label, start, keys in islice(counters, _MOST_TRIED):
         taken = Message(
-            "“{name}” is taken to count the pages, as the rows go on in order. "
-            "If it chooses something else, remove pageParam.",
+            "“{name}” is taken to count the pages. If it does not, remove pageParam.",
             name=label,
         )
         second = await rows_from(page_requests(header | keys).numbered(start + 1))
@@ -61,8 +60,7 @@ async def unnamed_pager(
         if len(second) <= len(first) and _keeps_order([*first, *second]):
             return FoundPager(keys, taken)
         doubt = doubt or Message(
-            "A higher “{name}” gives other rows, which the plan leaves out. "
-            "If it counts the pages, name it as pageParam.",
+            "A higher “{name}” gives other rows. If it counts the pages, name it as pageParam.",
             name=label,
         )
     return FoundPager({}, doubt)

@@ -35,14 +35,12 @@ class Vetted(NamedTuple):
     def notes(self) -> Iterator[str]:
         if self.unexplained:
             yield Message(
-                "The plan copies these from the page's request: {names}. "
-                "See that none is a key or a token before you share it.",
+                "The plan copies these from a request: {names}. See that none is a key or token.",
                 names=", ".join(self.unexplained),
             )
         if self.dropped:
             yield Message(
-                "The plan leaves these out of the page's request, as the first rows are the same "
-                "without them: {names}.",
+                "The plan leaves these out, as the first rows are the same without them: {names}.",
                 names=", ".join(self.dropped),
             )
 
