@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from http.cookiejar import CookieJar
 from typing import Any, NamedTuple
 
@@ -15,17 +15,19 @@ from aggregator.learning.examples import learn
 from aggregator.learning.json_data.examples import learn_json
 from aggregator.learning.json_data.lists import JsonList, are_same_rows, json_lists
 from aggregator.learning.pagers.in_html import learn_pager, with_pager
-from aggregator.learning.pagers.in_json import find_pager, says_more, stated_pager
+from aggregator.learning.pagers.in_json import find_pager, says_all, says_more, stated_pager
 from aggregator.learning.pages import Page, fetch_page, html_root, page_requests, rows_on
 from aggregator.learning.proposing.proposals import Proposal, propose
 from aggregator.learning.scripted.recording import Exchange, Recording, record
 from aggregator.learning.scripted.rendered_rows import RenderedRows
 from aggregator.learning.scripted.replaying import plan_headers_for
+from aggregator.learning.scripted.sent_values import Trial, vet
 from aggregator.learning.scripted.shells import has_scripts, is_good_list
 from aggregator.learning.scripted.state import states_in
 from aggregator.net.fetcher import Fetcher
 from aggregator.net.messages import FetchError, Query
 from aggregator.net.network import Network
+from aggregator.seeker.endings import status_of
 from aggregator.seeker.model import Header, Plan
 from aggregator.seeker.selectors import Selection
 from aggregator.seeker.session import plan_headers
@@ -44,6 +46,9 @@ _FROM_STATE = Message(
 )
 _RENDERED = Message("A script builds this page, so the plan renders it in a browser.")
 _NO_PAGER = Message("The answer tells of more rows, but no way to the next page was found.")
+_MAY_GO_ON = Message(
+    "The answer does not say whether these are all the rows. If there are more, set pageParam."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -222,13 +227,18 @@ async def _in_loaded(
     recording: Recording, loaded: list[_Loaded], fetcher: Fetcher
 ) -> Exploration | None:
     """The JSON behind the page, if a visitor with no browser and no cookies gets it too."""
+    url = recording.rendered.url
     for exchange, candidate, is_whole in loaded[:_MOST_REPLAYS]:
-        for header in plan_headers_for(exchange.query, recording.rendered.url, recording.cookies):
-            if again := await _replay(fetcher, header, candidate):
-                found = await _paged(fetcher, header, again, [candidate])
-                if _is_paged(found.proposals[0]) or (is_whole and not found.note):
-                    return replace(found, note=_FROM_JSON)
+        for header in plan_headers_for(exchange.query, url, recording.cookies):
+            if not (again := await _replay(fetcher, header, candidate)):
+                continue
+            if not (vetted := await vet(header, url, partial(_trial, fetcher, candidate))):
                 break
+            found = await _paged(fetcher, vetted.header, again, [candidate])
+            is_cut_short = candidate.rows.path and says_more(again, len(candidate.rows.rows))
+            if _is_paged(found.proposals[0]) or (is_whole and not is_cut_short):
+                return replace(found, note=reduce(_joined, [_FROM_JSON, *vetted.notes, found.note]))
+            break
     return None
 
 
@@ -271,10 +281,21 @@ def _all_loaded(
 async def _replay(fetcher: Fetcher, header: Draft, candidate: _JsonCandidate) -> Page | None:
     """The answer to the plan's own request, if it has the rows that the browser got."""
     try:
-        page = await _fetch(fetcher, header, page_requests(header).first())
-        rows = Selection(candidate.rows.jmespath, "jmespath").apply(page.source().root)
+        return await _same_answer(fetcher, header, candidate)
     except (CrawlError, FetchError):
         return None
+
+
+async def _trial(fetcher: Fetcher, candidate: _JsonCandidate, header: Draft) -> Trial:
+    try:
+        return Trial.SAME_ROWS if await _same_answer(fetcher, header, candidate) else Trial.OTHER
+    except (CrawlError, FetchError) as error:
+        return Trial.REFUSED if status_of(error.__cause__) in (401, 403) else Trial.OTHER
+
+
+async def _same_answer(fetcher: Fetcher, header: Draft, candidate: _JsonCandidate) -> Page | None:
+    page = await _fetch(fetcher, header, page_requests(header).first())
+    rows = Selection(candidate.rows.jmespath, "jmespath").apply(page.source().root)
     return page if are_same_rows(candidate.rows.rows, rows) else None
 
 
@@ -290,15 +311,17 @@ async def _paged(
     if not candidates:
         return Exploration(page, [])
     rows = candidates[0].rows
-    pager = {}
+    pager: Draft = {}
+    note = ""
     if rows.path:
-        pager = await find_pager(header, page, rows.jmespath, partial(_fetch, fetcher))
+        pager, note = await find_pager(header, page, rows.jmespath, partial(_fetch, fetcher))
     proposals = [
         candidates[0].proposal(header | pager),
         *(o.proposal(header) for o in candidates[1:]),
     ]
-    is_cut_short = not pager and rows.path and says_more(page, len(rows.rows))
-    return Exploration(page, proposals, _NO_PAGER if is_cut_short else "")
+    if rows.path and not pager and not says_all(page, len(rows.rows)):
+        note = note or (_NO_PAGER if says_more(page, len(rows.rows)) else _MAY_GO_ON)
+    return Exploration(page, proposals, note)
 
 
 def _json_candidates(data: Any, values: Examples) -> list[_JsonCandidate]:
@@ -309,6 +332,11 @@ def _json_candidates(data: Any, values: Examples) -> list[_JsonCandidate]:
         _JsonCandidate(rows, [rows.track()]) for rows in json_lists(data)[:_MOST_PROPOSALS]
     )
     return [candidate for candidate in candidates if candidate.tracks[0]["fields"]]
+
+
+def _joined(first: str, second: str) -> str:
+    """As one note, whose sentences can each be translated."""
+    return Message("{first} {second}", first=first, second=second) if second else first
 
 
 def _is_good(found: Exploration) -> bool:

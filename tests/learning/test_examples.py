@@ -47,7 +47,7 @@ def test_one_value_gives_its_column():
 def test_stable_names_come_before_generated_ones_and_positions():
     row = '<div class="css-1x2y3z mt-4 member" id="m{n}"><span class="sc-bdVaJa" itemprop="name">{name}</span><span class="Card_role__3xK9a role">{role}</span></div>'
     draft, _ = learned(listed(row), name="青山", role="后端")
-    fields = {"name": "span[itemprop=name]", "role": "span.role"}
+    fields = {"name": {"css": "span[itemprop=name]", "skip": "badges"}, "role": "span.role"}
     assert draft["tracks"] == [{"css": "div.member", "fields": fields}]
 
 
@@ -245,3 +245,10 @@ def test_the_command_on_a_saved_page(project):
     assert "https://club.test/u/3" in project.run(*command, "--url", "https://club.test/").stdout
     assert "NAME=VALUE" in project.run(*command, "Bai", status=2).stderr
     assert "is a folder" in project.run(*command, "-o", ".", "--force", status=2).stderr
+
+
+@pytest.mark.parametrize("tag", ["div", "p"])
+def test_a_title_that_its_summary_mentions_is_taken_where_it_stands_alone(tag):
+    goods = [("Kettle", "Boils fast"), ("Mug", "A Mug for tea"), ("Tray", "Made of oak")]
+    body = "".join(f"<li><div>{name}</div><{tag}>{text}</{tag}></li>" for name, text in goods)
+    assert learned(f"<ol>{body}</ol>", name="Mug", text="A Mug for tea")[1] == goods

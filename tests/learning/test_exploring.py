@@ -112,6 +112,9 @@ def by_last_id(query):
         ("", lambda q: {"total": 10, "books": four(q.get("offset", 0))}),
         ("", lambda q: four(4 * int(q.get("page", 1)) - 4)),
         ("?limit=4", lambda q: four(q.get("skip", 0))),
+        ("?seite=1", lambda q: four(4 * int(q["seite"]) - 4)),
+        ("?shop=1&blatt=0&n=4", lambda q: four(4 * int(q["blatt"]))),
+        ("?o=0&n=4", lambda q: four(q["o"])),
         ("", by_links),
         ("", by_last_id),
     ],
@@ -137,6 +140,45 @@ def test_a_list_may_be_started_at_a_later_page(web, network, query):
 def test_a_page_number_in_the_path_is_counted(web, network):
     web.add("shop.test", {f"/page/{n + 1}.json": as_json(four(4 * n)) for n in range(4)})
     assert titles(explored(web, network, "/page/1.json"), network) == TITLES
+
+
+def test_a_bare_number_that_ends_the_path_is_counted_aloud(web, network):
+    web.add("shop.test", {f"/books_{n + 1}.json": as_json(four(4 * n)) for n in range(4)})
+    found = explored(web, network, "/books_1.json")
+    assert titles(found, network) == TITLES
+    assert "“books_1” is taken to count the pages" in found.note
+
+
+def test_a_category_that_ends_the_path_is_not_counted(web, network):
+    web.add("shop.test", {f"/categories/{n + 1}": as_json(four(4 * n)) for n in range(3)})
+    assert titles(explored(web, network, "/categories/1"), network) == TITLES[:4]
+
+
+def shuffled(query):
+    return [BOOKS[n] for n in ((7, 2, 9, 0), (5, 1, 8, 3))[int(query["k"]) - 1]]
+
+
+def on_shelf(query):
+    return [book | {"shelf": int(query["k"])} for book in four(4 * int(query["k"]) - 4)]
+
+
+@pytest.mark.parametrize(
+    ("query", "answer", "note"),
+    [
+        ("?k=1", shuffled, "A higher “k” gives other rows"),
+        ("?k=1", on_shelf, "does not say whether these are all"),
+        ("?cat=1", lambda q: four(4 * int(q["cat"]) - 4), "does not say whether"),
+        ("?min=0", lambda q: four(q["min"]), "does not say whether"),
+        ("?year=2020", lambda q: four(4 * (int(q["year"]) - 2020)), "does not say whether"),
+        ("", lambda q: four(4 * int(q.get("seite", 1)) - 4), "does not say whether"),
+        ("?k=1", lambda q: {"total": 4, "books": four(4 * int(q["k"]) - 4)}, ""),
+    ],
+)
+def test_a_number_that_may_be_no_pager_is_left_alone_aloud(web, network, query, answer, note):
+    web.add("shop.test", {"/api": api(answer)})
+    found = explored(web, network, f"/api{query}")
+    assert list(found.proposals[0].draft["header"]) == ["uri"]
+    assert note in found.note if note else not found.note
 
 
 def test_a_list_that_is_new_each_time_gets_no_pager(web, network):
@@ -210,3 +252,52 @@ def test_the_state_that_the_page_shows_is_preferred_to_rendering(web, network, c
     web.add("shop.test", {"/": shell(f"window.state = {state}; show(state.books)")})
     found = explored(web, replace(network, chromium=chromium))
     assert titles(found, replace(network, chromium="/no/such/chromium")) == TITLES
+
+
+def loading(web, network, chromium, request, answer, path="/api"):
+    """The note and the plan's text for a page whose script makes this request."""
+    home = shell(f"fetch({request}).then(r => r.json()).then(show)")
+    web.add("shop.test", {"/": home, path: answer})
+    found = explored(web, replace(network, chromium=chromium))
+    return found, json.dumps(found.proposals[0].draft)
+
+
+def posting(body):
+    return f"'/api', {{method: 'POST', body: {body}}}"
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        "'/api?c=x7Kq2&n=50'",
+        "'/api?x7Kq2'",
+        posting("JSON.stringify({who: {c: 'x7Kq2'}, n: 50})"),
+        posting("new URLSearchParams({c: 'x7Kq2', n: 50})"),
+    ],
+)
+def test_a_short_code_that_is_not_needed_is_left_out(web, network, chromium, request_):
+    found, text = loading(web, network, chromium, request_, lambda _: as_json(BOOKS))
+    assert "x7Kq2" not in text
+    assert "copies" not in found.note
+    assert "leaves these out" in found.note
+    assert titles(found, replace(network, chromium="/no/such/chromium")) == TITLES
+
+
+def test_a_filter_that_the_first_rows_do_not_show_is_kept(web, network, chromium):
+    _, text = loading(web, network, chromium, "'/api?in=last30days'", lambda _: as_json(BOOKS))
+    assert "in=last30days" in text
+
+
+@pytest.mark.parametrize("secret", ["x7Kq2", "sesame", "4821"])
+def test_a_value_without_which_the_site_refuses_is_a_secret(web, network, chromium, secret):
+    answer = api(lambda q: BOOKS if q.get("c") == secret else Answer("No", 401))
+    found, _ = loading(web, network, chromium, f"'/api?c={secret}'", answer)
+    assert found.proposals[0].draft["header"] == {"uri": web.url("shop.test"), "render": True}
+
+
+def test_any_other_value_that_is_copied_is_named(web, network, chromium):
+    answer = api(lambda q: BOOKS if q.get("c") == "x7Kq2" else {"error": "no"})
+    address = "/v2/a8f3k/api?c=x7Kq2&stock=some&n=50"
+    found, text = loading(web, network, chromium, repr(address), answer, "/v2/a8f3k/api")
+    assert address in text
+    assert "request: c, stock, a8f3k. See that none is a key" in found.note

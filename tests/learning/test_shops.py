@@ -93,16 +93,30 @@ def test_the_proposed_price_is_the_one_to_pay(plain, sale):
     assert column(plan_for(body), body, "price") == [129, 59, None, 1199.5, 7.25]
 
 
-# The others mark a sale in ways that only a page with a sale can teach.
-@pytest.mark.parametrize(
-    ("plain", "sale"), [PRICES[n] for n in (0, 3, 4, 5, 6, 7, 8, 9, 12, 13, 14)]
-)
+IN_WORDS = [
+    (PLAIN, '<span class="price">Was ${was}, now ${now}</span>'),
+    (
+        PLAIN,
+        '<p><span class="price">原价：${was}</span><span class="price">现价：${now}</span></p>',
+    ),
+]
+
+
+# In the one that is left out, the selector finds nothing.
+@pytest.mark.parametrize(("plain", "sale"), PRICES[:11] + PRICES[12:] + IN_WORDS)
 def test_a_plan_learnt_before_a_sale_gives_the_price_to_pay(plain, sale):
     before = shop(plain, plain)
     during = shop(plain, sale).replace('"card"', '"card old-books"')
     assert column(plan_for(before), during, "price") == [129, 59, None, 1199.5, 7.25]
     typed = plan_for(before, name="Kettle", price="$129")
     assert column(typed, during, "price") == [dollars(now) for _, now, _ in GOODS]
+
+
+def test_a_sale_does_not_fill_an_empty_column_of_postage():
+    before = shop(PLAIN, PLAIN)
+    plan = plan_for(before, name="Kettle", price="$129", post="$4")
+    during = shop(*PRICES[4]).replace('<u class="post">$4</u>', "")
+    assert column(plan, during, "post") == [None] * len(GOODS)
 
 
 def test_prices_with_captions_for_screen_readers():
