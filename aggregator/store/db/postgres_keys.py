@@ -70,12 +70,14 @@ def _matching(
             phrases += [f" {phrase} " for phrase in needle]
     # The sum keeps the planner from reading every row in order, and OFFSET from checking texts
     # that come after the last result.
-    return (
-        f"SELECT entry FROM (SELECT id + 0 AS entry, terms FROM terms_{scope}"
-        f" WHERE {' AND '.join([_HAS_A_KEY] * len(choices))} {ending} OFFSET 0) AS likely"
-        f" WHERE {' AND '.join(checks)}",
-        [*choices, *phrases],
+    likely = (
+        f"SELECT id + 0 AS entry, terms FROM terms_{scope}"
+        f" WHERE {' AND '.join([_HAS_A_KEY] * len(choices))} {ending} OFFSET 0"
     )
+    if phrases:  # or a long text is fetched anew for each
+        likely = f"SELECT entry, terms || '' AS terms FROM ({likely}) AS unread OFFSET 0"
+    query = f"SELECT entry FROM ({likely}) AS likely WHERE {' AND '.join(checks)}"
+    return query, [*choices, *phrases]
 
 
 def _keys_of_phrase(phrase: str) -> list[str]:

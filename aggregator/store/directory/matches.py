@@ -70,8 +70,9 @@ class Matches:
     def _first(self, scope: Scope, needles: Sequence[Needle], limit: int) -> list[int]:
         """The lowest entries that match."""
         narrowed = self._where(SITE_OF_ENTRY)
+        wanted = [*map(_shortest, needles), *self._facets]
         with self._db.errors():
-            ranges = self._db.driver.matching_by_range(scope, [*needles, *self._facets])
+            ranges = self._db.driver.matching_by_range(scope, wanted)
         entries: list[int] = []
         for found, values in map(self._current, ranges):
             query = f"SELECT entry FROM ({found}) AS found {narrowed} ORDER BY entry LIMIT ?"
@@ -104,3 +105,13 @@ class Matches:
             for entry, row in site.entries[scope].items()
             if all(occurs(needle, row) for needle in needles)
         ]
+
+
+def _shortest(needle: Needle) -> Needle:
+    """Without the phrases that hold another, since a text with 网络爬虫 has 爬虫."""
+    phrases = dict.fromkeys(needle)
+    return tuple(
+        one
+        for one in phrases
+        if not any(f" {part} " in f" {one} " for part in phrases.keys() - {one})
+    )

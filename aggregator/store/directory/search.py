@@ -63,6 +63,13 @@ class PostHit(NamedTuple):
     """Of its summary."""
 
 
+class _Tier(NamedTuple):
+    needles: list[Needle]
+    by_head: list[int]
+    sites: list[int]
+    """All that match, or else more than can be shown."""
+
+
 H = TypeVar("H", Hit, PostHit)
 
 
@@ -86,7 +93,7 @@ def find_sites(
     matches, query = _prepare(db, text, narrowing)
     if not query.needles:
         return Found([], 0, True)
-    tiers = [matches.sites("whole", needles, limits.SEARCH_RESULTS + 1) for needles in query.tiers]
+    tiers = [_tier(matches, needles) for needles in query.tiers]
     wanted = min(offset + limit, limits.SEARCH_RESULTS)
     scores = dict(islice(_ranked(matches, query, tiers), wanted))
     best = list(scores)[offset:]
@@ -96,7 +103,7 @@ def find_sites(
         for site in best
         if site in records
     ]
-    return _found(hits, len(tiers[-1]))
+    return _found(hits, len(tiers[-1].sites))
 
 
 def find_posts(
@@ -144,12 +151,19 @@ def _found(hits: list[H], matching: int) -> Found[H]:
     return Found(hits, min(matching, limits.SEARCH_RESULTS), matching <= limits.SEARCH_RESULTS)
 
 
-def _ranked(matches: Matches, query: Query, tiers: list[list[int]]) -> Iterator[Scored]:
+def _tier(matches: Matches, needles: list[Needle]) -> _Tier:
+    by_head = matches.sites("head", needles, _HEAD_CANDIDATES)
+    if len(by_head) > limits.SEARCH_RESULTS:  # no other would be reached
+        return _Tier(needles, by_head, by_head)
+    return _Tier(needles, by_head, matches.sites("whole", needles, limits.SEARCH_RESULTS + 1))
+
+
+def _ranked(matches: Matches, query: Query, tiers: list[_Tier]) -> Iterator[Scored]:
     seen: set[int] = set()
-    for needles, sites in zip(query.tiers, tiers, strict=True):
+    for needles, by_head, sites in tiers:
         if not sites:
             continue
-        in_head = dict(_in_head(matches, query, needles))
+        in_head = dict(_in_head(matches, query, needles, by_head))
         yield from _best_first(one for one in in_head.items() if one[0] not in seen)
         seen.update(in_head)
         # Text must be unpacked to be counted, so that is done a little at a time.
@@ -163,13 +177,17 @@ def _best_first(scored: Iterable[Scored]) -> list[Scored]:
     return sorted(scored, key=lambda one: (-one[1], one[0]))
 
 
-def _in_head(matches: Matches, query: Query, needles: list[Needle]) -> Iterator[Scored]:
+def _in_head(
+    matches: Matches, query: Query, needles: list[Needle], sites: list[int]
+) -> Iterator[Scored]:
+    if not sites:
+        return
     filed: dict[int, float] = {}
     for topic in sorted(set(map(topic_of, ["".join(query.pieces), *query.pieces]))):
         for site, score in matches.filed(topic, _FILED_CANDIDATES):
             filed[site] = filed.get(site, 0.0) + math.log1p(score) / 2
     whole_query = (label(query.pieces),)
-    heads = matches.heads(list({*filed, *matches.sites("head", needles, _HEAD_CANDIDATES)}))
+    heads = matches.heads(list({*filed, *sites}))
     for head, *weights in zip(heads, *(_weights(one, heads) for one in needles), strict=True):
         if all(weights):
             score = sum(weights[: len(query.needles)]) + filed.get(head.site, 0.0)

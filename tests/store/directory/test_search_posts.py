@@ -101,6 +101,17 @@ def test_narrowing_and_exact_matches_come_before_the_bounds(db, monkeypatch):
 
 
 @both
+def test_the_count_is_exact_up_to_its_bound_wherever_the_word_stands(db, monkeypatch):
+    monkeypatch.setattr(limits, "SEARCH_RESULTS", 2)
+    found = []
+    for name, field in zip("abcd", ("text", "title", "title", "title"), strict=True):
+        add_site(db, name, **{field: "陶瓷"})
+        hits, *count = find_sites(db, "陶瓷", Narrowing())
+        found.append(("".join(hit.site["domain"][0] for hit in hits), *count))
+    assert found == [("a", 1, True), ("ba", 2, True), ("bc", 2, False), ("bc", 2, False)]
+
+
+@both
 def test_a_phrase_is_found_late_in_a_long_text(db):
     add_site(db, "long", text="这个，个是，" * 9000 + "这个是")
     add_site(db, "parts", text="这个，个是")
