@@ -80,7 +80,9 @@ def test_counting_up_ends_by_itself(web, past_the_end):
     header = {"uri": web.url("a.localhost", "/?pn=0"), "pageParam": "pn", "pageStep": 50}
     assert [row.fields["n"] for row in run_plan(Plan(header=header, tracks=ROWS))] == ["0", "50"]
     assert len(web.asked(path="/?pn=100")) == 1
-    assert not web.asked(path="/?pn=250")
+    numbers = [int(hit.path.partition("=")[2]) for hit in web.hits if "=" in hit.path]
+    is_missing = isinstance(past_the_end, Answer)  # then a few pages further on are tried
+    assert max(numbers) == 600 if is_missing else max(numbers) < 250
 
 
 def test_next_links_fail_at_a_loop_and_end_at_max_pages(web, project, run):

@@ -85,9 +85,11 @@ def test_files_are_refreshed_on_the_way_and_a_signal_waits_for_no_server(web, pr
     web.add("stalls.test", {"/": web.stall})
     project.settings["DOWNLOAD_TIMEOUT"] = 3600
     with project.start(*project.crawl_command("a.test")) as crawl:
-        wait_until((project.output / "sites.jsonl").exists)
-        assert (list(project.sites), project.topics) == (["a.test"], {"围棋"})
-        crawl.send_signal(stop)
+        try:
+            wait_until((project.output / "keywords/围棋.md").exists)
+            assert (list(project.sites), project.topics) == (["a.test"], {"围棋"})
+        finally:
+            crawl.send_signal(stop)
         stdout, stderr = crawl.communicate(timeout=60)
     assert (crawl.returncode, stderr) == (0, "")
     assert "1 listed, 1 queued, 0 skipped" in stdout

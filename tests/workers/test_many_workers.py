@@ -40,7 +40,9 @@ def finish(workers):
         yield stdout
 
 
-def hold_the_seed_until(web, project, workers):
+def hold_the_seed_until(web, project, workers, *, visits_each=8):
+    """With no bound on its visits, a worker that keeps up may take every site."""
+    project.settings["CONCURRENT_REQUESTS"] = visits_each
     home = web.routes["s0.test"]["/"]
 
     def held(_):
@@ -70,8 +72,7 @@ def test_more_workers_than_an_address_has_turns(web, project):
     slow = Gauge(page("slow"), 0.2)
     web.site("s0.test", *(f"t{n}.test" for n in range(60)))
     web.add("*", {"/": slow, "/robots.txt": slow})
-    hold_the_seed_until(web, project, 12)
-    project.settings["CONCURRENT_REQUESTS"] = 3  # so that each gets some of the sites
+    hold_the_seed_until(web, project, 12, visits_each=3)
     project.crawl("s0.test", workers=12)
     assert len(project.sites) == 61
     assert 4 < slow.most <= 8
@@ -89,8 +90,7 @@ def test_a_platforms_crawl_delay_holds_from_worker_to_worker(web, project):
     for n in range(6):  # were they alike, a user's blog could be read again as a control
         web.add(f"slow{n}.test", {"/": Answer(page(f"slow {n}"), delay=0.5)})
     web.add("s0.test", {"/": page("seed", then(0))})
-    hold_the_seed_until(web, project, 2)
-    project.settings["CONCURRENT_REQUESTS"] = 1
+    hold_the_seed_until(web, project, 2, visits_each=1)
     project.crawl("s0.test", workers=2)
     times = [hit.time for hit in web.hits if hit.path in users]
     assert len(times) == len(users)
@@ -119,8 +119,7 @@ def test_extra_workers_keep_to_the_users_settings(web, project):
     slow = Gauge(page("slow"), 0.2)
     web.site("s0.test", *(f"t{n}.test" for n in range(12)))
     web.add("*", {"/": slow})
-    hold_the_seed_until(web, project, 2)
-    project.settings["CONCURRENT_REQUESTS"] = 1
+    hold_the_seed_until(web, project, 2, visits_each=1)
     project.crawl("s0.test", workers=2)
     assert slow.most <= 2
 
