@@ -21,9 +21,11 @@ from aggregator.net.messages import (
     Ignored,
     Query,
     Reply,
+    TimedOut,
     Unreachable,
 )
 from aggregator.net.robots import Robots
+from aggregator.net.silence import Silence
 from aggregator.urls import Url, without_www
 
 _REMEMBER_HOSTS = 2000  # well above the visits at once, or robots.txt is read anew in mid-visit
@@ -44,6 +46,7 @@ class Pace(NamedTuple):
 class _Host:
     pace: Pace
     robots: dict[str, Robots] = field(default_factory=dict)  # by origin
+    silences: dict[str, Silence] = field(default_factory=dict)  # by origin
     crawl_delay: float = 0.0
     last_asked: float = float("-inf")
     closed_until: float = 0.0
@@ -115,10 +118,12 @@ class Fetcher:
 
     async def _learn_robots(self, host: _Host, url: Url) -> Robots:
         assert self._agent
+        waiting_since = time.monotonic()
         async with self._robots_lock.take(url.origin):
             if robots := host.fresh_robots(url):  # another request has read it meanwhile
                 return robots
-            robots = host.robots[url.origin] = Robots(await self._read_robots(url), self._agent)
+            reply = await self._read_robots_unless_silent(host, url, waiting_since)
+            robots = host.robots[url.origin] = Robots(reply, self._agent)
         if robots.size > _LARGE_ROBOTS_BYTES:
             self._large.append((host, robots.size))
             self._large_bytes += robots.size
@@ -127,6 +132,20 @@ class Fetcher:
             oldest.robots.clear()
             self._large_bytes -= size
         return robots
+
+    async def _read_robots_unless_silent(
+        self, host: _Host, url: Url, waiting_since: float
+    ) -> Reply | None:
+        silence = host.silences.get(url.origin) or Silence()
+        silence.check(waiting_since)
+        host.silences.pop(url.origin, None)
+        sent = time.monotonic()
+        try:
+            return await self._read_robots(url)
+        except TimedOut as error:
+            silence.note(error, others_answered=self.last_answered > sent)
+            host.silences[url.origin] = silence
+            raise
 
     async def _read_robots(self, url: Url) -> Reply | None:
         query = Query(_robots_url(url), max_bytes=limits.ROBOTS_BYTES)
