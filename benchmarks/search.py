@@ -18,12 +18,8 @@ from benchmarks.harness import parser
 QUERIES = [
     *"机器学习,學習,摄影,python,C++,python 爬虫,我们,博客,猫,的,the".split(","),
     *("量子 咖啡", "没有这个词"),
-    *(
-        "这个是",
-        "python的",
-        "的的是",
-        "的文的",
-    ),  # many sites have their parts, and few side by side
+    # Many sites have their parts, and few side by side.
+    *("这个是", "python的", "的的是", "的文的"),
 ]
 NARROWED_QUERIES = ["机器学习", "python", "的", "这个是"]
 NARROWINGS = [

@@ -8,7 +8,7 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
-_LONGEST = 24
+LONGEST_BADGE = 24
 _NEIGHBOURS = 3
 _SURE_NAME = re.compile(
     r"(?<!\S)(?!\S*(?:has|with|no)[-_])(?:\S*[-_])?(?:badge|ribbon|onsale)(?!\S)", re.IGNORECASE
@@ -42,7 +42,7 @@ def without_badges(row: HtmlElement) -> HtmlElement:
 
 def is_badge(node: HtmlElement, row: HtmlElement) -> bool:
     """A word alone may be a title's own, and so may a class such as `label`."""
-    if len(node) > 1 or not 0 < len(text := node.text_content().strip()) <= _LONGEST:
+    if len(node) > 1 or not 0 < len(text := node.text_content().strip()) <= LONGEST_BADGE:
         return False
     names = node.get("class", "")
     if _SURE_NAME.search(names):

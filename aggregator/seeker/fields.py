@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, Literal
 
 from aggregator.seeker.addresses import address_of
 from aggregator.seeker.article import main_text
@@ -28,23 +28,24 @@ def read_fields(fields: Mapping[str, Field], scope: Any, source: Source) -> dict
 
 def read_field(field: Field, scope: Any, source: Source) -> Any:
     """Each match has its place, even if it is empty. A `regex` picks among those with text."""
-    plain = _unbadged(scope) if field.skip == "badges" else None
+    plain = _unbadged(field, scope)
     # With nothing left, what was taken for a badge was the value.
     if plain and (value := _read(field, plain, source)) not in (None, []):
         return value
     return _read(field, scope, source)
 
 
-def _unbadged(scope: Any) -> Element | None:
+def skips(field: Field, what: Literal["badges", "old_prices"], scope: Any) -> bool:
+    """`skip` applies only to HTML."""
+    return field.skip == what and isinstance(scope, Element) and scope.is_html
+
+
+def _unbadged(field: Field, scope: Any) -> Element | None:
     """None if there is no badge to take out."""
-    if not _is_html(scope):
+    if not skips(field, "badges", scope):
         return None
     row = without_badges(scope.node)
     return None if row is scope.node else Element(row)
-
-
-def _is_html(scope: Any) -> bool:
-    return isinstance(scope, Element) and scope.is_html
 
 
 def _read(field: Field, scope: Any, source: Source) -> Any:
@@ -64,7 +65,7 @@ def _read(field: Field, scope: Any, source: Source) -> Any:
 
 def read_link(field: Field, scope: Any, source: Source) -> Url | None:
     """The first match that leads to another page."""
-    plain = _unbadged(scope) if field.skip == "badges" else None
+    plain = _unbadged(field, scope)
     matches = (find(field, plain) if plain else []) or find(field, scope)
     hrefs: Iterable[str] = (_text(match, "url") for match in matches)
     if field.regex:
@@ -78,7 +79,7 @@ def find(field: Field, scope: Any, *, spread: bool = True) -> list[Any]:
     if selection:
         matches = selection.apply(scope, spread=spread, inside_first=True)
         matches = _without_indentation(matches, selection)
-    if field.skip == "old_prices" and _is_html(scope):
+    if skips(field, "old_prices", scope):
         return without_old_prices(matches, scope.node)
     return matches
 

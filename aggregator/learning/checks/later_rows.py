@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from aggregator.errors import Message
 from aggregator.learning.checks.findings import Finding, Row, excerpt
+from aggregator.seeker.badges import LONGEST_BADGE
 from aggregator.seeker.model import Plan
 
-_LONGEST_BADGE = 24
 _FEWEST_TITLES = 3
 
 
@@ -20,7 +20,7 @@ def badge_findings(plan: Plan, first: Sequence[Row], later: Sequence[Row]) -> It
         return
     distinct = {repr(row): row for row in later}.values()  # a list may shift as it is read
     for title, count in Counter(row.get(name) for row in distinct).most_common():
-        if count > 1 and title and title not in titles and len(title) <= _LONGEST_BADGE:
+        if count > 1 and title and title not in titles and len(title) <= LONGEST_BADGE:
             message = Message(
                 "On later pages “{field}” is “{text}” in {count} rows. Is that a badge?",
                 field=name,

@@ -6,7 +6,7 @@ from lxml.html import HtmlElement
 
 from aggregator.seeker.badges import is_badge
 from aggregator.seeker.element import Element
-from aggregator.seeker.fields import find
+from aggregator.seeker.fields import find, skips
 from aggregator.seeker.harvest import Step
 from aggregator.seeker.model import Field
 from aggregator.seeker.tables import Table, find_tables
@@ -40,7 +40,7 @@ def elements(found: list[Any]) -> list[HtmlElement]:
 
 def _read_by(field: Field, scope: Any) -> list[Any]:
     found = find(field, scope)
-    if field.skip != "badges" or not (isinstance(scope, Element) and scope.is_html):
+    if not skips(field, "badges", scope):
         return found
     others = (
         one for one in found if not isinstance(one, Element) or not is_badge(one.node, scope.node)

@@ -8,7 +8,6 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import repeat
 from typing import NamedTuple
 
 from aggregator.models.post import Post
@@ -116,7 +115,7 @@ def _indexed(site: int, record: Site, text: str, written: dict[int, _Written]) -
     topics, name, about, in_text, *rows = rows_of(texts)
     titles = rows[::3]
     facets = facets_of(record)
-    posts = map(BREAK.join, zip(titles, rows[1::3], rows[2::3], repeat(facets)))
+    posts = (BREAK.join([*own, facets]) for own in zip(titles, rows[1::3], rows[2::3], strict=True))
     in_head = BREAK.join([topics, name, about, facets])
     return Indexed(
         Head(site, int(record["starred"]), topics, name, about),
