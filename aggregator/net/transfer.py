@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from ipaddress import ip_address
+from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,6 +47,8 @@ _E_PROXY, _E_TOO_LARGE = 97, 100  # libcurl's codes, which pycurl has no names f
 _ABORT = 0  # a callback that takes no bytes ends the transfer
 _IDLE_SECONDS = 4  # outlasts the pauses of a visit, and ends before the 5 of many servers
 _PINNED_SECONDS = 10
+# A transfer with a limit ends by searching all pinned names for old ones, so most have none.
+_pinned_seconds = cycle([_PINNED_SECONDS] + [-1] * 49)
 _BROKE_OFF = "the connection broke off"
 _parse_address = lru_cache(maxsize=1024)(ip_address)
 
@@ -176,7 +179,7 @@ class Transfer:
     def _set_route(self) -> None:
         curl, url, (addresses, _, proxy) = self._curl, self._query.url, self._route
         curl.setopt(pycurl.MAXAGE_CONN, _IDLE_SECONDS)
-        curl.setopt(pycurl.DNS_CACHE_TIMEOUT, _PINNED_SECONDS)
+        curl.setopt(pycurl.DNS_CACHE_TIMEOUT, _PINNED_SECONDS if proxy else next(_pinned_seconds))
         if addresses and not as_address(url.host):
             port = url.port or (443 if url.scheme == "https" else 80)
             pinned = ",".join(f"[{a}]" if a.version == 6 else str(a) for a in addresses)
