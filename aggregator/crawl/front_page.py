@@ -75,6 +75,7 @@ class FrontPageFinder:
     async def _blog_in_folder(self) -> Page | None:
         """Its home page, if the folder is a site of its own."""
         site, folder = self._claim.domain, self._claim.home
+        self._reader.minds_closure = False  # a folder that is gone is no site, whatever it says
         try:
             page = await self._reach(folder)
         except Elsewhere as move:

@@ -120,6 +120,8 @@ class SiteReader:
         self._cookies = Cookies()
         self.wants_lists = True
         """Whether the posts and tags of the pages to come are likely to be asked for."""
+        self.minds_closure = True
+        """Whether it matters why a home page is gone, which takes parsing the error's page."""
         self.halves: set[Url] = set()
         """The pages that broke off before their end."""
         self._fetched_early: dict[Url, Reply] = {}
@@ -289,7 +291,8 @@ class SiteReader:
             if self.is_elsewhere(reply.url):
                 raise Elsewhere(reply.url)
             self._seen.update({without_session_id(step).location: True for step in trail})
-            if may_detour and (closure := await self.closure_in(reply)):
+            minds_closure = may_detour and (self.minds_closure or is_transient(reply))
+            if minds_closure and (closure := await self.closure_in(reply)):
                 raise Closed(closure, reply.status)
             pages.append(await self._page(reply))
             target = _forward(pages[-1], reply)
