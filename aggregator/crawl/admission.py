@@ -2,14 +2,16 @@
 
 import asyncio
 import time
-from collections.abc import Iterable
-from itertools import takewhile
+from collections.abc import Collection
 
-# Only young visits count against this. An old one is waiting on a slow server and costs next
-# to nothing, so it holds up nobody.
-_YOUNG_VISITS = 100
-_YOUNG_SECONDS = 0.5
-_LEAST_BATCH = 20  # each claim is a transaction
+from aggregator.models.outcomes import Claim
+
+# The load is the young visits, and what waits for the processor. An old visit is waiting on a
+# slow server and costs next to nothing, so it holds up nobody.
+_MOST_LOAD = 200
+_YOUNG_SECONDS = 1.0
+_FOLDER_LOAD = 0.25  # most folders turn out to be no sites
+_LEAST_BATCH, _MOST_BATCH = 20, 100  # each claim is a transaction
 _MOST_LAG_SECONDS = 0.05
 
 
@@ -24,13 +26,10 @@ class Admission:
         await asyncio.sleep(0)
         self._is_behind = time.monotonic() - started > _MOST_LAG_SECONDS
 
-    def room(self, starts: Iterable[float], visits: int, handed_on: int) -> int:
-        """`starts` are the times at which the visits began, the latest first."""
-        if self._is_behind:
-            young = visits
-        else:
-            since = time.monotonic() - _YOUNG_SECONDS
-            young = sum(1 for _ in takewhile(lambda start: start > since, starts))
-        young += handed_on
-        room = min(_YOUNG_VISITS - young, self._most_visits - visits)
-        return room if room >= (1 if young < _YOUNG_VISITS / 2 else _LEAST_BATCH) else 0
+    def room(self, visits: Collection[tuple[Claim, float]], backlog: int) -> int:
+        """`visits` come with the times at which they began. `backlog` waits for the processor."""
+        since = float("-inf") if self._is_behind else time.monotonic() - _YOUNG_SECONDS
+        young = [claim for claim, started in visits if started > since]
+        load = backlog + sum(_FOLDER_LOAD if claim.is_folder else 1 for claim in young)
+        room = min(int(_MOST_LOAD - load), self._most_visits - len(visits), _MOST_BATCH)
+        return room if room >= (1 if load < _MOST_LOAD / 2 else _LEAST_BATCH) else 0

@@ -27,7 +27,11 @@ logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-_PAGES_BEFORE_START = 100  # a small crawl is over before a second process pays
+# A small crawl is over before a second process pays. A larger one starts it before it ranks its
+# first site, so that only one of the two loads the dictionaries.
+_PAGES_BEFORE_START = 100
+_SITES_BEFORE_START = 10
+_SMALL_PAGE_BYTES = 1000  # as an error's is, which costs less to parse than to send
 _MOST_WAITING = 150  # past this the helper is the slower of the two, and we parse a share
 _LARGE_PAGE_BYTES = 2**20  # each page that waits for the helper is held in three copies
 _READY = b"ready"
@@ -39,11 +43,17 @@ class HelperProcess:
     def __init__(self, analyzer: Analyzer, *, has_spare_core: bool) -> None:
         self._analyzer = analyzer
         self._may_start, self._is_ready = has_spare_core, False
-        self._pages = self._sites = 0
+        self.room_for_links = 0
+        """How many of the sites that pages link to the run may go on to."""
+        self._pages = self._sites = self._links = 0
         self._channel: Channel | None = None
         self._numbers = count()
         self._unsent: list[tuple[int, object, object]] = []
         self._waiting: dict[int, asyncio.Future[Any]] = {}
+
+    @property
+    def backlog(self) -> int:
+        return len(self._waiting)
 
     def expect(self, sites: int) -> None:
         """So that it can get ready while the first pages are on their way."""
@@ -51,11 +61,14 @@ class HelperProcess:
         self._start_if_it_pays()
 
     async def parse(self, reply: Reply, with_lists: bool = True) -> Page:
-        self._pages += 1
-        self._start_if_it_pays()
-        if not self._has_room_for(reply):
-            return to_page(reply, with_lists=with_lists)
-        return await self.call(_parse, reply, with_lists)
+        if self._has_room_for(reply):
+            return await self.call(_parse, reply, with_lists)
+        page = to_page(reply, with_lists=with_lists)
+        if self._may_start:
+            self._pages += 1
+            self._links += len(page.other_sites)
+            self._start_if_it_pays()
+        return page
 
     async def parse_feed(self, reply: Reply, summaries: int) -> Feed | None:
         if not self._has_room_for(reply):
@@ -64,7 +77,7 @@ class HelperProcess:
 
     async def call(self, function: Callable[..., T], *arguments: object) -> T:
         """`function(analyzer, *arguments)`."""
-        if self._is_ready:
+        if self._channel:
             number, answer = next(self._numbers), asyncio.Future[T | None]()
             if not self._unsent:  # one message for all that this round of the event loop asks
                 asyncio.get_running_loop().call_soon(self._send)
@@ -83,10 +96,13 @@ class HelperProcess:
             self._answer(number, None)
 
     def _has_room_for(self, reply: Reply) -> bool:
-        return len(self._waiting) < _MOST_WAITING and len(reply.body) <= _LARGE_PAGE_BYTES
+        is_free = self._is_ready and len(self._waiting) < _MOST_WAITING
+        return is_free and _SMALL_PAGE_BYTES < len(reply.body) <= _LARGE_PAGE_BYTES
 
     def _start_if_it_pays(self) -> None:
-        if not self._may_start or max(self._pages, self._sites) < _PAGES_BEFORE_START:
+        sites = self._sites + min(self._links, self.room_for_links)
+        pays = sites >= _SITES_BEFORE_START or self._pages >= _PAGES_BEFORE_START
+        if not (pays and self._may_start):
             return
         self._may_start = False
         loop = asyncio.get_running_loop()
@@ -144,6 +160,8 @@ def _parse_feed(_: Analyzer, reply: Reply, summaries: int) -> Feed | None:
 def _serve() -> None:
     messages = map(pickle.loads, read_messages(sys.stdin.buffer))
     analyzer, answer = next(messages, None), _READY
+    if analyzer:
+        analyzer.analyze("词典", "Reading these words loads the 词典")
     jobs: PriorityQueue[Any] = PriorityQueue()
     threading.Thread(target=_queue_jobs, args=(messages, jobs), daemon=True).start()
     calm_garbage_collector()

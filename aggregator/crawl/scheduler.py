@@ -113,7 +113,8 @@ class VisitScheduler:
             await wait_until_writable(frontier.db)
             if self._stopped:
                 return
-            self._sections = [c for c in self._sections if not frontier.recorder.merge_section(c)]
+            if self._sections:
+                self._sections = frontier.recorder.merge_sections(self._sections)
             self._outage.review(idle=False)
             idle = self._start_visits() and not (self._visits or self._handed_on)
             self._interception.review(idle=idle, storing=bool(self._handed_on))
@@ -189,12 +190,13 @@ class VisitScheduler:
             self._on_workers(self._frontier.worker_count)
         if self._outage.should_pause or self._interception.should_pause:
             return True
-        starts = (started for _, started in reversed(self._visits.values()))
-        if not (room := self._admission.room(starts, len(self._visits), len(self._handed_on))):
+        helper = self._context.helper
+        backlog = len(self._handed_on) + (helper.backlog if helper else 0)
+        if not (room := self._admission.room(self._visits.values(), backlog)):
             return False
         claims = self._frontier.claim(room)
-        if self._context.helper:
-            self._context.helper.expect(len(claims))
+        if helper:
+            helper.expect(len(claims))
         for claim in claims:
             if claim.home.is_on_platform and self._frontier.worker_count > 1:
                 self._context.fetcher.take_over(claim.home)

@@ -10,7 +10,7 @@ from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 
 from aggregator import config, items
-from aggregator.crawl.helper import HelperProcess
+from aggregator.crawl.helped_analyzer import HelpedAnalyzer
 from aggregator.spiders.base import GuardedSpider
 from aggregator.text.analyzer import Analysis, Analyzer
 from aggregator.text.document import Content
@@ -37,7 +37,7 @@ class StripPipeline:
 
 class _AwaitsHelper:
     _crawler: Crawler | None = None
-    _helper: HelperProcess | None = None
+    _helper: HelpedAnalyzer | None = None
 
     def _in_crawl(self, crawler: Crawler) -> Self:
         self._crawler = crawler
@@ -46,7 +46,7 @@ class _AwaitsHelper:
     def open_spider(self) -> None:
         spider = self._crawler and self._crawler.spider
         if isinstance(spider, GuardedSpider) and type(self).__module__ == __name__:
-            self._helper = spider.helper
+            self._helper = spider.analyzer
 
 
 class TokenizePipeline(_AwaitsHelper):
@@ -69,8 +69,9 @@ class TokenizePipeline(_AwaitsHelper):
         items.offer(adapter, words=self.tokenizer.words(items.content(adapter)))
         return item
 
-    async def _process_with(self, helper: HelperProcess, adapter: ItemAdapter) -> Any:
-        items.offer(adapter, words=await helper.call(Analyzer.words, items.content(adapter)))
+    async def _process_with(self, helper: HelpedAnalyzer, adapter: ItemAdapter) -> Any:
+        words = await helper.words(items.string(adapter, "title"), items.content(adapter))
+        items.offer(adapter, words=words)
         return adapter.item
 
 
@@ -97,8 +98,8 @@ class KeywordsPipeline(_AwaitsHelper):
             return self._process_with(self._helper, adapter)
         return _with_analysis(adapter, self.analyzer.analyze(*_to_analyze(adapter)))
 
-    async def _process_with(self, helper: HelperProcess, adapter: ItemAdapter) -> Any:
-        return _with_analysis(adapter, await helper.call(Analyzer.analyze, *_to_analyze(adapter)))
+    async def _process_with(self, helper: HelpedAnalyzer, adapter: ItemAdapter) -> Any:
+        return _with_analysis(adapter, await helper.analyze(*_to_analyze(adapter)))
 
 
 def _to_analyze(adapter: ItemAdapter) -> tuple[str, Content, list[str] | None]:

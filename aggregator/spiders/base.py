@@ -13,7 +13,7 @@ from scrapy.exceptions import IgnoreRequest, UsageError
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from aggregator import config, limits
-from aggregator.crawl.helper import HelperProcess
+from aggregator.crawl.helped_analyzer import HelpedAnalyzer
 from aggregator.errors import AggregatorError, CrawlError
 from aggregator.files import storage_errors
 from aggregator.net.addresses import AddressGuard
@@ -47,7 +47,7 @@ class GuardedSpider(Spider):
     """What the crawl command prints at the end."""
     guard: AddressGuard
     network: Network
-    helper: HelperProcess | None = None
+    analyzer: HelpedAnalyzer | None = None
     failure: AggregatorError | None = None
     """What stopped the crawl. The crawl command prints it and exits non-zero."""
 

@@ -15,6 +15,7 @@ from twisted.python.failure import Failure
 from aggregator import config, system
 from aggregator.arguments import as_integer
 from aggregator.browser.renderer import Renderer
+from aggregator.crawl.helped_analyzer import HelpedAnalyzer
 from aggregator.crawl.helper import HelperProcess
 from aggregator.crawl.member_list import fetch_members
 from aggregator.crawl.reader import VisitContext
@@ -73,6 +74,7 @@ class DomainsSpider(GuardedSpider):
             config.shared_analyzer(self.crawler),
             has_spare_core=system.cores() >= 2 * self._options.workers,
         )
+        self.analyzer = HelpedAnalyzer(self.helper)
         self._seed_count = len({seed.likely_site for seed in self._options.seeds})
         self._members_address = self._options.members_address
         for complaint in self._options.bad_seeds:
@@ -152,6 +154,7 @@ class DomainsSpider(GuardedSpider):
         system.calm_garbage_collector()
         checkpoints = Checkpoints(self.db)
         checkpoints.drop_orphans()
+        self.helper.room_for_links = 0 if frontier.run.depth == 0 else frontier.room()
         context = VisitContext(
             self.fetcher,
             frontier.rules,
@@ -174,8 +177,7 @@ class DomainsSpider(GuardedSpider):
         if self.scheduler:
             with suppress(StorageError):  # the next run frees the claims
                 self.scheduler.stop()
-        if self.helper:
-            self.helper.close()
+        self.helper.close()
         if self._tickets:
             self._tickets.close()
         if self._pool:

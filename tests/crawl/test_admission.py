@@ -2,17 +2,27 @@ import asyncio
 import time
 
 from aggregator.crawl.admission import Admission
+from aggregator.models.outcomes import Claim
+from aggregator.urls import parse_url
 
-LONG_AGO = [-1000.0] * 300
+SITE = Claim(1, "a.test", parse_url("http://a.test/"))
+FOLDER = Claim(2, "a.test/blog", parse_url("http://a.test/blog/"))
+LONG_AGO = [(SITE, -1000.0)] * 300
 
 
 def test_visits_that_wait_on_slow_servers_hold_up_nobody():
-    assert Admission(1000).room(LONG_AGO, 300, 0) == 100
-    assert Admission(330).room(LONG_AGO, 300, 0) == 30
+    assert Admission(1000).room(LONG_AGO, 0) == 100
+    assert Admission(330).room(LONG_AGO, 0) == 30
 
 
-def test_none_starts_while_many_sites_wait_for_the_pipelines():
-    assert Admission(1000).room(LONG_AGO, 300, 100) == 0
+def test_fewer_start_while_much_waits_for_the_processor():
+    assert [Admission(1000).room(LONG_AGO, backlog) for backlog in (150, 200)] == [50, 0]
+
+
+def test_a_folder_counts_for_less_than_a_site():
+    just_begun = time.monotonic() + 60
+    assert Admission(1000).room([(SITE, just_begun)] * 200, 0) == 0
+    assert Admission(1000).room([(FOLDER, just_begun)] * 600, 0) == 50
 
 
 def test_a_busy_process_takes_no_more_than_it_would_on_a_quick_web():
@@ -23,5 +33,5 @@ def test_a_busy_process_takes_no_more_than_it_would_on_a_quick_web():
         await admission.measure_lag()
 
     asyncio.run(busy_round())
-    assert admission.room(LONG_AGO, 300, 0) == 0
-    assert admission.room(LONG_AGO[:30], 30, 0) == 70
+    assert admission.room(LONG_AGO, 0) == 0
+    assert admission.room(LONG_AGO[:130], 0) == 70

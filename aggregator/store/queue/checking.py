@@ -131,12 +131,13 @@ class CheckRecorder(Recorder):
             self._settle(claim)
 
     @retry_on_disconnect
-    def merge_section(self, claim: Claim) -> bool:
-        with self._storing([claim.id]):
-            is_merged = super().merge_section(claim)
-        if is_merged:
-            self._settle(claim)
-        return is_merged
+    def merge_sections(self, claims: Sequence[Claim]) -> list[Claim]:
+        with self._storing([claim.id for claim in claims]):
+            left = super().merge_sections(claims)
+        for claim in claims:
+            if claim not in left:
+                self._settle(claim)
+        return left
 
     @retry_on_disconnect
     def record(self, claim: Claim, outcome: Unchanged | Moved | Mirror | Skipped | PutOff) -> None:

@@ -167,7 +167,7 @@ class Frontier:
             me,
         )
         self._follow_members()
-        room = self._room()
+        room = self.room()
         if run.limited and (most > _MOST_SHARED_CLAIMS or self._is_nearly_full(room)):
             db.require_exclusive()
         only_members = room <= 0 and self._is_spent
@@ -255,7 +255,8 @@ class Frontier:
             else:
                 yield claim
 
-    def _room(self) -> int:
+    def room(self) -> int:
+        """How many places of the run's `max_sites` are neither taken nor claimed."""
         if not self.run.limited:
             return _UNLIMITED
         room = self.db.value(

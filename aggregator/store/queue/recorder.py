@@ -148,14 +148,17 @@ class Recorder:
         return len(last_posted)
 
     @retry_on_disconnect
-    def merge_section(self, claim: Claim) -> bool:
-        """False, to be asked again later, if it has news for a visit that is under way."""
+    def merge_sections(self, claims: Sequence[Claim]) -> list[Claim]:
+        """Returns those to bring again later, which have news for a visit that is under way."""
+        left = []
         with self.db.transaction():
-            if claim.is_seed and merging.is_under_way(self.db, claim.home.site):
-                return False
-            finish(self.db, claim, moved_to=claim.home.site)
-            merging.merge_section(self.db, self._graph, self._run, claim)
-        return True
+            for claim in claims:
+                if claim.is_seed and merging.is_under_way(self.db, claim.home.site):
+                    left.append(claim)
+                else:
+                    finish(self.db, claim, moved_to=claim.home.site)
+                    merging.merge_section(self.db, self._graph, self._run, claim)
+        return left
 
     @retry_on_disconnect
     def record(self, claim: Claim, outcome: Unchanged | Moved | Mirror | Skipped | PutOff) -> None:
