@@ -23,7 +23,9 @@ from aggregator.text.tag_cloud import most_used_tags
 from aggregator.text.tree import DEFUSED, FORMATTING, build_tree
 from aggregator.text.zones import Attributes
 
-_BLOCK_GAPS = re.compile(rf"{BLOCK_GAP}\s+")  # the gaps count as white space
+# Looked up for every element, and an enum's members are slow to reach.
+_BODY, _LABEL = Zone.BODY, Zone.LABEL
+
 _GAPS = {
     **dict.fromkeys(
         ("b", "big", "em", "font", "i", "mark", "s", "strong", "u", "wbr", "-comment"), ""
@@ -290,9 +292,14 @@ class _Reader:
 
 def _tidied(text: str, zone: Zone) -> str:
     """A line for each block, with single spaces."""
-    if text.isprintable():  # it has no gaps
-        return " ".join(text.split()) if "  " in text else text
-    if zone is Zone.LABEL:  # its count often stands in a <span>
+    if text.isprintable() and "  " not in text:  # it has no gaps
+        return text
+    if zone is _LABEL:  # its count often stands in a <span>
         text = text.replace(SOFT_GAP, " ")
-    text = SOFT_GAP_IN_CHINESE.sub("", printable(_BLOCK_GAPS.sub(BLOCK_GAP, text)))
-    return "\n".join(filter(None, map(" ".join, map(str.split, text.split(BLOCK_GAP)))))
+    lines = []
+    for line in filter(None, map(str.strip, text.split(BLOCK_GAP))):
+        if line.isprintable() and "  " not in line:
+            lines.append(line)
+        elif words := SOFT_GAP_IN_CHINESE.sub("", printable(line)).split():
+            lines.append(" ".join(words))
+    return "\n".join(lines)
