@@ -43,7 +43,8 @@ def _address(home: Page, path: re.Pattern[str], name: re.Pattern[str]) -> Url | 
     """A link to the list, or else the folder that the links to its members share."""
     folder = None
     for href, text in home.document.anchors:
-        found = path.fullmatch(href.partition("#")[0][:_LONGEST])
+        is_hinted = "tag" in (lowered := href.lower()) or "categor" in lowered
+        found = path.fullmatch(href.partition("#")[0][:_LONGEST]) if is_hinted else None
         if found and found[2]:
             # Engines that write /tag/x and /category/x have no page above them.
             if not folder and found[1].endswith("s"):

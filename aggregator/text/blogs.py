@@ -102,6 +102,7 @@ _LONGEST_MENU_TEXT = 24
 _MOST_MENU_TEXTS = 300
 _INTRODUCTION_CHARS = 1000
 _FOOTER_CHARS = 500
+_MOST_OFFERS_IN_TEXT = 3  # that `_signs_in_text` can find
 _LEAST_NEWS_DESKS = 5
 _LEAST_RESUME_PARTS = 3
 _POSTS_OF_A_BLOG = 4
@@ -116,7 +117,8 @@ def is_plainly_a_blog(home: Document) -> bool:
     if not menus["archive"] or _CALLED_A_BODY.search(title):
         return False
     # Posts that all announce releases would be two more offers, which don't outweigh an archive.
-    if menus["archive"] < _offers(menus + _signs_in_text(home, [])):
+    lead = menus["archive"] - _offers(menus)
+    if lead < _MOST_OFFERS_IN_TEXT and lead < _offers(_signs_in_text(home, [])):
         return False
     if menus["archive"] >= 2:
         return True

@@ -58,9 +58,10 @@ _LABELLED = {
     region: re.compile(rf"[\W_]*(?:{label})(?:\W+(?:links|friends))?[\W\d_]*", re.IGNORECASE)
     for region, label in _LABELS.items()
 }
+# With no set in it, a search skips to the first character of any branch.
 _HINT_OF_A_LABEL = re.compile(
-    "[友链鏈连連邻鄰伴博评評留复助告ク]|ink|riend|eighbo|log|eople|ites|omment|espons|eplies|ponsor|ebring"
-    "|INK|RIEND|LOG"
+    "友|链|鏈|连|連|邻|鄰|伴|博|评|評|留|复|助|告|ク"
+    "|ink|riend|eighbo|log|eople|ites|omment|espons|eplies|ponsor|ebring|INK|RIEND|LOG"
 )
 _BADGE = re.compile(r"icp[备備证]|公网安备|又拍云|十年之约|travellings|web ?ring")
 _BADGE_OPENING = re.compile(
