@@ -14,7 +14,7 @@ from aggregator.strings import one_line
 from aggregator.text.blogs import is_plainly_a_blog
 from aggregator.text.document import Document, Entry, OutLink, Region, Zone
 from aggregator.text.lexicon import simplified
-from aggregator.text.markup import MAY_LEAVE_THE_SITE, may_have_an_address, parse_html
+from aggregator.text.markup import may_have_an_address, may_leave_the_site, parse_html
 from aggregator.text.spam import are_planted, is_spam_link, spam_reason
 from aggregator.urls import Url, is_web_host, parse_url
 
@@ -163,7 +163,7 @@ class Page:
         met = {""} if self._base_is_here and is_whole_host else set()
         for href in dict.fromkeys(hrefs):
             origin = _ORIGIN.match(href)[0]  # type: ignore[index]
-            if origin in met and not MAY_LEAVE_THE_SITE.search(href[len(origin) :].lower()):
+            if origin in met and not may_leave_the_site(href[len(origin) :]):
                 continue
             if (url := self.resolve(href)) is None:
                 continue

@@ -53,7 +53,7 @@ _MOST_MENTIONS = 3
 
 def find_entries(outline: Outline, document: Document) -> list[Entry]:
     """The site's own posts, each once. The main list comes first, in the page's order."""
-    links = list(islice(filter(_may_be_a_post, outline.links), limits.LINKS_SEARCHED_FOR_POSTS))
+    links = list(islice(_possible_posts(outline), limits.LINKS_SEARCHED_FOR_POSTS))
     entries = list(_Finder(outline).entries(links)) if links else []
     if not entries:
         return []
@@ -77,20 +77,25 @@ def _path(href: str) -> str:
     return path if path.startswith("/") else f"/{path}"
 
 
-def _may_be_a_post(link: Link) -> bool:
-    if link.zone is Zone.LABEL:
-        return False
-    path = _path(link.href)
+def _possible_posts(outline: Outline) -> Iterator[Link]:
+    label = Zone.LABEL
+    for node, (href, text), zone in outline.links:
+        if zone is not label and _may_be_a_post(href, text):
+            yield Link(node, href, text, zone)
+
+
+def _may_be_a_post(href: str, text: str) -> bool:
+    path = _path(href)
     if _NO_PAGE.match(path, 1):
         return False
     if not _NOT_A_POST.search(path) or _NAMED_POST.search(path):
         return True
-    return bool(_NUMBERED_POST.search(path)) and not _NAME_OF_A_YEAR.fullmatch(link.text.lower())
+    return bool(_NUMBERED_POST.search(path)) and not _NAME_OF_A_YEAR.fullmatch(text.lower())
 
 
 def _own_hosts(entries: list[Entry], outline: Outline, document: Document) -> set[str]:
     """A page doesn't know its address, but names it in its head, its menu or its links to tags."""
-    label = next((link.href for link in outline.links if link.zone is Zone.LABEL), "")
+    label = next((href for _, (href, _), zone in outline.links if zone is Zone.LABEL), "")
     own = {"", *map(_host, (document.canonical, label, *document.feeds))}
     hosts = Counter(_host(entry.href) for entry in entries)
     commonest, count = hosts.most_common(1)[0]

@@ -17,14 +17,13 @@ from aggregator.text.entries import find_entries
 from aggregator.text.head import by_script
 from aggregator.text.layout import Layout, Place, is_blank_link
 from aggregator.text.memo import Memo
-from aggregator.text.outline import BLOCK_GAP, SOFT_GAP, SOFT_GAP_IN_CHINESE, Link, Outline
+from aggregator.text.outline import BLOCK_GAP, SOFT_GAP, SOFT_GAP_IN_CHINESE, Outline
 from aggregator.text.regions import Regions
 from aggregator.text.tag_cloud import most_used_tags
 from aggregator.text.tree import DEFUSED, FORMATTING, build_tree
 from aggregator.text.zones import Attributes
 
-# Looked up for every element, and an enum's members are slow to reach.
-_BODY, _LABEL = Zone.BODY, Zone.LABEL
+_LABEL = Zone.LABEL  # an enum's members are slow to reach
 
 _GAPS = {
     **dict.fromkeys(
@@ -42,11 +41,7 @@ _SKIPPED = _UNSEEN - {"title", "svg", "iframe"}  # nothing is learnt from these 
 _LINKS = frozenset(("a", "area"))
 _PICTURES = frozenset(("img", "picture", "svg", "i"))
 _MOUNTS = frozenset(("app", "root", "__next", "__nuxt", "___gatsby", "app-root", "q-app"))
-# Each branch starts with a rare character, which a search skips to quickly.
-MAY_LEAVE_THE_SITE = re.compile(
-    r"//|\\|:|%2f|~|%7e|0c(?<=ahr0c)|=(?:(?<=url=)|(?<=goto=)|(?<=target=))"
-)
-_DOT_OF_A_HOST = re.compile(r"\.(?:(?<=www\.)|com|org|cn|github)")
+_END_OF_A_HOST = re.compile(r"\.(?:com|org|cn|github)")
 _SCHEME = re.compile(r"^[a-z]+:")
 _PARAGRAPHS = re.compile(r"(?:[^<&\0\r\ufeff\ud800-\udfff]++|<p>|&(?:amp|lt|gt|quot|#x27);)*+")
 _LONGEST_PARAGRAPHS = 10_000
@@ -92,7 +87,21 @@ def paragraphs_text(markup: str) -> str | None:
 
 
 def may_have_an_address(text: str) -> bool:
-    return "://" in text or bool(_DOT_OF_A_HOST.search(text))
+    return "://" in text or "www." in text or bool(_END_OF_A_HOST.search(text))
+
+
+def may_leave_the_site(href: str) -> bool:
+    """Whether it may name a host or a user's folder, or wrap an address. No pattern is as fast."""
+    href = href.lower()
+    return (
+        ":" in href
+        or "//" in href
+        or "\\" in href
+        or "~" in href
+        or "ahr0c" in href
+        or ("%" in href and ("%2f" in href or "%7e" in href))
+        or ("=" in href and ("url=" in href or "goto=" in href or "target=" in href))
+    )
 
 
 def _stylesheet(tree: LexborHTMLParser) -> str:
@@ -161,7 +170,7 @@ class _Reader:
         extents = self._outline.extents
         ancestors: list[tuple[LexborNode, str, Attributes | None, Place, int]] = []
         place: Place = Zone.BODY
-        depth, elements_left = 0, limits.ELEMENTS
+        depth, deepest, elements_left = 0, limits.NESTING, limits.ELEMENTS
         node = self._tree.root
         while True:
             while node is not None:
@@ -169,7 +178,7 @@ class _Reader:
                     chunks.append(text)
                     node = node.next
                     continue
-                if depth > limits.NESTING or (elements_left := elements_left - 1) < 0:
+                if depth > deepest or (elements_left := elements_left - 1) < 0:
                     elements_left = 0
                     break
                 tag, gap, is_special, is_read = _traits[node.tag or "-comment"]
@@ -184,7 +193,7 @@ class _Reader:
                     node = node.next
                     continue
                 attrs: Attributes = node.attributes  # type: ignore[assignment]
-                if attrs and None in attrs.values():
+                if attrs and not all(attrs.values()):
                     attrs = {name: value or "" for name, value in attrs.items()}
                 outer = place
                 if is_special:
@@ -259,11 +268,11 @@ class _Reader:
             return
         anchor = (href, text or attrs.get("title", ""))
         rest = _SCHEME.sub("", href, 1) if ":" in href else href
-        if MAY_LEAVE_THE_SITE.search(rest.removeprefix(self._home).lower()):
+        if may_leave_the_site(rest.removeprefix(self._home)):
             self._out_links.append((node, attrs, place))
         if type(place) is Zone:
             self._document.anchors.append(anchor)
-            self._outline.links.append(Link(node, *anchor, place))
+            self._outline.links.append((node, anchor, place))
         elif isinstance(place, Folded):
             self._document.folded.setdefault(place, []).append(anchor)
         elif any(child.tag in _PICTURES for child in node.iter()):  # a picture needs no font size

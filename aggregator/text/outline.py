@@ -41,7 +41,8 @@ class Outline:
     place_starts: list[tuple[int, Place]] = field(default_factory=lambda: [(0, Zone.BODY)])
     extents: dict[int, tuple[int, int]] = field(default_factory=dict)
     """The chunks of each link, heading and time, and of their ancestors, by `mem_id`."""
-    links: list[Link] = field(default_factory=list)
+    links: list[tuple[LexborNode, tuple[str, str], Zone]] = field(default_factory=list)
+    """Each with its `href` and text. Few are worth making a `Link` of."""
     headings: list[LexborNode] = field(default_factory=list)
     times: list[tuple[LexborNode, Attributes]] = field(default_factory=list)
 
@@ -70,19 +71,19 @@ class Outline:
 
     def parts(self, span: Span, zone: Zone) -> list[Span]:
         """What is in one zone, among a span's first few changes of zone."""
-        starts = self._place_offsets
+        starts, places = self._place_offsets, self.place_starts
         first = bisect_right(starts, span[0]) - 1
         return [
             (max(starts[at], span[0]), min(starts[at + 1], span[1]))
             for at in range(first, min(bisect_left(starts, span[1]), first + _MOST_PARTS))
-            if self.place_starts[at][1] is zone
+            if places[at][1] is zone
         ]
 
     @cached_property
     def _seen_chunks(self) -> list[str]:
-        chunks = self.chunks.copy()
+        chunks, code = self.chunks.copy(), Zone.CODE
         for (start, place), (end, _) in pairwise([*self.place_starts, (len(chunks), None)]):
-            if not place or place is Zone.CODE:
+            if not place or place is code:
                 chunks[start:end] = [""] * (end - start)
         return chunks
 
@@ -92,7 +93,8 @@ class Outline:
 
     @cached_property
     def _place_offsets(self) -> list[int]:
-        return [*(self._offsets[start] for start, _ in self.place_starts), len(self.text)]
+        offsets = self._offsets
+        return [offsets[start] for start, _ in self.place_starts] + [offsets[-1]]
 
     @cached_property
     def _heading_spans(self) -> list[Span]:

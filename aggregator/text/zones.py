@@ -8,12 +8,13 @@ from aggregator.text.document import Document, Zone
 from aggregator.text.memo import Memo
 
 # Looked up for every element, and an enum's members are slow to reach.
-_BODY, _CHROME, _CODE, _LABEL = Zone.BODY, Zone.CHROME, Zone.CODE, Zone.LABEL
+_BODY, _CHROME, _CODE = Zone.BODY, Zone.CHROME, Zone.CODE
+_HEADING, _LABEL = Zone.HEADING, Zone.LABEL
 
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 TAGS = {
     **dict.fromkeys(("nav", "footer", "aside", "button", "time", "label"), _CHROME),
-    **dict.fromkeys(HEADINGS, Zone.HEADING),
+    **dict.fromkeys(HEADINGS, _HEADING),
     **dict.fromkeys(("main", "article"), _BODY),
     "pre": _CODE,
 }
@@ -54,7 +55,7 @@ def zone_of(tag: str, attrs: Attributes, outer: Zone) -> Zone:
         if is_hinted and _is_label(attrs):
             return _LABEL
         if is_post(href):
-            return Zone.HEADING  # a post's title, even in a sidebar
+            return _HEADING  # a post's title, even in a sidebar
     elif tag in TAGS and (outer is not _CHROME or TAGS[tag] is _BODY):
         return TAGS[tag]
     if outer is _BODY and (
