@@ -125,6 +125,8 @@ class Url(NamedTuple):
         return (without_www(self.host), self.port) == (without_www(other.host), other.port)
 
     def _user_path(self) -> str:
+        if self.path == "/":
+            return ""
         found = _platforms().get(self.host.removeprefix("www."), _TILDE).match(self.path)
         return found[0] if found and len(found[0]) <= limits.USER_PATH_CHARS else ""
 
