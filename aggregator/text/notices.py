@@ -225,14 +225,14 @@ def _title_parts(title: str) -> list[str]:
 
 def _opens_with(document: Document, notice: _Notice) -> bool:
     """Whether a page with little else to say begins with the notice's words."""
-    if len(document.anchors) > _MOST_LINKS_OF_A_NOTICE or document.entries:
+    if len(document.anchors) > _MOST_LINKS_OF_A_NOTICE:
         return False
     text = "\n".join(t for zone, t in document.passages if zone in (Zone.HEADING, Zone.BODY))
     if len(text) > _LONGEST_UNTITLED_NOTICE:
         return False
     clauses = filter(None, map(str.strip, _BETWEEN_CLAUSES.split(_plain(text))))
     is_said = any(map(notice.title.fullmatch, islice(clauses, _OPENING_CLAUSES)))
-    return is_said and zones.count_posts(document) < _LEAST_POSTS
+    return is_said and zones.count_posts(document) < _LEAST_POSTS and not document.entries
 
 
 def _plain(text: str) -> str:

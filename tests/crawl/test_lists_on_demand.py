@@ -23,8 +23,8 @@ ARCHIVES = '<a href="/archives/">Archives</a>'
 MENU = f'{ARCHIVES} <a href="/tags/">Tags</a>'
 
 
-def reply(title, menu="", path="/"):
-    body = f"<title>{title}</title><nav>{menu}</nav><ul>{POSTS}</ul><p>{CLOUD}</p>".encode()
+def reply(title, menu="", path="/", main=f"<ul>{POSTS}</ul><p>{CLOUD}</p><p>{'Tea. ' * 40}"):
+    body = f"<title>{title}</title><nav>{menu}</nav>{main}".encode()
     return Reply(parse_url(f"https://a.test{path}"), 200, {"content-type": "text/html"}, body)
 
 
@@ -46,3 +46,22 @@ def test_posts_are_looked_for_only_if_the_kind_depends_on_them(title, menu, need
     home.document.source = None  # so that it can't be parsed again
     assert kind_of(home, [], []) == "blog"
     assert bool(home.document.entries) is needs_entries
+
+
+def test_a_page_with_little_text_is_not_parsed_again():
+    home = to_page(reply("Ann's blog", main=POSTS), with_lists=False)
+    assert home.document.source is None
+    assert len(home.document.entries) == 4
+
+
+@pytest.mark.parametrize(
+    ("archives", "text", "is_plain"),
+    [
+        (2, "", True),
+        (2, "We help. It is a tool. © Tea Ltd", False),
+        (3, "We help. © Tea Ltd", True),
+    ],
+)
+def test_offers_in_the_text_weigh_against_the_menus(archives, text, is_plain):
+    menu = "".join(f'<a href="/{w}/">{w}</a>' for w in ("Archives", "Tags", "Friends")[:archives])
+    assert to_page(reply("Ann", menu, main=f"<p>{text}")).is_plainly_a_blog is is_plain
