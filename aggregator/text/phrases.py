@@ -1,7 +1,7 @@
 """Listed terms that are cut into several tokens, put together again."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import compress
+from operator import length_hint
 
 from aggregator.text.lexicon import topic_key
 
@@ -27,11 +27,14 @@ class Phrases:
                 self._seconds.add(topic_key(parts[1]))
 
     def rejoin(self, tokens: list[str]) -> list[str]:
-        if self._starts.isdisjoint(tokens):
-            return list(tokens)
+        """`tokens` itself, if there is nothing to join."""
         joined: list[str] = []
         done = 0
-        for start in compress(range(len(tokens) - 1), map(self._starts.__contains__, tokens)):
+        rest = iter(tokens)
+        for _ in filter(self._starts.__contains__, rest):
+            if not (left := length_hint(rest)):  # this is quicker than numbering every token
+                break
+            start = len(tokens) - left - 1
             if start < done or topic_key(tokens[start + 1]) not in self._seconds:
                 continue
             keys = [topic_key(token) or "-" for token in tokens[start : start + _LONGEST_TERM]]
@@ -41,4 +44,4 @@ class Phrases:
                     done = start + length
                     joined.append(self._join(tokens[start:done]))
                     break
-        return joined + tokens[done:]
+        return joined + tokens[done:] if done else tokens

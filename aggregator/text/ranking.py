@@ -8,7 +8,7 @@ from itertools import pairwise
 from operator import mul
 
 from aggregator import limits
-from aggregator.text.compounds import join_compounds
+from aggregator.text.compounds import Wording
 from aggregator.text.document import Zone
 from aggregator.text.keywords import TOP, Keyword, Ranked
 from aggregator.text.lexicon import topic_key
@@ -168,9 +168,10 @@ class TopicRanking:
             tokens = self._names.rejoin(words.by_zone[Zone.BODY])
             if (found := self._keywords_without_repeats(tokens, terms)) is not None:
                 return found
-            text = list(map(terms.__getitem__, self.vocabulary.without_figures(tokens)))
-            if not join_compounds(text, terms):
-                return self._keywords_of_text(text)
+            wording = Wording()
+            wording.add(map(terms.__getitem__, self.vocabulary.without_figures(tokens)))
+            if not wording.join_compounds(terms):
+                return self._keywords_of_text(wording.terms)
         return [word.as_keyword() for word in self.rank(words, language)]
 
     def _keywords_without_repeats(
@@ -321,15 +322,11 @@ def _place_listed_tags(
 def _count_written(
     written: Mapping[Zone, list[str]], terms: Mapping[str, Term], counts: _ZoneCounts
 ) -> None:
-    text: list[Term] = []
-    ends = []
-    for run in written.values():
-        text += map(terms.__getitem__, run)
-        text.append(terms["\n"])
-        ends.append(len(text))
-    compounds = join_compounds(text, terms)
-    for zone, start, end in zip(written, [0, *ends], ends, strict=False):
-        counts.add(zone, text[start:end])
+    wording = Wording()
+    spans = {zone: wording.add(map(terms.__getitem__, run)) for zone, run in written.items()}
+    compounds = wording.join_compounds(terms)
+    for zone, span in spans.items():
+        counts.add(zone, wording.terms[span])
     for term in compounds:
         counts.worth[term.key] = max(term.worth, _WORTH_OF_A_COMPOUND)
 
