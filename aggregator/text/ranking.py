@@ -338,5 +338,5 @@ def _count_meta_keywords(words: Tokens, terms: Mapping[str, Term], counts: _Zone
     if len(meta) <= _MOST_HONEST_META_WORDS:
         shown = [term for term in meta if term.key in counts.worth]
         worth = dict(counts.worth)
-        counts.add(Zone.META_KEYWORDS, shown if words.words else meta)
+        counts.add(Zone.META_KEYWORDS, shown if words.has_words else meta)
         counts.worth |= worth

@@ -4,9 +4,8 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from types import MappingProxyType
-from typing import NamedTuple
 
 from aggregator import limits
 from aggregator.text.boilerplate import text_by_zone
@@ -14,6 +13,7 @@ from aggregator.text.document import HEAD_ZONES, POST_ZONES, Content, Zone, visi
 from aggregator.text.engines import Engine, engine_name, load_engine
 from aggregator.text.language import HAN, KANA, is_japanese
 from aggregator.text.lexicon import Lexicon, plain_letters, simplified
+from aggregator.text.memo import Memo
 from aggregator.text.phrases import Phrases
 from aggregator.text.tag_cloud import uses
 from aggregator.text.zones import label_names
@@ -57,18 +57,34 @@ _LEAST_UNSEEN = 5
 _MOST_CACHED = 100  # as many as may be in the pipelines at once
 
 
-class Tokens(NamedTuple):
+@dataclass
+class Tokens:
     """A text cut into words."""
 
-    words: list[str]
     by_zone: dict[Zone, list[str]]
     """With punctuation and single characters, which show where a phrase ends."""
-    labels: list[str]
+    labels: Sequence[str] = ()
     """Tag and category names, uncut."""
     post_tags: Sequence[str] = ()
     """Likewise, once for each post that has it."""
-    listed_tags: Mapping[str, int] = MappingProxyType({})
+    listed_tags: Mapping[str, int] = field(default_factory=dict)
     """Those of the tag page, the most used first, with their uses or 0."""
+    unlisted: frozenset[Zone] = HEAD_ZONES
+    """The zones that `words` leaves out."""
+    _words: list[str] | None = field(default=None, compare=False)
+
+    @property
+    def words(self) -> list[str]:
+        """Picked out when first asked for, since topics are ranked without them."""
+        if self._words is None:
+            self._words = _words_in(self.by_zone, self.unlisted)
+        return self._words
+
+    @property
+    def has_words(self) -> bool:
+        if self._words is not None:
+            return bool(self._words)
+        return any(_only_words(r) for zone, r in self.by_zone.items() if zone not in self.unlisted)
 
     @property
     def is_bare_text(self) -> bool:
@@ -93,6 +109,24 @@ def join(tokens: Sequence[str]) -> str:
     return phrase
 
 
+def _only_words(tokens: list[str]) -> list[str]:
+    matches, longest = _WORD.fullmatch, limits.WORD_CHARS
+    return [
+        token
+        for token in tokens
+        if 1 < len(token) <= longest
+        and (token.isalpha() or "一" <= token <= "鿿" or matches(token))
+    ]
+
+
+def _words_in(tokens: dict[Zone, list[str]], but: frozenset[Zone]) -> list[str]:
+    words: list[str] = []
+    for zone, run in tokens.items():
+        if zone not in but:
+            words += _only_words(run)
+    return words
+
+
 def _without_particles(tokens: dict[Zone, list[str]]) -> dict[Zone, list[str]]:
     """Korean joins them to its nouns. A stem is believed if the text has it in two forms."""
     distinct = {token for run in tokens.values() for token in run}
@@ -107,9 +141,12 @@ def _plain(tags: str, simplify: bool) -> str:
     return simplified(tags) if simplify else tags
 
 
-def _tag_names(tag: str) -> Iterable[str]:
+def _names_in_tag(tag: str) -> list[str]:
     """Unlike a link's text, a post's tag is surely one, even if it is just C or 诗."""
-    return [tag] if len(tag) == 1 else label_names(tag)
+    return [tag] if len(tag) == 1 else list(label_names(tag))
+
+
+_tag_names = Memo(_names_in_tag, 8192)
 
 
 def _cache_key(content: Content) -> Content:
@@ -172,7 +209,7 @@ class Tokenizer:
         if _HANGUL.search(text, 0, 2000):
             tokens = _without_particles(tokens)
         if zones.keys() == {Zone.BODY}:  # as a plan's rows are
-            return Tokens(self._only_words(tokens[Zone.BODY]), tokens, [])
+            return Tokens(tokens)
         labels = list(label_names(_plain(zones.get(Zone.LABEL, ""), convert)))
         posts = {zone: part for zone, part in zones.items() if zone in POST_ZONES}
         convert = convert and not is_japanese(posts.get(Zone.POST_TITLE, ""))
@@ -182,15 +219,12 @@ class Tokenizer:
             _plain(posts.get(zone, ""), convert).splitlines()
             for zone in (Zone.POST_TAG, Zone.TAG_PAGE)
         )
-        names = {tag: list(_tag_names(tag)) for tag in set(post_tags)}
         return Tokens(
-            self._words_in(
-                tokens, HEAD_ZONES | POST_ZONES if self.reads_everything else HEAD_ZONES
-            ),
             tokens,
             labels,
-            [name for tag in post_tags for name in names[tag]],
-            {name: n for tag, n in map(uses, listed) for name in _tag_names(tag)},
+            [name for tag in post_tags for name in _tag_names[tag]],
+            {name: n for tag, n in map(uses, listed) for name in _tag_names[tag]},
+            HEAD_ZONES | POST_ZONES if self.reads_everything else HEAD_ZONES,
         )
 
     def tokenize_body(self, text: str) -> Tokens:
@@ -201,23 +235,16 @@ class Tokenizer:
         is_all_own = text_by_zone(passages) == {Zone.BODY: text}
         if is_all_own and (text.isascii() or not _KANA_OR_HANGUL.search(text)):
             run = self._phrases.rejoin(self._cut_by_line(plain_letters(text)))
-            tokens = Tokens(self._only_words(run), {Zone.BODY: run}, [])
+            tokens = Tokens({Zone.BODY: run})
         else:
             tokens = self.tokenize(passages)
         self._last_body = text, tokens
         return tokens
 
-    def _words_in(self, tokens: dict[Zone, list[str]], but: frozenset[Zone]) -> list[str]:
-        words: list[str] = []
-        for zone, run in tokens.items():
-            if zone not in but:
-                words += self._only_words(run)
-        return words
-
     def with_words(self, tokens: Tokens, words: list[str]) -> Tokens:
         """`tokens` with only these `words`. Each keeps its zone, and a new one is body text."""
         unplaced = Counter(words)
-        on_page = set(self._words_in(tokens.by_zone, HEAD_ZONES | POST_ZONES))
+        on_page = set(_words_in(tokens.by_zone, HEAD_ZONES | POST_ZONES))
         in_posts = set(tokens.words) - on_page
         # A pipeline that cuts `text` for itself never saw the posts, and so did not drop them.
         keeps_posts = (
@@ -238,24 +265,15 @@ class Tokenizer:
         by_zone = {zone: [placed(t, zone) for t in run] for zone, run in tokens.by_zone.items()}
         by_zone.setdefault(Zone.BODY, []).extend(placed(word, Zone.BODY) for word in words)
         tags = {*tokens.labels, *tokens.post_tags, *tokens.listed_tags}
-        parts = {tag: self._only_words(self.tokens(tag)) for tag in tags}
+        parts = {tag: _only_words(self.tokens(tag)) for tag in tags}
         whole = {tag for tag in parts if parts[tag] and allowed.issuperset(parts[tag])}
         return Tokens(
-            words,
             by_zone,
             [tag for tag in tokens.labels if tag in whole],
             [tag for tag in tokens.post_tags if tag in whole],
             {tag: n for tag, n in tokens.listed_tags.items() if tag in whole},
+            _words=words,
         )
-
-    def _only_words(self, tokens: list[str]) -> list[str]:
-        matches, longest = _WORD.fullmatch, limits.WORD_CHARS
-        return [
-            token
-            for token in tokens
-            if 1 < len(token) <= longest
-            and (token.isalpha() or "一" <= token <= "鿿" or matches(token))
-        ]
 
     def tokens(self, text: str, *, simplify: bool = True) -> list[str]:
         text = plain_letters(text)

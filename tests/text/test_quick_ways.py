@@ -78,3 +78,12 @@ def test_ascii_is_cut_as_it_is_beside_other_letters():
     for _ in range(3000):
         text = "".join(chance.choices(pieces, k=8))
         assert [*tokenizer.tokens(text), "é"] == tokenizer.tokens(f"{text} é")
+
+
+@pytest.mark.parametrize("body", ["", "12 + 3", "a camera"])
+def test_ranking_without_words_is_ranking_with_all_of_them(body):
+    analyzer = Analyzer(Tokenizer())
+    page = [(Zone.TITLE, "Notes"), (Zone.META_KEYWORDS, "pottery"), (Zone.BODY, body)]
+    analysis = analyzer.analyze("Notes", page)
+    assert analysis == analyzer.analyze("Notes", page, analyzer.words(page))
+    assert ("pottery" in [word.word for word in analysis.ranked]) == ("camera" not in body)
