@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from importlib.metadata import distribution
+from importlib.util import find_spec
 from itertools import chain, islice
 from pathlib import Path
 
@@ -133,9 +133,9 @@ def _bands(language: str) -> Iterator[list[str]]:
     Read from its files, whose "cBpack" format it documents: importing it would cost every
     process 7 MB and a tenth of a second.
     """
-    path = Path(
-        str(distribution("wordfreq").locate_file(f"wordfreq/data/small_{language}.msgpack.gz"))
-    )
+    package = find_spec("wordfreq")
+    assert package and package.origin
+    path = Path(package.origin).with_name("data") / f"small_{language}.msgpack.gz"
     if path.exists():
         with gzip.open(path) as file:
             unpacker = msgpack.Unpacker(file, read_size=2**14)
