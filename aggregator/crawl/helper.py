@@ -17,7 +17,7 @@ from queue import PriorityQueue
 from typing import Any, TypeVar
 
 from aggregator.crawl.channel import Channel, pickled, read_messages, write_message
-from aggregator.crawl.links import Page, to_page
+from aggregator.crawl.links import Page, Unparsed, to_page
 from aggregator.net.messages import Reply
 from aggregator.system import calm_garbage_collector
 from aggregator.text.analyzer import Analyzer
@@ -62,7 +62,9 @@ class HelperProcess:
 
     async def parse(self, reply: Reply, with_lists: bool = True) -> Page:
         if self._has_room_for(reply):
-            return await self.call(_parse, reply, with_lists)
+            page, has_source = await self.call(_parse, reply, with_lists)
+            page.document.source = Unparsed(reply) if has_source else None
+            return page
         page = to_page(reply, with_lists=with_lists)
         if self._may_start:
             self._pages += 1
@@ -149,8 +151,11 @@ class HelperProcess:
             waiting.set_result(result)
 
 
-def _parse(_: Analyzer, reply: Reply, with_lists: bool) -> Page:
-    return to_page(reply, with_lists=with_lists).with_links_found()
+def _parse(_: Analyzer, reply: Reply, with_lists: bool) -> tuple[Page, bool]:
+    """The page without its reply, which the crawl still has, and whether it needs that."""
+    page = to_page(reply, with_lists=with_lists).with_links_found()
+    source, page.document.source = page.document.source, None
+    return page, source is not None
 
 
 def _parse_feed(_: Analyzer, reply: Reply, summaries: int) -> Feed | None:

@@ -261,12 +261,14 @@ def to_page(reply: Reply, *, with_lists: bool = True) -> Page:
     else:
         if reply.url.path == reply.url.likely_home.path and not page.is_plainly_a_blog:
             _ = document.entries  # its kind depends on them
-        document.source = _Unparsed(reply)
+        document.source = Unparsed(reply)
     return page
 
 
 @dataclass(frozen=True, slots=True)
-class _Unparsed:
+class Unparsed:
+    """A reply that is parsed again if its lists are asked for."""
+
     reply: Reply
 
     def entries(self, document: Document) -> list[Entry]:
