@@ -14,9 +14,10 @@ from typing import Any, NamedTuple
 from pydantic_core import from_json, to_json
 
 from aggregator import limits
-from aggregator.strings import one_line, shortened
+from aggregator.strings import shortened
 from aggregator.text.document import Entry
-from aggregator.text.tree import build_tree
+from aggregator.text.feed_text import MARKUP_CHARS, plain, text_of, unescaped
+from aggregator.text.memo import Memo
 
 _ROOT = re.compile(rb"<(?:rss|feed|rdf:RDF)[\s>]")
 _ROOT_END = re.compile(rb"</(?:rss|feed|rdf:RDF)\s*>")
@@ -38,8 +39,9 @@ _REFERENCES = {
     b"&amp;": b"&#38;",
     b"&quot;": b"&#34;",
     b"&apos;": b"&#39;",
+    b"&": b"&#38;",
 }
-_BARE_AMPERSAND = re.compile(rb"&(?!#\d{1,7};|#x[0-9a-fA-F]{1,6};)")
+_NOT_NUMERIC = re.compile(rb"(&(?:(?:lt|gt|amp|quot|apos);|(?!#\d{1,7};|#x[0-9a-fA-F]{1,6};)))")
 _XML_DATE = re.compile(
     rb"(<(?:pub[dD]ate|(?:atom:)?(?:published|updated)|issued|modified|dc:date)>)"
     rb"\s*+(?:<!\[CDATA\[)?([^<\]]{1,80}+)(?:\]\]>)?"
@@ -57,15 +59,8 @@ _NAMED_DAY = re.compile(r"\b\d\d?[ -][a-z]{3,9},?[ -]\d{2,4}|[a-z]{3}\.? +\d\d?\
 _CHINESE_DAY = re.compile(r"(\d\d?) (\d\d?) ?月 (\d{4})")  # as PHP writes it in that locale
 _DAY_IN_PATH = re.compile(r"/((?:19|20)\d\d)[/-](0[1-9]|1[0-2])[/-](0[1-9]|[12]\d|3[01])[/-]")
 
-_FORMATTING = re.compile(r"</(?:a|b|code|del|em|font|i|p|s|small|span|strong|su[bp]|u)>|<br ?/>")
-_ENTITY = re.compile(r"&#?\w{1,30};")
-_BLOCK_EDGE = re.compile(  # to ignore case would take twice as long
-    r"<(?=/?+(?:p|div|li|h\d|t[dh]|d[dt]|blockquote|pre|figcaption|caption|figure|section|article"
-    r"|aside|header|footer|details|summary|address|center|[bh]r|P|DIV|LI|H\d|TD|BR)[\s/>])"
-)
 _SIGNATURE = re.compile(r"(?:^| )The post .{1,300}? (?:appeared first|first appeared) on .*")
-_SUMMARY_MARKUP_CHARS = 4000
-_SUMMARY_ESCAPED_CHARS = 2 * _SUMMARY_MARKUP_CHARS
+_SUMMARY_ESCAPED_CHARS = 2 * MARKUP_CHARS
 _TITLE_FROM_SUMMARY_CHARS = 60
 
 _FIRST_YEAR = 1990  # what is earlier stands for "no date", as 1970 and 0001 do
@@ -106,7 +101,7 @@ class _Articles:
         if (cdata := article["cdata"]) is not None:
             return cdata.lstrip()
         escaped = article["escaped"][:_SUMMARY_ESCAPED_CHARS]
-        return _unescaped(escaped.replace("&lt;", "<").replace("&gt;", ">").replace("&quot;", '"'))
+        return unescaped(escaped.replace("&lt;", "<").replace("&gt;", ">").replace("&quot;", '"'))
 
 
 def parse_feed(text: str, summaries: int) -> Feed | None:
@@ -162,9 +157,9 @@ def _as_plain_title(element: re.Match[bytes]) -> bytes:
 
 def _with_numeric_references(xml: bytes) -> bytes:
     """libxml2 drops named ones after any error. Other entities become text, so none expands."""
-    for name, number in _REFERENCES.items():
-        xml = xml.replace(name, number)
-    return _BARE_AMPERSAND.sub(b"&#38;", xml)
+    parts = _NOT_NUMERIC.split(xml)
+    parts[1::2] = map(_REFERENCES.__getitem__, parts[1::2])
+    return b"".join(parts)
 
 
 def _mended_json(data: bytes) -> tuple[bytes, bool]:
@@ -173,7 +168,7 @@ def _mended_json(data: bytes) -> tuple[bytes, bool]:
     is_whole = len(items) <= limits.FEED_ENTRIES and data.rstrip().endswith(b"}")
     for item in items[: limits.FEED_ENTRIES]:
         if text := _string(item, "content_text"):  # the library takes it for HTML
-            item["content_text"] = html.escape(text[:_SUMMARY_MARKUP_CHARS], quote=False)
+            item["content_text"] = html.escape(text[:MARKUP_CHARS], quote=False)
     feed["items"] = items if is_whole else items[:-1][: limits.FEED_ENTRIES]
     return _JSON_DATE.sub(_without_zone, to_json(feed)), is_whole
 
@@ -259,27 +254,34 @@ def _link(item: dict[str, Any]) -> str:
 def _entry(
     item: dict[str, Any], time: datetime | None, articles: _Articles, *, with_summary: bool
 ) -> Entry:
-    title = _plain(_string(item, "title"))
+    title = plain(_string(item, "title"))
     summary = ""
     if with_summary or not title:
         summary = _summary(item, articles)
-    tags = (_plain(_string(tag, "label") or _string(tag, "term")) for tag in item.get("tags") or ())
+    names = [_string(tag, "label") or _string(tag, "term") for tag in item.get("tags") or ()]
     return Entry(
-        href=item["link"],
-        title=title or shortened(summary, _TITLE_FROM_SUMMARY_CHARS),
-        date=time.date().isoformat() if time else None,
-        summary=summary,
-        tags=tuple(dict.fromkeys(tag for tag in tags if tag and "://" not in tag)),
+        item["link"],
+        title or shortened(summary, _TITLE_FROM_SUMMARY_CHARS),
+        time.date().isoformat() if time else None,
+        summary,
+        tuple(dict.fromkeys(filter(None, map(_TAGS.__getitem__, names)))) if names else (),
     )
+
+
+def _tag(name: str) -> str:
+    return "" if "://" in (tag := plain(name)) else tag
+
+
+_TAGS = Memo(_tag, size=5000)
 
 
 def _summary(item: dict[str, Any], articles: _Articles) -> str:
     content = (item.get("content") or [{}])[0]
     description, article = _string(item, "description"), _string(content, "value")
-    summary = _text_of(articles.put_back(description))
+    summary = text_of(articles.put_back(description))
     # Where the library has made the description, it has left the styles and scripts in.
     if (not summary or "{" in summary) and article != description:
-        summary = _text_of(articles.put_back(article)) or summary
+        summary = text_of(articles.put_back(article)) or summary
     if "The post " in summary:
         summary = _SIGNATURE.sub("", summary)
     return shortened(summary, limits.POST_SUMMARY_CHARS)
@@ -287,24 +289,3 @@ def _summary(item: dict[str, Any], articles: _Articles) -> str:
 
 def _string(fields: dict[str, Any], name: str) -> str:
     return value if isinstance(value := fields.get(name), str) else ""
-
-
-def _plain(text: str) -> str:
-    """A title or tag may be HTML, but `vector<int>` is not."""
-    if _FORMATTING.search(text):
-        return _text_of(text)
-    return one_line(_unescaped(text))
-
-
-def _unescaped(text: str) -> str:
-    """Unlike `html.unescape`, it leaves `&copy=2` alone."""
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
-
-
-def _text_of(markup: str) -> str:
-    markup = markup[:_SUMMARY_MARKUP_CHARS]
-    if "<" not in markup:
-        return _plain(markup)
-    tree = build_tree(_BLOCK_EDGE.sub(" <", markup))
-    tree.strip_tags(["script", "style", "noscript", "iframe"])
-    return one_line(tree.body.text()) if tree.body else ""
