@@ -47,6 +47,8 @@ def posts_of_feed(feed: Feed, source: Url, home: Page, domain: str) -> list[Post
 
 def _without_pages(found: list[tuple[Url, Entry]]) -> list[tuple[Url, Entry]]:
     """Hugo lists /now/ beside /posts/name/: it has no date, and lies above all that have one."""
+    if all(entry.date for _, entry in found):
+        return found
     least = min((_depth(url) for url, entry in found if entry.date), default=0)
     return [(url, entry) for url, entry in found if entry.date or _depth(url) >= min(least, 2)]
 
@@ -87,7 +89,7 @@ def _is_on_own_host(url: Url, home: Page) -> bool:
 
 def _without_placeholder(url: Url, home: Page) -> Url:
     """A post at the likes of example.com is on the site's own server."""
-    is_lost = is_placeholder(url) and not url.has_server_of(home.url)
+    is_lost = not url.has_server_of(home.url) and is_placeholder(url)
     return on_server_of(home.url, url) if is_lost else url
 
 
@@ -123,26 +125,25 @@ def _moved(url: Url, old_home: Url, home: Url) -> Url:
 
 def _posts(found: list[tuple[Url, Entry]], home: Page, domain: str) -> list[Post]:
     uses = Counter(url for url, _ in found)
-    folder = home.url.path.rpartition("/")[0]
+    folder, homes = home.url.path.rpartition("/")[0], ("/", home.url.location)
     tomorrow = (datetime.now(UTC) + timedelta(days=1)).date().isoformat()  # somewhere it is
-    posts = []
-    for url, entry in found:
-        is_here = url.has_server_of(home.url)
-        is_home = is_here and url.location in ("/", home.url.location)
+    posts: list[Post] = []
+    for url, (href, title, day, summary, tags) in found:
+        is_home = url.location in homes and url.has_server_of(home.url)
         # Some blogs have all their posts on one page.
-        fragment = entry.href.partition("#")[2] if is_home or uses[url] > 1 else ""
-        is_page = is_here and not url.query and _NOT_A_POST.fullmatch(url.path.removeprefix(folder))
-        if fragment or not (is_home or is_page):
-            tags = [tag for tag in entry.tags if len(tag) <= limits.TOPIC_CHARS]
+        fragment = href.partition("#")[2] if "#" in href and (is_home or uses[url] > 1) else ""
+        is_page = not url.query and _NOT_A_POST.fullmatch(url.path.removeprefix(folder))
+        if fragment or not (is_home or (is_page and url.has_server_of(home.url))):
+            short_tags = [tag for tag in tags if len(tag) <= limits.TOPIC_CHARS]
             posts.append(
-                Post(
-                    domain=domain,
-                    url=_address(url, fragment),
-                    title=shortened(entry.title, limits.POST_TITLE_CHARS),
-                    date=entry.date if entry.date and entry.date <= tomorrow else None,
-                    summary=shortened(entry.summary, limits.POST_SUMMARY_CHARS),
-                    tags=tags[: limits.TAGS_PER_POST],
-                )
+                {
+                    "domain": domain,
+                    "url": _address(url, fragment),
+                    "title": shortened(title, limits.POST_TITLE_CHARS),
+                    "date": day if day and day <= tomorrow else None,
+                    "summary": shortened(summary, limits.POST_SUMMARY_CHARS),
+                    "tags": short_tags[: limits.TAGS_PER_POST],
+                }
             )
     return posts
 

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import TypedDict
-from urllib.parse import unquote
 
+_ESCAPES = re.compile(r"%[0-9A-Fa-f]{2}(?:%[0-9A-Fa-f]{2})*+")
 # What may change while the post stays the same: the scheme, `www.`, and the end of the path.
-_INCIDENTAL = re.compile(r"^https?://(?:www\.)?|(?:/index\.html?|\.html?|/)(?=[?#]|$)")
+_START = re.compile(r"^https?://(?:www\.)?")
+_PATH_END = re.compile(r"(?:/index\.html?|\.html?|/)(?=[?#]|$)")
 
 
 class Post(TypedDict):
@@ -29,7 +30,14 @@ def post_key(post: Post) -> str:
 
 @lru_cache(maxsize=4096)  # a visit asks several times for each post
 def _key_of(address: str) -> str:
-    return _INCIDENTAL.sub("", unquote(address))
+    if "%" in address:
+        address = _ESCAPES.sub(_unquoted, address)
+    return _PATH_END.sub("", _START.sub("", address, count=1))
+
+
+def _unquoted(escapes: re.Match[str]) -> str:
+    """As `unquote` would, which takes several times as long."""
+    return bytes.fromhex(escapes[0].replace("%", "")).decode(errors="replace")
 
 
 def last_posted(posts: Iterable[Post]) -> str | None:
