@@ -24,7 +24,7 @@ class Splice(ExitStack):
 
     def __enter__(self) -> Self:
         with ExitStack() as opened:
-            self._draft = opened.enter_context(draft_of(self._path).open("wb"))
+            self._draft = opened.enter_context(draft_of(self._path).open("wb", _CHUNK_BYTES))
             if not self.has_changed:
                 try:
                     self._old = opened.enter_context(self._path.open("rb"))

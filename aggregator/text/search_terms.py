@@ -32,7 +32,7 @@ _UNSPACED = f"{HAN}{KANA}가-힣"
 _LETTER = f"[^\\W_{_UNSPACED}]"
 _TERM_CHARS = 60
 _CHARACTER = re.compile(f"[{_UNSPACED}]")
-_RUN = re.compile(f"([{_UNSPACED}][{_UNSPACED}]*)")
+_RUN = re.compile(f"([{_UNSPACED}][{_UNSPACED}]*+)")
 # Folded text has no capitals. So they stand in for the signs that belong to a word.
 _SIGNS = [
     (
@@ -53,6 +53,7 @@ _KEPT = {
     "H": "#",
 }
 _BYTES = bytes(ord(_KEPT.get(chr(byte), " ")) if byte < 128 else byte for byte in range(256))
+_SHAPES = bytes(byte if byte == ord(" ") else ord("x") for byte in range(256))
 _WIDE_BREAKS = "、。，；！？"
 _WIDE_SIGN = re.compile(r"[^\x00-\x7f\w]")
 _BREAKS = re.compile(rb"\|\|+")
@@ -77,15 +78,19 @@ def simplified_characters() -> dict[str, str]:
 
 @cache
 def _traditional() -> re.Pattern[str]:
-    return re.compile(f"[{''.join(simplified_characters())}]")
+    return re.compile(f"([{''.join(simplified_characters())}])")
 
 
 def fold(text: str) -> str:
-    text = plain_letters(text).lower()
+    return _simplified(plain_letters(text).lower())
+
+
+def _simplified(text: str) -> str:
     if text.isascii():
         return text
-    table = simplified_characters()
-    return _traditional().sub(lambda char: table[char[0]], text)
+    pieces = _traditional().split(text)
+    pieces[1::2] = map(simplified_characters().__getitem__, pieces[1::2])
+    return "".join(pieces)
 
 
 def terms_of(text: str) -> list[str]:
@@ -95,7 +100,7 @@ def terms_of(text: str) -> list[str]:
 
 def _cut(texts: Iterable[str]) -> list[str]:
     """The terms of each, with a space between each two."""
-    text = f" {_BETWEEN_TEXTS} ".join(map(fold, texts))
+    text = _simplified(f" {_BETWEEN_TEXTS} ".join(map(str.lower, map(plain_letters, texts))))
     for sign, stand_in in _SIGNS:
         text = sign.sub(stand_in, text)
     pieces = _RUN.split(text)
@@ -114,11 +119,10 @@ def _words(text: str) -> str:
     for mark in _WIDE_BREAKS:
         text = text.replace(mark, BREAK)
     plain = _WIDE_SIGN.sub(" ", text).encode().translate(_BYTES)
-    words = _BREAKS.sub(b"|", plain).replace(b"|", b" | ").split()
-    spaced = b" ".join(words).decode()
-    if max(map(len, words), default=0) > _TERM_CHARS:
-        return _TOO_LONG.sub(r"\g<0> ", spaced)
-    return spaced
+    spaced = b" ".join(_BREAKS.sub(b"|", plain).replace(b"|", b" | ").split())
+    if b"x" * _TERM_CHARS in spaced.translate(_SHAPES):
+        return _TOO_LONG.sub(r"\g<0> ", spaced.decode())
+    return spaced.decode()
 
 
 def is_character(term: str) -> bool:

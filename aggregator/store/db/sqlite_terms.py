@@ -12,12 +12,14 @@ from aggregator.store.db.driver import Scope, Statement
 from aggregator.text.memo import Memo
 from aggregator.text.search_terms import COMMON
 
-_COMMON_RUN = re.compile(f"({COMMON}(?<= .)(?: {COMMON})+)")
+_COMMON_RUN = re.compile(f"({COMMON} {COMMON}(?<= ...)(?: {COMMON})*+)")
 _IMPLIED = re.compile(f"^ .(?= {COMMON}{COMMON} )|(?<= {COMMON}{COMMON} ). $")
 _PAIRED = Memo(lambda run: "".join(f"{a} {a}{b} " for a, b in pairwise(run[::2])) + run[-1])
 
 
 def with_pairs(row: str) -> str:
+    if row.isascii():
+        return row
     pieces = _COMMON_RUN.split(row)
     pieces[1::2] = map(_PAIRED.__getitem__, pieces[1::2])
     return "".join(pieces)
