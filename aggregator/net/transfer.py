@@ -49,6 +49,7 @@ _IDLE_SECONDS = 4  # outlasts the pauses of a visit, and ends before the 5 of ma
 _PINNED_SECONDS = 10
 # A transfer with a limit ends by searching all pinned names for old ones, so most have none.
 _pinned_seconds = cycle([_PINNED_SECONDS] + [-1] * 49)
+_SESSIONS_KEPT = 25  # by libcurl, to resume TLS
 _BROKE_OFF = "the connection broke off"
 _parse_address = lru_cache(maxsize=1024)(ip_address)
 
@@ -99,6 +100,8 @@ class Transfer:
     def trust(self, authorities: Path | bytes | None) -> None:
         """Verify the server by a bundle, by one chain up to its root, or not at all."""
         curl = self._curl
+        # Among more servers, a session would be dropped before it is of use.
+        curl.setopt(pycurl.SSL_SESSIONID_CACHE, self._line.most_at_once <= _SESSIONS_KEPT)
         curl.unsetopt(pycurl.CAPATH)  # with one, libcurl reads the bundle for each connection
         if authorities is None:
             curl.setopt(pycurl.SSL_VERIFYPEER, 0)
