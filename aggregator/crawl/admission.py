@@ -6,30 +6,32 @@ from collections.abc import Collection
 
 from aggregator.models.outcomes import Claim
 
-# The load is the young visits, and what waits for the processor. An old visit is waiting on a
-# slow server and costs next to nothing, so it holds up nobody.
+# The load is the young visits, what waits for the processor, and the event loop's lag. An old
+# visit is waiting on a slow server and costs next to nothing, so it holds up nobody.
 _MOST_LOAD = 200
 _YOUNG_SECONDS = 1.0
 _FOLDER_LOAD = 0.25  # most folders turn out to be no sites
-_LEAST_BATCH, _MOST_BATCH = 20, 100  # each claim is a transaction
-_MOST_LAG_SECONDS = 0.05
+_LOAD_PER_SECOND_OF_LAG = 1000
+_ROUNDS_AVERAGED = 4
+_LEAST_BATCH, _MOST_BATCH = 10, 100  # each claim is a transaction
 
 
 class Admission:
     def __init__(self, most_visits: int) -> None:
         self._most_visits = most_visits
-        self._is_behind = False
+        self._lag = 0.0
 
     async def measure_lag(self) -> None:
         """A long round of the event loop means that the visits are waiting for us."""
         started = time.monotonic()
         await asyncio.sleep(0)
-        self._is_behind = time.monotonic() - started > _MOST_LAG_SECONDS
+        self._lag += (time.monotonic() - started - self._lag) / _ROUNDS_AVERAGED
 
     def room(self, visits: Collection[tuple[Claim, float]], backlog: int) -> int:
         """`visits` come with the times at which they began. `backlog` waits for the processor."""
-        since = float("-inf") if self._is_behind else time.monotonic() - _YOUNG_SECONDS
+        since = time.monotonic() - _YOUNG_SECONDS
         young = [claim for claim, started in visits if started > since]
-        load = backlog + sum(_FOLDER_LOAD if claim.is_folder else 1 for claim in young)
+        load = sum(_FOLDER_LOAD if claim.is_folder else 1 for claim in young)
+        load += backlog + self._lag * _LOAD_PER_SECOND_OF_LAG
         room = min(int(_MOST_LOAD - load), self._most_visits - len(visits), _MOST_BATCH)
         return room if room >= (1 if load < _MOST_LOAD / 2 else _LEAST_BATCH) else 0

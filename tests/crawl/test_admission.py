@@ -25,13 +25,15 @@ def test_a_folder_counts_for_less_than_a_site():
     assert Admission(1000).room([(FOLDER, just_begun)] * 600, 0) == 50
 
 
-def test_a_busy_process_takes_no_more_than_it_would_on_a_quick_web():
+def test_none_starts_while_the_event_loop_lags_and_all_do_once_it_has_caught_up():
     admission = Admission(1000)
 
-    async def busy_round():
-        asyncio.get_running_loop().call_soon(time.sleep, 0.06)
-        await admission.measure_lag()
+    async def rounds(count, seconds):
+        for _ in range(count):
+            asyncio.get_running_loop().call_soon(time.sleep, seconds)
+            await admission.measure_lag()
 
-    asyncio.run(busy_round())
+    asyncio.run(rounds(4, 0.3))
     assert admission.room(LONG_AGO, 0) == 0
-    assert admission.room(LONG_AGO[:130], 0) == 70
+    asyncio.run(rounds(50, 0))
+    assert admission.room(LONG_AGO, 0) == 100
