@@ -23,7 +23,7 @@ def main() -> None:
             with suppress(psutil.Error):
                 family = [root, *root.children(recursive=True)]
                 peak = max(peak, sum(member.memory_info().rss for member in family))
-            time.sleep(0.1)
+            time.sleep(0.25)  # looking takes processor time from what is measured
 
     threading.Thread(target=watch, daemon=True).start()
     errors = process.communicate()[1]
