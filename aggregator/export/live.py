@@ -3,7 +3,6 @@
 import pickle
 import subprocess
 import threading
-import time
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -18,7 +17,7 @@ from aggregator.store.db.database import Database
 from aggregator.store.directory.refiling import refile_if_due
 from aggregator.store.directory.search_index import catch_up
 
-_LONG_ROUND_SECONDS = 0.05  # of the processor. For as long, the crawl's own thread stands still
+_BUSY_BACKLOG = 20  # sites in a round. While a thread works on them, the event loop stands still
 _WATCH_SECONDS = 0.2
 
 
@@ -65,9 +64,8 @@ class LiveDirectory:
         work, may_delegate = upkeep.Upkeep(self._own_db, self._folder), system.cores() > 1
         try:
             while not self._finishing.wait(upkeep.SECONDS_BETWEEN_ROUNDS):
-                started = time.thread_time()
                 work.do_what_is_due()
-                if may_delegate and time.thread_time() - started > _LONG_ROUND_SECONDS:
+                if may_delegate and work.last_backlog >= _BUSY_BACKLOG:
                     may_delegate = False
                     self._delegate()
         except StorageError as error:
@@ -78,7 +76,8 @@ class LiveDirectory:
         if self._finishing.is_set():
             return
         command = system.module_command(upkeep.__name__)
-        options = system.module_options() | {"stdout": subprocess.DEVNULL, "bufsize": 0}
+        options = system.module_options()
+        options.update(stdout=subprocess.DEVNULL, bufsize=0)
         with suppress(OSError), subprocess.Popen(command, **options) as process:
             assert process.stdin
             process.stdin.write(pickle.dumps((self._folder, self._own_db.location)))

@@ -19,7 +19,7 @@ from aggregator.store.damage import damage_reported
 from aggregator.store.db.database import Database
 from aggregator.store.db.driver import Interrupted
 from aggregator.store.directory import stale_sites, subjects, topics
-from aggregator.store.directory.search_index import catch_up, is_behind
+from aggregator.store.directory.search_index import backlog, catch_up
 from aggregator.system import calm_garbage_collector
 
 SECONDS_BETWEEN_ROUNDS = 1.0
@@ -33,6 +33,8 @@ _PAGES_REST = (15.0, 20)
 class Upkeep:
     def __init__(self, db: Database, folder: Path) -> None:
         self._db = db
+        self.last_backlog = 0
+        """How many sites the last round had to index."""
         directory = Directory(db, folder)
         self._pages = _Chore(directory.refresh, *_PAGES_REST)
         self._lines = _Chore(directory.refresh_json_lines, *_LINES_REST)
@@ -41,7 +43,8 @@ class Upkeep:
         db, pages, lines = self._db, self._pages, self._lines
         with suppress(Interrupted), damage_reported(db.location):
             # Often, so that little is left to do at a stop, and by one machine at a time.
-            if is_behind(db):
+            self.last_backlog = backlog(db)
+            if self.last_backlog:
                 with db.errors(), db.driver.exporting():
                     catch_up(db)
             with db.errors():

@@ -7,12 +7,11 @@ import signal
 import time
 from collections import Counter
 
-import psutil
 import pytest
 
 from aggregator.export.markdown import SIGNATURE
 from tests.support.large_web import TOPICS, grow, results
-from tests.support.project import Project, is_alive, wait_until
+from tests.support.project import Project, is_alive, running, wait_until
 
 
 def assert_no_half_files(project):
@@ -61,8 +60,7 @@ def test_a_kill_during_an_export_is_made_good(web, project):
 def test_the_same_command_finishes_what_was_left_of_max_sites(web, project):
     grow(web, 400, delay=0.02)
     with project.start(*project.crawl_command("s0.test", max_sites=300)) as crawl:
-        wait_until(lambda: web.hits)  # start-up runs short-lived programs too
-        (helper,) = wait_until(psutil.Process(crawl.pid).children)
+        helper = wait_until(lambda: running("crawl.helper", crawl.pid))
         crawl.kill()
     wait_until(lambda: not is_alive(helper))
     assert "Continuing the unfinished crawl" in project.crawl("s0.test", max_sites=300).stderr
@@ -73,7 +71,7 @@ def test_the_parsing_process_changes_no_result_and_may_die(web, project):
     grow(web, 400, delay=0.03)
     with project.start(*project.crawl_command("s0.test")) as crawl:
         wait_until(lambda: len(web.asked(path="/")) > 330)
-        psutil.Process(crawl.pid).children()[0].kill()
+        running("crawl.helper", crawl.pid).kill()
         crawl.communicate()
     assert len(project.sites) == 400
     assert "0 of 400 sites changed" in project.run("rerank").stdout

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -29,6 +30,15 @@ def is_alive(process):
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def running(module, pid=None):
+    """The child process that runs a module of ours, if there is one."""
+    for child in psutil.Process(pid).children():
+        with suppress(psutil.Error):
+            if child.cmdline()[-1:] == [f"aggregator.{module}"]:
+                return child
+    return None
 
 
 def find_program(name, *candidates):

@@ -66,8 +66,9 @@ def post_rows(post: Post) -> tuple[str, str, str]:
     return title, tags, summary
 
 
-def is_behind(db: Database) -> bool:
-    return bool(db.value("SELECT 1 FROM unindexed LIMIT 1"))
+def backlog(db: Database) -> int:
+    """How many changes to sites are yet to be indexed."""
+    return int(db.value("SELECT count(*) FROM unindexed"))
 
 
 def catch_up(db: Database) -> None:

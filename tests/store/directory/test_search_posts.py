@@ -167,7 +167,7 @@ def test_a_database_that_cannot_be_indexed_gives_the_same_results(db):
 
     with Database(db.location, read_only=True) as reader:
         behind = results(reader)
-    assert search_index.is_behind(db)
+    assert search_index.backlog(db)
     assert behind == results(db)
 
 
