@@ -10,6 +10,7 @@ from itertools import count
 from aggregator.net.messages import Busy
 
 MOST_WAITING = 100
+_BRISK_SECONDS = 2.0  # a long queue that moves so fast is waiting for us, not for the server
 # A stalled site must not close the way to the thousands that share its server.
 LONGEST_HOLD_SECONDS = 5.0
 
@@ -40,7 +41,7 @@ class Limiter:
         """Wait for a permit. With `may_refuse`, raise Busy instead of joining a long queue."""
         if (queue := self.queues.get(server)) is None:
             queue = self.queues[server] = _Queue(self, server)
-        elif may_refuse and len(queue.waiting) >= MOST_WAITING:
+        elif may_refuse and queue.is_long:
             raise Busy
         return _Permit(queue)
 
@@ -53,6 +54,11 @@ class _Queue:
         self._timer: asyncio.TimerHandle | None = None
         self.waiting: list[_Permit] = []
         self.active: dict[_Permit, float] = {}  # when each stops counting, the earliest first
+
+    @property
+    def is_long(self) -> bool:
+        waiting = self.waiting
+        return len(waiting) >= MOST_WAITING and time.monotonic() - waiting[0].since > _BRISK_SECONDS
 
     def admit(self) -> None:
         if self._timer:
@@ -75,6 +81,7 @@ class _Queue:
 class _Permit:
     def __init__(self, queue: _Queue) -> None:
         self._queue = queue
+        self.since = time.monotonic()
         self._granted = asyncio.get_running_loop().create_future()
         queue.waiting.append(self)
         queue.admit()

@@ -75,7 +75,7 @@ def test_retry_after(web, project):
 
 def test_a_shared_address_is_spared_and_none_of_its_sites_is_dropped(web, project):
     home = Gauge(page("shared"), 0.15)
-    crowd = [f"s{n}.test" for n in range(250)]
+    crowd = [f"s{n}.test" for n in range(600)]  # so many that some are put off
     web.add("*", {"/": home})
     web.listen("127.0.0.2", web.port)
     web.addresses["apart.test"] = "127.0.0.2"
@@ -83,6 +83,6 @@ def test_a_shared_address_is_spared_and_none_of_its_sites_is_dropped(web, projec
     web.site("a.test", *crowd, "apart.test")
     project.settings["AGGREGATOR_ALLOW_NETWORKS"] = "127.0.0.0/30"
     project.crawl("a.test")
-    assert len(project.sites) == 252
+    assert len(project.sites) == 602
     assert 1 < home.most <= 8
-    assert [hit.host for hit in web.asked(path="/")].index("apart.test") < 200
+    assert [hit.host for hit in web.asked(path="/")].index("apart.test") < 500
