@@ -6,7 +6,7 @@ from aggregator.crawl.helper import HelperProcess
 from aggregator.text.analyzer import Analysis, Analyzer
 from aggregator.text.document import Content
 
-_MOST_KEPT = 1000  # well above the items that are in the pipelines at once
+_MOST_KEPT = 200  # twice the items that are in the pipelines at once
 
 
 class HelpedAnalyzer:

@@ -162,11 +162,15 @@ def _parse_feed(_: Analyzer, reply: Reply, summaries: int) -> Feed | None:
     return parse_feed(reply.text(), summaries)
 
 
+def _load_dictionaries(analyzer: Any) -> None:
+    analyzer.analyze("词典", "Dictionaries, 词典")
+
+
 def _serve() -> None:
     messages = map(pickle.loads, read_messages(sys.stdin.buffer))
     analyzer, answer = next(messages, None), _READY
-    if analyzer:
-        analyzer.analyze("词典", "Reading these words loads the 词典")
+    with suppress(Exception):  # the crawl reports it, at its first site
+        _load_dictionaries(analyzer)
     jobs: PriorityQueue[Any] = PriorityQueue()
     threading.Thread(target=_queue_jobs, args=(messages, jobs), daemon=True).start()
     calm_garbage_collector()
