@@ -20,6 +20,14 @@ class Admission:
     def __init__(self, most_visits: int) -> None:
         self._most_visits = most_visits
         self._lag = 0.0
+        self._stalled: dict[int, str] = {}  # the host of each, by the site's id
+
+    def note_stall(self, claim: Claim) -> None:
+        """The visits to a silent host share a request, and so count as one."""
+        self._stalled[claim.id] = claim.home.host
+
+    def note_end(self, claim: Claim) -> None:
+        self._stalled.pop(claim.id, None)
 
     async def measure_lag(self) -> None:
         """A long round of the event loop means that the visits are waiting for us."""
@@ -33,5 +41,6 @@ class Admission:
         young = [claim for claim, started in visits if started > since]
         load = sum(_FOLDER_LOAD if claim.is_folder else 1 for claim in young)
         load += backlog + self._lag * _LOAD_PER_SECOND_OF_LAG
-        room = min(int(_MOST_LOAD - load), self._most_visits - len(visits), _MOST_BATCH)
+        counted = len(visits) - len(self._stalled) + len(set(self._stalled.values()))
+        room = min(int(_MOST_LOAD - load), self._most_visits - counted, _MOST_BATCH)
         return room if room >= (1 if load < _MOST_LOAD / 2 else _LEAST_BATCH) else 0

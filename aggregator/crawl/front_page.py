@@ -162,6 +162,8 @@ class FrontPageFinder:
                 self._on_stall()
                 raise
 
+        if self._context.fetcher.has_timed_out(home):  # on a visit to another of its folders
+            self._on_stall()
         return await reach(home, read)
 
     async def _is_unchanged(self) -> bool:

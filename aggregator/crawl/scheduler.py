@@ -13,7 +13,8 @@ from aggregator.crawl.interception import InterceptionDetector
 from aggregator.crawl.outage import OutageDetector, State
 from aggregator.crawl.reader import VisitContext
 from aggregator.crawl.recognition import Recognizer
-from aggregator.crawl.visit import Visit
+from aggregator.crawl.site_links import SiteLinks
+from aggregator.crawl.visit import Progress, Visit
 from aggregator.errors import StorageError
 from aggregator.models.answers import answer_of
 from aggregator.models.outcomes import (
@@ -36,6 +37,7 @@ from aggregator.text.document import Content
 logger = logging.getLogger(__name__)
 
 _TICK_SECONDS = 0.2
+_FEW_VISITS = 200
 
 
 class VisitScheduler:
@@ -210,12 +212,27 @@ class VisitScheduler:
         self._news.set()
 
     async def _visit(self, claim: Claim) -> Outcome:
-        outcome = await self._look_at(claim, partial(self._frontier.mark_late, claim))
+        progress = Progress(partial(self._make_way, claim), partial(self._run_ahead, claim))
+        outcome = await self._look_at(claim, progress)
+        self._admission.note_end(claim)
         return await self._recognizer.check(claim, outcome)
 
-    async def _look_at(self, claim: Claim, on_stall: Callable[[], None] = lambda: None) -> Outcome:
+    def _make_way(self, claim: Claim) -> None:
+        self._frontier.mark_late(claim)
+        if self._context.fetcher.has_timed_out(claim.home):
+            self._admission.note_stall(claim)
+
+    def _run_ahead(self, claim: Claim, links: SiteLinks) -> None:
+        """While there is little to do, the links of a blog need not wait for its other pages."""
+        if claim.is_revisit or claim.is_member or claim.trouble.reason:  # it may be another's now
+            return
+        if len(self._visits) <= _FEW_VISITS and self._frontier.has_places_to_spare:
+            self._frontier.recorder.queue_links(claim, links.homes, links.roles)
+            self._news.set()
+
+    async def _look_at(self, claim: Claim, progress: Progress | None = None) -> Outcome:
         try:
-            return await Visit(claim, self._context, on_stall).run()
+            return await Visit(claim, self._context, progress).run()
         except StorageError:
             raise
         except Exception as error:  # a page that trips us up costs one site, not the crawl

@@ -34,6 +34,8 @@ _REMEMBER_LARGE_ROBOTS_BYTES = 5 * 2**20  # parsed, they take many times that
 _REMEMBER_NOTICE_BYTES = 2**16
 _LONGEST_RETRY_AFTER = 30 * 86400
 
+_PendingRobots = asyncio.Future[Robots | FetchError | None]
+
 
 class Pace(NamedTuple):
     """How many requests a host may get at once, and the least pause between them."""
@@ -45,8 +47,10 @@ class Pace(NamedTuple):
 @dataclass(eq=False, slots=True)
 class _Host:
     pace: Pace
-    robots: dict[str, Robots] = field(default_factory=dict)  # by origin
-    silences: dict[str, Silence] = field(default_factory=dict)  # by origin
+    # These three are by origin.
+    robots: dict[str, Robots] = field(default_factory=dict)
+    pending_robots: dict[str, _PendingRobots] = field(default_factory=dict)
+    silences: dict[str, Silence] = field(default_factory=dict)
     crawl_delay: float = 0.0
     last_asked: float = float("-inf")
     closed_until: float = 0.0
@@ -74,7 +78,6 @@ class Fetcher:
         self._limiters = {pace: Limiter(pace.concurrency) for pace in (pace, *host_paces.values())}
         self._large: deque[tuple[_Host, int]] = deque()
         self._large_bytes = 0
-        self._robots_lock = Limiter(1)
         self.last_answered = float("-inf")
         """When the latest request that got an answer was sent."""
         self.answered_by: deque[Url] = deque(maxlen=20)
@@ -97,6 +100,10 @@ class Fetcher:
         if not host.users:  # or else it is ours already, and those who wait would never be served
             host.last_asked = time.monotonic()
 
+    def has_timed_out(self, url: Url) -> bool:
+        """Whether its server did, when it was last asked for robots.txt."""
+        return url.origin in self._host(url).silences
+
     async def answers(self, url: Url) -> bool:
         """Whether the server of `url` gives any answer at all."""
         try:
@@ -117,13 +124,29 @@ class Fetcher:
         host.crawl_delay = robots.delay
 
     async def _learn_robots(self, host: _Host, url: Url) -> Robots:
+        """All who need it meanwhile share one request, and what comes of that."""
+        while pending := host.pending_robots.get(url.origin):
+            if isinstance(outcome := await asyncio.shield(pending), FetchError):
+                raise outcome.with_traceback(None)
+            if outcome:
+                return outcome
+        pending = host.pending_robots[url.origin] = asyncio.Future()
+        try:
+            pending.set_result(robots := await self._renew_robots(host, url))
+        except FetchError as error:
+            pending.set_result(error)
+            raise
+        finally:
+            del host.pending_robots[url.origin]
+            if not pending.done():  # given up, so another may ask
+                pending.set_result(None)
+            del pending  # or it and the error's traceback would hold each other
+        return robots
+
+    async def _renew_robots(self, host: _Host, url: Url) -> Robots:
         assert self._agent
-        waiting_since = time.monotonic()
-        async with self._robots_lock.take(url.origin):
-            if robots := host.fresh_robots(url):  # another request has read it meanwhile
-                return robots
-            reply = await self._read_robots_unless_silent(host, url, waiting_since)
-            robots = host.robots[url.origin] = Robots(reply, self._agent)
+        reply = await self._read_robots_unless_silent(host, url)
+        robots = host.robots[url.origin] = Robots(reply, self._agent)
         if robots.size > _LARGE_ROBOTS_BYTES:
             self._large.append((host, robots.size))
             self._large_bytes += robots.size
@@ -133,19 +156,21 @@ class Fetcher:
             self._large_bytes -= size
         return robots
 
-    async def _read_robots_unless_silent(
-        self, host: _Host, url: Url, waiting_since: float
-    ) -> Reply | None:
+    async def _read_robots_unless_silent(self, host: _Host, url: Url) -> Reply | None:
         silence = host.silences.get(url.origin) or Silence()
-        silence.check(waiting_since)
-        host.silences.pop(url.origin, None)
+        silence.check()
         sent = time.monotonic()
         try:
-            return await self._read_robots(url)
+            reply = await self._read_robots(url)
         except TimedOut as error:
             silence.note(error, others_answered=self.last_answered > sent)
             host.silences[url.origin] = silence
             raise
+        except FetchError:
+            host.silences.pop(url.origin, None)
+            raise
+        host.silences.pop(url.origin, None)
+        return reply
 
     async def _read_robots(self, url: Url) -> Reply | None:
         query = Query(_robots_url(url), max_bytes=limits.ROBOTS_BYTES)

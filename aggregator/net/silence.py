@@ -20,8 +20,8 @@ class Silence:
         self._own_timeouts = self._own_timeouts + 1 if others_answered else 0
         self._reason, self._ended = str(error), time.monotonic()
 
-    def check(self, waiting_since: float) -> None:
-        """Raise TimedOut if a request timed out while this one waited, or surely would again."""
+    def check(self) -> None:
+        """Raise TimedOut if a request surely would."""
         is_sure = self._own_timeouts >= _TIMEOUTS_TO_BE_SURE
-        if self._ended > waiting_since - (_REMEMBER_SECONDS if is_sure else 0):
+        if is_sure and time.monotonic() - self._ended < _REMEMBER_SECONDS:
             raise TimedOut(self._reason)

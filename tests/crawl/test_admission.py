@@ -37,3 +37,15 @@ def test_none_starts_while_the_event_loop_lags_and_all_do_once_it_has_caught_up(
     assert admission.room(LONG_AGO, 0) == 0
     asyncio.run(rounds(50, 0))
     assert admission.room(LONG_AGO, 0) == 100
+
+
+def test_the_visits_to_one_silent_host_take_one_place():
+    folders = [Claim(n, f"a.test/{n}", parse_url(f"http://a.test/{n}/")) for n in range(50)]
+    admission, visits = Admission(50), [(folder, -1000.0) for folder in folders]
+    assert admission.room(visits, 0) == 0
+    for folder in folders:
+        admission.note_stall(folder)
+    assert admission.room(visits, 0) == 49
+    for folder in folders:
+        admission.note_end(folder)
+    assert admission.room([], 0) == 50

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from aggregator.net import silence
+from aggregator.net import limiter, silence
 from aggregator.net.messages import Query, TimedOut
 from aggregator.net.network import Network
 from aggregator.urls import parse_url
@@ -33,7 +33,8 @@ def statuses(web, monkeypatch):
     return lambda *groups: asyncio.run(fetch(groups))
 
 
-def test_those_who_wait_share_one_timeout(web, statuses):
+def test_those_who_wait_share_one_timeout(web, statuses, monkeypatch):
+    monkeypatch.setattr(limiter, "LONGEST_HOLD_SECONDS", 0.1)  # however long it takes
     assert statuses(["slow.test"] * 6) == [[None] * 6]
     assert len(web.asked("slow.test")) == 1
 
@@ -51,3 +52,21 @@ def test_it_is_asked_again_if_our_network_may_have_been_down_or_after_a_while(
     answers = iter([web.stall, web.stall, lambda _: ""])
     web.add("slow.test", {"/robots.txt": lambda request: next(answers)(request)})
     assert [slow for slow, *_ in statuses(*[["slow.test", *others]] * 3)] == [None, None, 200]
+
+
+def test_when_the_first_to_ask_gives_up_another_asks(web, monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    answers = iter([web.stall, lambda _: ""])
+    web.site("a.test")
+    web.add("a.test", {"/robots.txt": lambda request: next(answers)(request)})
+
+    async def fetch():
+        async with Network(dns_servers=[web.dns_server]).fetcher(bool) as fetcher:
+            query = Query(parse_url(web.url("a.test")))
+            first, second = (asyncio.create_task(fetcher.fetch(query)) for _ in range(2))
+            while not web.hits:
+                await asyncio.sleep(0.01)
+            first.cancel()
+            return (await second).status
+
+    assert asyncio.run(fetch()) == 200
