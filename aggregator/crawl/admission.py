@@ -8,12 +8,12 @@ from aggregator.models.outcomes import Claim
 
 # The load is the young visits, what waits for the processor, and the event loop's lag. An old
 # visit is waiting on a slow server and costs next to nothing, so it holds up nobody.
-_MOST_LOAD = 200
+_MOST_LOAD = 230
 _YOUNG_SECONDS = 1.0
 _FOLDER_LOAD = 0.25  # most folders turn out to be no sites
 _LOAD_PER_SECOND_OF_LAG = 1000
 _ROUNDS_AVERAGED = 4
-_LEAST_BATCH, _MOST_BATCH = 10, 100  # each claim is a transaction
+_LEAST_BATCH, _MOST_BATCH = 30, 100  # each claim is a transaction
 
 
 class Admission:

@@ -16,13 +16,13 @@ def test_visits_that_wait_on_slow_servers_hold_up_nobody():
 
 
 def test_fewer_start_while_much_waits_for_the_processor():
-    assert [Admission(1000).room(LONG_AGO, backlog) for backlog in (150, 200)] == [50, 0]
+    assert [Admission(1000).room(LONG_AGO, backlog) for backlog in (180, 210)] == [50, 0]
 
 
 def test_a_folder_counts_for_less_than_a_site():
     just_begun = time.monotonic() + 60
-    assert Admission(1000).room([(SITE, just_begun)] * 200, 0) == 0
-    assert Admission(1000).room([(FOLDER, just_begun)] * 600, 0) == 50
+    assert Admission(1000).room([(SITE, just_begun)] * 230, 0) == 0
+    assert Admission(1000).room([(FOLDER, just_begun)] * 720, 0) == 50
 
 
 def test_none_starts_while_the_event_loop_lags_and_all_do_once_it_has_caught_up():
@@ -33,7 +33,7 @@ def test_none_starts_while_the_event_loop_lags_and_all_do_once_it_has_caught_up(
             asyncio.get_running_loop().call_soon(time.sleep, seconds)
             await admission.measure_lag()
 
-    asyncio.run(rounds(4, 0.3))
+    asyncio.run(rounds(4, 0.35))
     assert admission.room(LONG_AGO, 0) == 0
     asyncio.run(rounds(50, 0))
     assert admission.room(LONG_AGO, 0) == 100
