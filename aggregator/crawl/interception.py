@@ -306,7 +306,9 @@ class InterceptionDetector:
 
     async def _ask_controls(self, answer: Answer, started: float) -> _Vote:
         vote = _Vote(answer, started, set(), set())
-        left_out = () if self._false_answer else {held.claim.id for held in self._held}
+        left_out = set() if self._false_answer else {held.claim.id for held in self._held}
+        # A site that is listed by this very answer can't speak against it.
+        left_out |= {visit.claim.id for visit in self._unconfirmed.visits if visit.answer == answer}
         sites = list(islice(controls(self._frontier.db, answer, left_out), limits.CONTROLS))
         if self._false_answer and not sites:  # a first crawl has only its seeds to ask
             sites = [replace(held.claim, pages=1) for held in self._held[: limits.CONTROLS]]

@@ -45,7 +45,7 @@ async def _fetch(url: Url, network: Network) -> Document:
 async def _visit(home: Url, context: VisitContext) -> Document | None:
     """What a crawl would read of the site. None if it has moved, or would be left out."""
     claim = Claim(id=0, domain=home.site, home=home, posts=DEFAULT_POSTS)
-    outcome = await Visit(claim, context).run()
+    outcome = await Visit(claim, context, on_stall=lambda: None).run()
     if isinstance(outcome, NoAnswer):
         raise FetchError(outcome.reason)
     return outcome.document if isinstance(outcome, Read) else None

@@ -65,19 +65,8 @@ class _Reading(NamedTuple):
         return cls(value[0], [(Zone(zone), text) for zone, text in value[1]])
 
 
-class Progress(NamedTuple):
-    """What a visit tells before its end."""
-
-    on_stall: Callable[[], None] = lambda: None
-    on_blog: Callable[[SiteLinks], None] = lambda _: None
-    """Given the links of the home page, if that is plainly a blog's."""
-
-
 class Visit:
-    def __init__(
-        self, claim: Claim, context: VisitContext, progress: Progress | None = None
-    ) -> None:
-        on_stall, self._on_blog = progress or Progress()
+    def __init__(self, claim: Claim, context: VisitContext, on_stall: Callable[[], None]) -> None:
         if has_new_feed(claim, context):
             claim = replace(claim, validators={})
         self._claim, self._context = claim, context
@@ -147,9 +136,6 @@ class Visit:
             raise TurnedAway
         unwanted = not home.may_be_listed
         is_wanted = not (reason or unwanted)
-        if is_wanted and home.is_plainly_a_blog:
-            self._links.take_from(home)
-            self._on_blog(self._links)
         if self._claim.pages > 1 and is_wanted:
             await self._read_many_pages(home)
         else:

@@ -1,6 +1,8 @@
 """Networks that answer in every site's place, and honest webs that look like them."""
 
 import ssl
+import threading
+import time
 from itertools import count
 
 import pytest
@@ -89,14 +91,19 @@ def test_a_login_page_changes_nothing(web, project, how, arguments):
     assert_whole(project)
 
 
-def test_new_sites_that_gave_a_login_page_before_the_listed_ones_are_taken_back(web, project):
+@pytest.mark.parametrize("gap", [0, 0.3])
+def test_new_sites_that_gave_a_login_page_before_the_listed_ones_are_taken_back(web, project, gap):
     blogs(web)
     project.crawl("s0.test", max_sites=4)
     before = project.sites
     intercept(web, "titles")
 
-    def last(_):
-        wait_until(lambda: len(project.sql("SELECT 1 FROM listings")) > len(before))
+    is_late = threading.Event()
+
+    def last(request):
+        wait_until(lambda: is_late.is_set() or len(project.sql("SELECT 1 FROM listings")) > 4)
+        is_late.set()
+        time.sleep(gap * NAMES.index(request.hit.host))  # the new sites are asked about the first
         return page("Welcome", "Room number")
 
     for name in before:

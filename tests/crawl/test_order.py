@@ -1,7 +1,5 @@
 """Which sites a crawl lists, in what order, and how it goes on."""
 
-from contextlib import suppress
-
 import pytest
 
 from tests.support.project import wait_until
@@ -280,27 +278,3 @@ def test_a_site_that_moved_twice_is_found_by_its_first_name(web, project):
     web.site("c.test")
     project.crawl("a.test")
     assert project.run("curate", "star", "a.test").stdout == "Done: star c.test\n"
-
-
-@pytest.mark.parametrize(
-    ("title", "max_sites", "runs_ahead"),
-    [("甲的博客", 1000, True), ("甲的博客", 100, False), ("某公司", 1000, False)],
-)
-def test_the_links_of_a_blog_need_not_wait_for_its_feed(web, project, title, max_sites, runs_ahead):
-    was_asked = []
-
-    def feed(_):
-        with suppress(AssertionError):
-            wait_until(lambda: web.asked("b.test"), seconds=15 if runs_ahead else 1)
-        was_asked.append(bool(web.asked("b.test")))
-        return Answer(status=404)
-
-    head = '<link type="application/atom+xml" href="/a.xml">'
-    web.site("a.test", "b.test", title=title, head=head)
-    web.add("a.test", {"/a.xml": feed})
-    web.site("b.test")
-    project.crawl("a.test", max_sites=max_sites)
-    assert was_asked == [runs_ahead]
-    found = project.sites["b.test"]
-    assert (found["depth"], found["found_on"]) == (1, "a.test")
-    assert project.sites["a.test"]["links"] == ["b.test"]
