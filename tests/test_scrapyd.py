@@ -10,7 +10,7 @@ from aggregator.system import cores
 from tests.support.checkout import package_files, serve_csdn
 from tests.support.large_web import grow, results
 from tests.support.postgres import PASSWORD, on_postgres
-from tests.support.project import ROOT, Project, wait_until
+from tests.support.project import ROOT, Project, running, wait_until
 from tests.support.scrapyd import Scrapyd
 
 
@@ -54,7 +54,7 @@ def test_a_cancel_and_a_redeploy_lose_nothing(web, project, scrapyd):
     first = scrapyd.schedule("domains", "AGGREGATOR_TOKENIZER=jieba", seeds=web.url("s0.test"))
     wait_until(lambda: len(web.asked(path="/")) == 250)
     if cores() > 1:
-        (parser,) = scrapyd.process(first).children()
+        parser = running("crawl.helper", scrapyd.process(first).pid)
         wait_until(lambda: parser.memory_info().rss > 2**26)  # it has loaded the dictionary
     scrapyd.cancel(first)
     log = scrapyd.finish(first)

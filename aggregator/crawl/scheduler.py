@@ -13,8 +13,7 @@ from aggregator.crawl.interception import InterceptionDetector
 from aggregator.crawl.outage import OutageDetector, State
 from aggregator.crawl.reader import VisitContext
 from aggregator.crawl.recognition import Recognizer
-from aggregator.crawl.site_links import SiteLinks
-from aggregator.crawl.visit import Progress, Visit
+from aggregator.crawl.visit import Visit
 from aggregator.errors import StorageError
 from aggregator.models.answers import answer_of
 from aggregator.models.outcomes import (
@@ -37,7 +36,6 @@ from aggregator.text.document import Content
 logger = logging.getLogger(__name__)
 
 _TICK_SECONDS = 0.2
-_FEW_VISITS = 200
 
 
 class VisitScheduler:
@@ -212,8 +210,7 @@ class VisitScheduler:
         self._news.set()
 
     async def _visit(self, claim: Claim) -> Outcome:
-        progress = Progress(partial(self._make_way, claim), partial(self._run_ahead, claim))
-        outcome = await self._look_at(claim, progress)
+        outcome = await self._look_at(claim, partial(self._make_way, claim))
         self._admission.note_end(claim)
         return await self._recognizer.check(claim, outcome)
 
@@ -222,17 +219,9 @@ class VisitScheduler:
         if self._context.fetcher.has_timed_out(claim.home):
             self._admission.note_stall(claim)
 
-    def _run_ahead(self, claim: Claim, links: SiteLinks) -> None:
-        """While there is little to do, the links of a blog need not wait for its other pages."""
-        if claim.is_revisit or claim.is_member or claim.trouble.reason:  # it may be another's now
-            return
-        if len(self._visits) <= _FEW_VISITS and self._frontier.has_places_to_spare:
-            self._frontier.recorder.queue_links(claim, links.homes, links.roles)
-            self._news.set()
-
-    async def _look_at(self, claim: Claim, progress: Progress | None = None) -> Outcome:
+    async def _look_at(self, claim: Claim, on_stall: Callable[[], None] = lambda: None) -> Outcome:
         try:
-            return await Visit(claim, self._context, progress).run()
+            return await Visit(claim, self._context, on_stall).run()
         except StorageError:
             raise
         except Exception as error:  # a page that trips us up costs one site, not the crawl

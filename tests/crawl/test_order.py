@@ -278,3 +278,14 @@ def test_a_site_that_moved_twice_is_found_by_its_first_name(web, project):
     web.site("c.test")
     project.crawl("a.test")
     assert project.run("curate", "star", "a.test").stdout == "Done: star c.test\n"
+
+
+def test_farther_sites_leave_a_domains_places_to_the_friends_of_a_slow_seed(web, project):
+    farm = [f"x{n}.farm.test" for n in range(50)]
+    friends = Answer(page("友情链接", web.anchors("friend.farm.test")), delay=1.5)
+    home = page("甲的博客", web.anchors("b.test") + '<a href="/links/">友情链接</a>')
+    web.add("*", {"/": page("小站")})
+    web.add("a.test", {"/": home, "/links/": friends})
+    web.site("b.test", *farm)
+    project.crawl("a.test")
+    assert project.sites["friend.farm.test"]["depth"] == 1

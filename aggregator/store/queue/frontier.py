@@ -34,7 +34,6 @@ _UNLIMITED = 2**31 - 1
 _RIGHT_OF_WAY_SECONDS = 5.0
 # No worker claims more at once beside others, so each knows how many places they may be taking.
 _MOST_SHARED_CLAIMS = 100
-_FEW_PLACES = 500  # of `max_sites`. With more left, no site takes one that another needs soon
 _CLAIMED = "state <> 'queued' AND state = 'claimed'"
 
 
@@ -186,7 +185,7 @@ class Frontier:
         for claim in self._unshared(head):
             nearest = claim.priority if nearest is None else min(nearest, claim.priority)
             # Where places are few, those for the links of nearer sites are kept free.
-            too_far = room <= _FEW_PLACES and claim.priority > max(nearest, 0) + 1
+            too_far = run.limited and claim.priority > max(nearest, 0) + 1
             takes_a_place = not (claim.is_revisit or claim.is_member)
             if too_far or (takes_a_place and room + folders[claim.priority] <= 0):
                 break
@@ -255,10 +254,6 @@ class Frontier:
                 self.recorder.record(claim, PutOff())
             else:
                 yield claim
-
-    @property
-    def has_places_to_spare(self) -> bool:
-        return self.room() > _FEW_PLACES
 
     def room(self) -> int:
         """How many places of the run's `max_sites` are neither taken nor claimed."""

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -26,7 +26,6 @@ from aggregator.store.queue.graph import Graph, Links
 from aggregator.store.queue.settling import DAY, finish, hold, read_in_full_next, rest
 from aggregator.system import timestamp
 from aggregator.text.document import Content
-from aggregator.urls import Url
 
 logger = logging.getLogger(__name__)
 
@@ -126,16 +125,6 @@ class Recorder:
         # Late, since a worker that finds the same new sites waits from here until the end.
         self._graph.replace_links(links)
         merging.settle_folders(db, listed)
-
-    @retry_on_disconnect
-    def queue_links(self, claim: Claim, links: Sequence[Url], roles: Mapping[str, str]) -> None:
-        """Before the end of the visit, whose outcome will replace them."""
-
-        def queue() -> None:
-            hold(self.db, [claim])
-            self._graph.set_links(claim.id, links, roles)
-
-        self.db.share(queue)
 
     @retry_on_disconnect
     def record_unchanged(self, claims: Sequence[Claim]) -> None:
