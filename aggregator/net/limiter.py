@@ -10,7 +10,7 @@ from itertools import count
 from aggregator.net.messages import Busy
 
 MOST_WAITING = 100
-_BRISK_SECONDS = 2.0  # a long queue that moves so fast is waiting for us, not for the server
+_BRISK_SECONDS = 5.0  # a long queue that will be served in this time is worth joining
 # A stalled site must not close the way to the thousands that share its server.
 LONGEST_HOLD_SECONDS = 5.0
 
@@ -52,13 +52,15 @@ class _Queue:
     def __init__(self, limiter: Limiter, server: Hashable) -> None:
         self._limiter, self._server = limiter, server
         self._timer: asyncio.TimerHandle | None = None
+        self._since, self._served = time.monotonic(), 0
         self.waiting: list[_Permit] = []
         self.active: dict[_Permit, float] = {}  # when each stops counting, the earliest first
 
     @property
     def is_long(self) -> bool:
-        waiting = self.waiting
-        return len(waiting) >= MOST_WAITING and time.monotonic() - waiting[0].since > _BRISK_SECONDS
+        seconds_each = (time.monotonic() - self._since) / max(self._served, 1)
+        waiting = len(self.waiting)
+        return waiting >= MOST_WAITING and waiting * seconds_each > _BRISK_SECONDS
 
     def admit(self) -> None:
         if self._timer:
@@ -74,6 +76,7 @@ class _Queue:
                 del self.active[oldest]
             elif (permit := self.waiting.pop(0)).grant():
                 self.active[permit] = now + LONGEST_HOLD_SECONDS
+                self._served += 1
         if not self.active and self._limiter.queues.get(self._server) is self:
             del self._limiter.queues[self._server]
 
@@ -81,7 +84,6 @@ class _Queue:
 class _Permit:
     def __init__(self, queue: _Queue) -> None:
         self._queue = queue
-        self.since = time.monotonic()
         self._granted = asyncio.get_running_loop().create_future()
         queue.waiting.append(self)
         queue.admit()
