@@ -60,7 +60,8 @@ _BETWEEN_NAMES = re.compile(r"\s[-–—]\s|[\n|｜·_]|(?<=[一-鿿])-")
 _LONGEST_NAME = 20
 _LEAST_OWN_LINKS = 10
 _LARGEST_BODY_KEPT = 2**20
-_LITTLE_TEXT = 200
+SPLASH_CHARS = 200
+"""The most text that a splash page has."""
 
 
 class Page:
@@ -255,7 +256,7 @@ def to_page(reply: Reply, *, with_lists: bool = True) -> Page:
     page = Page(reply.url, _to_document(reply))
     document = page.document
     # A page with little text is asked for its posts, to tell whether it is a splash page.
-    if with_lists or len(reply.body) > _LARGEST_BODY_KEPT or len(document.text) <= _LITTLE_TEXT:
+    if with_lists or len(reply.body) > _LARGEST_BODY_KEPT or len(document.text) <= SPLASH_CHARS:
         _ = document.entries, document.tags
         document.source = None
     else:

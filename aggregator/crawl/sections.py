@@ -4,12 +4,11 @@ import re
 
 from aggregator.crawl.feed_links import archive_page
 from aggregator.crawl.identity import has_same_posts, own_feeds, own_posts, shares_a_name
-from aggregator.crawl.links import Page
+from aggregator.crawl.links import SPLASH_CHARS, Page
 from aggregator.text.notices import skip_reason
 from aggregator.urls import BLOG_FOLDER, LANGUAGE_FOLDER, Url
 
 _LEAST_POSTS = 2
-_SPLASH_CHARS = 200
 _SPLASH_LINKS = 5
 _NAMED_BLOG = re.compile(rf"/{BLOG_FOLDER}/?$", re.IGNORECASE)
 _LANGUAGE = re.compile(rf"/{LANGUAGE_FOLDER}(?=/|$)", re.IGNORECASE)
@@ -68,7 +67,7 @@ def _has_archive_in(home: Page, site: str) -> bool:
 def way_in(home: Page) -> Url | None:
     """Where a splash page leads: one with next to nothing on it but a link to the blog."""
     document = home.document
-    if document.feeds or len(document.text) > _SPLASH_CHARS or own_posts(home):
+    if document.feeds or len(document.text) > SPLASH_CHARS or own_posts(home):
         return None
     own = set(home.own_pages())
     if len(own) > _SPLASH_LINKS or not home.may_be_listed:

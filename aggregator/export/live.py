@@ -64,8 +64,8 @@ class LiveDirectory:
         work, may_delegate = upkeep.Upkeep(self._own_db, self._folder), system.cores() > 1
         try:
             while not self._finishing.wait(upkeep.SECONDS_BETWEEN_ROUNDS):
-                work.do_what_is_due()
-                if may_delegate and work.last_backlog >= _BUSY_BACKLOG:
+                indexed = work.do_what_is_due()
+                if may_delegate and indexed >= _BUSY_BACKLOG:
                     may_delegate = False
                     self._delegate()
         except StorageError as error:

@@ -33,18 +33,16 @@ _PAGES_REST = (15.0, 20)
 class Upkeep:
     def __init__(self, db: Database, folder: Path) -> None:
         self._db = db
-        self.last_backlog = 0
-        """How many sites the last round had to index."""
         directory = Directory(db, folder)
         self._pages = _Chore(directory.refresh, *_PAGES_REST)
         self._lines = _Chore(directory.refresh_json_lines, *_LINES_REST)
 
-    def do_what_is_due(self) -> None:
-        db, pages, lines = self._db, self._pages, self._lines
+    def do_what_is_due(self) -> int:
+        """Returns how many sites there were to index."""
+        db, pages, lines, unindexed = self._db, self._pages, self._lines, 0
         with suppress(Interrupted), damage_reported(db.location):
             # Often, so that little is left to do at a stop, and by one machine at a time.
-            self.last_backlog = backlog(db)
-            if self.last_backlog:
+            if unindexed := backlog(db):
                 with db.errors(), db.driver.exporting():
                     catch_up(db)
             with db.errors():
@@ -54,6 +52,7 @@ class Upkeep:
                 lines.was_held = pages.was_held
             elif lines.is_due() and not lines.was_held and stale_sites.exist(db):
                 lines.run()
+        return unindexed
 
 
 class _Chore:
