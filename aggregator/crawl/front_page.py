@@ -75,9 +75,8 @@ class FrontPageFinder:
     async def _blog_in_folder(self) -> Page | None:
         """Its home page, if the folder is a site of its own."""
         site, folder = self._claim.domain, self._claim.home
-        self._reader.minds_closure = False  # a folder that is gone is no site, whatever it says
-        try:
-            page = await self._reach(folder)
+        try:  # a folder that is gone is no site, whatever it says
+            page = await self._reach(folder, minds_closure=False)
         except Elsewhere as move:
             if move.url.likely_site == folder.site:
                 return None
@@ -150,14 +149,16 @@ class FrontPageFinder:
             self._reader.forget(door, page.url)
         return home
 
-    async def _reach(self, home: Url, *, revisit: bool = True) -> Page | None:
+    async def _reach(
+        self, home: Url, *, revisit: bool = True, minds_closure: bool = True
+    ) -> Page | None:
         async def read(url: Url) -> Page | None:
             nonlocal revisit
             is_conditional, revisit = revisit, False
             try:
                 if is_conditional and await self._is_unchanged():
                     return None
-                return await self._reader.read(url, may_detour=True)
+                return await self._reader.read(url, may_detour=True, minds_closure=minds_closure)
             except TimedOut:
                 self._on_stall()
                 raise

@@ -12,6 +12,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import chain, count
 from queue import PriorityQueue
 from typing import Any, TypeVar
@@ -37,15 +38,29 @@ _LARGE_PAGE_BYTES = 2**20  # each page that waits for the helper is held in thre
 _READY = b"ready"
 
 
+@dataclass(slots=True)
+class Outlook:
+    """How large the crawl looks to become."""
+
+    room_for_links: int = 0
+    """How many of the sites that pages link to the run may go on to."""
+    sites: int = 0
+    pages: int = 0
+    links: int = 0
+
+    @property
+    def is_large(self) -> bool:
+        sites = self.sites + min(self.links, self.room_for_links)
+        return sites >= _SITES_BEFORE_START or self.pages >= _PAGES_BEFORE_START
+
+
 class HelperProcess:
     """Gives the results that this process would, and leaves the work to it while not running."""
 
     def __init__(self, analyzer: Analyzer, *, has_spare_core: bool) -> None:
         self._analyzer = analyzer
         self._may_start, self._is_ready = has_spare_core, False
-        self.room_for_links = 0
-        """How many of the sites that pages link to the run may go on to."""
-        self._pages = self._sites = self._links = 0
+        self.outlook = Outlook()
         self._channel: Channel | None = None
         self._numbers = count()
         self._unsent: list[tuple[int, object, object]] = []
@@ -57,7 +72,7 @@ class HelperProcess:
 
     def expect(self, sites: int) -> None:
         """So that it can get ready while the first pages are on their way."""
-        self._sites += sites
+        self.outlook.sites += sites
         self._start_if_it_pays()
 
     async def parse(self, reply: Reply, with_lists: bool = True) -> Page:
@@ -67,8 +82,8 @@ class HelperProcess:
             return page
         page = to_page(reply, with_lists=with_lists)
         if self._may_start:
-            self._pages += 1
-            self._links += len(page.other_sites)
+            self.outlook.pages += 1
+            self.outlook.links += len(page.other_sites)
             self._start_if_it_pays()
         return page
 
@@ -102,9 +117,7 @@ class HelperProcess:
         return is_free and _SMALL_PAGE_BYTES < len(reply.body) <= _LARGE_PAGE_BYTES
 
     def _start_if_it_pays(self) -> None:
-        sites = self._sites + min(self._links, self.room_for_links)
-        pays = sites >= _SITES_BEFORE_START or self._pages >= _PAGES_BEFORE_START
-        if not (pays and self._may_start):
+        if not (self._may_start and self.outlook.is_large):
             return
         self._may_start = False
         loop = asyncio.get_running_loop()

@@ -8,27 +8,30 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 from aggregator import limits
+from aggregator.crawl.suspicion import (
+    Held,
+    Vote,
+    are_the_sites_own,
+    came_over_tls,
+    complaint,
+    may_be_one_login_page,
+)
 from aggregator.errors import CrawlError
-from aggregator.models.answers import Answer, answer_of, page_answer, without_tokens
+from aggregator.models.answers import Answer, answer_of, page_answer
 from aggregator.models.outcomes import (
     Claim,
     Interrupted,
-    Moved,
-    NoAnswer,
     Outcome,
     PutOff,
     Read,
-    Skipped,
 )
 from aggregator.store.directory.listings import passages_of
 from aggregator.store.queue.controls import controls
 from aggregator.store.queue.frontier import Frontier
 from aggregator.store.queue.retraction import Settled
 from aggregator.text.document import visible_text
-from aggregator.text.notices import PARKED
 from aggregator.urls import family_of
 
 logger = logging.getLogger(__name__)
@@ -36,23 +39,8 @@ logger = logging.getLogger(__name__)
 _MOST_HELD = 50
 _PAGES_WEIGHED_AT_ONCE = 20
 _CONTROLS_AT_ONCE = 4
-_SITES_NAMED = 3
 _SECONDS_BETWEEN_PROBES = 2.0
 _SECONDS_TRUSTED = 60.0
-
-
-class _Held(NamedTuple):
-    claim: Claim
-    outcome: Outcome
-    answer: Answer | None
-    family: str
-    at: float
-
-    @property
-    def leads_on(self) -> bool:
-        return isinstance(self.outcome, Read | Moved | Interrupted) or bool(
-            isinstance(self.outcome, Skipped) and self.outcome.links
-        )
 
 
 class _OwnPage(NamedTuple):
@@ -62,23 +50,6 @@ class _OwnPage(NamedTuple):
     answer: Answer
     claim: Claim
     is_secure: bool
-
-
-class _Vote(NamedTuple):
-    """What the listed sites say of an answer."""
-
-    answer: Answer
-    started: float
-    changed: set[str]
-    """The families of those that now give it too."""
-    unchanged: set[str]
-    """The families of those that give a page of their own."""
-
-    @property
-    def is_disproved(self) -> bool:
-        # A login page may let a few sites by. A failure overwrites nothing, so it needs less proof.
-        most_needed = 1 if self.answer.kind == "failure" else limits.CONTROLS // 2 + 1
-        return len(self.unchanged) >= max(1, min(len(self.changed), most_needed))
 
 
 class InterceptionDetector:
@@ -101,13 +72,13 @@ class InterceptionDetector:
         self._is_reading_seeds = is_reading_seeds
         self._awaits_seeds = False
         self._wake = wake
-        self._held: list[_Held] = []
+        self._held: list[Held] = []
         self._cleared: list[tuple[Claim, Outcome]] = []
         self._givers: dict[Answer, set[str]] = defaultdict(set)
         """The families that have given each answer that is not yet cleared."""
         self._trusted_until: dict[Answer, float] = {}
         self._false_answer: Answer | None = None
-        self._probe: asyncio.Task[_Vote] | None = None
+        self._probe: asyncio.Task[Vote] | None = None
         self._probed_at = self._listened_at = float("-inf")
         self._own_pages: list[_OwnPage] = []
         self._first_page: Answer | None = None
@@ -138,7 +109,7 @@ class InterceptionDetector:
         if answer:
             is_own = is_as_known or not (is_doubtful or answer in self._givers)
             if answer.kind == "page" and is_own:
-                is_secure = _is_secure(claim, outcome)
+                is_secure = came_over_tls(claim, outcome)
                 self._own_pages.append(_OwnPage(started, answer, claim, is_secure))
                 self._first_page = self._first_page or answer
                 self._has_seen_the_web |= is_as_known or is_secure or answer != self._first_page
@@ -148,7 +119,7 @@ class InterceptionDetector:
                 self._givers[answer].add(family)
                 is_doubtful |= claim.is_revisit or self._is_suspect(answer)
         if is_doubtful or self._false_answer:
-            self._held.append(_Held(claim, outcome, answer, family, now))
+            self._held.append(Held(claim, outcome, answer, family, now))
             return
         if not isinstance(outcome, PutOff):
             self._unconfirmed.add(claim, answer, family, now)
@@ -175,7 +146,7 @@ class InterceptionDetector:
             if self._unconfirmed.visits:
                 self._unconfirmed.retract(self._false_answer)
             if not self._frontier.run.forever:
-                raise CrawlError(self._complaint(self._false_answer))
+                raise CrawlError(complaint(self._false_answer, self._held_with(self._false_answer)))
         if not self._probe and (answer := self._due_for_a_probe(now, idle)):
             self._probed_at = now
             self._probe = asyncio.create_task(self._ask_controls(answer, now))
@@ -269,7 +240,10 @@ class InterceptionDetector:
         waiting = {visit.claim.id for visit in self._waiting()}
         self._first_texts = {i: text for i, text in self._first_texts.items() if i in waiting}
 
-    def _waiting(self) -> list[Settled | _Held]:
+    def _held_with(self, answer: Answer) -> list[Held]:
+        return [held for held in self._held if held.answer == answer]
+
+    def _waiting(self) -> list[Settled | Held]:
         return [*self._unconfirmed.visits, *self._held]
 
     def _count_givers(self) -> None:
@@ -304,8 +278,8 @@ class InterceptionDetector:
                 return held.answer
         return self._unproven_answer() if idle else None
 
-    async def _ask_controls(self, answer: Answer, started: float) -> _Vote:
-        vote = _Vote(answer, started, set(), set())
+    async def _ask_controls(self, answer: Answer, started: float) -> Vote:
+        vote = Vote(answer, started, set(), set())
         left_out = set() if self._false_answer else {held.claim.id for held in self._held}
         # A site that is listed by this very answer can't speak against it.
         left_out |= {visit.claim.id for visit in self._unconfirmed.visits if visit.answer == answer}
@@ -319,7 +293,7 @@ class InterceptionDetector:
             if self._answer_of(control, outcome) == answer:
                 vote.changed.add(family_of(control.domain))
             elif isinstance(outcome, Read) and (
-                _is_secure(control, outcome) or not answer.is_about_tls
+                came_over_tls(control, outcome) or not answer.is_about_tls
             ):
                 vote.unchanged.add(family_of(control.domain))
 
@@ -337,13 +311,13 @@ class InterceptionDetector:
                     task.cancel()
         return vote
 
-    def _with_revisits(self, vote: _Vote) -> _Vote:
+    def _with_revisits(self, vote: Vote) -> Vote:
         if self._false_answer:  # what is held says nothing of the network as it is now
             return vote
         revisited = {h.family for h in self._held if h.answer == vote.answer and h.claim.is_revisit}
         return vote._replace(changed=vote.changed | revisited)
 
-    def _judge(self, vote: _Vote) -> None:
+    def _judge(self, vote: Vote) -> None:
         answer, vote = vote.answer, self._with_revisits(vote)
         if self._false_answer:
             if vote.is_disproved:  # what is held came while the network was at fault
@@ -355,7 +329,7 @@ class InterceptionDetector:
         elif not vote.is_disproved and self._is_false(vote):
             self._false_answer = self._unconfirmed.false_answer = answer
             if self._frontier.run.forever:
-                logger.warning("Waiting: %s", self._complaint(answer))
+                logger.warning("Waiting: %s", complaint(answer, self._held_with(answer)))
         else:
             if answer.kind != "failure" and self._is_common(answer):
                 now = time.monotonic()
@@ -368,78 +342,24 @@ class InterceptionDetector:
 
             self._clear(vote.started, covers)
 
-    def _is_false(self, vote: _Vote) -> bool:
+    def _is_false(self, vote: Vote) -> bool:
         """Whether an answer that the controls have not disproved is our network's."""
         answer = vote.answer
-        held = [one for one in self._held if one.answer == answer]
+        held = self._held_with(answer)
         if any(isinstance(one.outcome, Interrupted) for one in held):
             return True
-        if self._frontier.is_check and (vote.unchanged or _are_the_sites_own(answer, held)):
+        if self._frontier.is_check and (vote.unchanged or are_the_sites_own(answer, held)):
             return False  # a whole list may really be dead
         if answer.is_not_found:  # what dead sites say, and a small directory can die out
             return len(vote.changed) >= limits.CONTROLS
         if vote.changed:
             families = vote.changed | self._givers.get(answer, set())
             return len(families) >= limits.SITES_WITH_ONE_ANSWER
-        if answer.kind == "failure" or not _may_be_one_login_page(held):
+        if answer.kind == "failure" or not may_be_one_login_page(held):
             return False
         seeds = {v.family for v in self._waiting() if v.answer == answer and v.claim.is_seed}
         return len(seeds) >= limits.SEEDS_WITH_ONE_ANSWER
 
-    def _complaint(self, answer: Answer) -> str:
-        held = [one for one in self._held if one.answer == answer]
-        advice = "Log in to it, or check any proxy. No site was changed for this"
-        if cut := next((one for one in held if isinstance(one.outcome, Interrupted)), None):
-            return (
-                f"the pages of {cut.claim.domain} all began to give the same answer ({answer}), "
-                f"so it seems that this network is answering in their place. {advice}"
-            )
-        if names := ",".join(one.claim.domain for one in held[:_SITES_NAMED]):
-            advice += (
-                ". If the sites really answer so, add new seeds that work, "
-                f"or drop such sites with -a ignore={names}"
-            )
-        return (
-            f"unrelated sites all give the same answer ({answer}), so it seems that this network "
-            f"is answering in their place. {advice}"
-        )
-
 
 def _is_as_known(claim: Claim, answer: Answer | None) -> bool:
     return claim.title is not None and answer == page_answer(claim.domain, claim.title)
-
-
-def _are_the_sites_own(answer: Answer, held: list[_Held]) -> bool:
-    """Whether it is nothing that a network says, or each site says it in its own words."""
-    if answer.is_not_found or answer.is_error_of_one_page:
-        return True
-    texts = set()
-    for claim, outcome, *_ in held:
-        skipped = outcome.rejection if isinstance(outcome, Read | Moved) else outcome
-        if isinstance(skipped, Skipped):
-            if PARKED in skipped.reason:
-                return True
-            texts.add(without_tokens(skipped.text, claim.domain))
-    return len(texts) >= limits.SITES_WITH_ONE_ANSWER
-
-
-def _may_be_one_login_page(held: list[_Held]) -> bool:
-    """With no listed site to go by, an equal title is too little: many blogs are called Home."""
-    pages = set()
-    for claim, outcome, *_ in held:
-        if isinstance(outcome, Read):
-            titles = {page_answer(claim.domain, title) for _, title in outcome.pages}
-            if len(titles) > 1 or _is_secure(claim, outcome) or not outcome.document.text:
-                return False
-            # A network answers every site in the same way, and so at the same path.
-            path = urlsplit(outcome.fields.get("url", "")).path.removeprefix(claim.home.path)
-            pages.add(without_tokens(f"{path}\n{outcome.document.text}", claim.domain))
-    return len(pages) <= 1
-
-
-def _is_secure(claim: Claim, outcome: Outcome) -> bool:
-    if isinstance(outcome, Read):
-        return str(outcome.fields.get("url")).startswith("https:")
-    return not isinstance(outcome, NoAnswer) and any(
-        url.startswith("https:") for url in claim.validators
-    )

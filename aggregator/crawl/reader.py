@@ -1,15 +1,14 @@
 """Reading one page as a browser would show it: forwards followed and frames filled in."""
 
 import logging
-import string
 from collections.abc import Callable, MutableMapping
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
-from urllib.parse import quote
 
 from aggregator import limits
 from aggregator.browser.renderer import Renderer
+from aggregator.crawl.forwards import forward_target, merge_frame
 from aggregator.crawl.friends import has_friends_to_load
 from aggregator.crawl.helper import HelperProcess
 from aggregator.crawl.journal import Journal
@@ -35,17 +34,17 @@ from aggregator.net.messages import (
 from aggregator.net.robots import ForbiddenByRobots
 from aggregator.store.directory.posts import Known
 from aggregator.store.queue.checkpoints import Checkpoints
-from aggregator.text.document import HEAD_ZONES, Document, Entry, Zone
+from aggregator.text.document import Document, Entry
 from aggregator.text.feeds import Feed, parse_feed
-from aggregator.text.head import by_refresh, feeds_in_header
+from aggregator.text.head import feeds_in_header
 from aggregator.text.notices import CHALLENGE, is_notice, objection_to
+from aggregator.text.shells import is_shell
 from aggregator.urls import Url
 
 logger = logging.getLogger(__name__)
 
 
 _CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
-_FORWARDING_PAGE_CHARS = 400  # with more text than this, a page is there to be read
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/xml", "text/xml")
 _MOST_FRAMES = 5
 _MOST_LISTS = 100  # the archive and the tag page are among the first pages of a long visit
@@ -53,9 +52,6 @@ _WALL_STATUSES = (401, 403, 429, 451)
 _CHALLENGE_STATUSES = (*_WALL_STATUSES, 503)
 _CLOSED_STATUSES = (402, 403, 404, 410, 503)
 _CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated")
-_NEXT_TO_NO_TEXT = 40
-_NEXT_TO_NO_LINKS = 3
-_LITTLE_PROSE = 100
 
 
 class Elsewhere(FetchError):
@@ -120,8 +116,6 @@ class SiteReader:
         self._cookies = Cookies()
         self.wants_lists = True
         """Whether the posts and tags of the pages to come are likely to be asked for."""
-        self.minds_closure = True
-        """Whether it matters why a home page is gone, which takes parsing the error's page."""
         self.halves: set[Url] = set()
         """The pages that broke off before their end."""
         self._fetched_early: dict[Url, Reply] = {}
@@ -176,6 +170,7 @@ class SiteReader:
         url: Url,
         *,
         may_detour: bool = False,
+        minds_closure: bool = True,
         for_links: bool = False,
         friends_of: Page | None = None,
     ) -> Page:
@@ -183,10 +178,11 @@ class SiteReader:
 
         That is for a home page. It, and a page read `for_links`, is rendered if it is a shell.
         So is the friend-links page of the home page `friends_of`, if its list is yet to load.
+        `minds_closure` says whether it matters why a home page is gone, which takes parsing.
         """
         # Only the home page's cookies last: a link such as /lang/en would change all later pages.
         with nullcontext() if may_detour else self._cookies.undone_afterwards():
-            reply, page = await self._follow(url, may_detour)
+            reply, page = await self._follow(url, may_detour, minds_closure)
             if is_notice(page.document, CHALLENGE):
                 raise TurnedAway
             if (
@@ -268,7 +264,9 @@ class SiteReader:
         body = markup.encode(errors="replace")
         return await self._parse(replace(reply, headers=headers, body=body))
 
-    async def _follow(self, url: Url, may_detour: bool) -> tuple[Reply, Page]:
+    async def _follow(
+        self, url: Url, may_detour: bool, minds_closure: bool = True
+    ) -> tuple[Reply, Page]:
         trail: list[Url] = []
         pages: list[Page] = []
 
@@ -291,11 +289,11 @@ class SiteReader:
             if self.is_elsewhere(reply.url):
                 raise Elsewhere(reply.url)
             self._seen.update({without_session_id(step).location: True for step in trail})
-            minds_closure = may_detour and (self.minds_closure or is_transient(reply))
-            if minds_closure and (closure := await self.closure_in(reply)):
+            may_be_closed = may_detour and (minds_closure or is_transient(reply))
+            if may_be_closed and (closure := await self.closure_in(reply)):
                 raise Closed(closure, reply.status)
             pages.append(await self._page(reply))
-            target = _forward(pages[-1], reply)
+            target = forward_target(pages[-1], reply)
             has_new_cookie = "set-cookie" in reply.headers and trail.count(reply.url) == 1
             return target if target != reply.url or (has_new_cookie and self._cookies) else None
 
@@ -359,7 +357,7 @@ class SiteReader:
             if url.site == page.url.site and not self.has_seen(url):
                 with suppress(BadPage, Elsewhere, AlreadyRead, Refused, Ignored, TooManyRedirects):
                     _, frame = await self._follow(url, may_detour=False)
-                    _merge(outer, frame)
+                    merge_frame(outer, frame)
         return Page(page.url, outer)
 
 
@@ -376,45 +374,3 @@ def _conditions(reply: Reply) -> dict[str, str]:
         if (value := reply.headers.get(header, "")).isprintable() and value
         if not reply.broken  # or a later 304 would keep the half that came
     }
-
-
-def _forward(page: Page, reply: Reply) -> Url | None:
-    """Where a page leads that is only there to send the reader on."""
-    document = page.document
-    if document.is_frameset and len(document.frames) == 1:
-        target = page.resolve(document.frames[0])  # a domain that masks another
-        return target if target and target.site != page.url.site else None
-    refresh = by_refresh(reply.headers.get("refresh", "").partition("\n")[0].strip())
-    # As in a Location header, the server expects its own bytes back.
-    href = quote(refresh, safe=string.punctuation, errors="surrogateescape") or document.forward
-    return page.resolve(href) if href and len(document.text) <= _FORWARDING_PAGE_CHARS else None
-
-
-def _merge(outer: Document, frame: Page) -> None:
-    inner = frame.document
-    has = {zone for zone, _ in outer.passages if zone in HEAD_ZONES}
-    outer.title = outer.title or inner.title
-    outer.description = outer.description or inner.description
-    outer.robots += inner.robots
-    outer.passages += [passage for passage in inner.passages if passage[0] not in has]
-    outer.comment_text += inner.comment_text
-    outer.out_links += [
-        link._replace(href=str(url))
-        for link in inner.out_links
-        if (url := frame.resolve(link.href))
-    ]
-    outer.anchors += [
-        (str(url), text) for href, text in inner.anchors if (url := frame.resolve(href))
-    ]
-
-
-def is_shell(document: Document) -> bool:
-    has_many_links = len(document.anchors) >= _NEXT_TO_NO_LINKS
-    if not document.has_scripts or (has_many_links and not document.has_empty_mount):
-        return False
-    shown = [(zone, len(text)) for zone, text in document.passages if zone not in HEAD_ZONES]
-    if document.has_empty_mount:  # then a menu and a footer may be there already
-        is_empty = sum(size for zone, size in shown if zone is not Zone.CHROME) < _LITTLE_PROSE
-    else:
-        is_empty = sum(size for _, size in shown) < _NEXT_TO_NO_TEXT
-    return is_empty and not is_notice(document, CHALLENGE)  # that is there to keep us out

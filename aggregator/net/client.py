@@ -10,12 +10,13 @@ from aggregator import limits
 from aggregator.net.addresses import Address, AddressGuard
 from aggregator.net.certificates import Authorities
 from aggregator.net.chains import follow_redirects
+from aggregator.net.curl_errors import MissingIssuer, UnknownCoding, UnusableLength
 from aggregator.net.limiter import Limiter, SharedLimiter
 from aggregator.net.line import Flow, Line
 from aggregator.net.messages import LineFull, Query, Reply, TimedOut, UnknownHost
 from aggregator.net.proxies import Proxy
 from aggregator.net.resolver import GuardedResolver
-from aggregator.net.transfer import MissingIssuer, Route, Transfer, UnknownCoding, UnusableLength
+from aggregator.net.transfer import Route, Transfer
 from aggregator.urls import Url, is_web_host
 
 _EXCHANGES_PER_SECOND = 100  # by all workers together, since each is a transaction

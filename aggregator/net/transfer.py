@@ -1,7 +1,6 @@
 """One request and its answer, on a libcurl handle."""
 
 import asyncio
-import errno
 import math
 import os
 import re
@@ -21,13 +20,12 @@ from aggregator.net.addresses import Address, as_address
 from aggregator.net.body_file import BodyFile
 from aggregator.net.completeness import declared_length, ends_like_a_page, is_chunked, is_partial
 from aggregator.net.compression import ACCEPT_ENCODING, decompress
+from aggregator.net.curl_errors import BROKE_OFF, UnknownCoding, explain
 from aggregator.net.line import Flow, Line
 from aggregator.net.messages import (
     HEADER_NAME,
-    ConnectionRefused,
     FetchError,
     LineFull,
-    NotListening,
     Query,
     Reply,
     TimedOut,
@@ -42,29 +40,13 @@ _LINE_BREAK = re.compile("[\r\n\0]")
 _STATUS = re.compile(r"\d{3}")
 _GATEWAY_ERRORS = {502, 503, 504}
 _SET_BY_US = {"accept-encoding", "content-length", "expect", "proxy-authorization"}
-_NO_ISSUER = re.compile("unable to get local issuer|unable to verify the first")
-_E_PROXY, _E_TOO_LARGE = 97, 100  # libcurl's codes, which pycurl has no names for
 _ABORT = 0  # a callback that takes no bytes ends the transfer
 _IDLE_SECONDS = 4  # outlasts the pauses of a visit, and ends before the 5 of many servers
 _PINNED_SECONDS = 10
 # A transfer with a limit ends by searching all pinned names for old ones, so most have none.
 _pinned_seconds = cycle([_PINNED_SECONDS] + [-1] * 49)
 _SESSIONS_KEPT = 25  # by libcurl, to resume TLS
-_BROKE_OFF = "the connection broke off"
 _parse_address = lru_cache(maxsize=1024)(ip_address)
-
-
-class MissingIssuer(Unreachable):
-    """The server's certificates don't lead to an authority that we know."""
-
-
-class UnusableLength(NotListening):
-    """The Content-Length is no number, or there are two that differ."""
-
-
-class UnknownCoding(FetchError):
-    def __init__(self) -> None:
-        super().__init__("the answer's Transfer-Encoding is not one that we can read")
 
 
 class Route(NamedTuple):
@@ -327,7 +309,7 @@ class Transfer:
         if is_short and (error or self._is_late) and self._flow.is_starved:
             raise LineFull
         if not self._has_head:
-            raise self._explain(error) if error else Unreachable(_BROKE_OFF)
+            raise self._explain(error) if error else Unreachable(BROKE_OFF)
         is_gateway_error = status in _GATEWAY_ERRORS and "retry-after" not in headers
         if proxy and not proxy.is_socks and (status == 407 or is_gateway_error):
             raise Unreachable(f"HTTP {status} through the proxy")
@@ -342,7 +324,7 @@ class Transfer:
             return Reply(self._query.url, status, headers, body[: self._most], truncated=True)
         broken = damage
         if is_short:
-            broken = "the answer stopped before its end" if self._is_late else _BROKE_OFF
+            broken = "the answer stopped before its end" if self._is_late else BROKE_OFF
         elif has_excess and not re.search("gzip|deflate", encoding):  # those mark their own end
             broken = "the answer is longer than its Content-Length says"
         elif is_partial(status, headers) and "range" not in map(str.lower, self._query.headers):
@@ -356,7 +338,7 @@ class Transfer:
     def _saved(self, file: BodyFile, is_short: bool) -> Reply:
         """Part of a page has its uses, but a file is whole or fails."""
         if is_short:
-            raise Unreachable("the answer stopped before its end" if self._is_late else _BROKE_OFF)
+            raise Unreachable("the answer stopped before its end" if self._is_late else BROKE_OFF)
         if is_partial(self._status, self._headers):
             raise FetchError("the server sent only a part (HTTP 206)")
         file.finish()
@@ -386,7 +368,7 @@ class Transfer:
             raise self._why_late()
         is_robots = self._query.url.path == "/robots.txt"  # the fetcher compares two copies
         if is_short and not is_robots and self._flow.seconds_with_room > limits.STALL_SECONDS:
-            raise Unreachable(_BROKE_OFF)
+            raise Unreachable(BROKE_OFF)
 
     def _why_late(self) -> FetchError:
         seconds = self._flow.timeout
@@ -397,43 +379,6 @@ class Transfer:
         return TimedOut(f"timeout: no answer in {seconds:g} seconds")
 
     def _explain(self, error: pycurl.error) -> FetchError:
-        code, message = error.args
-        detail = message.rpartition(": ")[2]
-        if (tunnel := self._curl.getinfo(pycurl.HTTP_CONNECTCODE)) >= 300:
-            return Unreachable(f"HTTP {tunnel} from the proxy")
-        match code:
-            case pycurl.E_PEER_FAILED_VERIFICATION:
-                kind = MissingIssuer if _NO_ISSUER.search(message) else Unreachable
-                return kind(f"bad certificate: {re.sub(r' [(][0-9]+[)]$', '', detail)}")
-            case pycurl.E_SSL_CACERT_BADFILE:
-                return Unreachable("can't read the trusted certificates: check SSL_CERT_FILE")
-            case pycurl.E_SSL_CONNECT_ERROR if "rsa routines" in message:
-                return Unreachable("bad certificate: a signature is not valid")
-            case pycurl.E_SSL_CONNECT_ERROR:
-                return NotListening(f"TLS handshake failed: {detail.rpartition('::')[2]}")
-            case pycurl.E_COULDNT_CONNECT:
-                number = self._curl.getinfo(pycurl.OS_ERRNO)
-                cause = os.strerror(number).lower() if number else "no route"
-                whom = " to the proxy" if self._route.proxy else ""
-                is_refused = number == errno.ECONNREFUSED and not self._route.proxy
-                failure = ConnectionRefused if is_refused else NotListening
-                return failure(f"can't connect{whom}: {cause}")
-            case pycurl.E_COULDNT_RESOLVE_PROXY:
-                return NotListening("can't connect to the proxy: its name is unknown")
-            case _ if code == _E_PROXY:
-                return Unreachable(f"the proxy failed: {message}")
-            case pycurl.E_OPERATION_TIMEDOUT:
-                return self._why_late()
-            case _ if code == _E_TOO_LARGE or "too large response headers" in message.lower():
-                return FetchError("the answer's headers are too large or too many")
-            case pycurl.E_FTP_WEIRD_SERVER_REPLY if "content-length" in message.lower():
-                return UnusableLength("the answer's Content-Length is not valid")
-            case pycurl.E_BAD_CONTENT_ENCODING:
-                return UnknownCoding()
-            case pycurl.E_UNSUPPORTED_PROTOCOL if "HTTP/0.9" in message:
-                return NotListening("the answer is not valid HTTP: it starts with no status line")
-            case pycurl.E_FTP_WEIRD_SERVER_REPLY | pycurl.E_UNSUPPORTED_PROTOCOL:
-                return NotListening(f"the answer is not valid HTTP: {message}")
-            case pycurl.E_GOT_NOTHING | pycurl.E_RECV_ERROR | pycurl.E_SEND_ERROR:
-                return Unreachable(_BROKE_OFF)
-        return Unreachable(f"the request failed: {message}")
+        if error.args[0] == pycurl.E_OPERATION_TIMEDOUT:
+            return self._why_late()
+        return explain(error, self._curl, has_proxy=bool(self._route.proxy))

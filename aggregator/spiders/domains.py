@@ -154,7 +154,7 @@ class DomainsSpider(GuardedSpider):
         system.calm_garbage_collector()
         checkpoints = Checkpoints(self.db)
         checkpoints.drop_orphans()
-        self.helper.room_for_links = 0 if frontier.run.depth == 0 else frontier.room()
+        self.helper.outlook.room_for_links = 0 if frontier.run.depth == 0 else frontier.room()
         context = VisitContext(
             self.fetcher,
             frontier.rules,

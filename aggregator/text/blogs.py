@@ -49,6 +49,8 @@ _INTRODUCTIONS = {
         r"|博士生|博士后|教授|求职"
     ),
 }
+_COMPANY_SIGN = "business"
+_ALL_SIGNS_IN_TEXT = Signs([_COMPANY_SIGN, *_INTRODUCTIONS])
 _RELEASE = re.compile(r"\d\.\d.*(?:released?|is out|available|发布)|(?:releas|announc).*\d\.\d")
 _FIRST_PERSON = re.compile(
     r"\b(?:i am|i['’]m|i write|my name|about me|personal)\b|我是|我叫|关于我(?!们)|个人|自己紹介"
@@ -102,7 +104,6 @@ _LONGEST_MENU_TEXT = 24
 _MOST_MENU_TEXTS = 300
 _INTRODUCTION_CHARS = 1000
 _FOOTER_CHARS = 500
-_MOST_OFFERS_IN_TEXT = 3  # that `_signs_in_text` can find
 _LEAST_NEWS_DESKS = 5
 _LEAST_RESUME_PARTS = 3
 _POSTS_OF_A_BLOG = 4
@@ -118,7 +119,7 @@ def is_plainly_a_blog(home: Document) -> bool:
         return False
     # Posts that all announce releases would be two more offers, which don't outweigh an archive.
     lead = menus["archive"] - _offers(menus)
-    if lead < _MOST_OFFERS_IN_TEXT and lead < _offers(_signs_in_text(home, [])):
+    if lead < _offers(_ALL_SIGNS_IN_TEXT) and lead < _offers(_signs_in_text(home, [])):
         return False
     if menus["archive"] >= 2:
         return True
@@ -216,7 +217,7 @@ def _menu_signs(home: Document, link_texts: list[str], titles: set[str]) -> Sign
 def _signs_in_text(home: Document, entries: list[Entry]) -> Signs:
     signs = Signs()
     if _OWNED_BY_A_COMPANY.search(home.text[-_FOOTER_CHARS:].lower()):
-        signs["business"] += 1
+        signs[_COMPANY_SIGN] += 1
     introduction = _introduction(home, entries)
     signs.update(menu for menu, words in _INTRODUCTIONS.items() if words.search(introduction))
     return signs

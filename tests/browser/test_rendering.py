@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 import psutil
 import pytest
 
-from aggregator.crawl.reader import is_shell
 from aggregator.text.markup import parse_html
+from aggregator.text.shells import is_shell
 from tests.support.project import is_alive, wait_until
 from tests.support.web import Answer, page, redirect
 
