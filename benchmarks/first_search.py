@@ -8,7 +8,8 @@ from urllib.request import url2pathname
 
 from playwright.sync_api import Browser, sync_playwright
 
-_QUERIES = ["博客", "我们", "python", "这个是", "机器学习算法"]
+_QUERIES = ["博客", "我们", "python", "这个是", "机器学习算法", "我的年度总结", "的"]
+_NARROWED = {"kind": "blog", "language": "zh", "active": "1000"}
 
 
 def search(browser: Browser, site: Path, **asked: str) -> str:
@@ -26,9 +27,9 @@ def search(browser: Browser, site: Path, **asked: str) -> str:
 def report(site: Path) -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        for query in _QUERIES:
-            sites, posts = search(browser, site, q=query), search(browser, site, q=query, posts="1")
-            print(f"  sites: {sites}   posts: {posts}   {query}", flush=True)
+        for asked in [*({"q": query} for query in _QUERIES), {"q": "python", **_NARROWED}]:
+            sites, posts = search(browser, site, **asked), search(browser, site, **asked, posts="1")
+            print(f"  sites: {sites}   posts: {posts}  ", *asked.values(), flush=True)
 
 
 def main() -> None:

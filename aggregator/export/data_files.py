@@ -37,11 +37,11 @@ class DataFiles:
 
     def add_table(self, name: str, rows: Iterable[tuple[str, object]], file_chars: int) -> None:
         """`rows` are in `key_order`. One that is longer than `file_chars` has a file to itself."""
-        first_keys = []
+        key_ranges = []
         for number, some in enumerate(_filled(rows, file_chars)):
-            first_keys.append(some[0][0])
+            key_ranges.append((some[0][0], some[-1][0]))
             self._add_json(f"{name}-{number}", f"[{','.join(row for _, row in some)}]")
-        self.add(f"{name}-keys", first_keys)
+        self.add(f"{name}-keys", key_ranges)
 
     def finish(self) -> None:
         """The version keeps a browser from mixing these files with older ones in its cache."""

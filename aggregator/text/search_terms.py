@@ -25,14 +25,15 @@ COMMON = (
     "前开但因只从想实很最什]"
 )
 """A pattern for the characters that are in so many texts that they hardly narrow a search."""
+UNSPACED = f"{HAN}{KANA}가-힣"
+"""The characters that are each a term, for a pattern's class."""
 Snippet = list[tuple[str, bool]]
 """Pieces of text, each with whether it matches the query."""
 
-_UNSPACED = f"{HAN}{KANA}가-힣"
-_LETTER = f"[^\\W_{_UNSPACED}]"
+_LETTER = f"[^\\W_{UNSPACED}]"
 _TERM_CHARS = 60
-_CHARACTER = re.compile(f"[{_UNSPACED}]")
-_RUN = re.compile(f"([{_UNSPACED}][{_UNSPACED}]*+)")
+_CHARACTER = re.compile(f"[{UNSPACED}]")
+_RUN = re.compile(f"([{UNSPACED}][{UNSPACED}]*+)")
 # Folded text has no capitals. So they stand in for the signs that belong to a word.
 _SIGNS = [
     (
@@ -60,7 +61,7 @@ _BREAKS = re.compile(rb"\|\|+")
 _TOO_LONG = re.compile(f"[^ +#]{{{_TERM_CHARS}}}(?=[^ +#])")
 # OpenCC changes these only within certain words, and a query may have just part of one.
 _SAME_IN_SOME_WORDS = {"瞭": "了", "藉": "借", "覆": "复", "著": "着", "徵": "征", "乾": "干"}
-_UNUSUAL = re.compile(f"[^\x00-\x7f{_UNSPACED}，。、：；！？（）“”]")
+_UNUSUAL = re.compile(f"[^\x00-\x7f{UNSPACED}，。、：；！？（）“”]")
 _SNIPPET_CHARS = 120
 _BEFORE_THE_MATCH = 30
 

@@ -18,7 +18,8 @@ QUERIES = """git|github|digit|机器学习|機器學習|學習|学机|machine le
 |machine learning算法|golang|go|Go语言|go语言git|library|libraries|caches|windows|window|梯度|优化|c++|C#|c|ｃ＋＋
 |.net|asp.net|net|film.net|node.js|nodejs|js|胶片暗房|胶片与暗房|暗房胶片师|猫|机器·学习|「算法」|(算法)(胶片)
 |"(*|constructor|__proto__|=go|:starred|秘密|值得|CAFÉ|straße|привет|カメラ|사진|𠮷|乾隆|瞭解|img|snake_case
-|跑步|running|猫神|nekomata|陶轮|glaze|go\u200blang|机器_学习|机器#学习|c#和c++"""
+|跑步|running|猫神|nekomata|陶轮|glaze|go\u200blang|机器_学习|机器#学习|c#和c++
+|法|习|的|js与|与c|js与c的window|c的|度下降|种优化算|一种优化算法|一种优化算题|种优算法"""
 NARROWINGS = [
     {"subject": "ai"},
     {"kind": "other"},
@@ -106,3 +107,37 @@ def test_a_search_in_the_address_loads_little_and_shows_text_as_text(project, db
         path.unlink()
     page.locator("[name=posts]").uncheck()
     expect(page.locator("#count")).to_have_text("?")
+
+
+@pytest.fixture
+def crowd(project, browser, monkeypatch):
+    """The front page of sites that all have 的, and that last posted on many days."""
+    monkeypatch.setattr(search_files, "_CHARS_IN_A_FILE", 400)
+    project.output.mkdir()
+    with project.database() as db:
+        for n in range(60):
+            written = [post("旧的日记", 900), post(f"第{n}天的{chr(0x5000 + n)}", n // 2 * 3)]
+            add_site(db, f"s{n}", written=written)
+        add_site(db, "undated", written=[post("旧的日记", None)])
+        Website(db, project.output / "html").write()
+    page = browser.new_page()
+    page.goto((project.output / "html/index.html").as_uri())
+    return page
+
+
+@pytest.mark.parametrize("of_posts", [{}, {"posts": "1"}])
+def test_narrowing_by_time_is_exact_to_the_day(crowd, of_posts):
+    for days in [*range(1, 92), 10_000]:
+        crowd.evaluate("(n) => document.querySelector('[name=active]').add(new Option(n))", days)
+        found, _ = crowd.evaluate(ASK, {"q": "日记", "active": str(days), **of_posts})
+        assert found == min(2 * (days // 3 + 1), 60), days
+
+
+def test_a_phrase_does_not_load_every_place_of_a_common_character(crowd):
+    asked = []
+    crowd.on("request", lambda request: asked.append(request.url))
+    assert crowd.evaluate(ASK, {"q": f"的{chr(0x5007)}"}) == [1, ["s7.test"]]
+    for_the_phrase = sum("-terms-" in url for url in asked)
+    assert for_the_phrase <= 3  # the keys, the pair, and the label
+    assert crowd.evaluate(ASK, {"q": "的"})[0] == 61
+    assert sum("-terms-" in url for url in asked) > for_the_phrase + 1

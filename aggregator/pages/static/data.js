@@ -43,7 +43,13 @@ async function fromSequence(name, number) {
   return (await loadData(`${name}-${Math.floor(number / size)}`))[number % size];
 }
 
+// Those with keys from `from` up to and including `to`.
+async function rowsOfTable(name, from, to) {
+  const ranges = await loadData(`${name}-keys`);
+  const files = ranges.flatMap(([first, last], n) => (first <= to && last >= from ? loadData(`${name}-${n}`) : []));
+  return (await Promise.all(files)).flat().filter(([key]) => key >= from && key <= to);
+}
+
 async function fromTable(name, key) {
-  const file = (await loadData(`${name}-keys`)).findLastIndex((first) => first <= key);
-  return file < 0 ? undefined : (await loadData(`${name}-${file}`)).find((row) => row[0] === key)?.[1];
+  return (await rowsOfTable(name, key, key))[0]?.[1];
 }

@@ -136,27 +136,40 @@ async function parseQuery(text) {
 const FIELDS = 4;
 const DAY = 24 * 60 * 60 * 1000;
 
-// The places of a term, by document.
-async function postingsOf(index, term) {
-  const [steps, places] = (await fromTable(`${index}-terms`, term)) ?? [[], []];
+// The places of a key, by document. Those of a lone character are under all the keys that it begins.
+async function postingsOf(index, key) {
+  const last = key.length === 1 && isCharacter(key) ? `${key}\uffff` : key;
   const postings = new Map();
-  let id = 0;
-  steps.forEach((step, n) => {
-    id += step;
-    if (!postings.has(id)) postings.set(id, []);
-    postings.get(id).push(places[n]);
-  });
+  for (const [, [steps, places]] of await rowsOfTable(`${index}-terms`, key, last)) {
+    let id = 0;
+    steps.forEach((step, n) => {
+      id += step;
+      if (!postings.has(id)) postings.set(id, []);
+      postings.get(id).push(places[n]);
+    });
+  }
   return postings;
+}
+
+// Enough keys to have every term of a phrase, each with its place there. The last comes first.
+function keysOf(phrase) {
+  const terms = phrase.split(" ");
+  const keys = [];
+  for (let n = terms.length - 1; n >= 0; n -= 1) {
+    if (n > 0 && isCharacter(terms[n - 1])) n -= 1;
+    keys.push([terms.slice(n, n + (isCharacter(terms[n]) ? 2 : 1)).join(" "), n]);
+  }
+  return keys;
 }
 
 // By document, the fields that have one of a needle's phrases, each with whether as a whole label.
 async function fieldsWith(index, needle) {
   const found = new Map();
   async function look(phrase) {
-    const [first, ...rest] = await Promise.all(phrase.split(" ").map((term) => postingsOf(index, term)));
-    for (const [id, places] of first) {
+    const parts = await Promise.all(keysOf(phrase).map(async ([key, n]) => [await postingsOf(index, key), n]));
+    for (const [id, places] of parts.pop()[0]) {
       for (const place of places) {
-        if (!rest.every((next, n) => next.get(id)?.includes(place + (n + 1) * FIELDS))) continue;
+        if (!parts.every(([later, n]) => later.get(id)?.includes(place + n * FIELDS))) continue;
         if (!found.has(id)) found.set(id, new Map());
         const fields = found.get(id);
         fields.set(place % FIELDS, fields.get(place % FIELDS) || phrase.startsWith("="));
@@ -171,10 +184,16 @@ async function fieldsWith(index, needle) {
 async function narrowedTo(index, asked) {
   const named = ["subject", "kind", "language"].filter((name) => asked[name]);
   const within = await Promise.all(named.map((name) => postingsOf(index, `:${name}:${asked[name]}`)));
-  const posted = asked.active && (await postingsOf(index, ":posted"));
+  const isActive = asked.active ? await postedWithin(index, Number(asked.active)) : () => true;
+  return (id) => within.every((ids) => ids.has(id)) && isActive(id);
+}
+
+async function postedWithin(index, days) {
   const now = new Date();
-  const since = Date.UTC(now.getFullYear(), now.getMonth(), now.getDate() - Number(asked.active)) / DAY;
-  return (id) => within.every((ids) => ids.has(id)) && (!posted || posted.get(id)?.[0] >= since);
+  const since = Date.UTC(now.getFullYear(), now.getMonth(), now.getDate() - days) / DAY;
+  const periods = await loadData(`${index}-periods`);
+  const posted = await postingsOf(index, `:posted:${periods.findLast((start) => start <= since) ?? periods[0]}`);
+  return (id) => posted.get(id)?.[0] >= since;
 }
 
 // The weights are those of store/directory/search.py.
