@@ -11,9 +11,9 @@ from aggregator.crawl.journal import Journal
 from aggregator.crawl.links import Page
 from aggregator.crawl.mirrors import find_original
 from aggregator.crawl.post_links import is_of_comments, posts_of_feed
-from aggregator.crawl.reader import AlreadyRead, Elsewhere, SiteReader, VisitContext
+from aggregator.crawl.reader import AlreadyRead, Elsewhere, SiteReader, VisitContext, address
 from aggregator.crawl.sections import has_own_feed, is_blog_home, is_section, lists_posts, way_in
-from aggregator.models.outcomes import SAME_BLOG, Claim, Mirror, Section, Unchanged
+from aggregator.models.outcomes import SAME_BLOG, Claim, Mirror, Section, Unchanged, Validators
 from aggregator.net.chains import TooManyRedirects, is_transient, retry
 from aggregator.net.messages import BadPage, Busy, FetchError, Ignored, TimedOut
 from aggregator.net.robots import ForbiddenByRobots
@@ -42,14 +42,15 @@ class FrontPageFinder:
     async def find(self) -> Page | Unchanged | Mirror | Section:
         claim = self._claim
         if claim.is_folder and claim.title is None and not claim.insists:
-            if (page := await self._blog_in_folder()) is None:
-                return Section()
-        elif (page := await self._home_or_entry()) is None:
-            return Unchanged()
-        elif not claim.is_folder:
+            found: Page | Section | Unchanged = await self._blog_in_folder()
+        else:
+            found = await self._home_or_entry() or Unchanged()
+        if not isinstance(page := found, Page):
+            return page
+        if not claim.is_folder:
             page = await self._behind_splash(page)
-        if address := self._new_address(page):
-            raise Elsewhere(address)
+        if new_home := self._new_address(page):
+            raise Elsewhere(new_home)
         if claim.insists or not page.may_be_listed:
             return page
         if claim.trouble.reason == f"{SAME_BLOG} {page.url.likely_site}":
@@ -72,44 +73,54 @@ class FrontPageFinder:
         named = [url for site, url in places.items() if site in text] or list(places.values())
         return named[0] if len(named) == 1 else None
 
-    async def _blog_in_folder(self) -> Page | None:
+    async def _blog_in_folder(self) -> Page | Section:
         """Its home page, if the folder is a site of its own."""
-        site, folder = self._claim.domain, self._claim.home
+        site, folder, known = self._claim.domain, self._claim.home, self._claim.section_validators
         try:  # a folder that is gone is no site, whatever it says
-            page = await self._reach(folder, minds_closure=False)
+            page = await self._reach(folder, known, minds_closure=False)
         except Elsewhere as move:
             if move.url.likely_site == folder.site:
-                return None
+                return Section()
             raise
         except _NO_PAGE as error:
             self._raise_if_it_may_pass(error)
-            return None
-        if not (page and is_blog_home(page, site)):
-            return None
+            return Section()
+        if page is None:
+            return Section(known)
+        section = Section(dict(self._reader.validators))
+        if not is_blog_home(page, site):
+            return section
         rests_on_feed = has_own_feed(page, site) and not lists_posts(page, site)
-        if rests_on_feed and not await self._feed_has_posts(page):
-            return None  # an article, with the feed of its comments
+        if rests_on_feed and not await self._feed_has_posts(page, section.validators):
+            return section  # an article, with the feed of its comments
         above = SiteReader(self._context, folder.site)
+        above.validators = section.validators
         try:
             home = await retry(lambda: above.read(page.url.home, may_detour=True))
         except (*_NO_PAGE, Elsewhere) as error:
             self._raise_if_it_may_pass(error)
             return page
-        home_has_posts = bool(own_posts(home)) or await self._feed_has_posts(home)
-        return None if is_section(page, site, home, home_has_posts=home_has_posts) else page
+        has_posts = bool(own_posts(home)) or await self._feed_has_posts(home, section.validators)
+        return section if is_section(page, site, home, home_has_posts=has_posts) else page
 
-    async def _feed_has_posts(self, page: Page) -> bool:
-        """Whether the feed that the page names lists any. One that can't be read is taken to."""
-        feeds = announced_feeds(page)
-        if not (feeds and self._claim.posts):
-            return bool(feeds)
+    async def _feed_has_posts(self, page: Page, validators: Validators) -> bool:
+        """Whether the feed that the page names lists any. One that can't be read is taken to.
+
+        It is added to `validators`: with none if it is not read, since a later visit may read it.
+        """
+        if not (feeds := announced_feeds(page)):
+            return False
         reader = SiteReader(self._context, page.url.site)
         try:
+            if not self._claim.posts:
+                return True
             source, feed = await reader.read_feed(feeds[0], {}, summaries=0)
         except Busy:
             raise
         except FetchError:
             return True
+        finally:
+            validators.update(reader.validators or {address(feeds[0]): {}})
         if feed is None or is_of_comments(feed):
             return False
         return bool(posts_of_feed(feed, source, page, self._claim.domain))
@@ -123,11 +134,11 @@ class FrontPageFinder:
         """The home page, or the page we were sent to where a host has none. None if unchanged."""
         claim = self._claim
         if claim.is_folder or not claim.entries:
-            return await self._reach(claim.home)
+            return await self._reach(claim.home, claim.validators)
         try:
-            home = await self._reach(claim.home)
+            home = await self._reach(claim.home, claim.validators)
         except (BadPage, Elsewhere, ForbiddenByRobots, Ignored):
-            return await self._reach(claim.entries[0], revisit=False)
+            return await self._reach(claim.entries[0], {})
         if home and not home.document.title:
             with suppress(FetchError):
                 entry = await retry(lambda: self._reader.read(claim.entries[0], for_links=True))
@@ -150,13 +161,15 @@ class FrontPageFinder:
         return home
 
     async def _reach(
-        self, home: Url, *, revisit: bool = True, minds_closure: bool = True
+        self, home: Url, validators: Validators, *, minds_closure: bool = True
     ) -> Page | None:
+        """None if `validators` show that nothing has changed."""
+
         async def read(url: Url) -> Page | None:
-            nonlocal revisit
-            is_conditional, revisit = revisit, False
+            nonlocal validators
+            to_ask, validators = validators, {}  # only at the first try
             try:
-                if is_conditional and await self._is_unchanged():
+                if await self._is_unchanged(to_ask):
                     return None
                 return await self._reader.read(url, may_detour=True, minds_closure=minds_closure)
             except TimedOut:
@@ -167,8 +180,7 @@ class FrontPageFinder:
             self._on_stall()
         return await reach(home, read)
 
-    async def _is_unchanged(self) -> bool:
-        validators = self._claim.validators
+    async def _is_unchanged(self, validators: Validators) -> bool:
         if not (validators and all(validators.values())):
             return False  # one that can't be asked would have all the others read again
         confirmed = self._journal.table("unchanged", dict[str, bool]())

@@ -63,7 +63,7 @@ class VisitScheduler:
         self._visits: dict[asyncio.Task[Outcome], tuple[Claim, float]] = {}
         self._ended: list[asyncio.Task[Outcome]] = []
         self._handed_on: dict[str, tuple[Claim, Read]] = {}
-        self._sections: list[Claim] = []
+        self._sections: list[tuple[Claim, Section]] = []
         self._woken_at = float("-inf")
         self._stopped = False
         self.completed = False
@@ -93,7 +93,7 @@ class VisitScheduler:
                 elif isinstance(outcome, Unchanged):
                     unchanged.append(claim)
                 elif isinstance(outcome, Section):
-                    self._sections.append(claim)
+                    self._sections.append((claim, outcome))
                 elif isinstance(outcome, Read):
                     self._handed_on[claim.domain] = (claim, outcome)
                     yield claim, outcome
@@ -150,7 +150,8 @@ class VisitScheduler:
         visits, self._visits = self._visits, {}
         for task in visits:
             task.cancel()
-        held = self._outage.abandon() + self._interception.abandon() + self._sections
+        held = self._outage.abandon() + self._interception.abandon()
+        held += [claim for claim, _ in self._sections]
         self._sections = []
         self._frontier.release([claim for claim, _ in visits.values()] + held)
 

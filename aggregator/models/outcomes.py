@@ -44,6 +44,8 @@ class Claim:
     entries: tuple[Url, ...] = ()
     """Pages that a seed or a redirect named, to read besides the home page."""
     validators: Validators = field(default_factory=dict)
+    section_validators: Validators = field(default_factory=dict)
+    """Of the pages by which a folder was last found to be a section."""
     title: str | None = None
     """Of a listed site, as it was last read."""
     trouble: Trouble = field(default_factory=Trouble)
@@ -120,6 +122,9 @@ class Mirror:
 @dataclass(slots=True)
 class Section:
     """The folder is no site of its own, but a part of the site above it."""
+
+    validators: Validators = field(default_factory=dict)
+    """Of the pages that show it."""
 
 
 @dataclass(slots=True)

@@ -2,6 +2,8 @@
 
 import zlib
 
+import pytest
+
 from tests.support.web import Answer, page, redirect
 
 PROSE = "".join(f"<p>第{n}天烤了面包，又炖了一锅红烧肉，做法都记在这里。</p>" for n in range(20))
@@ -11,8 +13,14 @@ ITEM = "<item><title>面包</title><link>bread</link><pubDate>2024-05-01</pubDat
 FEED = f"<rss><channel>{ITEM}</channel></rss>"
 
 
-def test_only_what_has_changed_is_downloaded(web, project):
-    downloads = []
+@pytest.fixture
+def downloads():
+    return []
+
+
+@pytest.fixture
+def cached(downloads):
+    """Makes a route that honours its ETag, and notes in `downloads` each body that it sends."""
 
     def cached(body):
         tag = f'"{zlib.crc32(body.encode())}"'
@@ -25,6 +33,10 @@ def test_only_what_has_changed_is_downloaded(web, project):
 
         return route
 
+    return cached
+
+
+def test_only_what_has_changed_is_downloaded(web, project, cached, downloads):
     def home(name):
         return cached(page(name, MENU + PROSE, HEAD))
 
@@ -58,3 +70,49 @@ def test_only_what_has_changed_is_downloaded(web, project):
     web.add("broken.test", {"/feed": feed})
     assert crawl("") == set()
     assert project.sites["broken.test"]["last_posted"] == "2024-05-01"
+
+
+def listing(title, folder):
+    posts = (f'<h2><a href="{folder}2024/05/0{n}/x/">{title}{n}</a></h2>' for n in (3, 2, 1))
+    return page(title, "".join(posts) + PROSE)
+
+
+def link_to_folders(web, cached, *places):
+    links = "".join(f'<a href="{web.url(host, path)}">友</a>' for host, path in places)
+    web.add("a.test", {"/": cached(page("甲", links))})
+
+
+@pytest.mark.both_databases
+def test_a_section_is_downloaded_again_only_if_what_shows_it_changes(
+    web, project, cached, downloads
+):
+    link_to_folders(web, cached, ("b.test", "/house/"), ("c.test", "/blog/"), ("d.test", "/diary/"))
+    web.add("b.test", {"/": cached(page("乙", PROSE)), "/house/": cached(page("房子", PROSE))})
+    web.add("c.test", dict.fromkeys(["/", "/blog/"], cached(listing("丙", "/blog/"))))
+    no_posts = cached("<rss><channel><title>丁</title></channel></rss>")
+    web.add("d.test", {"/": cached(page("丁", PROSE)), "/diary/feed": no_posts})
+    web.add("d.test", {"/diary/": cached(page("日记", PROSE, HEAD))})
+    project.crawl("a.test")
+    hosts = {"a.test", "b.test", "c.test", "d.test"}
+    for _ in range(2):
+        downloads.clear()
+        project.crawl(refresh_days=0)
+        assert (set(project.sites), downloads) == (hosts, [])
+
+    web.add("b.test", {"/house/": cached(listing("盖房", "/house/"))})
+    web.add("c.test", {"/": cached(listing("别人", "/other/"))})
+    web.add("d.test", {"/diary/feed": cached(FEED)})
+    project.crawl(refresh_days=0)
+    assert set(project.sites) == hosts | {"b.test/house", "c.test/blog", "d.test/diary"}
+
+
+def test_a_section_that_rests_on_an_unread_feed_is_judged_again(web, project, cached):
+    link_to_folders(web, cached, ("b.test", "/blog/"))
+    web.add(
+        "b.test", {"/": cached(page("作品", PROSE, HEAD)), "/blog/": cached(page("随笔", PROSE))}
+    )
+    web.add("b.test", {"/feed": cached("<rss><channel><title>空</title></channel></rss>")})
+    project.crawl("a.test", posts=0)
+    assert set(project.sites) == {"a.test", "b.test"}
+    project.crawl(refresh_days=0, posts=20)
+    assert set(project.sites) == {"a.test", "b.test", "b.test/blog"}

@@ -238,4 +238,7 @@ MIGRATIONS = [
     DELETE FROM unindexed;
     INSERT INTO unindexed (site) SELECT site FROM listings ORDER BY site
     """,
+    """
+    ALTER TABLE sites ADD COLUMN section_validators {text} NOT NULL DEFAULT ''
+    """,
 ]

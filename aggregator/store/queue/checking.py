@@ -7,7 +7,16 @@ from dataclasses import replace
 
 from aggregator.models.answers import Answer
 from aggregator.models.options import Rules
-from aggregator.models.outcomes import Claim, Mirror, Moved, PutOff, Read, Skipped, Unchanged
+from aggregator.models.outcomes import (
+    Claim,
+    Mirror,
+    Moved,
+    PutOff,
+    Read,
+    Section,
+    Skipped,
+    Unchanged,
+)
 from aggregator.models.site import Site
 from aggregator.store.db.database import Database, marks, retry_on_disconnect
 from aggregator.store.queue import membership, runs, workers
@@ -131,11 +140,13 @@ class CheckRecorder(Recorder):
             self._settle(claim)
 
     @retry_on_disconnect
-    def merge_sections(self, claims: Sequence[Claim]) -> list[Claim]:
-        with self._storing([claim.id for claim in claims]):
-            left = super().merge_sections(claims)
-        for claim in claims:
-            if claim not in left:
+    def merge_sections(
+        self, sections: Sequence[tuple[Claim, Section]]
+    ) -> list[tuple[Claim, Section]]:
+        with self._storing([claim.id for claim, _ in sections]):
+            left = super().merge_sections(sections)
+        for claim, section in sections:
+            if (claim, section) not in left:
                 self._settle(claim)
         return left
 

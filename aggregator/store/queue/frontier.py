@@ -233,7 +233,7 @@ class Frontier:
         rows = self.db.rows(
             "SELECT id, domain, home, depth, found_on, priority, sites.pages, entries, validators,"
             " posts_wanted, coalesce(title, (SELECT title FROM listings WHERE listings.site = id)),"
-            " named, member, reason, failures, failing_since"
+            " named, member, section_validators, reason, failures, failing_since"
             f" FROM sites LEFT JOIN readings ON site = id WHERE {condition}",
             *values,
         )
@@ -270,7 +270,7 @@ class Frontier:
 
     def _claim(self, row: Row) -> Claim:
         site, domain, home, depth, found_on, place, pages, entries, validators, *rest = row
-        posts, title, named, is_member, *trouble = rest
+        posts, title, named, is_member, of_section, *trouble = rest
         was_as_thorough = validators and pages >= self.run.pages and posts == self.run.posts
         claim = Claim(
             id=site,
@@ -285,6 +285,7 @@ class Frontier:
             only_blogs=self.run.only_blogs,
             entries=tuple(map(_url, entries.split())),
             validators=json.loads(validators) if was_as_thorough else {},
+            section_validators=json.loads(of_section) if of_section else {},
             title=title,
             trouble=Trouble(*trouble),
             insists=named == INSISTED,

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from aggregator.models.outcomes import SAME_BLOG, Claim, Read
+from aggregator.models.outcomes import SAME_BLOG, Claim, Read, Section
 from aggregator.models.post import last_posted
 from aggregator.store.db.database import Database, marks
 from aggregator.store.directory import curation, listings, posts
@@ -25,12 +25,15 @@ def is_under_way(db: Database, domain: str) -> bool:
     return bool(db.value(f"SELECT 1 FROM sites WHERE domain = ? AND {UNDER_WAY}", domain))
 
 
-def merge_section(db: Database, graph: Graph, run: Run, claim: Claim) -> None:
+def merge_section(db: Database, graph: Graph, run: Run, claim: Claim, section: Section) -> None:
     """Let the link, seed or redirect that led to a folder lead to the site above it."""
     name, home = claim.home.site, claim.home.home
     ((depth, found_on, named, moves),) = db.rows(
         "SELECT depth, found_on, named, moves_here FROM sites WHERE id = ?", claim.id
     )
+    if section.validators != claim.section_validators:
+        validators = json.dumps(section.validators)
+        db.run("UPDATE sites SET section_validators = ? WHERE id = ?", validators, claim.id)
     leave_family(db, claim.id)
     db.run("DELETE FROM links WHERE source = ?", claim.id)
     if claim.is_seed:

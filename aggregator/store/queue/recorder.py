@@ -14,6 +14,7 @@ from aggregator.models.outcomes import (
     Moved,
     PutOff,
     Read,
+    Section,
     Skipped,
     Unchanged,
 )
@@ -148,16 +149,18 @@ class Recorder:
         return len(last_posted)
 
     @retry_on_disconnect
-    def merge_sections(self, claims: Sequence[Claim]) -> list[Claim]:
+    def merge_sections(
+        self, sections: Sequence[tuple[Claim, Section]]
+    ) -> list[tuple[Claim, Section]]:
         """Returns those to bring again later, which have news for a visit that is under way."""
         left = []
         with self.db.transaction():
-            for claim in claims:
+            for claim, section in sections:
                 if claim.is_seed and merging.is_under_way(self.db, claim.home.site):
-                    left.append(claim)
+                    left.append((claim, section))
                 else:
                     finish(self.db, claim, moved_to=claim.home.site)
-                    merging.merge_section(self.db, self._graph, self._run, claim)
+                    merging.merge_section(self.db, self._graph, self._run, claim, section)
         return left
 
     @retry_on_disconnect
