@@ -16,6 +16,7 @@ from aggregator.crawl.feed_links import (
 from aggregator.crawl.links import Page
 from aggregator.crawl.post_links import is_of_comments, posts_of_feed
 from aggregator.crawl.reader import SiteReader, TurnedAway, address
+from aggregator.crawl.validators import FAULT, are_conditions
 from aggregator.models.outcomes import Claim
 from aggregator.models.post import Post, last_posted, newest_first, post_key
 from aggregator.net.chains import is_transient
@@ -29,8 +30,6 @@ _STALE_DAYS = 180  # behind another of the site's feeds
 _SPARE_SUMMARIES = 10  # for entries that turn out to be no posts, or pinned
 _POSTS_COMPARED = 5
 LISTED = "listed feed"
-FAULT = "fault"
-"""Among a site's validators, what a feed failed with. While it fails so, it has not changed."""
 _NOT_READ = (AskedToWait, Busy, Ignored, Refused, TurnedAway)  # which says nothing of the feed
 
 
@@ -48,7 +47,7 @@ class FeedFinder:
         self._home, self._claim, self._reader, self._known = home, claim, reader, known
         self._known_urls = list(filter(None, map(parse_url, known.feeds)))
         self._feeds: list[WorkingFeed] = []
-        self._validators = {url: v for url, v in claim.validators.items() if FAULT not in v}
+        self._validators = {url: v for url, v in claim.validators.items() if are_conditions(v)}
         self._gone: list[Url] = []
         self._errors: dict[Url, str] = {}  # those that are not likely to pass
         self._faults: dict[Url, str] = {}

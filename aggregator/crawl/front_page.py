@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from aggregator.crawl.attempts import reach
 from aggregator.crawl.feed_links import announced_feeds
-from aggregator.crawl.feeds import FAULT
 from aggregator.crawl.identity import own_posts
 from aggregator.crawl.journal import Journal
 from aggregator.crawl.links import Page
@@ -13,6 +12,7 @@ from aggregator.crawl.mirrors import find_original
 from aggregator.crawl.post_links import is_of_comments, posts_of_feed
 from aggregator.crawl.reader import AlreadyRead, Elsewhere, SiteReader, VisitContext, address
 from aggregator.crawl.sections import has_own_feed, is_blog_home, is_section, lists_posts, way_in
+from aggregator.crawl.validators import FAULT, INSTEAD, UNREAD
 from aggregator.models.outcomes import SAME_BLOG, Claim, Mirror, Section, Unchanged, Validators
 from aggregator.net.chains import TooManyRedirects, is_transient, retry
 from aggregator.net.messages import BadPage, Busy, FetchError, Ignored, TimedOut
@@ -104,23 +104,21 @@ class FrontPageFinder:
         return section if is_section(page, site, home, home_has_posts=has_posts) else page
 
     async def _feed_has_posts(self, page: Page, validators: Validators) -> bool:
-        """Whether the feed that the page names lists any. One that can't be read is taken to.
-
-        It is added to `validators`: with none if it is not read, since a later visit may read it.
-        """
+        """Whether the feed that the page names lists any. One that can't be read is taken to."""
         if not (feeds := announced_feeds(page)):
             return False
+        if not self._claim.posts:
+            validators.setdefault(address(feeds[0]), {UNREAD: ""})
+            return True
         reader = SiteReader(self._context, page.url.site)
+        reader.validators = validators
         try:
-            if not self._claim.posts:
-                return True
             source, feed = await reader.read_feed(feeds[0], {}, summaries=0)
         except Busy:
             raise
-        except FetchError:
+        except FetchError as error:
+            validators.setdefault(address(feeds[0]), {FAULT: str(error)})
             return True
-        finally:
-            validators.update(reader.validators or {address(feeds[0]): {}})
         if feed is None or is_of_comments(feed):
             return False
         return bool(posts_of_feed(feed, source, page, self._claim.domain))
@@ -200,6 +198,10 @@ class FrontPageFinder:
         return True
 
     async def _has_changed(self, url: Url, conditions: dict[str, str]) -> bool:
+        if INSTEAD in conditions:
+            return not await self._reader.still_gives(url, conditions)
+        if UNREAD in conditions:
+            return bool(self._claim.posts)
         if FAULT not in conditions:
             return await self._reader.has_changed(url, conditions)
         try:

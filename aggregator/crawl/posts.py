@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 
 from aggregator import limits
 from aggregator.crawl.feed_links import announced_feeds, archive_page
-from aggregator.crawl.feeds import FAULT, LISTED, FeedFinder
+from aggregator.crawl.feeds import LISTED, FeedFinder
 from aggregator.crawl.links import Page
 from aggregator.crawl.post_links import posts_of_page
 from aggregator.crawl.reader import SiteReader, VisitContext
 from aggregator.crawl.tag_page import read_tag_page
+from aggregator.crawl.validators import FAULT
 from aggregator.models.outcomes import Claim
 from aggregator.models.post import Post, last_posted, merged, newest_first, post_key
 from aggregator.store.directory.posts import Known

@@ -14,9 +14,16 @@ from aggregator.crawl.helper import HelperProcess
 from aggregator.crawl.journal import Journal
 from aggregator.crawl.links import Page, to_page
 from aggregator.crawl.session_ids import without_session_id
+from aggregator.crawl.validators import conditions_of, instead_of_a_page
 from aggregator.models.options import Rules
 from aggregator.models.outcomes import Validators
-from aggregator.net.chains import TooManyRedirects, follow_redirects, is_transient, retry
+from aggregator.net.chains import (
+    TooManyRedirects,
+    follow_redirects,
+    is_transient,
+    redirect_target,
+    retry,
+)
 from aggregator.net.completeness import ends_like_a_page
 from aggregator.net.cookies import Cookies
 from aggregator.net.fetcher import Fetcher
@@ -44,7 +51,6 @@ from aggregator.urls import Url
 logger = logging.getLogger(__name__)
 
 
-_CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/xml", "text/xml")
 _MOST_FRAMES = 5
 _MOST_LISTS = 100  # the archive and the tag page are among the first pages of a long visit
@@ -165,6 +171,17 @@ class SiteReader:
         self._fetched_early[url] = reply
         return True
 
+    async def still_gives(self, url: Url, instead: dict[str, str]) -> bool:
+        """Whether the same comes in place of its page."""
+        try:
+            with self._cookies.undone_afterwards():
+                reply = await self.fetch(Query(url))
+        except ForbiddenByRobots as error:
+            return instead_of_a_page(error) == instead
+        if "set-cookie" not in reply.headers:
+            self._fetched_early[url] = reply
+        return instead_of_a_page(reply) == instead
+
     async def read(
         self,
         url: Url,
@@ -215,6 +232,8 @@ class SiteReader:
     ) -> tuple[Url, Feed | None]:
         """Where it was found, and the feed, or None if `validators` show it to be unchanged."""
 
+        redirects: Validators = {}
+
         async def fetch(query: Query) -> Reply:
             place = query.url
             if self.is_elsewhere(place) and (reason := self._exclusion(place)):
@@ -223,7 +242,10 @@ class SiteReader:
             if conditions and place in self._unmodified:
                 return self._unmodified[place]
             early = self._fetched_early.pop(place, None)
-            return early or await self.fetch(Query(place, headers=conditions))
+            reply = early or await self.fetch(Query(place, headers=conditions))
+            if redirect_target(reply):
+                redirects[address(place)] = instead_of_a_page(reply)
+            return reply
 
         with self._cookies.undone_afterwards():
             reply = await retry(
@@ -232,7 +254,7 @@ class SiteReader:
             )
         place = address(reply.url)
         if reply.status == 304 and validators.get(place):
-            self.validators[place] = validators[place]
+            self.validators.update(redirects | {place: validators[place]})
             return reply.url, None
         await self._check_status(reply)
         if self._helper:
@@ -241,7 +263,7 @@ class SiteReader:
             feed = parse_feed(reply.text(), summaries)
         if feed is None:
             raise Unreachable(reply.broken) if reply.broken else BadPage("not a feed")
-        self.validators[place] = _conditions(reply)
+        self.validators.update(redirects | {place: conditions_of(reply)})
         return reply.url, feed
 
     def _exclusion(self, url: Url) -> str | None:
@@ -276,14 +298,18 @@ class SiteReader:
                 self._check_redirect(query.url, may_detour)
             trail.append(query.url)
             try:
-                return self._fetched_early.pop(query.url, None) or await self.fetch(query)
+                reply = self._fetched_early.pop(query.url, None) or await self.fetch(query)
             except ForbiddenByRobots as error:
+                self.validators[address(query.url)] = instead_of_a_page(error)
                 if query.url == url:
                     raise
                 # Only the redirect says that this is the site, and one redirect is weak evidence.
                 if self.is_elsewhere(query.url):
                     raise Elsewhere(query.url) from None
                 raise BadPage(str(error)) from None
+            if not reply.ok:
+                self.validators[address(query.url)] = instead_of_a_page(reply)
+            return reply
 
         async def forward(reply: Reply) -> Url | None:
             if self.is_elsewhere(reply.url):
@@ -329,7 +355,7 @@ class SiteReader:
         await self._check_status(reply)
         if reply.broken and not ends_like_a_page(reply.body):
             self.halves.add(reply.url)
-        self.validators[address(reply.url)] = _conditions(reply)
+        self.validators[address(reply.url)] = conditions_of(reply)
         may_be_feed = media_type(reply.content_type) in _FEED_TYPES
         if may_be_feed and len(self._fetched_early) < limits.FEEDS_TRIED:
             self._fetched_early[reply.url] = reply  # a link may have led to the feed
@@ -364,13 +390,3 @@ class SiteReader:
 def address(url: Url) -> str:
     """A URL as it is stored."""
     return str(without_session_id(url))
-
-
-def _conditions(reply: Reply) -> dict[str, str]:
-    """The headers that ask whether it has changed."""
-    return {
-        condition: value
-        for header, condition in _CONDITIONS.items()
-        if (value := reply.headers.get(header, "")).isprintable() and value
-        if not reply.broken  # or a later 304 would keep the half that came
-    }

@@ -48,7 +48,7 @@ async def follow_redirects(
     """The last reply of a chain. `forward` says where one that is no redirect leads on to."""
     for _ in range(limits.REDIRECTS + 1):
         reply = await download(query)
-        target = _redirect_target(reply) or (await forward(reply) if forward else None)
+        target = redirect_target(reply) or (await forward(reply) if forward else None)
         if target is None:
             return reply
         if reply.status in (307, 308):  # the body is sent again, but no credentials
@@ -59,7 +59,7 @@ async def follow_redirects(
     raise TooManyRedirects
 
 
-def _redirect_target(reply: Reply) -> Url | None:
+def redirect_target(reply: Reply) -> Url | None:
     if reply.status not in _REDIRECTS or "location" not in reply.headers:
         return None
     location = reply.headers["location"].partition("\n")[0]

@@ -116,3 +116,116 @@ def test_a_section_that_rests_on_an_unread_feed_is_judged_again(web, project, ca
     assert set(project.sites) == {"a.test", "b.test"}
     project.crawl(refresh_days=0, posts=20)
     assert set(project.sites) == {"a.test", "b.test", "b.test/blog"}
+
+
+@pytest.mark.parametrize(
+    ("feed", "posts"), [(Answer(status=404), 20), (FEED, 0)], ids=["dead", "unread"]
+)
+def test_a_feed_that_is_still_not_read_changes_no_section(
+    web, project, cached, downloads, feed, posts
+):
+    link_to_folders(web, cached, ("b.test", "/blog/"))
+    home = cached(page("作品", PROSE, HEAD))
+    web.add("b.test", {"/": home, "/blog/": cached(page("随笔", PROSE)), "/feed": feed})
+    project.crawl("a.test", posts=posts)
+    downloads.clear()
+    project.crawl(refresh_days=0)
+    assert (set(project.sites), downloads) == ({"a.test", "b.test"}, [])
+
+
+def test_a_changed_redirect_is_noticed_though_its_old_target_is_unchanged(web, project, cached):
+    def plain(title, more=""):
+        return cached(page(title, PROSE + more))
+
+    def feed(title):
+        return cached(FEED.replace("面包", title))
+
+    def friends(host):
+        return cached(page("友链", web.anchors(host)))
+
+    hosts = ["home.test", "feed.test", "friends.test", "moved.test"]
+    link_to_folders(web, cached, *((host, "/") for host in hosts), ("b.test", "/diary/"))
+    web.add("home.test", {"/1.html": plain("旧版"), "/2.html": plain("新版")})
+    web.add(
+        "feed.test", {"/": cached(page("丙", PROSE, HEAD)), "/1": feed("旧文"), "/2": feed("新文")}
+    )
+    web.add(
+        "friends.test", {"/": plain("丁", MENU), "/1": friends("a.test"), "/2": friends("pal.test")}
+    )
+    web.add(
+        "b.test",
+        {
+            "/": plain("乙"),
+            "/diary/1": plain("快了"),
+            "/diary/2": cached(listing("盖房", "/diary/")),
+        },
+    )
+    web.add("moved.test", {"/1.html": cached(listing("戊", "/"))})
+    web.add("new.test", {"/": cached(listing("戊", "/"))})
+    web.site("pal.test")
+
+    def lead_to(n):
+        web.add("home.test", {"/": redirect(f"/{n}.html", 302)})
+        web.add("feed.test", {"/feed": redirect(f"/{n}")})
+        web.add("friends.test", {"/links/": redirect(f"/{n}")})
+        web.add("b.test", {"/diary/": redirect(f"/diary/{n}")})
+        web.add("moved.test", {"/": redirect("/1.html" if n == 1 else web.url("new.test"))})
+
+    lead_to(1)
+    project.crawl("a.test")
+    assert set(project.sites) == {"a.test", "b.test", *hosts}
+    lead_to(2)
+    project.crawl(refresh_days=0)
+    sites = project.sites
+    assert set(sites) == {"a.test", "b.test", "b.test/diary", "pal.test", "new.test", *hosts[:3]}
+    assert sites["home.test"]["title"] == "新版"
+    assert "新文" in [post["title"] for post in project.lines("posts.jsonl")]
+
+
+def test_a_frame_that_failed_is_asked_for_again(web, project, cached):
+    frames = cached('<title>盖房</title><frameset><frame src="main.html"></frameset>')
+    link_to_folders(web, cached, ("b.test", "/diary/"))
+    web.add("b.test", {"/": cached(page("乙", PROSE)), "/diary/": frames})
+    web.add("b.test", {"/diary/main.html": Answer(status=503)})
+    project.crawl("a.test")
+    web.add("b.test", {"/diary/main.html": cached(listing("盖房", "/diary/"))})
+    project.crawl(refresh_days=0)
+    assert "b.test/diary" in project.sites
+
+
+def test_asking_a_redirect_leaves_no_cookie_for_the_pages_that_are_read(web, project, cached):
+    def post(request):
+        title = "Not translated" if request.headers["Cookie"] else "围棋"
+        return Answer(page(title, PROSE), headers={"ETag": '"1"'})
+
+    def switch(to):
+        return Answer(status=302, headers={"Location": to, "Set-Cookie": "lang=en; Path=/"})
+
+    home = cached(page("甲", '<a href="/lang/en">→</a><a href="/post">→</a>'))
+    web.add("a.test", {"/": home, "/en/1": cached(page("One")), "/en/2": cached(page("Two"))})
+    web.add("a.test", {"/lang/en": switch("/en/1"), "/post": post})
+    project.crawl("a.test", pages=5)
+    web.add("a.test", {"/lang/en": switch("/en/2")})
+    project.crawl(refresh_days=0)
+    assert {line["title"] for line in project.lines("pages.jsonl")} == {"甲", "Two", "围棋"}
+
+
+def test_a_page_that_was_not_to_be_had_is_read_once_it_is(web, project, cached, downloads):
+    splash = page("欢迎", '<a href="/blog/">进入博客</a>')
+    link_to_folders(web, cached, ("gone.test", "/"), ("barred.test", "/"), ("splash.test", "/"))
+    web.add("gone.test", {"/": cached(page("乙", MENU + PROSE))})
+    web.add("barred.test", {"/": cached(page("丙", MENU + PROSE))})
+    web.add("barred.test", {"/robots.txt": "User-agent: *\nDisallow: /links/"})
+    web.add("splash.test", {"/": cached(splash)})
+    project.crawl("a.test")
+    downloads.clear()
+    project.crawl(refresh_days=0)
+    assert (len(project.sites), downloads) == (4, [])
+
+    for host in ("gone.test", "barred.test"):
+        web.add(host, {"/links/": page("友链", web.anchors(f"pal-{host}")), "/robots.txt": ""})
+        web.site(f"pal-{host}")
+    web.add("splash.test", {"/blog/": listing("欢迎", "/blog/")})
+    project.crawl(refresh_days=0)
+    assert {"pal-gone.test", "pal-barred.test"} < set(project.sites)
+    assert project.sites["splash.test"]["url"] == web.url("splash.test", "/blog/")
