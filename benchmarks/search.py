@@ -1,5 +1,7 @@
 """How long a search of sites, and of posts, takes in a directory of 100,000 sites."""
 
+import random
+import re
 import tempfile
 import time
 from collections.abc import Callable
@@ -9,9 +11,10 @@ from statistics import median
 
 from aggregator.models.narrowing import Narrowing
 from aggregator.store.db.database import FILE_NAME, Database
-from aggregator.store.directory.listings import count_listed
+from aggregator.store.directory.listings import count_listed, passages_of
 from aggregator.store.directory.search import Found, Hit, PostHit, find_posts, find_sites
 from aggregator.store.directory.search_index import catch_up
+from aggregator.text.document import visible_text
 from benchmarks.filling import crawl_samples, fill
 from benchmarks.harness import parser
 
@@ -29,18 +32,29 @@ NARROWINGS = [
     Narrowing(subject="programming", kind="blog", language="zh", active_days=1000),
 ]
 _REPEATS = 5
+_DRAWN = 100
+_SLOW_MS = 50
 
 Find = Callable[[Database, str, Narrowing], Found[Hit] | Found[PostHit]]
 
 
-def measure(find: Find, db: Database, query: str, narrowing: Narrowing) -> str:
-    """The median time, and how many were found."""
+def measure(find: Find, db: Database, query: str, narrowing: Narrowing) -> tuple[float, str]:
+    """The median in milliseconds, and how many were found."""
     times = []
     for _ in range(_REPEATS):
         started = time.perf_counter()
         found = find(db, query, narrowing)
         times.append(time.perf_counter() - started)
-    return f"{median(times) * 1000:6.1f} ms {found.total:5}{' ' if found.is_exact else '+'}"
+    return median(times) * 1000, f"{found.total:5}{' ' if found.is_exact else '+'}"
+
+
+def drawn_phrases(db: Database) -> list[str]:
+    """Two to six Chinese characters each, from anywhere in the sites' texts."""
+    sites = [site for (site,) in db.rows("SELECT site FROM listings ORDER BY site LIMIT 300")]
+    text = "\n".join(map(visible_text, passages_of(db, sites).values()))
+    chance = random.Random(0)
+    runs = chance.sample(re.findall("[一-鿿]{6}", text), _DRAWN)
+    return [run[: chance.randint(2, 6)] for run in runs]
 
 
 def report(location: Path | str, shared: Path, sites: int) -> None:
@@ -53,7 +67,13 @@ def report(location: Path | str, shared: Path, sites: int) -> None:
         searches = [*product([Narrowing()], QUERIES), *product(NARROWINGS, NARROWED_QUERIES)]
         for narrowing, query in searches:
             times = [measure(find, db, query, narrowing) for find in (find_sites, find_posts)]
-            print(*times, query, narrowing.parameters or "", flush=True)
+            shown = (f"{ms:6.1f} ms {found}" for ms, found in times)
+            print(*shown, query, narrowing.parameters or "", flush=True)
+        phrases = drawn_phrases(db)
+        for name, find in {"sites": find_sites, "posts": find_posts}.items():
+            drawn = {phrase: measure(find, db, phrase, Narrowing())[0] for phrase in phrases}
+            slow = [f"{phrase} {ms:.0f}" for phrase, ms in drawn.items() if ms >= _SLOW_MS]
+            print(f"{_DRAWN} phrases, {name}: median {median(drawn.values()):.0f} ms. Slow:", *slow)
 
 
 def main() -> None:

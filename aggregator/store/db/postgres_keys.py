@@ -25,6 +25,8 @@ _BLOCK_SHIFTS: dict[Scope, int] = {
 _GROWTH = 4
 _BLOCK_SIZES = [_GROWTH**level for level in range(6)]
 _HAS_A_KEY = "keys && string_to_array(?, ',')"
+# Not strpos, which takes longer to count the characters before a phrase than to find it.
+_HAS_A_PHRASE = "octet_length(split_part(terms, ?, 1)) < octet_length(terms)"
 
 
 def keys_of(scope: Scope, entry: int, row: str) -> str:
@@ -36,7 +38,7 @@ def keys_of(scope: Scope, entry: int, row: str) -> str:
 
 def matching(scope: Scope, needles: Sequence[Sequence[str]]) -> Statement:
     """Those with a phrase of each needle."""
-    return _matching(scope, needles, [], "")
+    return _matching(scope, needles, [], start=0, order="")
 
 
 def matching_by_range(
@@ -50,13 +52,17 @@ def matching_by_range(
         if end > last >> shift:
             break
         blocks = [_block_key(size, block) for block in range(start, end, size)]
-        yield _matching(scope, needles, blocks, "ORDER BY entry")
+        yield _matching(scope, needles, blocks, start << shift)
         start = end
-    yield _matching(scope, needles, [], f"AND id + 0 >= {start << shift} ORDER BY entry")
+    yield _matching(scope, needles, [], start << shift)
 
 
 def _matching(
-    scope: Scope, needles: Sequence[Sequence[str]], blocks: list[str], ending: str
+    scope: Scope,
+    needles: Sequence[Sequence[str]],
+    blocks: list[str],
+    start: int,
+    order: str = "ORDER BY entry",
 ) -> Statement:
     # Only conditions of the form `_HAS_A_KEY` are sure to be answered by one look into the index.
     choices = [",".join(blocks)] if blocks else []
@@ -66,16 +72,17 @@ def _matching(
         most = max(map(len, keys))
         choices += [",".join(some[nth % len(some)] for some in keys) for nth in range(most)]
         if most > 1:
-            checks.append(f"({' OR '.join(['strpos(terms, ?) > 0'] * len(needle))})")
+            checks.append(f"({' OR '.join([_HAS_A_PHRASE] * len(needle))})")
             phrases += [f" {phrase} " for phrase in needle]
-    # The sum keeps the planner from reading every row in order, and OFFSET from checking texts
-    # that come after the last result.
+    # The sum keeps the planner from reading every row in order. OFFSET, with the order said at each
+    # step, keeps it from checking texts that come after the last result.
     likely = (
         f"SELECT id + 0 AS entry, terms FROM terms_{scope}"
-        f" WHERE {' AND '.join([_HAS_A_KEY] * len(choices))} {ending} OFFSET 0"
+        f" WHERE {' AND '.join([_HAS_A_KEY] * len(choices))}"
+        f" AND id + 0 >= {start:d} {order} OFFSET 0"
     )
     if phrases:  # or a long text is fetched anew for each
-        likely = f"SELECT entry, terms || '' AS terms FROM ({likely}) AS unread OFFSET 0"
+        likely = f"SELECT entry, terms || '' AS terms FROM ({likely}) AS unread {order} OFFSET 0"
     query = f"SELECT entry FROM ({likely}) AS likely WHERE {' AND '.join(checks)}"
     return query, [*choices, *phrases]
 

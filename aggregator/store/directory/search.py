@@ -22,7 +22,7 @@ from aggregator.store.directory import listings, posts, subjects, synonyms
 from aggregator.store.directory.matches import Matches
 from aggregator.store.directory.search_index import Head
 from aggregator.strings import one_line
-from aggregator.text.document import prose, visible_text
+from aggregator.text.document import Passage, prose, visible_text
 from aggregator.text.lexicon import topic_key
 from aggregator.text.search_query import (
     Needle,
@@ -98,11 +98,8 @@ def find_sites(
     scores = dict(islice(_ranked(matches, query, tiers), wanted))
     best = list(scores)[offset:]
     records = listings.records_of(db, best, with_hidden=False)
-    hits = [
-        Hit(records[site], round(scores[site], 2), _snippet(db, site, records[site], query))
-        for site in best
-        if site in records
-    ]
+    snippets = _snippets(db, records, query)
+    hits = [Hit(records[s], round(scores[s], 2), snippets[s]) for s in best if s in records]
     return _found(hits, len(tiers[-1].sites))
 
 
@@ -255,14 +252,22 @@ def _post_scores(db: Database, query: Query, places: list[Place]) -> dict[Place,
     return {place: sum(weights) for place, *weights in zip(found, *by_needle, strict=True)}
 
 
-def _snippet(db: Database, site: int, record: Site, query: Query) -> Snippet:
-    def texts() -> Iterator[str]:
-        yield record["description"]
-        yield prose(passages := listings.passages_of(db, [site])[site])
-        yield from (post["title"] for post in posts.of_site(db, site))
-        yield visible_text(passages)
-
+def _snippets(db: Database, records: dict[int, Site], query: Query) -> dict[int, Snippet]:
+    """Of each description, unless only another of the site's texts has a match."""
     phrases = query.phrases
-    pieces = (snippet(text, phrases) for text in texts())
-    with_a_match = (some for some in pieces if any(matches for _, matches in some))
-    return next(with_a_match, None) or snippet(record["description"], phrases)
+    found = {site: snippet(record["description"], phrases) for site, record in records.items()}
+    lacking = [site for site in found if not _has_a_match(found[site])]
+    for site, passages in listings.passages_of(db, lacking).items():
+        others = (snippet(text, phrases) for text in _texts(db, site, passages))
+        found[site] = next(filter(_has_a_match, others), found[site])
+    return found
+
+
+def _texts(db: Database, site: int, passages: list[Passage]) -> Iterator[str]:
+    yield prose(passages)
+    yield from (post["title"] for post in posts.of_site(db, site))
+    yield visible_text(passages)
+
+
+def _has_a_match(pieces: Snippet) -> bool:
+    return any(matches for _, matches in pieces)
