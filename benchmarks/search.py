@@ -36,6 +36,7 @@ _DRAWN = 100
 _SLOW_MS = 50
 
 Find = Callable[[Database, str, Narrowing], Found[Hit] | Found[PostHit]]
+_FINDS: dict[str, Find] = {"sites": find_sites, "posts": find_posts}
 
 
 def measure(find: Find, db: Database, query: str, narrowing: Narrowing) -> tuple[float, str]:
@@ -66,11 +67,11 @@ def report(location: Path | str, shared: Path, sites: int) -> None:
         print(f"{db.driver.name}\n{count_listed(db):10,} sites {posts:11,} posts")
         searches = [*product([Narrowing()], QUERIES), *product(NARROWINGS, NARROWED_QUERIES)]
         for narrowing, query in searches:
-            times = [measure(find, db, query, narrowing) for find in (find_sites, find_posts)]
+            times = [measure(find, db, query, narrowing) for find in _FINDS.values()]
             shown = (f"{ms:6.1f} ms {found}" for ms, found in times)
             print(*shown, query, narrowing.parameters or "", flush=True)
         phrases = drawn_phrases(db)
-        for name, find in {"sites": find_sites, "posts": find_posts}.items():
+        for name, find in _FINDS.items():
             drawn = {phrase: measure(find, db, phrase, Narrowing())[0] for phrase in phrases}
             slow = [f"{phrase} {ms:.0f}" for phrase, ms in drawn.items() if ms >= _SLOW_MS]
             print(f"{_DRAWN} phrases, {name}: median {median(drawn.values()):.0f} ms. Slow:", *slow)

@@ -8,7 +8,7 @@ from aggregator.store.db.driver import Scope, Statement, Unwritable
 from aggregator.store.db.entries import SITE_OF_ENTRY, place_of, site_entry, site_of
 from aggregator.store.directory.narrowing import condition, needles_of
 from aggregator.store.directory.search_index import Head, Indexed, catch_up, unindexed
-from aggregator.text.search_query import Needle, occurs
+from aggregator.text.search_query import Needle, labels_of, occurs
 
 
 class Matches:
@@ -30,10 +30,7 @@ class Matches:
 
     def has_label(self, label: str) -> bool:
         """Whether any site has this topic, however the search is narrowed."""
-        needles = [(label,)]
-        found, values = self._current(self._db.driver.matching("head", needles))
-        is_indexed = self._db.value(f"SELECT 1 FROM ({found}) AS found LIMIT 1", *values)
-        return bool(is_indexed or self._unindexed("head", needles))
+        return self._has_any("head", (label,))
 
     def sites(self, scope: Scope, needles: Sequence[Needle], limit: int) -> list[int]:
         """In the order that they were found."""
@@ -70,7 +67,7 @@ class Matches:
     def _first(self, scope: Scope, needles: Sequence[Needle], limit: int) -> list[int]:
         """The lowest entries that match."""
         narrowed = self._where(SITE_OF_ENTRY)
-        wanted = [*map(_shortest, needles), *self._facets]
+        wanted = [*self._fewest(scope, needles), *self._facets]
         with self._db.errors():
             ranges = self._db.driver.matching_by_range(scope, wanted)
         entries: list[int] = []
@@ -81,6 +78,23 @@ class Matches:
             if len(entries) == limit:
                 break
         return sorted(entries + self._unindexed(scope, needles))[:limit]
+
+    def _fewest(self, scope: Scope, needles: Sequence[Needle]) -> list[Needle]:
+        """Without those that another implies, since a text with 编程环境 has 编程."""
+        kept = list(dict.fromkeys(map(_shortest, needles)))
+        for needle in reversed(kept.copy()):  # words that were taken apart come last
+            labels = labels_of(needle)
+            rows = [f" {phrase} " for phrase in needle if phrase not in labels]
+            others = [n for n in kept if n == needle or not all(occurs(n, row) for row in rows)]
+            # A label has no spaces or marks, and so implies nothing.
+            if needle in kept and others != kept and not self._has_any(scope, labels):
+                kept = others
+        return kept
+
+    def _has_any(self, scope: Scope, needle: Needle) -> bool:
+        found, values = self._current(self._db.driver.matching(scope, [needle]))
+        is_indexed = self._db.value(f"SELECT 1 FROM ({found}) AS found LIMIT 1", *values)
+        return bool(is_indexed or self._unindexed(scope, [needle]))
 
     def _where(self, site: str) -> str:
         """SQL that keeps the rows whose `site` is among those narrowed to."""

@@ -93,7 +93,7 @@ def find_sites(
     matches, query = _prepare(db, text, narrowing)
     if not query.needles:
         return Found([], 0, True)
-    tiers = [_tier(matches, needles) for needles in query.tiers]
+    tiers = list(_tiers(matches, query))
     wanted = min(offset + limit, limits.SEARCH_RESULTS)
     scores = dict(islice(_ranked(matches, query, tiers), wanted))
     best = list(scores)[offset:]
@@ -115,6 +115,8 @@ def find_posts(
         places = matches.posts(needles, limits.SEARCH_RESULTS + 1)
         scores = _post_scores(db, query, [place for place in places if place not in ranked])
         ranked |= sorted(scores.items(), key=lambda one: -one[1])
+        if len(places) > limits.SEARCH_RESULTS:
+            break
     wanted = list(ranked)[offset : min(offset + limit, limits.SEARCH_RESULTS)]
     rows = _of_posts(db, wanted, posts.COLUMNS, "JOIN sites ON sites.id = site")
     best = {place: posts.from_row(row) for place, row in rows.items()}
@@ -148,11 +150,15 @@ def _found(hits: list[H], matching: int) -> Found[H]:
     return Found(hits, min(matching, limits.SEARCH_RESULTS), matching <= limits.SEARCH_RESULTS)
 
 
-def _tier(matches: Matches, needles: list[Needle]) -> _Tier:
-    by_head = matches.sites("head", needles, _HEAD_CANDIDATES)
-    if len(by_head) > limits.SEARCH_RESULTS:  # no other would be reached
-        return _Tier(needles, by_head, by_head)
-    return _Tier(needles, by_head, matches.sites("whole", needles, limits.SEARCH_RESULTS + 1))
+def _tiers(matches: Matches, query: Query) -> Iterator[_Tier]:
+    """Nothing is looked for once more have been found than can be shown."""
+    for needles in query.tiers:
+        sites = by_head = matches.sites("head", needles, _HEAD_CANDIDATES)
+        if len(sites) <= limits.SEARCH_RESULTS:
+            sites = matches.sites("whole", needles, limits.SEARCH_RESULTS + 1)
+        yield _Tier(needles, by_head, sites)
+        if len(sites) > limits.SEARCH_RESULTS:
+            return
 
 
 def _ranked(matches: Matches, query: Query, tiers: list[_Tier]) -> Iterator[Scored]:

@@ -112,6 +112,28 @@ def test_the_count_is_exact_up_to_its_bound_wherever_the_word_stands(db, monkeyp
 
 
 @both
+def test_words_that_were_run_together_are_each_required(db):
+    add_site(db, "joined", text="foobar暗房", written=[post("foobar暗房")])
+    add_site(db, "parted", text="暗房，foobar", written=[post("暗房，foobar")])
+    add_site(db, "half", text="foobar", written=[post("foobar")])
+    for _ in range(2):
+        assert sites(db, "foobar暗房") == ["joined", "parted"]
+        assert titles(db, "foobar暗房") == ["foobar暗房", "暗房，foobar"]
+        add_site(db, "dotted", "foo.bar暗房", written=[post("点", tags=["foo.bar暗房"])])
+
+
+@both
+def test_more_exact_matches_than_can_be_shown_leave_the_count_open(db, monkeypatch):
+    monkeypatch.setattr(limits, "SEARCH_RESULTS", 2)
+    add_site(db, "parted", text="暗房，胶片", written=[post("暗房，胶片")])
+    for name in "abc":
+        add_site(db, name, text="胶片暗房", written=[post("胶片暗房", 5)])
+    for find in (find_sites, find_posts):
+        hits, *count = find(db, "胶片暗房", Narrowing())
+        assert ([hit.site["domain"] for hit in hits], count) == (["a.test", "b.test"], [2, False])
+
+
+@both
 def test_a_phrase_is_found_late_in_a_long_text(db):
     add_site(db, "long", text="这个，个是，" * 9000 + "这个是")
     add_site(db, "parts", text="这个，个是")
