@@ -120,6 +120,11 @@ class Url(NamedTuple):
             return own == site
         return f"{_site_name(self.host, self.path)}/".startswith(f"{site}/")
 
+    def is_upgrade_of(self, other: "Url") -> bool:
+        """Whether it is on https where `other` is on http, with or without `www.`."""
+        is_secured = (other.scheme, self.scheme) == ("http", "https")
+        return is_secured and without_www(self.host) == without_www(other.host)
+
     def has_server_of(self, other: "Url") -> bool:
         """The same host, `www.` aside, and port. Another port may be another service."""
         return (without_www(self.host), self.port) == (without_www(other.host), other.port)

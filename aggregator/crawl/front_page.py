@@ -12,7 +12,7 @@ from aggregator.crawl.mirrors import find_original
 from aggregator.crawl.post_links import is_of_comments, posts_of_feed
 from aggregator.crawl.reader import AlreadyRead, Elsewhere, SiteReader, VisitContext, address
 from aggregator.crawl.sections import has_own_feed, is_blog_home, is_section, lists_posts, way_in
-from aggregator.crawl.validators import FAULT, INSTEAD, UNREAD
+from aggregator.crawl.validators import FAULT, UNREAD
 from aggregator.models.outcomes import SAME_BLOG, Claim, Mirror, Section, Unchanged, Validators
 from aggregator.net.chains import TooManyRedirects, is_transient, retry
 from aggregator.net.messages import BadPage, Busy, FetchError, Ignored, TimedOut
@@ -167,8 +167,9 @@ class FrontPageFinder:
             nonlocal validators
             to_ask, validators = validators, {}  # only at the first try
             try:
-                if await self._is_unchanged(to_ask):
-                    return None
+                with self._reader.asking():
+                    if await self._is_unchanged(to_ask):
+                        return None
                 return await self._reader.read(url, may_detour=True, minds_closure=minds_closure)
             except TimedOut:
                 self._on_stall()
@@ -198,8 +199,6 @@ class FrontPageFinder:
         return True
 
     async def _has_changed(self, url: Url, conditions: dict[str, str]) -> bool:
-        if INSTEAD in conditions:
-            return not await self._reader.still_gives(url, conditions)
         if UNREAD in conditions:
             return bool(self._claim.posts)
         if FAULT not in conditions:

@@ -2,19 +2,20 @@
 
 import logging
 from collections.abc import Callable, MutableMapping
-from contextlib import nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from aggregator import limits
 from aggregator.browser.renderer import Renderer
+from aggregator.crawl.early_replies import EarlyReplies
 from aggregator.crawl.forwards import forward_target, merge_frame
 from aggregator.crawl.friends import has_friends_to_load
 from aggregator.crawl.helper import HelperProcess
 from aggregator.crawl.journal import Journal
 from aggregator.crawl.links import Page, to_page
 from aggregator.crawl.session_ids import without_session_id
-from aggregator.crawl.validators import conditions_of, instead_of_a_page
+from aggregator.crawl.validators import INSTEAD, conditions_of, instead_of_a_page, is_upgrade
 from aggregator.models.options import Rules
 from aggregator.models.outcomes import Validators
 from aggregator.net.chains import (
@@ -124,7 +125,7 @@ class SiteReader:
         """Whether the posts and tags of the pages to come are likely to be asked for."""
         self.halves: set[Url] = set()
         """The pages that broke off before their end."""
-        self._fetched_early: dict[Url, Reply] = {}
+        self._early = EarlyReplies(self._cookies)
         self._unmodified: dict[Url, Reply] = {}
         self._seen: MutableMapping[str, bool] = {}
         self._lists: MutableMapping[str, _Lists] = {}
@@ -163,24 +164,26 @@ class SiteReader:
         self._cookies.take_from(reply)
         return reply
 
-    async def has_changed(self, url: Url, conditions: dict[str, str]) -> bool:
-        reply = await self.fetch(Query(url, headers=conditions))
+    def asking(self) -> AbstractContextManager[None]:
+        """For `has_changed`, whose cookies are to have no say in what is then read."""
+        return self._cookies.undone_afterwards()
+
+    async def has_changed(self, url: Url, kept: dict[str, str]) -> bool:
+        """`kept` is the conditions of a page, or what came instead of one."""
+        if self.is_elsewhere(url) and self._exclusion(url):
+            return True
+        sent_cookies = self._cookies.header_for(url)
+        try:
+            reply = await self.fetch(Query(url, headers={} if INSTEAD in kept else kept))
+        except ForbiddenByRobots as error:
+            if INSTEAD not in kept:
+                raise
+            return instead_of_a_page(error) != kept
         if reply.status == 304:
             self._unmodified[url] = reply
             return False
-        self._fetched_early[url] = reply
-        return True
-
-    async def still_gives(self, url: Url, instead: dict[str, str]) -> bool:
-        """Whether the same comes in place of its page."""
-        try:
-            with self._cookies.undone_afterwards():
-                reply = await self.fetch(Query(url))
-        except ForbiddenByRobots as error:
-            return instead_of_a_page(error) == instead
-        if "set-cookie" not in reply.headers:
-            self._fetched_early[url] = reply
-        return instead_of_a_page(reply) == instead
+        self._early.keep(url, reply, sent_cookies)
+        return INSTEAD not in kept or instead_of_a_page(reply) != kept
 
     async def read(
         self,
@@ -241,9 +244,8 @@ class SiteReader:
             conditions = validators.get(address(place), {})
             if conditions and place in self._unmodified:
                 return self._unmodified[place]
-            early = self._fetched_early.pop(place, None)
-            reply = early or await self.fetch(Query(place, headers=conditions))
-            if redirect_target(reply):
+            reply = self._early.take(place) or await self.fetch(Query(place, headers=conditions))
+            if redirect_target(reply) and not is_upgrade(reply):
                 redirects[address(place)] = instead_of_a_page(reply)
             return reply
 
@@ -298,7 +300,7 @@ class SiteReader:
                 self._check_redirect(query.url, may_detour)
             trail.append(query.url)
             try:
-                reply = self._fetched_early.pop(query.url, None) or await self.fetch(query)
+                reply = self._early.take(query.url) or await self.fetch(query)
             except ForbiddenByRobots as error:
                 self.validators[address(query.url)] = instead_of_a_page(error)
                 if query.url == url:
@@ -307,7 +309,7 @@ class SiteReader:
                 if self.is_elsewhere(query.url):
                     raise Elsewhere(query.url) from None
                 raise BadPage(str(error)) from None
-            if not reply.ok:
+            if not (reply.ok or is_upgrade(reply)):
                 self.validators[address(query.url)] = instead_of_a_page(reply)
             return reply
 
@@ -357,8 +359,8 @@ class SiteReader:
             self.halves.add(reply.url)
         self.validators[address(reply.url)] = conditions_of(reply)
         may_be_feed = media_type(reply.content_type) in _FEED_TYPES
-        if may_be_feed and len(self._fetched_early) < limits.FEEDS_TRIED:
-            self._fetched_early[reply.url] = reply  # a link may have led to the feed
+        if may_be_feed and len(self._early) < limits.FEEDS_TRIED:  # a link may have led to the feed
+            self._early.keep(reply.url, reply, self._cookies.header_for(reply.url))
         return await self._parse(reply)
 
     async def _is_challenge(self, reply: Reply) -> bool:

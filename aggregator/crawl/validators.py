@@ -34,5 +34,11 @@ def instead_of_a_page(answer: Reply | FetchError) -> dict[str, str]:
     return {INSTEAD: str(without_session_id(target)) if target else f"HTTP {answer.status}"}
 
 
+def is_upgrade(reply: Reply) -> bool:
+    """Whether it only leads on to https. That is not asked again: any network could answer it."""
+    source, target = reply.url, redirect_target(reply)
+    return bool(target and target.is_upgrade_of(source) and target.location == source.location)
+
+
 def are_conditions(kept: dict[str, str]) -> bool:
     return kept.keys() <= set(_CONDITIONS.values())

@@ -48,7 +48,7 @@ from aggregator.net.messages import (
 from aggregator.net.robots import ForbiddenByRobots
 from aggregator.text.document import HEAD_ZONES, Document, Passage, Zone
 from aggregator.text.notices import objection_to
-from aggregator.urls import Url
+from aggregator.urls import Url, parse_url
 
 _FRIENDS_PAGES_TRIED = 2
 _MOST_FAILURES_IN_A_ROW = 10
@@ -153,6 +153,7 @@ class Visit:
             if is_wanted and not (friends and is_blogroll(friends, home)):
                 await self._read_about_page(home)
             await self._read_entries()
+            self._keep_unread_friends(home)
 
         links = self._links.homes if self._claim.may_follow(kind) else []
         roles = self._links.roles
@@ -280,6 +281,16 @@ class Visit:
                 self._links.take_from(page)
                 self._links.take_friends(friends_in_blogrolls(page, in_posts=True))
             await self._read_friends_page(page, most=1)
+
+    def _keep_unread_friends(self, home: Page) -> None:
+        """Those that were last found stay, while a page that may list them is failing."""
+        if not (self._missed_pages and self._claim.is_revisit and self._context.recall):
+            return
+        pages = filter(None, [*home.friends_pages[:_FRIENDS_PAGES_TRIED], about_page(home)])
+        if any(address(url) in self._missed_pages for url in pages):
+            for url in filter(None, map(parse_url, self._context.recall(self._claim.id).friends)):
+                if not self._links.is_full:
+                    self._links.add(url, "friend")
 
     async def _read_entries(self) -> None:
         for url in self._claim.entries:

@@ -11,7 +11,7 @@ from urllib.request import Request
 
 from aggregator import limits
 from aggregator.net.messages import Query, Reply
-from aggregator.urls import parse_url, registered_domain
+from aggregator.urls import Url, parse_url, registered_domain
 
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 # Browsers pass over any other attribute, where the standard jar may drop the whole cookie.
@@ -43,6 +43,9 @@ class Cookies:
                 self._jar.clear()
                 for cookie in before:
                     self._jar.set_cookie(cookie)
+
+    def header_for(self, url: Url) -> str:
+        return self.add_to(Query(url)).headers.get("Cookie", "")
 
     def add_to(self, query: Query) -> Query:
         """`query` with the cookies for its address, which replace its own of the same names."""

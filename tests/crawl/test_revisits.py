@@ -1,9 +1,14 @@
 """A revisit of an unchanged web downloads nothing again."""
 
+import ssl
 import zlib
 
 import pytest
+import trustme
 
+from aggregator.models.options import Options, Rules
+from aggregator.store.queue.frontier import Frontier
+from tests.support.searchable import add_site
 from tests.support.web import Answer, page, redirect
 
 PROSE = "".join(f"<p>第{n}天烤了面包，又炖了一锅红烧肉，做法都记在这里。</p>" for n in range(20))
@@ -229,3 +234,102 @@ def test_a_page_that_was_not_to_be_had_is_read_once_it_is(web, project, cached, 
     project.crawl(refresh_days=0)
     assert {"pal-gone.test", "pal-barred.test"} < set(project.sites)
     assert project.sites["splash.test"]["url"] == web.url("splash.test", "/blog/")
+
+
+@pytest.mark.parametrize("refusal", [redirect("/off.html", 302), Answer(status=403)])
+def test_a_site_that_checks_a_cookie_is_asked_and_read_with_it(
+    web, project, cached, downloads, refusal
+):
+    def if_cookie(answer, otherwise):
+        return lambda request: answer if request.headers["Cookie"] else otherwise
+
+    start = Answer(status=302, headers={"Location": "/check", "Set-Cookie": "ok=1; Path=/"})
+    web.add("a.test", {"/": start, "/check": if_cookie(redirect("/home.html", 302), refusal)})
+    web.add("a.test", {"/home.html": cached(page("甲", PROSE)), "/off.html": cached(page("Off"))})
+    project.crawl("a.test")
+    downloads.clear()
+    project.crawl(refresh_days=0)
+    assert (project.sites["a.test"]["title"], downloads) == ("甲", [])
+    web.add("a.test", {"/home.html": cached(page("甲", PROSE + web.anchors("pal.test")))})
+    project.crawl(refresh_days=0, depth=0)
+    assert project.sites["a.test"]["links"] == ["pal.test"]
+
+
+def test_a_reply_to_a_request_without_the_home_pages_cookie_is_not_read(web, project, cached):
+    def home(request):
+        if request.headers["If-None-Match"]:
+            return Answer(status=304)
+        return Answer(page("甲", MENU + PROSE), headers={"ETag": '"1"', "Set-Cookie": "ok=1"})
+
+    def links(request):
+        return redirect("/links.html" if request.headers["Cookie"] else "/", 302)
+
+    web.add("a.test", {"/": home, "/links/": links})
+    web.add("a.test", {"/links.html": cached(page("友链", web.anchors("pal.test")))})
+    project.crawl("a.test", depth=0)
+    project.crawl(refresh_days=0)
+    assert project.sites["a.test"]["links"] == ["pal.test"]
+
+
+@pytest.mark.parametrize("path", ["/", "/feed"])
+def test_a_host_that_a_redirect_passed_through_is_not_asked_once_ignored(
+    web, project, cached, path
+):
+    routes = {"/": cached(page("甲", PROSE, HEAD)), "/feed": cached(FEED)}
+    detour = {path: redirect(web.url("hop.test", "/r/1.php"), 302), "/back": routes[path]}
+    web.add("a.test", routes | detour)
+    web.add("hop.test", {"/r/1.php": redirect(web.url("a.test", "/back"), 302)})
+    project.crawl("a.test")
+    assert web.asked("hop.test")
+    web.hits.clear()
+    project.crawl(refresh_days=0, ignore="hop.test")
+    assert not web.asked("hop.test")
+
+
+def test_the_way_to_https_is_not_asked_again(web, project, cached, tmp_path):
+    context, authority = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH), trustme.CA()
+    authority.issue_cert("a.test").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    project.environment["SSL_CERT_FILE"] = str(tmp_path / "ca.pem")
+    port, home = web.listen("127.0.0.1", 0, context), cached(page("甲", PROSE))
+
+    def answer_on_http(answer):
+        web.add(
+            "a.test", {"/": lambda r: home(r) if isinstance(r.request, ssl.SSLSocket) else answer}
+        )
+
+    answer_on_http(redirect(f"https://a.test:{port}/"))
+    project.crawl("a.test")
+    answer_on_http(page("Hotel Wi-Fi", "Welcome to the Grand Hotel."))
+    project.crawl(refresh_days=0)
+    assert (project.sites["a.test"]["title"], project.sites["a.test"]["status"]) == ("甲", "ok")
+
+
+@pytest.mark.parametrize(
+    ("listed_at", "asked_at"),
+    [
+        ("https://www.a.test/home.html", "https://www.a.test/"),
+        ("http://a.test/", "http://a.test/"),
+        ("https://a.test:8443/", "http://a.test/"),
+    ],
+)
+def test_a_site_that_was_read_on_https_is_asked_there_first(project, listed_at, asked_at):
+    project.output.mkdir()
+    with project.database() as db:
+        add_site(db, "a", url=listed_at)
+        with db.transaction():
+            db.run("UPDATE sites SET home = 'http://a.test/', state = 'queued'")
+        assert [str(claim.home) for claim in Frontier(db, Options(), Rules()).claim(1)] == [
+            asked_at
+        ]
+
+
+def test_friends_stay_while_their_page_fails_and_go_when_it_drops_them(web, project):
+    def links_with(friends_page):
+        web.add("a.test", {"/": page("甲", MENU + PROSE), "/links/": friends_page})
+        project.crawl("a.test", refresh_days=0, depth=0)
+        return project.sites["a.test"]["links"], project.sql("SELECT role FROM links")
+
+    found = links_with(page("友链", web.anchors("pal.test")))
+    assert found == links_with(Answer(status=503)) == (["pal.test"], [("friend",)])
+    assert links_with(page("友链")) == ([], [])

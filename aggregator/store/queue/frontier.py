@@ -233,6 +233,7 @@ class Frontier:
         rows = self.db.rows(
             "SELECT id, domain, home, depth, found_on, priority, sites.pages, entries, validators,"
             " posts_wanted, coalesce(title, (SELECT title FROM listings WHERE listings.site = id)),"
+            " (SELECT url FROM listings WHERE listings.site = id),"
             " named, member, section_validators, reason, failures, failing_since"
             f" FROM sites LEFT JOIN readings ON site = id WHERE {condition}",
             *values,
@@ -270,12 +271,12 @@ class Frontier:
 
     def _claim(self, row: Row) -> Claim:
         site, domain, home, depth, found_on, place, pages, entries, validators, *rest = row
-        posts, title, named, is_member, of_section, *trouble = rest
+        posts, title, listed_at, named, is_member, of_section, *trouble = rest
         was_as_thorough = validators and pages >= self.run.pages and posts == self.run.posts
         claim = Claim(
             id=site,
             domain=domain,
-            home=_url(home),
+            home=_secured(_url(home), listed_at),
             depth=depth,
             found_on=found_on,
             priority=place,
@@ -372,3 +373,11 @@ def _url(stored: str) -> Url:
     url = parse_url(stored)
     assert url, stored
     return url
+
+
+def _secured(home: Url, listed_at: str | None) -> Url:
+    """A site that was read on https is asked there first, where no network can answer for it."""
+    url = parse_url(listed_at) if listed_at else None
+    if url and url.is_upgrade_of(home) and not (url.port or home.port):
+        return home._replace(scheme=url.scheme, host=url.host)
+    return home
