@@ -99,6 +99,7 @@ class VisitContext:
     checkpoints: Checkpoints | None = None
     recall: Callable[[int], Known] | None = None
     """Gives what is stored of the posts of the site with this id."""
+    recall_friends: Callable[[int], list[Url]] = lambda site: []
 
 
 class _Lists(NamedTuple):

@@ -48,7 +48,7 @@ from aggregator.net.messages import (
 from aggregator.net.robots import ForbiddenByRobots
 from aggregator.text.document import HEAD_ZONES, Document, Passage, Zone
 from aggregator.text.notices import objection_to
-from aggregator.urls import Url, parse_url
+from aggregator.urls import Url
 
 _FRIENDS_PAGES_TRIED = 2
 _MOST_FAILURES_IN_A_ROW = 10
@@ -284,11 +284,11 @@ class Visit:
 
     def _keep_unread_friends(self, home: Page) -> None:
         """Those that were last found stay, while a page that may list them is failing."""
-        if not (self._missed_pages and self._claim.is_revisit and self._context.recall):
+        if not (self._missed_pages and self._claim.is_revisit):
             return
         pages = filter(None, [*home.friends_pages[:_FRIENDS_PAGES_TRIED], about_page(home)])
         if any(address(url) in self._missed_pages for url in pages):
-            for url in filter(None, map(parse_url, self._context.recall(self._claim.id).friends)):
+            for url in self._context.recall_friends(self._claim.id):
                 if not self._links.is_full:
                     self._links.add(url, "friend")
 

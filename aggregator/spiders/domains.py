@@ -39,6 +39,7 @@ from aggregator.store.directory.posts import recall
 from aggregator.store.directory.refiling import refile_if_due
 from aggregator.store.queue.checkpoints import Checkpoints
 from aggregator.store.queue.frontier import Frontier, is_seed_server
+from aggregator.store.queue.graph import friends_of
 from aggregator.store.status import count_shells, count_sites
 from aggregator.urls import Url
 from aggregator.workers.pool import WorkerPool
@@ -163,6 +164,7 @@ class DomainsSpider(GuardedSpider):
             renders_everything=self._render_mode == "always",
             checkpoints=checkpoints,
             recall=partial(recall, self.db),
+            recall_friends=partial(friends_of, self.db),
         )
         return VisitScheduler(
             frontier,

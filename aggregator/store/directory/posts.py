@@ -19,14 +19,12 @@ COLUMNS = "sites.domain, posts.url, posts.title, posts.date, posts.summary, post
 
 @dataclass(frozen=True, slots=True)
 class Known:
-    """What earlier visits have found of a site's writing, and of its friends."""
+    """What earlier visits have found of a site's writing."""
 
     feeds: list[str] = field(default_factory=list)
     posts: list[Post] = field(default_factory=list)
     passages: list[Passage] = field(default_factory=list)
     feed_trouble: str = ""
-    friends: list[str] = field(default_factory=list)
-    """Their home pages."""
 
 
 def from_row(row: Row) -> Post:
@@ -74,9 +72,7 @@ def recall(db: Database, site: int) -> Known:
         stored = json.loads(zlib.decompress(packed))
         passages = [(Zone(zone), text) for zone, text in stored if zone in POST_ZONES]
         found = json.loads(unedited) if unedited else of_site(db, site)
-        query = "SELECT home FROM links JOIN sites ON id = target WHERE source = ? AND role = ?"
-        friends = [home for (home,) in db.rows(f"{query} ORDER BY id", site, "friend")]
-        return Known(json.loads(feeds), found, passages, feed_trouble, friends)
+        return Known(json.loads(feeds), found, passages, feed_trouble)
     return Known()
 
 

@@ -232,10 +232,10 @@ class Frontier:
     def _claims(self, condition: str, *values: object) -> list[Claim]:
         rows = self.db.rows(
             "SELECT id, domain, home, depth, found_on, priority, sites.pages, entries, validators,"
-            " posts_wanted, coalesce(title, (SELECT title FROM listings WHERE listings.site = id)),"
-            " (SELECT url FROM listings WHERE listings.site = id),"
+            " posts_wanted, coalesce(readings.title, listings.title), listings.url,"
             " named, member, section_validators, reason, failures, failing_since"
-            f" FROM sites LEFT JOIN readings ON site = id WHERE {condition}",
+            " FROM sites LEFT JOIN readings ON readings.site = id"
+            f" LEFT JOIN listings ON listings.site = id WHERE {condition}",
             *values,
         )
         return list(map(self._claim, rows))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from aggregator.models.options import Rules, priority
 from aggregator.store.db.database import Database, marks
 from aggregator.store.directory.listings import unlist
-from aggregator.urls import Url, family_of
+from aggregator.urls import Url, family_of, parse_url
 
 CUT_OFF = "no way leads to it from a seed any more"
 _BATCH = 5000
@@ -56,6 +56,16 @@ def forget_ways_from(db: Database, sites: Collection[int]) -> None:
     rows = [(site,) for site in sites]
     db.run_many("DELETE FROM links WHERE source = ?", rows)
     db.run_many("UPDATE sites SET moved_to = NULL WHERE id = ?", rows)
+
+
+def friends_of(db: Database, site: int) -> list[Url]:
+    """The home pages of those that it was last found to link to as friends."""
+    rows = db.rows(
+        "SELECT home FROM links JOIN sites ON id = target WHERE source = ? AND role = 'friend'"
+        " ORDER BY id",
+        site,
+    )
+    return [url for (home,) in rows if (url := parse_url(home))]
 
 
 def leave_family(db: Database, site: int) -> None:
