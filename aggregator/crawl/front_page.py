@@ -55,7 +55,7 @@ class FrontPageFinder:
             return page
         if claim.trouble.reason == f"{SAME_BLOG} {page.url.likely_site}":
             return Mirror(page.url)  # it has given way to its folder, and still has only that page
-        original = await find_original(page, claim.domain, self._context)
+        original = await find_original(page, claim.domain, self._context, self._reader.validators)
         return Mirror(original) if original else page
 
     def _new_address(self, page: Page) -> Url | None:

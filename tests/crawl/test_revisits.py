@@ -333,3 +333,18 @@ def test_friends_stay_while_their_page_fails_and_go_when_it_drops_them(web, proj
     found = links_with(page("友链", web.anchors("pal.test")))
     assert found == links_with(Answer(status=503)) == (["pal.test"], [("friend",)])
     assert links_with(page("友链")) == ([], [])
+
+
+@pytest.mark.parametrize("trouble", ["503", "no name", "robots.txt"])
+def test_a_copy_gives_way_once_its_canonical_name_is_back(web, project, cached, downloads, trouble):
+    blog = cached(page("面包小站", PROSE, f'<link rel="canonical" href="{web.url("main.test")}">'))
+    web.add("copy.test", {"/": blog})
+    if trouble != "no name":
+        web.add("main.test", {"/" if trouble == "503" else "/robots.txt": Answer("Down", 503)})
+    project.crawl("copy.test")
+    downloads.clear()
+    project.crawl(refresh_days=0)
+    assert (set(project.sites), downloads) == ({"copy.test"}, [])
+    web.routes["main.test"] = {"/": blog}
+    project.crawl(refresh_days=0)
+    assert set(project.sites) == {"main.test"}
