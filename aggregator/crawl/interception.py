@@ -14,6 +14,7 @@ from aggregator.crawl.suspicion import (
     Held,
     Vote,
     are_the_sites_own,
+    asked_over_http,
     came_over_tls,
     complaint,
     may_be_one_login_page,
@@ -50,6 +51,7 @@ class _OwnPage(NamedTuple):
     answer: Answer
     claim: Claim
     is_secure: bool
+    tests_http: bool
 
 
 class InterceptionDetector:
@@ -76,6 +78,8 @@ class InterceptionDetector:
         self._cleared: list[tuple[Claim, Outcome]] = []
         self._givers: dict[Answer, set[str]] = defaultdict(set)
         """The families that have given each answer that is not yet cleared."""
+        self._over_http: set[Answer] = set()
+        """Those of them that may have come over plain http, of which https says nothing."""
         self._trusted_until: dict[Answer, float] = {}
         self._false_answer: Answer | None = None
         self._probe: asyncio.Task[Vote] | None = None
@@ -107,16 +111,19 @@ class InterceptionDetector:
         is_as_known = _is_as_known(claim, answer)
         family, is_doubtful = family_of(claim.domain), isinstance(outcome, Interrupted)
         if answer:
+            over_http = asked_over_http(claim, outcome)
             is_own = is_as_known or not (is_doubtful or answer in self._givers)
             if answer.kind == "page" and is_own:
                 is_secure = came_over_tls(claim, outcome)
-                self._own_pages.append(_OwnPage(started, answer, claim, is_secure))
+                self._own_pages.append(_OwnPage(started, answer, claim, is_secure, over_http))
                 self._first_page = self._first_page or answer
                 self._has_seen_the_web |= is_as_known or is_secure or answer != self._first_page
             if not is_as_known:
                 if answer in self._givers:
                     self._weigh_own_pages()  # so that only recent givers count
                 self._givers[answer].add(family)
+                if over_http and not answer.is_about_tls:
+                    self._over_http.add(answer)
                 is_doubtful |= claim.is_revisit or self._is_suspect(answer)
         if is_doubtful or self._false_answer:
             self._held.append(Held(claim, outcome, answer, family, now))
@@ -213,13 +220,21 @@ class InterceptionDetector:
         self._own_pages = []
         if self._false_answer or not pages:
             return
-        started, own, claim, is_secure = max(pages, key=lambda page: page.started)
+        pages.sort(key=lambda page: page.started, reverse=True)
+        self._clear_by(pages[0])
+        if not pages[0].tests_http and (plain := next((p for p in pages if p.tests_http), None)):
+            self._clear_by(plain)
+
+    def _clear_by(self, page: _OwnPage) -> None:
+        started, own, claim, is_secure, tests_http = page
         # A login page may lead to the few sites that it lets by.
         spared = {v.answer for v in self._unconfirmed.visits if v.claim.domain == claim.found_on}
         spared.add(own)
         spared.discard(None)
         if not is_secure:
             spared |= {answer for answer in self._givers if answer.is_about_tls}
+        if not tests_http:
+            spared |= self._over_http
         if not claim.is_revisit:
             spared |= {held.answer for held in self._held if held.answer and held.leads_on}
         spared.update(filter(self._needs_a_vote, self._givers))
@@ -236,6 +251,7 @@ class InterceptionDetector:
         visits = [v for v in self._unconfirmed.visits if v.at > before or not covers(v.answer)]
         self._unconfirmed.visits = visits
         self._count_givers()
+        self._over_http &= self._givers.keys()
         self._new_texts = {text: a for text, a in self._new_texts.items() if a in self._givers}
         waiting = {visit.claim.id for visit in self._waiting()}
         self._first_texts = {i: text for i, text in self._first_texts.items() if i in waiting}
@@ -283,7 +299,8 @@ class InterceptionDetector:
         left_out = set() if self._false_answer else {held.claim.id for held in self._held}
         # A site that is listed by this very answer can't speak against it.
         left_out |= {visit.claim.id for visit in self._unconfirmed.visits if visit.answer == answer}
-        sites = list(islice(controls(self._frontier.db, answer, left_out), limits.CONTROLS))
+        found = controls(self._frontier.db, answer, left_out, over_http=answer in self._over_http)
+        sites = list(islice(found, limits.CONTROLS))
         if self._false_answer and not sites:  # a first crawl has only its seeds to ask
             sites = [replace(held.claim, pages=1) for held in self._held[: limits.CONTROLS]]
         least = 2 if self._needs_a_vote(answer) else 1  # mostly the first ones settle it
@@ -338,6 +355,7 @@ class InterceptionDetector:
 
             def covers(other: Answer | None) -> bool:
                 needs_its_own = bool(other and other.is_about_tls) or self._needs_a_vote(other)
+                needs_its_own |= other in self._over_http and answer not in self._over_http
                 return other == answer or (vote.is_disproved and not needs_its_own)
 
             self._clear(vote.started, covers)

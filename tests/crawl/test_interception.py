@@ -241,15 +241,19 @@ def test_forever_waits_out_a_login_page_that_begins_in_mid_crawl(web, project):
     assert_whole(project)
 
 
-def test_one_forged_certificate_for_all_is_ours_to_mend_though_plain_http_works(
-    web, project, tmp_path
-):
+@pytest.fixture
+def tls(web, project, tmp_path):
+    """The context and the port of a server that has a trusted certificate for all NAMES."""
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     trusted = trustme.CA()
     trusted.issue_cert(*NAMES).configure_cert(context)
     trusted.cert_pem.write_to_path(tmp_path / "ca.pem")
     project.environment["SSL_CERT_FILE"] = str(tmp_path / "ca.pem")
-    port = web.listen("127.0.0.1", 0, context)
+    return context, web.listen("127.0.0.1", 0, context)
+
+
+def test_one_forged_certificate_for_all_is_ours_to_mend_though_plain_http_works(web, project, tls):
+    context, port = tls
     web.site("plain.test", text=" ".join(f"https://{name}:{port}/" for name in NAMES[:8]))
     for name in NAMES:
         web.site(name)
@@ -257,6 +261,53 @@ def test_one_forged_certificate_for_all_is_ours_to_mend_though_plain_http_works(
     trustme.CA().issue_cert("portal.test").configure_cert(context)
     assert "certificate" in project.crawl(refresh_days=0, status=1).stderr
     assert (len(project.sites), project.skipped) == (3, {})
+
+
+def mixed_web(web, port, on_http):
+    """Twelve sites that are linked to on https, six that send http there, and six without it.
+
+    Whatever `on_http` returns for a site's name takes the place of its answer on plain http.
+    """
+
+    def home(request):
+        name = request.hit.host
+        is_secure = isinstance(request.request, ssl.SSLSocket)
+        if not is_secure and (answer := on_http(name)):
+            return answer
+        if not is_secure and name not in NAMES[18:]:
+            return redirect(f"https://{name}:{port}/")
+        return Answer(page(name, f"Essays of {name}"), delay=NAMES.index(name) % 6 / 10)
+
+    web.routes |= {name: {"/": home} for name in NAMES}
+    return [f"https://{name}:{port}/" for name in NAMES[:12]] + NAMES[12:]
+
+
+@pytest.mark.parametrize("how", ["page", "redirect", "403"])
+@pytest.mark.parametrize("listed", [18, 24])
+def test_https_does_not_vouch_for_a_network_that_answers_plain_http(web, project, tls, how, listed):
+    login = page("Hotel Wi-Fi", "Room number")
+    web.add("portal.test", {"/": login})
+    to_portal = redirect(web.url("portal.test"), 302)
+    answer = {"page": login, "redirect": to_portal, "403": Answer(login, 403)}[how]
+    seeds = mixed_web(web, tls[1], lambda name: None)
+    project.crawl(*seeds[:listed])
+    mixed_web(web, tls[1], lambda name: answer)
+    # Those on https go on to give pages of their own after all the others have answered.
+    failed = project.crawl(*seeds, refresh_days=0, status=1)
+    assert COMPLAINT in failed.stderr
+    state = {domain: (site["title"], site["status"]) for domain, site in project.sites.items()}
+    assert (state, project.skipped) == ({name: (name, "ok") for name in NAMES[:listed]}, {})
+    mixed_web(web, tls[1], lambda name: None)
+    project.crawl(*seeds)
+    assert_whole(project)
+
+
+def test_sites_on_plain_http_may_close_alike_while_the_others_lead_to_https(web, project, tls):
+    project.crawl(*mixed_web(web, tls[1], lambda name: None))
+    mixed_web(web, tls[1], lambda name: name in NAMES[18:] and Answer("Gone", 403))
+    project.crawl(refresh_days=0)
+    failed = project.sql("SELECT domain FROM sites WHERE reason IS NOT NULL")
+    assert {domain for (domain,) in failed} == set(NAMES[18:])
 
 
 def test_an_honest_web_with_many_equal_answers_is_finished(web, project):

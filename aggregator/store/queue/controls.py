@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator
 from aggregator.models.answers import Answer, page_answer
 from aggregator.models.outcomes import Claim
 from aggregator.store.db.database import Database
-from aggregator.urls import family_of, parse_url
+from aggregator.urls import Url, family_of, parse_url
 
 _CANDIDATES = 200
 _LATEST = 2
 _QUERY = (
-    "SELECT sites.id, sites.domain, url, coalesce(readings.title, listings.title),"
+    "SELECT sites.id, sites.domain, sites.home, url, coalesce(readings.title, listings.title),"
     " sites.found_on, parent.reason, its.title FROM sites"
     " JOIN listings ON listings.site = sites.id JOIN readings ON readings.site = sites.id"
     " LEFT JOIN sites AS parent ON parent.domain = sites.found_on"
@@ -25,12 +25,17 @@ _CHOICES = (
 )
 
 
-def controls(db: Database, answer: Answer, left_out: Collection[int]) -> Iterator[Claim]:
-    """Sites that gave other answers, each its own, and that `answer` did not lead us to."""
+def controls(
+    db: Database, answer: Answer, left_out: Collection[int], *, over_http: bool
+) -> Iterator[Claim]:
+    """Sites that gave other answers, each its own, and that `answer` did not lead us to.
+
+    `over_http` has each asked on plain http first, since a network may leave https alone.
+    """
     seen, families = {answer}, set()
     urls = "https:%" if answer.is_about_tls else "%"
     for choice in _CHOICES:
-        for site, domain, address, title, parent, its_reason, its_title in db.rows(
+        for site, domain, linked, listed, title, parent, its_reason, its_title in db.rows(
             _QUERY + choice, urls
         ):
             led_here = {Answer("redirect", domain)}
@@ -43,7 +48,13 @@ def controls(db: Database, answer: Answer, left_out: Collection[int]) -> Iterato
             known, family = page_answer(domain, title), family_of(domain)
             if site in left_out or answer in led_here or known in seen or family in families:
                 continue
-            if url := parse_url(address):
+            if url := _on_http(listed, linked) if over_http else parse_url(listed):
                 seen.add(known)
                 families.add(family)
                 yield Claim(site, domain, url, title=title)
+
+
+def _on_http(*addresses: str) -> Url | None:
+    """A port that is known to speak https is of no use."""
+    urls = filter(None, map(parse_url, addresses))
+    return next((u._replace(scheme="http") for u in urls if u.scheme == "http" or not u.port), None)
