@@ -11,7 +11,8 @@ from aggregator.models.narrowing import Narrowing
 from aggregator.strings import one_line, plural, printable
 
 if TYPE_CHECKING:
-    from aggregator.store.directory.search import Hit, PostHit
+    from aggregator.store.directory.post_search import PostHit
+    from aggregator.store.directory.search import Hit
     from aggregator.text.search_terms import Snippet
 
 
@@ -34,7 +35,8 @@ class Command(ClearErrors, ScrapyCommand):
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         from aggregator.files import json_line
-        from aggregator.store.directory.search import PostHit, find_posts, find_sites
+        from aggregator.store.directory.post_search import PostHit, find_posts
+        from aggregator.store.directory.search import find_sites
 
         if not args:
             raise InputError(f"usage: scrapy search {self.usage}")

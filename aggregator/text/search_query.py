@@ -54,6 +54,14 @@ def occurs(needle: Needle, row: str) -> bool:
     return any(map(row.__contains__, _spaced(needle)))
 
 
+def weighed(needle: Needle, rows: list[str], weight: float) -> list[float]:
+    """For each row, `weight` if it has the needle."""
+    weights, all_rows = [0.0] * len(rows), "\n".join(rows)
+    for phrase in filter(all_rows.__contains__, _spaced(needle)):  # most are in none
+        weights = [weight if phrase in row else w for row, w in zip(rows, weights, strict=True)]
+    return weights
+
+
 @lru_cache(maxsize=256)  # a search looks for each in thousands of rows
 def _spaced(needle: Needle) -> list[str]:
     return [f" {phrase} " for phrase in needle]

@@ -14,6 +14,7 @@ from string import ascii_lowercase, digits
 
 from aggregator.text.language import HAN, KANA
 from aggregator.text.lexicon import plain_letters, simplified
+from aggregator.text.memo import Memo
 
 BREAK = "|"
 """A term that no phrase goes across."""
@@ -62,6 +63,7 @@ _TOO_LONG = re.compile(f"[^ +#]{{{_TERM_CHARS}}}(?=[^ +#])")
 # OpenCC changes these only within certain words, and a query may have just part of one.
 _SAME_IN_SOME_WORDS = {"瞭": "了", "藉": "借", "覆": "复", "著": "着", "徵": "征", "乾": "干"}
 _UNUSUAL = re.compile(f"[^\x00-\x7f{UNSPACED}，。、：；！？（）“”]")
+_IN_ITS_PLACE = Memo(lambda char: char if len(fold(char)) == 1 else " ", 1000)
 _SNIPPET_CHARS = 120
 _BEFORE_THE_MATCH = 30
 
@@ -191,5 +193,5 @@ def _pattern(terms: Sequence[str]) -> str:
 
 def _fold_in_place(text: str) -> str:
     """`fold`, with each character staying where it was."""
-    folded = fold(_UNUSUAL.sub(lambda char: char[0] if len(fold(char[0])) == 1 else " ", text))
+    folded = fold(_UNUSUAL.sub(lambda char: _IN_ITS_PLACE[char[0]], text))
     return folded if len(folded) == len(text) else text

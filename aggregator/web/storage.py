@@ -2,9 +2,11 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
+from queue import Empty, Full, LifoQueue
 from typing import TypeVar
 
 from aiohttp import web
@@ -17,6 +19,8 @@ from aggregator.store.db.database import Database
 T = TypeVar("T")
 logger = logging.getLogger(__name__)
 
+_MOST_IDLE = 2
+
 
 class Storage:
     """Runs queries in threads, and refreshes the output files after a change."""
@@ -24,6 +28,7 @@ class Storage:
     def __init__(self, db: Database, folder: Path) -> None:
         self.folder = folder
         self._db = db
+        self._idle = LifoQueue[Database](_MOST_IDLE)
         self._exporter = ThreadPoolExecutor(max_workers=1)
         self._last_refresh: Future[None] | None = None
 
@@ -31,7 +36,7 @@ class Storage:
         """In a thread, with a connection of its own."""
 
         def connected() -> T:
-            with self._db.another() as db, damage_reported(db.location):
+            with self._connection() as db, damage_reported(db.location):
                 return work(db)
 
         return await asyncio.to_thread(connected)
@@ -43,6 +48,30 @@ class Storage:
 
     async def finish(self, _: web.Application) -> None:
         await asyncio.to_thread(self._exporter.shutdown)
+        while db := self._take_idle():
+            db.close()
+
+    @contextmanager
+    def _connection(self) -> Iterator[Database]:
+        """One that has been used, if it can be: a new one adds a third to the time of a search."""
+        while (db := self._take_idle()) and not db.is_still_good():
+            db.close()
+        db = db or self._db.another()
+        try:
+            yield db
+        except BaseException:
+            db.close()
+            raise
+        try:
+            self._idle.put_nowait(db)
+        except Full:
+            db.close()
+
+    def _take_idle(self) -> Database | None:
+        try:
+            return self._idle.get_nowait()
+        except Empty:
+            return None
 
     def _refresh_files(self) -> None:
         try:

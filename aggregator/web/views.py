@@ -12,8 +12,9 @@ from aggregator.store.db.database import Database
 from aggregator.store.directory import browse, latest_posts, subjects, topics
 from aggregator.store.directory.lookup import NotListed, listed_site, topic_meant
 from aggregator.store.directory.neighbours import Neighbours
+from aggregator.store.directory.post_search import best_posts, find_posts
 from aggregator.store.directory.posts import of_site as posts_of
-from aggregator.store.directory.search import find_posts, find_sites
+from aggregator.store.directory.search import find_sites
 from aggregator.store.directory.similar import similar_sites
 from aggregator.store.status import status
 from aggregator.text.topic_names import topic_of
@@ -95,7 +96,7 @@ def search(db: Database, asked: Asked) -> Data:
     in_posts = as_flag("posts", asked.get("posts") or "0")
     page, offset = _page(asked)
     found = (find_posts if in_posts else find_sites)(db, query, narrowing, _PAGE + 1, offset)
-    beside = [] if in_posts or page > 1 else find_posts(db, query, narrowing, _FEW).hits
+    beside = [] if in_posts or page > 1 else best_posts(db, query, narrowing, _FEW)
     return {
         "query": query,
         "in_posts": in_posts,

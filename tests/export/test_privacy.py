@@ -16,7 +16,8 @@ from aggregator.models.narrowing import Narrowing
 from aggregator.store.directory import browse, listings
 from aggregator.store.directory.curate import curate
 from aggregator.store.directory.neighbours import Neighbours
-from aggregator.store.directory.search import find_posts, find_sites
+from aggregator.store.directory.post_search import find_posts
+from aggregator.store.directory.search import find_sites
 from aggregator.store.directory.similar import similar_sites
 from tests.support.keeping import make_member
 from tests.support.searchable import add_site, post

@@ -8,7 +8,8 @@ from aggregator.export.website import Website
 from aggregator.models.narrowing import Narrowing
 from aggregator.store.directory import synonyms
 from aggregator.store.directory.curate import curate
-from aggregator.store.directory.search import find_posts, find_sites
+from aggregator.store.directory.post_search import find_posts
+from aggregator.store.directory.search import find_sites
 from aggregator.text.topic_names import packaged_names
 from tests.support.searchable import add_blogs, add_site, post
 

@@ -96,6 +96,13 @@ class Database:
     def is_current(self) -> bool:
         return self.format == len(MIGRATIONS)
 
+    def is_still_good(self) -> bool:
+        """Whether a connection that has been idle is worth as much as a new one."""
+        try:
+            return not self.driver.may_be_replaced() and self.driver.version() == self.format
+        except self.driver.errors:
+            return False
+
     def another(self) -> "Database":
         """A second connection, for another thread."""
         return Database(self.location)

@@ -82,6 +82,9 @@ class Driver(Protocol):
 
     def close(self) -> None: ...
 
+    def may_be_replaced(self) -> bool:
+        """Whether a new connection might reach another database than this one does."""
+
     def version(self) -> int: ...
 
     def prepare(self) -> None:
@@ -113,9 +116,9 @@ class Driver(Protocol):
         """A query for the id, as `entry`, of those with a phrase of each needle."""
 
     def matching_by_range(
-        self, scope: Scope, needles: Sequence[Sequence[str]]
+        self, scope: Scope, needles: Sequence[Sequence[str]], after: int
     ) -> Iterable[Statement]:
-        """The same in parts, the lowest ids first. Each is quick to give its first few in order."""
+        """Those above `after`, in parts of rising ids. Each is quick to give its first few."""
 
 
 logger = logging.getLogger(__name__)

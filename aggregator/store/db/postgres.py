@@ -216,6 +216,9 @@ class Postgres:
         for holder in filter(None, (self._export_lock, self._presence)):
             holder.close()
 
+    def may_be_replaced(self) -> bool:
+        return False  # the server would have ended the connection
+
     def version(self) -> int:
         tables = "SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename = ?"
         if not self.execute(tables, ("aggregator_format",)).fetchall():
@@ -330,10 +333,12 @@ class Postgres:
         return postgres_keys.matching(scope, needles)
 
     def matching_by_range(
-        self, scope: Scope, needles: Sequence[Sequence[str]]
+        self, scope: Scope, needles: Sequence[Sequence[str]], after: int
     ) -> Iterable[Statement]:
         ((first, last),) = self.execute(f"SELECT min(id), max(id) FROM terms_{scope}").fetchall()
-        return postgres_keys.matching_by_range(scope, needles, first or 0, last or 0)
+        return postgres_keys.matching_by_range(
+            scope, needles, max(first or 0, after + 1), last or 0
+        )
 
 
 def _own_index(scope: Scope) -> str:

@@ -52,9 +52,9 @@ def matching_by_range(
         if end > last >> shift:
             break
         blocks = [_block_key(size, block) for block in range(start, end, size)]
-        yield _matching(scope, needles, blocks, start << shift)
+        yield _matching(scope, needles, blocks, max(start << shift, first))
         start = end
-    yield _matching(scope, needles, [], start << shift)
+    yield _matching(scope, needles, [], max(start << shift, first))
 
 
 def _matching(

@@ -10,7 +10,7 @@ from aggregator.models.facets import Facets
 from aggregator.models.narrowing import Narrowing
 from aggregator.models.site import Site
 from aggregator.store.db.database import Database, marks
-from aggregator.store.directory import listings
+from aggregator.store.directory import listings, search_index
 from aggregator.store.directory.listings import count_shown
 from aggregator.store.directory.moves import destinations
 from aggregator.store.directory.narrowing import condition
@@ -27,6 +27,8 @@ _IN_TROUBLE = (
     f" WHERE (held = 1 OR status NOT IN ('ok', 'dormant')) AND {KEPT}"
     " AND (listings.site IS NOT NULL OR member = 1 OR named > 0)"
 )
+
+_facets_of_all: dict[str, Facets] = {}
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +61,15 @@ class SiteList:
         return in_order(db, self.ids(db, limit, offset))
 
     def facets(self, db: Database) -> Facets:
+        """Those of ALL are on every search page, and take as long to count as the search."""
+        if self != ALL or not (edition := search_index.edition(db)):
+            return self._count_facets(db)
+        if (facets := _facets_of_all.get(edition)) is None:
+            _facets_of_all.clear()
+            facets = _facets_of_all[edition] = self._count_facets(db)
+        return facets
+
+    def _count_facets(self, db: Database) -> Facets:
         facets = Facets()
         for subjects, language, sites in db.rows(
             f"SELECT subjects, language, count(*) FROM {self.tables} WHERE {self.where}"

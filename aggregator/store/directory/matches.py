@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from aggregator.models.narrowing import Narrowing
 from aggregator.store.db.database import Database
 from aggregator.store.db.driver import Scope, Statement, Unwritable
-from aggregator.store.db.entries import SITE_OF_ENTRY, place_of, site_entry, site_of
+from aggregator.store.db.entries import SITE_OF_ENTRY, site_entry, site_of
 from aggregator.store.directory.narrowing import condition, needles_of
 from aggregator.store.directory.search_index import Head, Indexed, catch_up, unindexed
 from aggregator.text.search_query import Needle, labels_of, occurs
@@ -36,9 +36,9 @@ class Matches:
         """In the order that they were found."""
         return list(map(site_of, self._first(scope, needles, limit)))
 
-    def posts(self, needles: Sequence[Needle], limit: int) -> list[tuple[int, int]]:
-        """The site and place of each, the newest first."""
-        return [(site_of(entry), place_of(entry)) for entry in self._first("posts", needles, limit)]
+    def posts(self, needles: Sequence[Needle], limit: int, after: int = -1) -> list[int]:
+        """Their entries, and so the newest first."""
+        return self._first("posts", needles, limit, after)
 
     def filed(self, topic: str, limit: int) -> list[tuple[int, float]]:
         """The best sites under a topic, each with its score there."""
@@ -64,12 +64,14 @@ class Matches:
             rows |= self._behind[site].entries["whole"]
         return {site: rows.get(site_entry(site), "") for site in sites}
 
-    def _first(self, scope: Scope, needles: Sequence[Needle], limit: int) -> list[int]:
+    def _first(
+        self, scope: Scope, needles: Sequence[Needle], limit: int, after: int = -1
+    ) -> list[int]:
         """The lowest entries that match."""
         narrowed = self._where(SITE_OF_ENTRY)
         wanted = [*self._fewest(scope, needles), *self._facets]
         with self._db.errors():
-            ranges = self._db.driver.matching_by_range(scope, wanted)
+            ranges = self._db.driver.matching_by_range(scope, wanted, after)
         entries: list[int] = []
         for found, values in map(self._current, ranges):
             query = f"SELECT entry FROM ({found}) AS found {narrowed} ORDER BY entry LIMIT ?"
@@ -77,7 +79,8 @@ class Matches:
             entries += [entry for (entry,) in rows]
             if len(entries) == limit:
                 break
-        return sorted(entries + self._unindexed(scope, needles))[:limit]
+        entries += [entry for entry in self._unindexed(scope, needles) if entry > after]
+        return sorted(entries)[:limit]
 
     def _fewest(self, scope: Scope, needles: Sequence[Needle]) -> list[Needle]:
         """Without those that another implies, since a text with 编程环境 has 编程."""

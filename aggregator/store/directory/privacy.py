@@ -75,8 +75,14 @@ def _above(name: str) -> Iterator[str]:
 
 def _names_among(db: Database, condition: str, among: Iterable[str]) -> Set[str]:
     asked = list({name for each in among for name in (each, *_above(each))})
-    batches = (asked[start : start + _BATCH] for start in range(0, len(asked), _BATCH))
-    return _Names(db, {name for batch in batches for name in _names(db, condition, batch)})
+    names: set[str] = set()
+    for start in range(0, len(asked), _BATCH):
+        some = asked[start : start + _BATCH]
+        # Mostly there is none, which is quicker to tell than where each has moved to.
+        query = f"SELECT domain FROM sites WHERE domain IN ({marks(some)})"
+        if rows := db.rows(f"{query} AND (moved_to IS NOT NULL OR {condition})", *some):
+            names |= _names(db, condition, [name for (name,) in rows])
+    return _Names(db, names)
 
 
 def _names(db: Database, condition: str, among: Sequence[str] = ()) -> set[str]:

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
+from uuid import uuid4
 
 from aggregator.models.post import Post
 from aggregator.models.site import Site
@@ -21,6 +22,7 @@ from aggregator.text.document import visible_text
 from aggregator.text.search_terms import BREAK, rows_of
 
 _BATCH = 200
+_EDITION = "search index edition"
 _MOST_REPLACED = 0.5  # of the sites in an index, before it is compacted
 
 _Written = tuple[str, list[str], str]
@@ -69,6 +71,11 @@ def post_rows(post: Post) -> tuple[str, str, str]:
 def backlog(db: Database) -> int:
     """How many changes to sites are yet to be indexed."""
     return int(db.value("SELECT count(*) FROM unindexed"))
+
+
+def edition(db: Database) -> str | None:
+    """A name that changes with any shown site. None while changes wait to be indexed."""
+    return None if db.value("SELECT 1 FROM unindexed LIMIT 1") else db.fact(_EDITION)
 
 
 def catch_up(db: Database) -> None:
@@ -140,6 +147,7 @@ def _index(db: Database, ids: list[int], sites: list[int]) -> None:
             entries = {key: row for site in shown for key, row in site.entries[scope].items()}
             if replaced := db.driver.reindex(scope, sites, entries):
                 _compact_if_due(db, scope, replaced)
+        db.set_fact(_EDITION, uuid4().hex)
 
 
 def _compact_if_due(db: Database, scope: Scope, replaced: int) -> None:

@@ -12,7 +12,8 @@ from aggregator.models.narrowing import Narrowing
 from aggregator.store.db.database import Database
 from aggregator.store.directory import listings, search, search_index
 from aggregator.store.directory.curate import curate
-from aggregator.store.directory.search import find_posts, find_sites
+from aggregator.store.directory.post_search import best_posts, find_posts
+from aggregator.store.directory.search import find_sites
 from tests.support.searchable import add_blogs, add_site, days_ago, post
 
 both = pytest.mark.both_databases
@@ -206,6 +207,32 @@ def test_matches_are_found_in_order_across_many_sites_and_years(db, monkeypatch)
     monkeypatch.setattr(limits, "SEARCH_RESULTS", 3)
     newest = find_posts(db, "陶瓷", Narrowing()).hits
     assert [hit.site["domain"] for hit in newest] == ["s0.test", "s1.test", "s2.test"]
+
+
+@both
+@pytest.mark.parametrize("in_title", [(), (3, 99, 100, 249), range(0, 250, 2), range(240, 250)])
+def test_the_best_posts_come_first_however_many_newer_ones_match(db, in_title):
+    def written(days):
+        if days in in_title:
+            return post(f"青花 {days}", days)
+        return post(f"旧 {days}", days, "青花", ["青花"] if days % 101 == 100 else [])
+
+    for site in range(5):
+        add_site(db, f"p{site}", written=[written(days) for days in range(site, 250, 5)])
+    expected = sorted(range(250), key=lambda days: (days not in in_title, days in in_title or days % 101 != 100))  # fmt: skip
+    expected = [written(days)["title"] for days in expected]
+
+    def check(db):
+        for most in (6, 130):
+            best = best_posts(db, "青花", Narrowing(), most)
+            assert [hit.post["title"] for hit in best] == expected[:most]
+        hits, *count = find_posts(db, "青花", Narrowing(), 200, 90)
+        assert ([hit.post["title"] for hit in hits], count) == (expected[90:], [250, True])
+
+    if db.driver.has_one_writer:  # before they are indexed
+        with Database(db.location, read_only=True) as reader:
+            check(reader)
+    check(db)
 
 
 def test_the_command(db, project):
