@@ -1,22 +1,27 @@
-"""How long a search of sites, and of posts, takes in a directory of 100,000 sites."""
+"""How long `scrapy serve` takes to give a search's page, in a directory of 100,000 sites."""
 
 import random
 import re
+import subprocess
+import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http.client import HTTPConnection
 from itertools import product
 from pathlib import Path
 from statistics import median
+from urllib.parse import urlencode
 
 from aggregator.models.narrowing import Narrowing
 from aggregator.store.db.database import FILE_NAME, Database
 from aggregator.store.directory.listings import count_listed, passages_of
-from aggregator.store.directory.search import Found, Hit, PostHit, find_posts, find_sites
+from aggregator.store.directory.refiling import refile_if_due
 from aggregator.store.directory.search_index import catch_up
 from aggregator.text.document import visible_text
 from benchmarks.filling import crawl_samples, fill
-from benchmarks.harness import parser
+from benchmarks.harness import ROOT, parser
 
 QUERIES = [
     *"机器学习,學習,摄影,python,C++,python 爬虫,我们,博客,猫,的,the".split(","),
@@ -34,19 +39,37 @@ NARROWINGS = [
 _REPEATS = 5
 _DRAWN = 100
 _SLOW_MS = 50
-
-Find = Callable[[Database, str, Narrowing], Found[Hit] | Found[PostHit]]
-_FINDS: dict[str, Find] = {"sites": find_sites, "posts": find_posts}
+_KINDS = {"sites": {}, "posts": {"posts": "1"}}
 
 
-def measure(find: Find, db: Database, query: str, narrowing: Narrowing) -> tuple[float, str]:
-    """The median in milliseconds, and how many were found."""
+@contextmanager
+def serving(location: Path | str) -> Iterator[HTTPConnection]:
+    with tempfile.TemporaryDirectory() as folder:
+        settings = [f"-sAGGREGATOR_OUTPUT={folder}"]
+        if isinstance(location, Path):
+            Path(folder, FILE_NAME).symlink_to(location.resolve())
+        else:
+            settings.append(f"-sAGGREGATOR_DATABASE={location}")
+        command = [sys.executable, "-m", "scrapy", "serve", "--port=0", *settings]
+        with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as server:
+            assert server.stdout
+            try:
+                (address,) = re.findall("http://([^/]+)", server.stdout.readline())
+                yield HTTPConnection(address)
+            finally:
+                server.terminate()
+
+
+def measure(server: HTTPConnection, **asked: str) -> float:
+    """The median in milliseconds."""
     times = []
     for _ in range(_REPEATS):
         started = time.perf_counter()
-        found = find(db, query, narrowing)
+        server.request("GET", f"/search?{urlencode(asked)}")
+        (response := server.getresponse()).read()
         times.append(time.perf_counter() - started)
-    return median(times) * 1000, f"{found.total:5}{' ' if found.is_exact else '+'}"
+        assert response.status == 200, asked
+    return median(times) * 1000
 
 
 def drawn_phrases(db: Database) -> list[str]:
@@ -61,18 +84,22 @@ def drawn_phrases(db: Database) -> list[str]:
 def report(location: Path | str, shared: Path, sites: int) -> None:
     with Database(location) as db:
         if not count_listed(db):
+            refile_if_due(db)  # while it is empty, or the server would start by filing every site
             fill(db, crawl_samples(shared), sites)
         catch_up(db)
         posts = db.value("SELECT count(*) FROM posts")
         print(f"{db.driver.name}\n{count_listed(db):10,} sites {posts:11,} posts")
-        searches = [*product([Narrowing()], QUERIES), *product(NARROWINGS, NARROWED_QUERIES)]
-        for narrowing, query in searches:
-            times = [measure(find, db, query, narrowing) for find in _FINDS.values()]
-            shown = (f"{ms:6.1f} ms {found}" for ms, found in times)
-            print(*shown, query, narrowing.parameters or "", flush=True)
         phrases = drawn_phrases(db)
-        for name, find in _FINDS.items():
-            drawn = {phrase: measure(find, db, phrase, Narrowing())[0] for phrase in phrases}
+    with serving(location) as server:
+        for narrowing, query in [
+            *product([Narrowing()], QUERIES),
+            *product(NARROWINGS, NARROWED_QUERIES),
+        ]:
+            asked = {"q": query, **narrowing.parameters}
+            times = (f"{measure(server, **asked, **kind):6.1f} ms" for kind in _KINDS.values())
+            print(*times, *asked.values(), flush=True)
+        for name, kind in _KINDS.items():
+            drawn = {phrase: measure(server, q=phrase, **kind) for phrase in phrases}
             slow = [f"{phrase} {ms:.0f}" for phrase, ms in drawn.items() if ms >= _SLOW_MS]
             print(f"{_DRAWN} phrases, {name}: median {median(drawn.values()):.0f} ms. Slow:", *slow)
 
