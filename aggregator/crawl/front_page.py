@@ -8,11 +8,11 @@ from aggregator.crawl.feed_links import announced_feeds
 from aggregator.crawl.identity import own_posts
 from aggregator.crawl.journal import Journal
 from aggregator.crawl.links import Page
-from aggregator.crawl.mirrors import find_original
+from aggregator.crawl.mirrors import find_original, is_back
 from aggregator.crawl.post_links import is_of_comments, posts_of_feed
 from aggregator.crawl.reader import AlreadyRead, Elsewhere, SiteReader, VisitContext, address
 from aggregator.crawl.sections import has_own_feed, is_blog_home, is_section, lists_posts, way_in
-from aggregator.crawl.validators import FAULT, UNREAD
+from aggregator.crawl.validators import DOWN, FAULT, UNREAD
 from aggregator.models.outcomes import SAME_BLOG, Claim, Mirror, Section, Unchanged, Validators
 from aggregator.net.chains import TooManyRedirects, is_transient, retry
 from aggregator.net.messages import BadPage, Busy, FetchError, Ignored, TimedOut
@@ -38,6 +38,7 @@ class FrontPageFinder:
         self._on_stall = on_stall
         self.passed: Page | None = None
         """The splash page or untitled page that stood in front of it."""
+        self.over_http = False
 
     async def find(self) -> Page | Unchanged | Mirror | Section:
         claim = self._claim
@@ -55,7 +56,9 @@ class FrontPageFinder:
             return page
         if claim.trouble.reason == f"{SAME_BLOG} {page.url.likely_site}":
             return Mirror(page.url)  # it has given way to its folder, and still has only that page
-        original = await find_original(page, claim.domain, self._context, self._reader.validators)
+        original, down = await find_original(page, claim.domain, self._context)
+        if down:
+            self._reader.validators.setdefault(address(down), {DOWN: ""})
         return Mirror(original) if original else page
 
     def _new_address(self, page: Page) -> Url | None:
@@ -166,11 +169,15 @@ class FrontPageFinder:
         async def read(url: Url) -> Page | None:
             nonlocal validators
             to_ask, validators = validators, {}  # only at the first try
+            self.over_http = url.scheme == "http"
             try:
                 with self._reader.asking():
                     if await self._is_unchanged(to_ask):
+                        self.over_http = next(iter(to_ask)).startswith("http:")
                         return None
-                return await self._reader.read(url, may_detour=True, minds_closure=minds_closure)
+                page = await self._reader.read(url, may_detour=True, minds_closure=minds_closure)
+                self.over_http |= page.url.scheme == "http"
+                return page
             except TimedOut:
                 self._on_stall()
                 raise
@@ -201,6 +208,8 @@ class FrontPageFinder:
     async def _has_changed(self, url: Url, conditions: dict[str, str]) -> bool:
         if UNREAD in conditions:
             return bool(self._claim.posts)
+        if DOWN in conditions:
+            return await is_back(url, self._context)
         if FAULT not in conditions:
             return await self._reader.has_changed(url, conditions)
         try:

@@ -14,7 +14,6 @@ from aggregator.crawl.suspicion import (
     Held,
     Vote,
     are_the_sites_own,
-    asked_over_http,
     came_over_tls,
     complaint,
     may_be_one_login_page,
@@ -111,18 +110,19 @@ class InterceptionDetector:
         is_as_known = _is_as_known(claim, answer)
         family, is_doubtful = family_of(claim.domain), isinstance(outcome, Interrupted)
         if answer:
-            over_http = asked_over_http(claim, outcome)
             is_own = is_as_known or not (is_doubtful or answer in self._givers)
             if answer.kind == "page" and is_own:
                 is_secure = came_over_tls(claim, outcome)
-                self._own_pages.append(_OwnPage(started, answer, claim, is_secure, over_http))
+                self._own_pages.append(
+                    _OwnPage(started, answer, claim, is_secure, outcome.over_http)
+                )
                 self._first_page = self._first_page or answer
                 self._has_seen_the_web |= is_as_known or is_secure or answer != self._first_page
             if not is_as_known:
                 if answer in self._givers:
                     self._weigh_own_pages()  # so that only recent givers count
                 self._givers[answer].add(family)
-                if over_http and not answer.is_about_tls:
+                if outcome.over_http and not answer.is_about_tls:
                     self._over_http.add(answer)
                 is_doubtful |= claim.is_revisit or self._is_suspect(answer)
         if is_doubtful or self._false_answer:
@@ -299,7 +299,8 @@ class InterceptionDetector:
         left_out = set() if self._false_answer else {held.claim.id for held in self._held}
         # A site that is listed by this very answer can't speak against it.
         left_out |= {visit.claim.id for visit in self._unconfirmed.visits if visit.answer == answer}
-        found = controls(self._frontier.db, answer, left_out, over_http=answer in self._over_http)
+        over_http = answer in self._over_http
+        found = controls(self._frontier.db, answer, left_out, over_http=over_http)
         sites = list(islice(found, limits.CONTROLS))
         if self._false_answer and not sites:  # a first crawl has only its seeds to ask
             sites = [replace(held.claim, pages=1) for held in self._held[: limits.CONTROLS]]
@@ -307,11 +308,15 @@ class InterceptionDetector:
 
         async def ask(control: Claim) -> None:
             outcome = await self._visit(control)
-            if self._answer_of(control, outcome) == answer:
-                vote.changed.add(family_of(control.domain))
-            elif isinstance(outcome, Read) and (
+            given = self._answer_of(control, outcome)
+            is_a_page = isinstance(outcome, Read) and (
                 came_over_tls(control, outcome) or not answer.is_about_tls
-            ):
+            )
+            # A site on https may have nothing but an error of its own on plain http.
+            is_its_own_error = over_http and given and not given.is_about_tls
+            if given == answer:
+                vote.changed.add(family_of(control.domain))
+            elif is_a_page or is_its_own_error:
                 vote.unchanged.add(family_of(control.domain))
 
         at_once = least

@@ -176,12 +176,10 @@ class SiteReader:
         sent_cookies = self._cookies.header_for(url)
         try:
             reply = await self.fetch(Query(url, headers={} if INSTEAD in kept else kept))
-        except FetchError as error:
-            if instead_of_a_page(error) == kept:
-                return False
-            if INSTEAD in kept and isinstance(error, ForbiddenByRobots):
-                return True
-            raise
+        except ForbiddenByRobots as error:
+            if INSTEAD not in kept:
+                raise
+            return instead_of_a_page(error) != kept
         if reply.status == 304:
             self._unmodified[url] = reply
             return False

@@ -213,7 +213,9 @@ class VisitScheduler:
     async def _visit(self, claim: Claim) -> Outcome:
         outcome = await self._look_at(claim, partial(self._make_way, claim))
         self._admission.note_end(claim)
-        return await self._recognizer.check(claim, outcome)
+        checked = await self._recognizer.check(claim, outcome)
+        checked.over_http = outcome.over_http
+        return checked
 
     def _make_way(self, claim: Claim) -> None:
         self._frontier.mark_late(claim)

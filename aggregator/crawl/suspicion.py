@@ -5,16 +5,7 @@ from urllib.parse import urlsplit
 
 from aggregator import limits
 from aggregator.models.answers import Answer, page_answer, without_tokens
-from aggregator.models.outcomes import (
-    Claim,
-    Interrupted,
-    Moved,
-    NoAnswer,
-    Outcome,
-    Read,
-    Skipped,
-    Unchanged,
-)
+from aggregator.models.outcomes import Claim, Interrupted, Moved, NoAnswer, Outcome, Read, Skipped
 from aggregator.text.notices import PARKED
 
 _SITES_NAMED = 3
@@ -86,14 +77,6 @@ def came_over_tls(claim: Claim, outcome: Outcome) -> bool:
         return str(outcome.fields.get("url")).startswith("https:")
     home = next(iter(claim.validators), "")
     return not isinstance(outcome, NoAnswer) and home.startswith("https:")
-
-
-def asked_over_http(claim: Claim, outcome: Outcome) -> bool:
-    """Whether the visit asked for the home page on plain http, if only to be sent on."""
-    if isinstance(outcome, Unchanged):  # which asks only for the pages that were read
-        return not came_over_tls(claim, outcome)
-    has_fallen_back = isinstance(outcome, Read) and not came_over_tls(claim, outcome)
-    return claim.home.scheme == "http" or has_fallen_back
 
 
 def complaint(answer: Answer, held: list[Held]) -> str:

@@ -12,6 +12,8 @@ INSTEAD = "instead"
 """The redirect or error that came in place of a page. It may change while all the pages stay."""
 FAULT = "fault"
 """What a feed failed with. While it fails so, it has not changed."""
+DOWN = "down"
+"""A canonical name that gave no site. Once it does, this one may be its copy."""
 UNREAD = "unread"
 """A feed that was not read, which makes no difference until posts are wanted."""
 

@@ -84,6 +84,11 @@ class Visit:
         self._failed_in_a_row: list[Url] = []
 
     async def run(self) -> Outcome:
+        outcome = await self._outcome()
+        outcome.over_http = self._finder.over_http
+        return outcome
+
+    async def _outcome(self) -> Outcome:
         try:
             return await self._read_site()
         except Elsewhere as move:

@@ -73,7 +73,13 @@ class Claim:
 
 
 @dataclass(slots=True)
-class Read:
+class _Outcome:
+    over_http: bool = field(default=False, kw_only=True, compare=False)
+    """Whether the home page was last asked for on plain http, if only to be sent on."""
+
+
+@dataclass(slots=True)
+class Read(_Outcome):
     document: Document
     links: list[Url]
     fields: dict[str, Any] = field(default_factory=dict)
@@ -97,12 +103,12 @@ class Read:
 
 
 @dataclass(slots=True)
-class Unchanged:
+class Unchanged(_Outcome):
     pass
 
 
 @dataclass(slots=True)
-class Moved:
+class Moved(_Outcome):
     to: Url
     is_same_blog: bool = False
     """Whether a listed site has been recognised at the new place."""
@@ -113,14 +119,14 @@ class Moved:
 
 
 @dataclass(slots=True)
-class Mirror:
+class Mirror(_Outcome):
     """The same blog answers under its canonical name."""
 
     of: Url
 
 
 @dataclass(slots=True)
-class Section:
+class Section(_Outcome):
     """The folder is no site of its own, but a part of the site above it."""
 
     validators: Validators = field(default_factory=dict)
@@ -128,7 +134,7 @@ class Section:
 
 
 @dataclass(slots=True)
-class Skipped:
+class Skipped(_Outcome):
     reason: str
     links: list[Url] = field(default_factory=list)
     final: bool = False
@@ -146,19 +152,19 @@ class Skipped:
 
 
 @dataclass(slots=True)
-class Interrupted:
+class Interrupted(_Outcome):
     """In mid-visit every page, even the home page, began to give one answer."""
 
     by: Read | Moved | Skipped
 
 
 @dataclass(slots=True)
-class PutOff:
+class PutOff(_Outcome):
     pass
 
 
 @dataclass(slots=True)
-class NoAnswer:
+class NoAnswer(_Outcome):
     """A failure that is the site's only if our own network works."""
 
     reason: str

@@ -302,10 +302,22 @@ def test_https_does_not_vouch_for_a_network_that_answers_plain_http(web, project
     assert_whole(project)
 
 
-def test_sites_on_plain_http_may_close_alike_while_the_others_lead_to_https(web, project, tls):
+@pytest.mark.parametrize("answer", [redirect("http://portal.test/", 302), Answer("Log in", 403)])
+def test_nor_does_it_for_sites_that_are_linked_to_on_https_and_have_only_http(web, project, tls, answer):  # fmt: skip
+    seeds = mixed_web(web, tls[1], lambda name: None)
+    project.crawl(*seeds[:18], *(f"https://{name}:{web.port}/" for name in NAMES[18:]))
+    mixed_web(web, tls[1], lambda name: answer)
+    project.sql("UPDATE sites SET at = 0 WHERE home LIKE 'https:%'")
+    assert COMPLAINT in project.crawl(status=1).stderr
+    assert {site["status"] for site in project.sites.values()} == {"ok"}
+
+
+@pytest.mark.parametrize("others", [None, Answer("Not here", 404)], ids=["upgrade", "404"])
+def test_sites_on_plain_http_may_close_alike_while_the_others_are_on_https(web, project, tls, others):  # fmt: skip
     project.crawl(*mixed_web(web, tls[1], lambda name: None))
-    mixed_web(web, tls[1], lambda name: name in NAMES[18:] and Answer("Gone", 403))
-    project.crawl(refresh_days=0)
+    mixed_web(web, tls[1], lambda name: Answer("Gone", 403) if name in NAMES[18:] else others)
+    project.sql(f"UPDATE sites SET at = 0 WHERE domain IN {tuple(NAMES[:12] + NAMES[18:])}")
+    project.crawl()
     failed = project.sql("SELECT domain FROM sites WHERE reason IS NOT NULL")
     assert {domain for (domain,) in failed} == set(NAMES[18:])
 

@@ -335,16 +335,22 @@ def test_friends_stay_while_their_page_fails_and_go_when_it_drops_them(web, proj
     assert links_with(page("友链")) == ([], [])
 
 
-@pytest.mark.parametrize("trouble", ["503", "no name", "robots.txt"])
+@pytest.mark.parametrize("trouble", ["503", "no name", "robots.txt", "default page", "hang-up"])
 def test_a_copy_gives_way_once_its_canonical_name_is_back(web, project, cached, downloads, trouble):
     blog = cached(page("面包小站", PROSE, f'<link rel="canonical" href="{web.url("main.test")}">'))
     web.add("copy.test", {"/": blog})
-    if trouble != "no name":
-        web.add("main.test", {"/" if trouble == "503" else "/robots.txt": Answer("Down", 503)})
+    routes = {
+        "503": {"/": Answer("Down", 503)},
+        "robots.txt": {"/robots.txt": Answer("Down", 503)},
+        "default page": {"/": page("Welcome to nginx!")},
+        "hang-up": {"/": redirect("/home"), "/home": lambda _: None},
+    }
+    if trouble in routes:
+        web.add("main.test", routes[trouble])
     project.crawl("copy.test")
     downloads.clear()
     project.crawl(refresh_days=0)
     assert (set(project.sites), downloads) == ({"copy.test"}, [])
-    web.routes["main.test"] = {"/": blog}
+    web.routes["main.test"] = {"/": redirect("/home"), "/home": blog}
     project.crawl(refresh_days=0)
     assert set(project.sites) == {"main.test"}
