@@ -74,7 +74,7 @@ def backlog(db: Database) -> int:
 
 
 def edition(db: Database) -> str | None:
-    """A name that changes with any shown site. None while changes wait to be indexed."""
+    """A name that changes whenever a site is indexed or dropped. None while some wait for that."""
     return None if db.value("SELECT 1 FROM unindexed LIMIT 1") else db.fact(_EDITION)
 
 
