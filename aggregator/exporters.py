@@ -73,7 +73,10 @@ class ReportingFileStorage(FileFeedStorage):
     def from_crawler(
         cls, crawler: Crawler, uri: str, *, feed_options: dict[str, Any] | None = None
     ) -> Self:
-        storage = cls(uri, feed_options=feed_options)
+        try:
+            storage = cls(uri, feed_options=feed_options)
+        except ValueError as error:  # an unknown mode
+            raise InputError(f"{uri}: {error}") from None
         if (feed_options or {}).get("format") == "xlsx" and storage.write_mode == "ab":
             raise InputError(f"{storage.path}: {_NO_APPENDING}")
         storage._errors = _WriteErrors(crawler, f"the feed {storage.path}")

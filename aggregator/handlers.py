@@ -17,14 +17,8 @@ from scrapy.settings import SETTINGS_PRIORITIES
 from aggregator import limits
 from aggregator.net.messages import FetchError, Query, Refused, Reply
 from aggregator.net.proxies import proxy_for
-from aggregator.spiders.base import (
-    MUST_BE_WHOLE,
-    PAGE_URL,
-    REPLY,
-    SAVE_TO,
-    START_URL,
-    GuardedSpider,
-)
+from aggregator.spiders.base import START_URL, GuardedSpider
+from aggregator.spiders.messages import MUST_BE_WHOLE, PAGE_URL, REPLY, SAVE_TO
 from aggregator.urls import parse_url
 
 
@@ -83,11 +77,8 @@ class GuardedDownloadHandler(BaseDownloadHandler):
         elif (reply := await spider.fetcher.send(query, download)).truncated:
             too_large = f"larger than {query.max_bytes:,} bytes: raise DOWNLOAD_MAXSIZE"
             raise FetchError(reply.broken or too_large)
-        if reply.truncated or reply.status in (
-            206,
-            304,
-        ):  # the cache would take it for whole
-            meta["dont_cache"] = True
+        if reply.truncated or reply.status in (206, 304):
+            meta["dont_cache"] = True  # the cache would take it for whole
         headers = {
             name: value.encode("utf-8", "surrogateescape").split(b"\n")
             for name, value in reply.headers.items()
@@ -114,7 +105,7 @@ class GuardedDownloadHandler(BaseDownloadHandler):
         if url is None:
             raise FetchError("not a web address")
         headers = {
-            name.decode(): values[-1].decode("utf-8", "surrogateescape")
+            name.decode().title(): values[-1].decode("utf-8", "surrogateescape")
             for name, values in request.headers.items()
             if values
         }

@@ -32,8 +32,11 @@ ROBOTSTXT_USER_AGENT = net.ROBOTS_AGENT
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
 
+# A crawl waits for its database on the event loop, and a user can't act on Scrapy's advice.
+EVENT_LOOP_LAG_THRESHOLD = 0
+
 # Links come from strangers.
-DOWNLOAD_HANDLERS = {"data": None, "file": None, "ftp": None, "s3": None}
+DOWNLOAD_HANDLERS = {"data": None, "file": None, "ftp": None, "ftps": None, "s3": None}
 DOWNLOAD_VERIFY_CERTIFICATES = True
 DOWNLOAD_MAXSIZE = limits.PAGE_BYTES
 DOWNLOAD_TIMEOUT = limits.TIMEOUT_SECONDS

@@ -11,6 +11,14 @@ from aggregator.spiders.downloader import fit_downloader, ignored_settings
 from tests.support.project import ROOT
 
 RETRY = "scrapy.downloadermiddlewares.retry.RetryMiddleware"
+HANDLERS = """
+class Handlers:
+    @classmethod
+    def from_crawler(cls, crawler):
+        handlers = crawler.settings.getwithbase("DOWNLOAD_HANDLERS")
+        print("handled:", *sorted(scheme for scheme in handlers if handlers[scheme]))
+        return cls()
+"""
 
 
 def test_each_setting_that_the_docs_name_gets_a_warning():
@@ -22,6 +30,15 @@ def test_each_setting_that_the_docs_name_gets_a_warning():
         Settings(dict.fromkeys(names, "7") | {"SPIDER_MIDDLEWARES": {"mine.Mine": 7}}), "plan"
     )
     assert {line.split()[0] for line in warnings} == names
+
+
+@pytest.mark.parametrize("has_reactor", [True, False])
+def test_no_scheme_has_a_handler_but_ours(web, project, has_reactor):
+    (project.folder / "mine.py").write_text(HANDLERS)
+    project.settings["ITEM_PIPELINES"] = json.dumps({"mine.Handlers": 1})
+    project.settings["TWISTED_REACTOR_ENABLED"] = has_reactor
+    web.site("a.test")
+    assert "handled: http https\n" in project.crawl("a.test").stdout
 
 
 def test_a_middleware_named_by_its_class_stays_off():
@@ -52,6 +69,8 @@ def test_a_warning_is_given_once_and_none_is_invented(web, project):
     [
         ("DOWNLOAD_HANDLERS", '{"http": "scrapy.core.downloader.handlers.http11.HTTP11DownloadHandler"}'),
         ("DOWNLOAD_HANDLERS", '{"https": "scrapy_playwright.handler.ScrapyPlaywrightDownloadHandler"}'),
+        ("DOWNLOAD_HANDLERS", '{"ftps": "scrapy.core.downloader.handlers.ftp.FTPDownloadHandler"}'),
+        ("DOWNLOAD_HANDLERS_BY_NAME", '{"plain": "scrapy.core.downloader.handlers.http11.HTTP11DownloadHandler"}'),
         ("DOWNLOAD_BIND_ADDRESS", "127.0.0.2"),
         ("DOWNLOAD_TLS_MIN_VERSION", "TLSv1.3"),
         ("DOWNLOAD_SLOTS", '{"a.test": 1}'),

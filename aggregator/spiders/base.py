@@ -9,32 +9,28 @@ from typing import Any, Self
 from itemadapter import ItemAdapter
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
-from scrapy.exceptions import IgnoreRequest, UsageError
+from scrapy.exceptions import CloseSpider, IgnoreRequest, UsageError
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
+from twisted.internet.defer import Deferred
 
-from aggregator import config, limits
+from aggregator import config
 from aggregator.crawl.helped_analyzer import HelpedAnalyzer
 from aggregator.errors import AggregatorError, CrawlError
-from aggregator.files import storage_errors
 from aggregator.net.addresses import AddressGuard
 from aggregator.net.client import HttpClient
 from aggregator.net.fetcher import Fetcher
-from aggregator.net.messages import Ignored, Query, Reply
+from aggregator.net.messages import Busy, Ignored, Query, Reply
 from aggregator.net.network import Network
 from aggregator.signals import export_failed
 from aggregator.spiders.downloader import fit_downloader, ignored_settings, leave_out
+from aggregator.spiders.feeds import append_by_default, check_feeds
+from aggregator.spiders.messages import REPLY, as_reply, as_request
 from aggregator.spiders.shortcut import Shortcut
 from aggregator.strings import ERASE_LINE, printable
 from aggregator.system import calm_garbage_collector
 from aggregator.urls import Url
 
 START_URL = "aggregator://start"
-# Keys of a request's meta: the URL that the fetcher has cleared, `Query.must_be_whole`,
-# `Query.save_to`, and what the server answered.
-PAGE_URL = "aggregator_page_url"
-MUST_BE_WHOLE = "aggregator_must_be_whole"
-SAVE_TO = "aggregator_save_to"
-REPLY = "aggregator_reply"
 _REMOTE_CONTROL = "scrapy.extensions.remote_control.RemoteControl"
 
 
@@ -69,6 +65,7 @@ class GuardedSpider(Spider):
         ignored = list(ignored_settings(crawler.settings, spider.name))
         crawler.settings.set("USER_AGENT", spider.network.user_agent, "cmdline")  # with the contact
         fit_downloader(crawler.settings, spider.name)
+        append_by_default(crawler.settings)
         if not crawler.settings.getbool("REMOTE_CONTROL_ENABLED"):  # it imports aiohttp
             leave_out(crawler.settings, "EXTENSIONS_BASE", [_REMOTE_CONTROL])
         spider.guard = AddressGuard(spider.network.allowed_networks, spider.names_server)
@@ -80,6 +77,13 @@ class GuardedSpider(Spider):
         crawler.signals.connect(spider.fail, export_failed)
         crawler.signals.connect(spider._close_client, signals.engine_stopped)
         return spider
+
+    @staticmethod
+    def close(spider: Spider, reason: str, error: bool = False) -> Deferred[None] | None:
+        assert isinstance(spider, GuardedSpider)
+        if error:
+            spider.fail(CrawlError(f"the spider was closed with an error: {reason}"))
+        return Spider.close(spider, reason)
 
     def configure(self, arguments: dict[str, Any]) -> None:
         """Read the `-a` arguments. Raises InputError."""
@@ -123,6 +127,7 @@ class GuardedSpider(Spider):
         calm_garbage_collector()
         watcher = asyncio.create_task(self._stop_with_engine())
         try:
+            check_feeds(self.crawler)
             async for item in self.items():
                 yield item
         except AggregatorError as error:
@@ -154,41 +159,25 @@ class GuardedSpider(Spider):
     async def _download(self, query: Query) -> Reply:
         if self._shortcut.takes(query):
             return await self._shortcut.download(query)
-        url = str(query.url)
-        meta = {PAGE_URL: url, "verbatim_url": True, "dont_redirect": True}
-        if query.must_be_whole:
-            meta[MUST_BE_WHOLE] = True
-        if query.save_to:  # the response has no body to cache
-            meta |= {SAVE_TO: str(query.save_to), "dont_cache": True}
-        if query.max_bytes:
-            meta["download_maxsize"] = query.max_bytes
-        if query.max_bytes == limits.ROBOTS_BYTES:  # if rewritten, it must not wait for itself
-            meta["dont_obey_robotstxt"] = True
-        if query.method == "HEAD":  # it asks whether the network is up
-            meta["dont_cache"] = True
-        sent = {
-            name: text.encode("utf-8", "surrogateescape") for name, text in query.headers.items()
-        }
-        request = Request(url, None, query.method, sent, query.body, meta=meta)
+        request, engine = as_request(query), self.crawler.engine
         try:
-            response = await self.crawler.engine.download_async(request)
+            response = await engine.download_async(request)
         except IgnoreRequest:
             raise Ignored(request.meta.get(REPLY)) from None
-        if query.save_to and response.status < 300 and response.body:  # from a user's middleware
-            with storage_errors(query.save_to):
-                query.save_to.write_bytes(response.body)
-        headers = {
-            name.decode("latin-1").lower(): b"\n".join(values).decode("utf-8", "surrogateescape")
-            for name, values in response.headers.items()
-        }
-        truncated, cached = "truncated" in response.flags, "cached" in response.flags
-        broken = request.meta[REPLY].broken if truncated and REPLY in request.meta else ""
-        return Reply(query.url, response.status, headers, response.body, truncated, cached, broken)
+        except CloseSpider as error:
+            self.fail(CrawlError(f"a downloader middleware closed the spider: {error.reason}"))
+        except (Exception, asyncio.CancelledError):
+            if engine.running or ((task := asyncio.current_task()) and task.cancelling()):
+                raise
+            self.stop()  # the engine has dropped its downloads, as it does on a second Ctrl-C
+        else:
+            return as_reply(query, request, response)
+        await asyncio.sleep(0)  # to be cancelled, if `stop` does that to us
+        raise Busy("the crawl was stopped")
 
     async def _stop_with_engine(self) -> None:
-        """On Ctrl-C the engine waits for us, and sends no signal. It only takes no more work."""
-        engine = self.crawler.engine
-        while engine.running and (engine.downloader.needs_backout() or not engine.needs_backout()):
+        """On Ctrl-C the engine waits for us, and sends no signal."""
+        while self.crawler.engine.running:
             await asyncio.sleep(0.1)
         self.stop()
 

@@ -13,12 +13,15 @@ _HANDLER = "aggregator.handlers.GuardedDownloadHandler"
 
 _HANDLERS = {**defaults.DOWNLOAD_HANDLERS, "http": _HANDLER, "https": _HANDLER}
 
+_ONLY_OURS = "Only our own handler can keep a stranger's link from reaching a private address"
+
 # net/ does the work of these, and knows what they can't: which site a request is for, and
 # which address it goes to.
 _REPLACED = [
     f"scrapy.downloadermiddlewares.{name}Middleware"
     for name in """cookies.Cookies downloadtimeout.DownloadTimeout httpauth.HttpAuth retry.Retry
     httpcompression.HttpCompression offsite.Offsite redirect.MetaRefresh robotstxt.RobotsTxt
+    uriuserinfo.UriUserInfo
     """.split()
 ]
 
@@ -27,9 +30,9 @@ _UNSAFE_TO_IGNORE = ("DOWNLOAD_BIND_ADDRESS", "DOWNLOAD_TLS_MIN_VERSION")
 _IGNORED = {
     "RETRY_*": "a page that fails gets one more try",
     "REDIRECT_* METAREFRESH_*": "pages follow redirects and forwards as a browser does",
-    "JOBDIR": "a crawl resumes from its database, and a plan starts afresh",
+    "JOBDIR*": "a crawl resumes from its database, and a plan starts afresh",
     "SCHEDULER* DUPEFILTER_* DEPTH_PRIORITY DEPTH_STATS_*": "pages skip Scrapy's scheduler",
-    "HTTPERROR_* REFERER_* REFERRER_* URLLENGTH_LIMIT": "pages skip the spider middlewares",
+    "HTTPERROR_* REFERER_* REFERRER_* STICKY_* URLLENGTH_*": "pages skip the spider middlewares",
     "CLOSESPIDER_ERRORCOUNT SCRAPER_SLOT_*": "pages have no callbacks",
     "COOKIES_* HTTPAUTH_*": "each visit keeps its own cookies, and credentials belong in a plan",
     "DNS* TWISTED_DNS_RESOLVER": "the address check looks names up; see AGGREGATOR_DNS_SERVERS",
@@ -37,6 +40,8 @@ _IGNORED = {
     "CONCURRENT_REQUESTS_PER_IP": "the limit for an address is fixed",
     "DOWNLOAD_DELAY_JITTER RANDOMIZE_DOWNLOAD_DELAY": "DOWNLOAD_DELAY is the least pause",
     "DOWNLOADER_CLIENT* DOWNLOAD_TLS_* HTTP2_* HTTPX_* FTP_*": "it is for Scrapy's own handlers",
+    "CONCURRENT_CONNECTIONS_* CONNECTION_*": "our handler keeps its own connections",
+    "JSONVALIDATION_*": "a plan checks the JSON that it reads",
     "COMPRESSION_* DOWNLOAD_WARNSIZE DOWNLOAD_FAIL_ON_DATALOSS": "our handler reads the bodies",
 }
 
@@ -52,12 +57,12 @@ def fit_downloader(settings: BaseSettings, slot: str) -> None:
         if settings[name]:
             raise InputError(f"{name} is not supported by our download handler: unset it")
     handlers = _HANDLERS | settings.getdict("DOWNLOAD_HANDLERS")
-    for scheme in ("http", "https", "ftp"):
+    for scheme in ("http", "https", "ftp", "ftps"):
         if handlers[scheme] != _HANDLERS[scheme]:
-            raise InputError(
-                f"DOWNLOAD_HANDLERS: remove the {scheme!r} entry. Only our own handler can keep "
-                "a stranger's link from reaching a private address"
-            )
+            raise InputError(f"DOWNLOAD_HANDLERS: remove the {scheme!r} entry. {_ONLY_OURS}")
+    for name, handler in settings.getdict("DOWNLOAD_HANDLERS_BY_NAME").items():
+        if handler:
+            raise InputError(f"DOWNLOAD_HANDLERS_BY_NAME: remove the {name!r} entry. {_ONLY_OURS}")
     middlewares: dict[str, int | None] = {"aggregator.handlers.GuardMiddleware": 0}
     # Scrapy imports whatever is set to None, so that is only for what the user may have named.
     if settings.getdict("DOWNLOADER_MIDDLEWARES") or settings.getdict("ADDONS"):

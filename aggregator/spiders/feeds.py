@@ -1,4 +1,4 @@
-"""Scrapy's feeds, for a run that carries on where another stopped."""
+"""Seeing that Scrapy's feeds get every item, also in a run that carries on from another."""
 
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -8,11 +8,37 @@ from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.exporters import JsonLinesItemExporter
 from scrapy.extensions.feedexport import FeedExporter, FeedSlot, FileFeedStorage
+from scrapy.settings import BaseSettings
 from scrapy.utils.conf import build_component_list
 from scrapy.utils.misc import load_object
 from scrapy.utils.python import global_object_name
 
+from aggregator.errors import InputError
+
 _EXPORT = "aggregator.pipelines.export.ExportPipeline"  # it imports the spiders
+
+
+def append_by_default(settings: BaseSettings) -> None:
+    """Scrapy asks for a mode to be chosen. Not for a remote feed, whose storage may not append."""
+    feeds = [str(uri).removeprefix("file://") for uri in settings.getdict("FEEDS")]
+    if feeds and not any("://" in uri for uri in feeds):
+        settings.set("FEED_MODE", "append", "default")
+
+
+def check_feeds(crawler: Crawler) -> None:
+    """Raises InputError for a feed that Scrapy would go on without."""
+    extensions = crawler.settings.get_component_priority_dict_with_base("EXTENSIONS")
+    exporter = crawler.get_extension(FeedExporter)
+    if exporter:
+        is_left_out = len(exporter.slots) < len(exporter.feeds)
+    else:
+        is_wanted = global_object_name(FeedExporter) in extensions
+        is_left_out = is_wanted and bool(crawler.settings.getdict("FEEDS"))
+    if is_left_out:
+        raise InputError("a feed can't be written, for the reason that Scrapy has logged")
+    for slot in exporter.slots if exporter else ():
+        if (path := _file(slot, "xb")) and path.exists():
+            raise InputError(f"{path} exists, and the feed's mode is 'create': -O overwrites it")
 
 
 def feeds_get_stored_rows(crawler: Crawler) -> bool:
@@ -27,7 +53,7 @@ class Feeds:
     def __init__(self, exporter: FeedExporter, spider: Spider) -> None:
         self._exporter, self._spider = exporter, spider
 
-    def catch_up(
+    async def catch_up(
         self, records: Callable[[int], Iterable[Mapping[str, Any]]], appended: Mapping[str, int]
     ) -> None:
         """Give each feed the `records` from the place that it has reached, past the pipelines."""
@@ -36,7 +62,7 @@ class Feeds:
             exporter.slots = [slot]
             has_some = (path := _appended_file(slot)) and path.exists()
             for record in records(appended.get(slot.uri, 0) if has_some else 0):
-                exporter.item_scraped(record, self._spider)
+                await exporter.item_scraped(record, self._spider)
             caught_up += exporter.slots
         exporter.slots = caught_up
 
@@ -57,7 +83,11 @@ class Feeds:
 
 
 def _appended_file(slot: FeedSlot) -> Path | None:
+    return _file(slot, "ab")
+
+
+def _file(slot: FeedSlot, mode: str) -> Path | None:
     storage = slot.storage
-    if isinstance(storage, FileFeedStorage) and storage.write_mode == "ab":
+    if isinstance(storage, FileFeedStorage) and storage.write_mode == mode:
         return Path(storage.path)
     return None

@@ -156,7 +156,7 @@ class PlanSpider(GuardedSpider):
         if exporter := self.crawler.get_extension(FeedExporter):
             self._feeds = Feeds(exporter, self)
         if self._files.log.progress.checkpoint is not None:
-            self._carry_on()
+            await self._carry_on()
         elif self._files.could_resume and not self._restart:
             self.say(
                 "Starting afresh, though the last run stopped partway: a pipeline comes after "
@@ -230,7 +230,7 @@ class PlanSpider(GuardedSpider):
     def _is_known(self, harvest: "Harvest") -> bool:
         return self._files.knows(_as_record(harvest))
 
-    def _carry_on(self) -> None:
+    async def _carry_on(self) -> None:
         files = self._files
         self._carried_over = files.count
         self.say(
@@ -238,7 +238,7 @@ class PlanSpider(GuardedSpider):
             "Add -a restart=true to start afresh."
         )
         if self._feeds:
-            self._feeds.catch_up(files.log.records, files.log.progress.appended)
+            await self._feeds.catch_up(files.log.records, files.log.progress.appended)
             if self._feeds.appended() and not files.ended_at_checkpoint:
                 self.say("warning: it stopped within a page, whose rows -o may now add again")
 

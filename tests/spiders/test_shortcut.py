@@ -40,7 +40,7 @@ def test_the_same_is_sent_and_counted_and_a_listener_hears_all(web, project):
     web.add("b.test", {"/": page("b")})
     (project.folder / "mine.py").write_text(MINE)
     project.settings["EXTENSIONS"] = json.dumps({"mine.Counter": 0})
-    project.settings["DEFAULT_REQUEST_HEADERS"] = json.dumps({"x-mine": "1"})
+    project.settings["DEFAULT_REQUEST_HEADERS"] = json.dumps({"x-mine": "1", "user-agent": "mine"})
 
     def crawl(listens):
         project.settings |= {"LISTENS": listens, "AGGREGATOR_OUTPUT": project.folder / listens}
