@@ -1,5 +1,4 @@
 import argparse
-from contextlib import nullcontext
 
 from scrapy.commands import ScrapyCommand
 
@@ -40,7 +39,10 @@ class Command(ClearErrors, ScrapyCommand):
             raise InputError(
                 "the builder is off on a shared server, unless AGGREGATOR_TOKEN is set"
             )
-        with nullcontext() if opts.builder else self.database() as db:
-            folder, network = config.output_folder(self.config), config.network(self.config)
-            app = make_app(db, folder, access, network, opts.set, config.masthead(self.config))
-            serve(app, opts.host, port, open_browser=opts.open)
+        location = None
+        if not opts.builder:
+            with self.database() as db:
+                location = db.location
+        folder, network = config.output_folder(self.config), config.network(self.config)
+        app = make_app(location, folder, access, network, opts.set, config.masthead(self.config))
+        serve(app, opts.host, port, open_browser=opts.open)

@@ -10,7 +10,6 @@ from aiohttp import web
 from aggregator.errors import InputError
 from aggregator.net.network import Network
 from aggregator.pages.masthead import Masthead
-from aggregator.store.db.database import Database
 from aggregator.web import curating, routes, unlocking
 from aggregator.web.access import (
     ACCESS,
@@ -28,14 +27,14 @@ _ANY_ADDRESS = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
 def make_app(
-    db: Database | None,
+    location: Path | str | None,
     folder: Path,
     access: Access,
     network: Network,
     settings: list[str],
     masthead: Masthead,
 ) -> web.Application:
-    """With no `db`, only the plan builder. `settings` are passed on to the plans that it runs."""
+    """Without a database's `location`, only the plan builder. Its plans get the `settings`."""
     app = web.Application(middlewares=[refuse_other_sites, explain_errors, admit_writers])
     app[ACCESS] = access
     app[MASTHEAD] = masthead
@@ -43,10 +42,10 @@ def make_app(
     app.on_response_prepare.append(add_security_headers)
     app.add_routes([*routes.common, *unlocking.routes])
     add_builder(app, network, settings)
-    if db is None:
+    if location is None:
         app.router.add_get("/", _to_the_builder)
     else:
-        app[STORAGE] = Storage(db, folder)
+        app[STORAGE] = Storage(location, folder)
         app.on_cleanup.append(app[STORAGE].finish)
         app.add_routes([*routes.directory, *curating.routes])
     return app

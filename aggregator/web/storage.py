@@ -15,6 +15,7 @@ from aggregator.errors import StorageError
 from aggregator.export.directory import Directory
 from aggregator.store.damage import damage_reported
 from aggregator.store.db.database import Database
+from aggregator.store.db.driver import Unwritable
 
 T = TypeVar("T")
 logger = logging.getLogger(__name__)
@@ -25,9 +26,9 @@ _MOST_IDLE = 2
 class Storage:
     """Runs queries in threads, and refreshes the output files after a change."""
 
-    def __init__(self, db: Database, folder: Path) -> None:
+    def __init__(self, location: Path | str, folder: Path) -> None:
         self.folder = folder
-        self._db = db
+        self._location = location
         self._idle = LifoQueue[Database](_MOST_IDLE)
         self._exporter = ThreadPoolExecutor(max_workers=1)
         self._last_refresh: Future[None] | None = None
@@ -36,7 +37,11 @@ class Storage:
         """In a thread, with a connection of its own."""
 
         def connected() -> T:
-            with self._connection() as db, damage_reported(db.location):
+            location = self._location
+            connection = (
+                _opened(location) if isinstance(location, Path) else self._kept_connection()
+            )
+            with connection as db, damage_reported(db.location):
                 return work(db)
 
         return await asyncio.to_thread(connected)
@@ -52,11 +57,11 @@ class Storage:
             db.close()
 
     @contextmanager
-    def _connection(self) -> Iterator[Database]:
-        """One that has been used, if it can be: a new one adds a third to the time of a search."""
+    def _kept_connection(self) -> Iterator[Database]:
+        """To PostgreSQL, where a new one adds a third to the time of a search."""
         while (db := self._take_idle()) and not db.is_still_good():
             db.close()
-        db = db or self._db.another()
+        db = db or Database(self._location)
         try:
             yield db
         except BaseException:
@@ -75,10 +80,24 @@ class Storage:
 
     def _refresh_files(self) -> None:
         try:
-            with self._db.another() as db:
+            with Database(self._location) as db:
                 Directory(db, self.folder).refresh()
         except StorageError as error:
             logger.error("%s", error)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Database]:
+    """For one request: a connection that is left open would undo a backup that is put back."""
+    try:
+        db, cause = Database(path), None
+    except Unwritable as error:  # the disk has filled, which need not stop the readers
+        db, cause = Database.for_reading(path), error
+    with db:
+        try:
+            yield db
+        except Unwritable as error:
+            raise cause or error from None
 
 
 OUTPUT = web.AppKey("output", Path)

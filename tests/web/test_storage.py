@@ -3,6 +3,7 @@
 import json
 import shutil
 
+import psutil
 import pytest
 
 from aggregator.store.db.database import Database
@@ -37,22 +38,31 @@ def test_the_counts_to_narrow_by_follow_every_change(project):
 
 
 @pytest.mark.parametrize("how", ["anew", "over it"])
-def test_a_database_that_is_put_in_the_place_of_another_is_read(project, how):
+def test_a_backup_that_is_put_back_is_read_and_outlasts_the_server(project, how):
     fill(project, {"domain": "old.test"})
     path, backup = project.output / "aggregator.db", project.folder / "backup.db"
     with Database(backup) as db:
         add_site(db, "new")
     with serving(project) as address:
-        assert found(address) == ["old.test"]
+        with project.database() as db:
+            add_site(db, "later")
+        assert sorted(found(address)) == ["later.test", "old.test"]
         if how == "anew":
             for old in project.output.glob("aggregator.db*"):
                 old.unlink()
-        else:
-            with project.database() as db:
-                db.rows("PRAGMA wal_checkpoint(TRUNCATE)")
-            assert found(address) == ["old.test"]
         shutil.copyfile(backup, path)
         assert found(address) == ["new.test"]
+    assert project.sql("SELECT domain FROM sites") == [("new.test",)]
+
+
+def test_a_disk_that_fills_stops_only_the_changes(project):
+    fill(project, {"domain": "a.test"})
+    with serving(project) as address:
+        (server,) = (one for one in psutil.Process().children() if "serve" in one.cmdline())
+        server.rlimit(psutil.RLIMIT_FSIZE, (20_000, 20_000))
+        assert found(address) == ["a.test"]
+        refusal = ask(address, "/api/curate", {"domain": "a.test", "action": "star"})
+        assert "disk" in json.loads(refusal.text)["error"]
 
 
 @pytest.mark.both_databases

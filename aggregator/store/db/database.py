@@ -99,7 +99,7 @@ class Database:
     def is_still_good(self) -> bool:
         """Whether a connection that has been idle is worth as much as a new one."""
         try:
-            return not self.driver.may_be_replaced() and self.driver.version() == self.format
+            return self.driver.version() == self.format
         except self.driver.errors:
             return False
 

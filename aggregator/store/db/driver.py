@@ -82,9 +82,6 @@ class Driver(Protocol):
 
     def close(self) -> None: ...
 
-    def may_be_replaced(self) -> bool:
-        """Whether a new connection might reach another database than this one does."""
-
     def version(self) -> int: ...
 
     def prepare(self) -> None:

@@ -216,9 +216,6 @@ class Postgres:
         for holder in filter(None, (self._export_lock, self._presence)):
             holder.close()
 
-    def may_be_replaced(self) -> bool:
-        return False  # the server would have ended the connection
-
     def version(self) -> int:
         tables = "SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename = ?"
         if not self.execute(tables, ("aggregator_format",)).fetchall():

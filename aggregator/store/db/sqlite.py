@@ -93,7 +93,6 @@ class Sqlite:
             self._connection = self._open_to_read() if read_only else _connect(path)
         except sqlite3.Error as error:
             raise self.explain(error) from None
-        self._file = _identity(path)
 
     def explain(self, error: Exception) -> StorageError:
         kind = Unwritable if _is_unwritable(error) else StorageError
@@ -170,9 +169,6 @@ class Sqlite:
             Path(self._presence.lock_file).unlink(missing_ok=True)
         if self._modified_at and self._modified_at != self._path.stat().st_mtime_ns:
             raise StorageError(f"{self.name} changed while it was being read: run this again")
-
-    def may_be_replaced(self) -> bool:
-        return _identity(self._path) != self._file
 
     def version(self) -> int:
         return int(self.execute("PRAGMA user_version").fetchall()[0][0])
@@ -287,15 +283,6 @@ def _unpacked(packed: bytes) -> Entries:
         return dict(msgpack.unpackb(zstd.decompress(packed), strict_map_key=False))
     except zstd.ZstdError as error:
         raise ValueError(error) from None  # as other damage is
-
-
-def _identity(path: Path) -> tuple[int, int] | None:
-    """With the time of its last change, since a backup may be copied over it."""
-    try:
-        stat = path.stat()
-    except OSError:
-        return None
-    return stat.st_ino, stat.st_mtime_ns
 
 
 def _insert(table: str, columns: Sequence[str]) -> str:
