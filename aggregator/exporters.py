@@ -73,10 +73,7 @@ class ReportingFileStorage(FileFeedStorage):
     def from_crawler(
         cls, crawler: Crawler, uri: str, *, feed_options: dict[str, Any] | None = None
     ) -> Self:
-        try:
-            storage = cls(uri, feed_options=feed_options)
-        except ValueError as error:  # an unknown mode
-            raise InputError(f"{uri}: {error}") from None
+        storage = cls(uri, feed_options=feed_options)
         if (feed_options or {}).get("format") == "xlsx" and storage.write_mode == "ab":
             raise InputError(f"{storage.path}: {_NO_APPENDING}")
         storage._errors = _WriteErrors(crawler, f"the feed {storage.path}")
@@ -131,7 +128,8 @@ class SpreadsheetExporter(BaseItemExporter):
             self._write(list(names.values()), rows)
 
     def _write(self, columns: list[str], rows: Iterable[Mapping[str, Any]]) -> None:
-        for line in csv_lines(columns, rows, heading=not self._is_appending()):
+        # An empty heading would keep a later run from adding the real one.
+        for line in csv_lines(columns, rows, heading=bool(columns) and not self._is_appending()):
             self._file.write(line.encode())
 
     def _is_appending(self) -> bool:

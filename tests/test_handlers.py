@@ -13,6 +13,7 @@ from tests.support.project import ROOT
 from tests.support.web import Answer, Gauge, page, raw, redirect
 
 MINE = """
+from weakref import WeakSet
 from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import HtmlResponse
@@ -56,6 +57,19 @@ class Fetching:
         except Exception as error:
             item["refusal"] = str(error)
         return item | {"json": response.json(), "slots": list(engine.downloader.slots)}
+
+class Weighing:
+    def __init__(self):
+        self.ignored = WeakSet()
+
+    def process_request(self, request):
+        print("kept:", len(self.ignored))
+
+    def process_response(self, request, response):
+        if b"unwanted" in response.body:
+            self.ignored.add(response)
+            raise IgnoreRequest
+        return response
 
 class Files:
     def process_item(self, item):
@@ -123,6 +137,29 @@ def test_an_ignored_page_costs_a_plan_its_details(web, picky):
     first, second = run_plan(picky, ["/1", "/2"])
     assert IGNORED in first["error"]
     assert second["fields"]["title"] == "two"
+
+
+def test_an_ignored_page_is_freed_since_scrapy_waits_for_that(web, picky):
+    web.site("a.test", "b.test", "c.test")
+    web.site("b.test", text="unwanted")
+    web.add("c.test", {"/robots.txt": Answer("", delay=1), "/": page("c")})
+    picky.settings["DOWNLOADER_MIDDLEWARES"] = json.dumps({"mine.Weighing": 500})
+    said = picky.crawl("a.test").stdout
+    assert picky.skipped == {"b.test": IGNORED}
+    assert re.findall(r"kept: (\d+)", said)[-1] == "0"
+
+
+def test_the_cache_does_not_wait_for_an_ignored_page(web, picky):
+    moved = Answer(page("moved"), 301, {"Location": "/0"})
+    web.add("a.test", {"/0": page("unwanted"), "/1": moved, "/2": moved})
+    web.add("a.test", {f"/{n}": page("wanted") for n in range(3, 8)})
+    picky.settings |= {
+        "DOWNLOADER_MIDDLEWARES": json.dumps({"mine.Picky": 950}),
+        "HTTPCACHE_ENABLED": True,
+        "HTTPCACHE_DIR": picky.folder / "cache",
+    }
+    rows = run_plan(picky, [f"/{n}" for n in range(8)])
+    assert [bool(row.get("error")) for row in rows] == [True] * 3 + [False] * 5
 
 
 @pytest.mark.parametrize("follows", [True, False])

@@ -18,7 +18,6 @@ from aggregator.strings import printable
 
 logger = logging.getLogger(__name__)
 
-_GOOD_ENDINGS = ("finished", "shutdown", "closespider_")
 # At INFO these list versions, settings, components and counters.
 _WORDY_LOGGERS = (
     "scrapy.addons",
@@ -114,6 +113,9 @@ def run_to_its_end(process: CrawlerProcessBase, crawler: Crawler, /, **arguments
 
 
 def _ended_well(crawler: Crawler) -> bool:
+    from aggregator.spiders.base import GOOD_ENDINGS
+
     stats = crawler.stats.get_stats()
     feeds_failed = any(name.startswith("feedexport/failed_count") for name in stats)
-    return str(stats.get("finish_reason")).startswith(_GOOD_ENDINGS) and not feeds_failed
+    has_failed = feeds_failed or stats.get("finish_reason_error")
+    return str(stats.get("finish_reason")).startswith(GOOD_ENDINGS) and not has_failed

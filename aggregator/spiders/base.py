@@ -4,6 +4,7 @@ import asyncio
 import sys
 from collections.abc import AsyncIterator, Mapping, Sequence
 from functools import cached_property
+from traceback import clear_frames
 from typing import Any, Self
 
 from itemadapter import ItemAdapter
@@ -22,8 +23,13 @@ from aggregator.net.fetcher import Fetcher
 from aggregator.net.messages import Busy, Ignored, Query, Reply
 from aggregator.net.network import Network
 from aggregator.signals import export_failed
-from aggregator.spiders.downloader import fit_downloader, ignored_settings, leave_out
-from aggregator.spiders.feeds import append_by_default, check_feeds
+from aggregator.spiders.downloader import (
+    fit_downloader,
+    forbid_fast_stop,
+    ignored_settings,
+    leave_out,
+)
+from aggregator.spiders.feed_guard import FeedGuard, choose_feed_mode
 from aggregator.spiders.messages import REPLY, as_reply, as_request
 from aggregator.spiders.shortcut import Shortcut
 from aggregator.strings import ERASE_LINE, printable
@@ -31,6 +37,7 @@ from aggregator.system import calm_garbage_collector
 from aggregator.urls import Url
 
 START_URL = "aggregator://start"
+GOOD_ENDINGS = ("finished", "shutdown", "closespider_")
 _REMOTE_CONTROL = "scrapy.extensions.remote_control.RemoteControl"
 
 
@@ -46,6 +53,7 @@ class GuardedSpider(Spider):
     analyzer: HelpedAnalyzer | None = None
     failure: AggregatorError | None = None
     """What stopped the crawl. The crawl command prints it and exits non-zero."""
+    _feed_guard: FeedGuard
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -65,7 +73,8 @@ class GuardedSpider(Spider):
         ignored = list(ignored_settings(crawler.settings, spider.name))
         crawler.settings.set("USER_AGENT", spider.network.user_agent, "cmdline")  # with the contact
         fit_downloader(crawler.settings, spider.name)
-        append_by_default(crawler.settings)
+        choose_feed_mode(crawler.settings)
+        spider._feed_guard = FeedGuard(crawler, spider.fail)  # it must hear of a feed's end first
         if not crawler.settings.getbool("REMOTE_CONTROL_ENABLED"):  # it imports aiohttp
             leave_out(crawler.settings, "EXTENSIONS_BASE", [_REMOTE_CONTROL])
         spider.guard = AddressGuard(spider.network.allowed_networks, spider.names_server)
@@ -81,8 +90,8 @@ class GuardedSpider(Spider):
     @staticmethod
     def close(spider: Spider, reason: str, error: bool = False) -> Deferred[None] | None:
         assert isinstance(spider, GuardedSpider)
-        if error:
-            spider.fail(CrawlError(f"the spider was closed with an error: {reason}"))
+        if error or not reason.startswith(GOOD_ENDINGS):
+            spider.fail(_closed_for(reason))
         return Spider.close(spider, reason)
 
     def configure(self, arguments: dict[str, Any]) -> None:
@@ -125,9 +134,10 @@ class GuardedSpider(Spider):
 
     async def _run(self, _: object) -> AsyncIterator[Any]:
         calm_garbage_collector()
+        forbid_fast_stop(self.crawler.engine.downloader)
         watcher = asyncio.create_task(self._stop_with_engine())
         try:
-            check_feeds(self.crawler)
+            self._feed_guard.start()
             async for item in self.items():
                 yield item
         except AggregatorError as error:
@@ -159,21 +169,17 @@ class GuardedSpider(Spider):
     async def _download(self, query: Query) -> Reply:
         if self._shortcut.takes(query):
             return await self._shortcut.download(query)
-        request, engine = as_request(query), self.crawler.engine
+        request = as_request(query)
         try:
-            response = await engine.download_async(request)
-        except IgnoreRequest:
+            response = await self.crawler.engine.download_async(request)
+        except IgnoreRequest as error:
+            clear_frames(error.__traceback__)  # Scrapy waits for the response to be freed
             raise Ignored(request.meta.get(REPLY)) from None
         except CloseSpider as error:
-            self.fail(CrawlError(f"a downloader middleware closed the spider: {error.reason}"))
-        except (Exception, asyncio.CancelledError):
-            if engine.running or ((task := asyncio.current_task()) and task.cancelling()):
-                raise
-            self.stop()  # the engine has dropped its downloads, as it does on a second Ctrl-C
-        else:
-            return as_reply(query, request, response)
-        await asyncio.sleep(0)  # to be cancelled, if `stop` does that to us
-        raise Busy("the crawl was stopped")
+            self.fail(_closed_for(error.reason))
+            await asyncio.sleep(0)  # to be cancelled, if stopping does that to us
+            raise Busy("the crawl was stopped") from None
+        return as_reply(query, request, response)
 
     async def _stop_with_engine(self) -> None:
         """On Ctrl-C the engine waits for us, and sends no signal."""
@@ -184,3 +190,7 @@ class GuardedSpider(Spider):
     async def _close_client(self) -> None:
         if "client" in vars(self):
             await self.client.close()
+
+
+def _closed_for(reason: str) -> CrawlError:
+    return CrawlError(f"a component has closed the spider: {reason}")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
+from scrapy.core.downloader import Downloader
 from scrapy.settings import BaseSettings
 from scrapy.utils.python import global_object_name
 
@@ -69,10 +70,21 @@ def fit_downloader(settings: BaseSettings, slot: str) -> None:
         middlewares |= dict.fromkeys(_REPLACED)
     leave_out(settings, "DOWNLOADER_MIDDLEWARES_BASE", _REPLACED)
     slots = {slot: {"concurrency": 10**9, "delay": 0}}  # the fetcher paces each host
+    # Or the cache never learns of a response that a middleware dropped, and others wait for it.
+    settings.set("DOWNLOADER_MIDDLEWARE_RESPONSE_EXCEPTIONS", True, "default")
     priority = settings.maxpriority()
     settings.set("DOWNLOAD_HANDLERS", handlers, priority)
     for name, ours in (("DOWNLOADER_MIDDLEWARES", middlewares), ("DOWNLOAD_SLOTS", slots)):
         settings.set(name, settings.getdict(name) | ours, priority)
+
+
+def forbid_fast_stop(downloader: Downloader) -> None:
+    """A second Ctrl-C drops the downloads, and an item would be stored without its files."""
+
+    async def drop_nothing() -> int:
+        return 0
+
+    downloader.stop = drop_nothing  # type: ignore[method-assign]
 
 
 def leave_out(settings: BaseSettings, base: str, components: Iterable[str]) -> None:

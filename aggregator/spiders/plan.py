@@ -180,6 +180,11 @@ class PlanSpider(GuardedSpider):
         self._settled += 1
         return record
 
+    def fail(self, error: AggregatorError) -> None:
+        if variables := self._plan_run.variables:  # it may quote a user's component
+            error.args = (variables.mask(str(error)),)
+        super().fail(error)
+
     def stop(self) -> None:
         super().stop()
         if task := self._waiting:

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from queue import Empty, Full, LifoQueue
 from typing import TypeVar
@@ -37,11 +37,7 @@ class Storage:
         """In a thread, with a connection of its own."""
 
         def connected() -> T:
-            location = self._location
-            connection = (
-                _opened(location) if isinstance(location, Path) else self._kept_connection()
-            )
-            with connection as db, damage_reported(db.location):
+            with self._connection() as db, damage_reported(db.location):
                 return work(db)
 
         return await asyncio.to_thread(connected)
@@ -55,6 +51,10 @@ class Storage:
         await asyncio.to_thread(self._exporter.shutdown)
         while db := self._take_idle():
             db.close()
+
+    def _connection(self) -> AbstractContextManager[Database]:
+        location = self._location
+        return _opened(location) if isinstance(location, Path) else self._kept_connection()
 
     @contextmanager
     def _kept_connection(self) -> Iterator[Database]:

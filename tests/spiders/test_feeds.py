@@ -1,8 +1,22 @@
 """Scrapy's feeds have every item, or the run says that they don't."""
 
+import csv
 import json
+import re
 
 import pytest
+
+MINE = """
+from scrapy.exporters import JsonLinesItemExporter
+
+class BadItem(JsonLinesItemExporter):
+    def export_item(self, item):
+        raise ValueError
+
+class BadEnd(JsonLinesItemExporter):
+    def finish_exporting(self):
+        raise ValueError
+"""
 
 
 @pytest.mark.parametrize(
@@ -27,7 +41,8 @@ def test_a_file_is_added_to_unless_the_user_says_otherwise(project, command, wor
     [
         (["-o", "rows.jl", "-sFEED_MODE=create"], "rows.jl"),
         (["-o", "rows.jl", "-sFEED_MODE=add"], "'add'"),
-        (["-O", "%(nothing)s.jl"], "%(nothing)s.jl"),
+        (["-o", "-:jl", "-sFEED_MODE=add"], "'add'"),
+        (["-O", "rows.jl", "-O", "%(nothing)s.jl"], "%(nothing)s.jl"),
         (["-O", "nowhere://rows.jl"], "nowhere"),
         (["-O", "rows.jl", "-sFEED_EXPORT_BATCH_ITEM_COUNT=5"], "rows.jl"),
         (['-sFEEDS={"rows.jl": {"format": "nothing"}}'], "nothing"),
@@ -40,3 +55,23 @@ def test_a_feed_that_cannot_begin_stops_the_run_before_any_request(web, project,
     assert said.splitlines()[-1].startswith("error: ")
     assert rows.read_text() == "{}\n"
     assert not web.hits
+
+
+@pytest.mark.parametrize("exporter", ["BadItem", "BadEnd"])
+def test_an_exporter_that_fails_fails_the_run(project, command, exporter):
+    (project.folder / "mine.py").write_text(MINE)
+    project.settings["FEED_EXPORTERS"] = json.dumps({"jl": f"mine.{exporter}"})
+    with project.start(*command, "-O", "rows.jl") as crawl:
+        said = crawl.communicate(timeout=60)[1]  # Scrapy logs the traceback
+    assert crawl.returncode == 1
+    assert re.search("^error: .*a feed", said, re.M)
+    assert not (project.output / "plans/p.jsonl").exists()
+
+
+def test_a_csv_that_got_no_rows_gets_its_heading_later(web, project, command):
+    page = web.routes["a.test"].pop("/")
+    project.run(*command, "-o", "rows.csv", status=1)
+    web.add("a.test", {"/": page})
+    project.run(*command, "-o", "rows.csv")
+    with (project.folder / "rows.csv").open(encoding="utf-8-sig", newline="") as file:
+        assert [row["url"] for row in csv.DictReader(file)] == [web.url("a.test")]

@@ -75,6 +75,16 @@ def test_a_stopped_run_carries_on(project, site, how, feed):
     assert 2 not in site.asked
 
 
+def test_batches_that_are_added_to_get_each_row_once(project, site):
+    command = (*COMMAND, "-o", "rows%(batch_id)d.jl", "-sFEED_EXPORT_BATCH_ITEM_COUNT=4")
+    site.trouble[4] = Answer(status=500)
+    project.run(*command, status=1)
+    site.trouble = {}
+    assert "Carrying on" in project.run(*command).stderr
+    rows = [row for path in project.folder.glob("rows*.jl") for row in column(path)]
+    assert sorted(rows) == sorted(site.rows)
+
+
 def test_a_failed_daily_run_leaves_no_gap(project, site):
     daily = (*COMMAND, "-aonly=new", "-O", "new.jsonl")
     project.run(*daily)

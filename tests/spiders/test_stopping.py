@@ -5,7 +5,9 @@ import signal
 
 import pytest
 
+from aggregator.settings import ITEM_PIPELINES
 from tests.support.project import wait_until
+from tests.support.web import Answer
 
 MINE = """
 import asyncio
@@ -15,6 +17,15 @@ class Closing:
     def process_request(self, request):
         if "//b.test" in request.url:
             raise CloseSpider("out of credit")
+
+class ClosingAtOnce:
+    def process_response(self, request, response):
+        raise CloseSpider("out of credit")
+
+class Files:
+    def process_item(self, item):
+        item["file_urls"] = [item["url"] + "file"]
+        return item
 
 class Watching:
     def process_response(self, request, response):
@@ -51,51 +62,47 @@ def test_a_middleware_may_close_the_spider(web, project):
     assert set(project.sites) == {"a.test", "b.test"}
 
 
-def test_a_middleware_may_close_a_plans_spider(web, project):
+def test_a_middleware_may_close_a_plans_spider_and_its_reason_is_masked(web, project):
     web.site("a.test", "b.test")
+    project.environment["AGGREGATOR_VAR_TOKEN"] = "credit"
     follow = {"link": "a", "fields": {"title": {"css": "title"}}}
     track = {"css": "body", "fields": {"text": {}}, "follow": follow}
-    plan = {"header": {"uri": web.url("a.test")}, "tracks": [track]}
+    plan = {"header": {"uri": web.url("a.test"), "params": {"k": "${token}"}}, "tracks": [track]}
     (project.folder / "p.json").write_text(json.dumps(plan))
     project.settings["DOWNLOADER_MIDDLEWARES"] = json.dumps({"mine.Closing": 500})
     said = project.run("crawl", "plan", "-aplan=p.json", status=1).stderr
-    assert "out of credit" in said.splitlines()[-1]
+    assert said.endswith("out of ***\n")
     assert not list(project.output.glob("plans/p.*"))
 
 
-def stop_twice(web, project, command):
-    """Once its page is under way in the engine, which drops it on the second signal."""
-    web.add("a.test", {"/": web.stall})
-    project.settings["DOWNLOADER_MIDDLEWARES"] = json.dumps({"mine.Watching": 500})
+@pytest.mark.parametrize("slow", ["/", "/file"])
+def test_a_second_signal_costs_no_item_and_no_file(web, project, command, slow):
+    web.add("a.test", {"/file": "file"})
+    web.add("a.test", {slow: Answer(web.routes["a.test"][slow], delay=2)})
+    pipelines = {"mine.Files": 1, "scrapy.pipelines.files.FilesPipeline": 2}
+    project.settings |= {
+        "DOWNLOADER_MIDDLEWARES": json.dumps({"mine.Watching": 500}),
+        "ITEM_PIPELINES": json.dumps(ITEM_PIPELINES | pipelines),
+        "FILES_STORE": "files",
+    }
     with project.start(*command) as crawl:
         try:
-            wait_until(lambda: web.asked(path="/"))
+            wait_until(lambda: web.asked(path=slow))
             crawl.send_signal(signal.SIGINT)
             crawl.send_signal(signal.SIGTERM)
             said = crawl.communicate(timeout=60)[1]
         finally:
             crawl.kill()
     assert "Traceback" not in said, said
-    return crawl.returncode, said
+    project.run(*command)
+    (item,) = project.lines("plans/p.jsonl" if "plan" in command else "sites.jsonl")
+    assert len(item["files"]) == 1
 
 
-def test_a_second_signal_costs_no_site_and_no_row(web, project, command):
-    status, said = stop_twice(web, project, command)
-    if "plan" in command:
-        assert status == 1
-        assert "stopped before the end" in said
-    else:
-        assert status == 0
-        assert not project.skipped
-    web.site("a.test", text="<p>one")
-    project.run(*command, "-O", project.output / "items.jl")
-    assert [item["url"] for item in project.lines("items.jl")][:1] == [web.url("a.test")]
-
-
-def test_a_second_signal_ends_the_wait_for_a_list_of_members(web, project):
-    status, said = stop_twice(web, project, project.crawl_command(members=web.url("a.test")))
-    assert status
-    assert "the crawl was stopped" in said
+def test_the_reason_is_told_if_the_spider_is_closed_before_it_begins(web, project, command):
+    project.settings["DOWNLOADER_MIDDLEWARES"] = json.dumps({"mine.ClosingAtOnce": 500})
+    assert "out of credit" in project.run(*command, status=1).stderr.splitlines()[-1]
+    assert not web.hits
 
 
 def test_a_close_that_is_marked_as_an_error_fails_the_run(project, command):

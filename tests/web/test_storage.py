@@ -9,6 +9,7 @@ import pytest
 from aggregator.store.db.database import Database
 from aggregator.store.directory import listings
 from aggregator.store.directory.curate import curate
+from tests.support.project import is_alive
 from tests.support.searchable import add_site
 from tests.support.serving import api, ask, fill, serving
 
@@ -58,7 +59,8 @@ def test_a_backup_that_is_put_back_is_read_and_outlasts_the_server(project, how)
 def test_a_disk_that_fills_stops_only_the_changes(project):
     fill(project, {"domain": "a.test"})
     with serving(project) as address:
-        (server,) = (one for one in psutil.Process().children() if "serve" in one.cmdline())
+        children = psutil.Process().children()
+        (server,) = (one for one in children if is_alive(one) and "serve" in one.cmdline())
         server.rlimit(psutil.RLIMIT_FSIZE, (20_000, 20_000))
         assert found(address) == ["a.test"]
         refusal = ask(address, "/api/curate", {"domain": "a.test", "action": "star"})
