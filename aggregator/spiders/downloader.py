@@ -31,7 +31,7 @@ _UNSAFE_TO_IGNORE = ("DOWNLOAD_BIND_ADDRESS", "DOWNLOAD_TLS_MIN_VERSION")
 _IGNORED = {
     "RETRY_*": "a page that fails gets one more try",
     "REDIRECT_* METAREFRESH_*": "pages follow redirects and forwards as a browser does",
-    "JOBDIR*": "a crawl resumes from its database, and a plan starts afresh",
+    "JOBDIR*": "a crawl resumes from its database, and a plan carries on by itself",
     "SCHEDULER* DUPEFILTER_* DEPTH_PRIORITY DEPTH_STATS_*": "pages skip Scrapy's scheduler",
     "HTTPERROR_* REFERER_* REFERRER_* STICKY_* URLLENGTH_*": "pages skip the spider middlewares",
     "CLOSESPIDER_ERRORCOUNT SCRAPER_SLOT_*": "pages have no callbacks",
