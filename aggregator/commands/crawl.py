@@ -114,8 +114,8 @@ def run_to_its_end(process: CrawlerProcessBase, crawler: Crawler, /, **arguments
 
 def _ended_well(crawler: Crawler) -> bool:
     from aggregator.spiders.base import GOOD_ENDINGS
+    from aggregator.spiders.feed_guard import has_failed_feed
 
     stats = crawler.stats.get_stats()
-    feeds_failed = any(name.startswith("feedexport/failed_count") for name in stats)
-    has_failed = feeds_failed or stats.get("finish_reason_error")
+    has_failed = has_failed_feed(crawler) or stats.get("finish_reason_error")
     return str(stats.get("finish_reason")).startswith(GOOD_ENDINGS) and not has_failed

@@ -1,7 +1,6 @@
 """Failing a run whose feeds lack items, where Scrapy would only log that."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from scrapy import Spider, signals
@@ -11,6 +10,7 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.python import global_object_name
 
 from aggregator.errors import AggregatorError, InputError, StorageError
+from aggregator.spiders.feeds import local_file
 
 
 def choose_feed_mode(settings: BaseSettings) -> None:
@@ -21,6 +21,10 @@ def choose_feed_mode(settings: BaseSettings) -> None:
             raise InputError(f"a feed's mode is append, create or overwrite, not {mode!r}")
     if feeds and not any("://" in str(uri).removeprefix("file://") for uri in feeds):
         settings.set("FEED_MODE", "append", "default")
+
+
+def has_failed_feed(crawler: Crawler) -> bool:
+    return any(name.startswith("feedexport/failed_count") for name in crawler.stats.get_stats())
 
 
 class FeedGuard:
@@ -73,11 +77,9 @@ def _feeds(settings: BaseSettings) -> dict[Any, dict[str, Any]]:
 def _refusal(exporter: FeedExporter) -> InputError | None:
     if len(exporter.slots) < len(exporter.feeds):
         return _left_out()
-    for storage in (slot.storage for slot in exporter.slots):
-        if not isinstance(storage, FileFeedStorage):
-            continue
-        if storage.write_mode == "xb" and Path(storage.path).exists():
-            return InputError(f"{storage.path} exists, and its mode is 'create': -O overwrites it")
+    for slot in exporter.slots:
+        if (path := local_file(slot, "xb")) and path.exists():
+            return InputError(f"{path} exists, and its mode is 'create': -O overwrites it")
     return None
 
 

@@ -60,7 +60,12 @@ class Feeds:
 
 
 def _appended_file(slot: FeedSlot) -> Path | None:
+    return local_file(slot, "ab")
+
+
+def local_file(slot: FeedSlot, write_mode: str) -> Path | None:
+    """The feed's file, if it has one that is opened in this mode."""
     storage = slot.storage
-    if isinstance(storage, FileFeedStorage) and storage.write_mode == "ab":
+    if isinstance(storage, FileFeedStorage) and storage.write_mode == write_mode:
         return Path(storage.path)
     return None

@@ -29,6 +29,7 @@ from aggregator.export.spreadsheet import cell_text
 from aggregator.files import FileInUse
 from aggregator.items import HarvestItem, harvest_record
 from aggregator.spiders.base import GuardedSpider
+from aggregator.spiders.feed_guard import has_failed_feed
 from aggregator.spiders.feeds import Feeds, feeds_get_stored_rows
 from aggregator.strings import plural
 from aggregator.urls import Url
@@ -296,8 +297,8 @@ class PlanSpider(GuardedSpider):
         progress.appended |= dict.fromkeys(feeds, progress.size)
 
     def _finish(self) -> None:
-        files, stats = self._files, self.crawler.stats.get_stats()
-        if any(name.startswith("feedexport/failed_count") for name in stats):
+        files = self._files
+        if has_failed_feed(self.crawler):
             self.fail(StorageError("a feed was not written. The last good files are as they were"))
         elif self._feeds:
             self._count_as_appended(self._feeds.appended())
